@@ -1,0 +1,1 @@
+"""Clients of the API. Nothing here imports server code."""

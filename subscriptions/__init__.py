@@ -1,0 +1,1 @@
+"""Streams to live clients."""
