@@ -1,0 +1,219 @@
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mycelium.scrub import REDACTED, clean, scrub
+
+seeded = settings(derandomize=True, max_examples=400, deadline=None, database=None)
+
+
+def noise(length):
+    return ("q7Zr2LmX9vB4tKw8" * 20)[:length]
+
+
+BEGIN = "-----BEGIN RSA " + "PRIVATE KEY-----"
+END = "-----END RSA " + "PRIVATE KEY-----"
+KEYS = [
+    "myc_" + "acme-labs_" + noise(41) + "-_",
+    "myc-" + "operator_-" + noise(42),
+    "AK" + "IA" + noise(16).upper(),
+    "AK" + "IA" + noise(16).upper() + "," + noise(38) + "/+",
+    "gh" + "p_" + noise(36),
+    "github" + "_pat_" + noise(22) + "_" + noise(59),
+    "gl" + "pat-" + noise(20),
+    "xo" + "xb-1234567890-" + noise(24),
+    "sk" + "_live_" + noise(24),
+    "wh" + "sec_" + noise(32),
+    "sk" + "-" + noise(48),
+    "sk" + "-proj-" + noise(40) + "_" + noise(40),
+    "sk" + "-ant-api03-" + noise(90),
+    "AI" + "za" + noise(35),
+    "ya" + "29." + noise(60),
+    "np" + "m_" + noise(36),
+    "py" + "pi-AgE" + noise(70),
+    "h" + "f_" + noise(34),
+    "S" + "G." + noise(22) + "." + noise(43),
+    "S" + "K" + "0a1b" * 8,
+    "ey" + "J" + noise(20) + ".eyJ" + noise(30) + "." + noise(43),
+    f"{BEGIN}\n{noise(64)}\n{noise(9)}=\n{END}",
+    f"{BEGIN}\\n{noise(64)}\\n{END}",
+    f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n{noise(64)}\n{noise(30)}",
+]
+PLACES = [
+    ("postgres://app:§@db.example:5432/app", "p@ss:" + "w0rd"),
+    ("redis://:§@cache", "sword" + "fish"),
+    ("https://hooks.slack.com/" + "services/§", "T0001/B0002/" + noise(24)),
+    ("AccountName=a;AccountKey=§;EndpointSuffix=example", noise(86) + "=="),
+    ("SharedAccessKeyName=root;SharedAccessKey=§", noise(43) + "="),
+    ("Server=db;Pwd=§;User Id=sa", "hunter" + "2"),
+    ("aws configure set aws_secret_access_key §", "/" + noise(39)),
+    ("curl -H 'Authorization: Bearer §' example", noise(12)),
+    ('{"Authorization": "Basic §"}', "dXNlcjpw" + "YXNz"),
+    ("Authorization: §", noise(30)),
+    ("login?password=§&next=home", "sword" + "fish"),
+    ("password=§", "a&b;c" + "!9"),
+    ("password: §", "hunter" + "2"),
+    ("POSTGRES_PASSWORD: §", "sword" + "fish"),
+    ("API_KEY: §", noise(20)),
+    ("TWILIO_AUTH_TOKEN=§ make run", "0a1b" * 8),
+    ('{"password": "§", "user": "ada"}', 'correct \\"horse' + " battery"),
+    ('{\\"client_secret\\": \\"§\\"}', noise(20)),
+    ("connect(password='§')", "sword" + "fish"),
+    ("token = login(password=§)", "hunter" + "2"),
+    ("env['API_TOKEN'] = '§'", noise(20)),
+    ("mysql --password § -h db", "sword" + "fish"),
+    ("deploy --db-password=§ --token $TOKEN", "hunter" + "2"),
+    ("deploy --api-key §", noise(20)),
+    ("cut off below:\n§", f"{BEGIN}\n{noise(64)}\n{noise(5)}"),
+    ("cut off above:\n§", f"{noise(64)}\n{noise(20)}\n{END}"),
+]
+HARMLESS = [
+    "fixed in " + "9fceb02d" * 5,
+    "sha256:" + "e3b0c442" * 8,
+    "request 123e4567-e89b-12d3-a456-426614174000",
+    "File \"/app/auth/token.py\", line 12, in refresh\n\tKeyError: 'token'",
+    "the token expired",
+    "password: required",
+    "Wrong password: please try again.",
+    "SyntaxError: Unexpected token: '<'",
+    "token = get_token()",
+    "token = response.access_token",
+    "max_tokens=4096",
+    "password=$DB_PASSWORD",
+    'password: "${DB_PASSWORD}"',
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "password = os.environ['DB_PASSWORD']",
+    "connect(password=password, api_key=api_key)",
+    "def login(password: str, token: Optional[str] = None)",
+    "if password == other:",
+    'input("Password: ")',
+    'url + "&password=" + typed',
+    "PWD=/home/ada/app",
+    "Authorization: Bearer <token>",
+    "Authorization: Bearer YOUR_API_KEY",
+    "docker login --password-stdin",
+    "the --password flag is ignored",
+    "postgres://app:${PASSWORD}@db/app",
+    "http://localhost:8080/@scope/name",
+    "ssh://git@example:22/repo",
+    "task-scheduler-with-a-very-long-and-descriptive-name",
+    f"the file must start with {BEGIN} and nothing else",
+    "数据库 👩‍👩‍👧 \"quoted\" 'too' C:\\dir\\new\t</private>",
+]
+FRAGMENTS = [
+    *[
+        "password",
+        "token",
+        "SECRET",
+        "Authorization: ",
+        "Bearer ",
+        "--password ",
+        "://",
+        "eyJ",
+        "myc_",
+        "sk-",
+    ],
+    *[
+        "<private>",
+        "</private>",
+        "<pri",
+        "vate>",
+        REDACTED,
+        BEGIN,
+        END,
+        "hunter2",
+        noise(16),
+        noise(64) + "\n",
+    ],
+    *["\x1b[", "\x1b]", "\ud800", *"=: \"'\\@/.-_$([&;a\n\r\x00"],
+]
+pasted = st.lists(st.sampled_from(FRAGMENTS) | st.sampled_from(KEYS) | st.text(max_size=3), max_size=20).map(
+    "".join
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "cleaned"),
+    [
+        ("\x1b[1;31merror\x1b[0m\x1b(B", "error"),
+        ("\x1b]8;;https://example\x1b\\link\x1b]8;;\x07", "link"),
+        ("\x1b]never closed\nnext", "never closed\nnext"),
+        ("a\r\nb\rc\n\td", "a\nb\nc\n\td"),
+        ("a\x00\x07\x7f\x85\ud83d\x9b2Jb\x1b", "ab"),
+    ],
+)
+def test_clean_removes_controls(text, cleaned):
+    assert clean(text) == cleaned
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+@pytest.mark.parametrize("place", ["§", "it was §, sadly", "密钥§。", '{"note": "§"}', "MY_TOKEN=§"])
+def test_keys_are_redacted_anywhere(key, place):
+    assert scrub(place.replace("§", key)) == place.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize(("place", "secret"), PLACES, ids=[place for place, _ in PLACES])
+def test_only_the_secret_is_redacted(place, secret):
+    assert scrub(place.replace("§", secret)) == place.replace("§", REDACTED)
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_harmless_text_survives(text):
+    assert scrub(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a<private>b\nc</private>d<PRIVATE>e</Private>f", "adf"),
+        ("a<private>b<private>c</private>d</private>e", "ae"),
+        ("a<private>never closed", "a"),
+        ("a<pri<private>b</private>vate>c", "a"),
+    ],
+)
+def test_private_spans_are_dropped(text, kept):
+    assert scrub(text) == kept
+
+
+def test_text_that_keeps_unfolding_is_withheld():
+    assert scrub("<pri" * 1000 + "<private></private>" + "vate></private>" * 1000) == REDACTED
+
+
+@seeded
+@given(pasted)
+def test_scrub_is_idempotent_and_leaves_no_controls(text):
+    once = scrub(text)
+    assert scrub(once) == once
+    assert not {unicodedata.category(char) for char in once if char not in "\n\t"} & {"Cc", "Cs"}
+
+
+@seeded
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"], include_characters="\n\t")))
+def test_clean_leaves_other_text_alone(text):
+    assert clean(text) == text
+
+
+@seeded
+@given(
+    st.sampled_from(KEYS), st.integers(0, 60), st.sampled_from(["\x00", "\x1b[0m", "<private>x</private>"])
+)
+def test_a_split_key_is_still_found(key, at, wedge):
+    assert scrub(key[:at] + wedge + key[at:]) == REDACTED
+
+
+@pytest.mark.parametrize("unit", ["password=", "token=a(", "eyJ-", "://a:", "\x1b]", BEGIN, noise(64) + "\n"])
+def test_a_megabyte_of_false_starts_is_scrubbed(unit):
+    """A quadratic pattern would run into the suite's time limit."""
+    assert scrub(unit * (1_000_000 // len(unit)) + "\n. " + KEYS[0]).endswith(". " + REDACTED)
+
+
+def test_import_needs_only_the_standard_library():
+    program = (
+        "import sys; before = set(sys.modules); import mycelium.scrub;"
+        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "{'mycelium'}"
