@@ -1,0 +1,107 @@
+"""The vocabulary of a negotiation: the table, the moves made at it, and where it stands.
+
+These models check shape only. Content is judged by the referee, which can name every problem at once.
+"""
+
+import typing
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Frozen(BaseModel):
+    # By default NaN is written as null, and an invalid weight would read back as an absent one.
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants")
+
+
+class Issue(Frozen):
+    name: str
+    options: tuple[str, ...]
+
+
+class Choice(Frozen):
+    issue: str
+    option: str
+
+
+class Table(Frozen):
+    """What is to be decided, and by whom. Seats are opaque ids."""
+
+    issues: tuple[Issue, ...]
+    seats: tuple[str, ...]
+
+
+class OptionValue(Frozen):
+    option: str
+    value: float
+
+
+class IssuePreference(Frozen):
+    """One seat's view of one issue: `values` from 0 to 1, or a `ranking` with the best first."""
+
+    issue: str
+    weight: float | None = None
+    values: tuple[OptionValue, ...] | None = None
+    ranking: tuple[str, ...] | None = None
+
+
+class StatePreferences(Frozen):
+    """A sealed move. `reservation` is the least utility that the seat finds acceptable."""
+
+    kind: Literal["preferences"] = "preferences"
+    seat: str
+    issues: tuple[IssuePreference, ...]
+    reservation: float = 0
+
+
+class Respond(Frozen):
+    """A seat's verdict on the proposal with this number. The reason is for people, not for protocols."""
+
+    kind: Literal["respond"] = "respond"
+    seat: str
+    proposal: int
+    accept: bool
+    reason: str | None = None
+
+
+Move = Annotated[StatePreferences | Respond, Field(discriminator="kind")]
+
+
+class Proposal(Frozen):
+    """One option for each issue, in the table's order. Proposals are numbered from 1."""
+
+    number: int
+    choices: tuple[Choice, ...]
+
+
+class State(StrEnum):
+    WAITING = "WAITING"
+    NEGOTIATING = "NEGOTIATING"
+    AGREED = "AGREED"
+    NO_DEAL = "NO_DEAL"
+
+
+class Standing(Frozen):
+    """All that any participant may know. `proposal` is the one open for responses, if any."""
+
+    state: State
+    awaiting: tuple[str, ...] = ()
+    proposal: Proposal | None = None
+    agreement: tuple[Choice, ...] | None = None
+    reason: str | None = None
+
+
+class Protocol(typing.Protocol):
+    """A way to negotiate. The log is its only state, so any process can continue any negotiation."""
+
+    @property
+    def name(self) -> str: ...
+
+    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
+        """Where these moves lead. Must be deterministic and thread-safe.
+
+        The referee has already admitted the table and every move.
+        """
+        ...

@@ -1,0 +1,72 @@
+"""What makes a statement of preferences valid."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from mycelium.negotiation.model import Issue, IssuePreference, StatePreferences, Table
+from mycelium.negotiation.problems import Problem, listing
+from mycelium.negotiation.table import fold
+
+Path = tuple[str, ...]
+
+
+def preference_problems(table: Table, move: StatePreferences) -> Iterator[Problem]:
+    """Everything wrong with the content of the move, whoever makes it and whenever."""
+    yield from _fraction_problems("The reservation", move.reservation, ("reservation",))
+    yield from _reference_problems(
+        "issue",
+        [issue.name for issue in table.issues],
+        [(stated.issue, ("issues", str(index), "issue")) for index, stated in enumerate(move.issues)],
+    )
+    issues = {fold(issue.name): issue for issue in table.issues}
+    weighted = any(stated.weight is not None for stated in move.issues)
+    for index, stated in enumerate(move.issues):
+        path = ("issues", str(index))
+        if weighted:
+            yield from _weight_problems(stated.weight, (*path, "weight"))
+        yield from _option_problems(issues.get(fold(stated.issue)), stated, path)
+
+
+def _weight_problems(weight: float | None, path: Path) -> Iterator[Problem]:
+    if weight is None:
+        message = "Give every issue a weight, or give none and list the issues most important first."
+        yield Problem(code="INVALID", path=path, message=message)
+    elif not 0 <= weight < math.inf:
+        yield Problem(code="INVALID", path=path, message="A weight must be a finite number, 0 or more.")
+
+
+def _option_problems(issue: Issue | None, stated: IssuePreference, path: Path) -> Iterator[Problem]:
+    if stated.values and stated.ranking:
+        yield Problem(code="INVALID", path=path, message="Give `values` or `ranking`, not both.")
+    elif not stated.values and not stated.ranking and stated.weight != 0:
+        options = f" The options are {listing(issue.options)}." if issue else ""
+        message = f"Give `values` or `ranking`, or leave out an issue that you don't mind about.{options}"
+        yield Problem(code="INVALID", path=path, message=message)
+
+    valued = []
+    for index, entry in enumerate(stated.values or ()):
+        valued.append((entry.option, (*path, "values", str(index), "option")))
+        yield from _fraction_problems("A value", entry.value, (*path, "values", str(index), "value"))
+    if issue:
+        ranked = [(option, (*path, "ranking")) for option in stated.ranking or ()]
+        yield from _reference_problems("option", issue.options, valued)
+        yield from _reference_problems("option", issue.options, ranked)
+
+
+def _fraction_problems(subject: str, number: float, path: Path) -> Iterator[Problem]:
+    if not 0 <= number <= 1:  # NaN fails every comparison.
+        yield Problem(code="INVALID", path=path, message=f"{subject} must be a number from 0 to 1.")
+
+
+def _reference_problems(noun: str, valid: Sequence[str], given: list[tuple[str, Path]]) -> Iterator[Problem]:
+    known = set(map(fold, valid))
+    seen: set[str] = set()
+    for name, path in given:
+        key = fold(name)
+        if key not in known:
+            message = f"There is no {noun} {name!r}. Choose from {listing(valid)}."
+            yield Problem(code="UNKNOWN_NAME", path=path, message=message)
+        elif key in seen:
+            message = f"The {noun} {name!r} is listed more than once."
+            yield Problem(code="DUPLICATE", path=path, message=message)
+        seen.add(key)

@@ -1,0 +1,42 @@
+"""How bad input is reported."""
+
+from collections.abc import Iterable, Sequence
+
+from mycelium.negotiation.model import Frozen
+
+_MAX_LISTED = 50
+
+
+class Problem(Frozen):
+    """`path` follows the GraphQL input. Messages outlive the request, so they hold no sealed number."""
+
+    code: str
+    path: tuple[str, ...]
+    message: str
+
+
+class Invalid(Exception):
+    """The caller's table or move was refused, for all of these reasons."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return " ".join(problem.message for problem in self.problems)
+
+
+class ProtocolFault(RuntimeError):
+    """A protocol broke the referee's rules. This is a bug in the protocol, not the caller's mistake."""
+
+
+def refuse(problems: Iterable[Problem]) -> None:
+    """Raise Invalid if there is any problem."""
+    if found := list(problems):
+        raise Invalid(found)
+
+
+def listing(names: Sequence[str]) -> str:
+    """Valid choices for a message, quoted so that control characters stay inert."""
+    shown = ", ".join(map(repr, names[:_MAX_LISTED]))
+    return shown if len(names) <= _MAX_LISTED else f"{shown} and {len(names) - _MAX_LISTED} more"

@@ -1,0 +1,68 @@
+"""Turns stated preferences into numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mycelium.negotiation.model import Issue, IssuePreference, StatePreferences, Table
+from mycelium.negotiation.table import fold
+
+Outcome = tuple[int, ...]
+"""A plan as the index of the chosen option of each issue."""
+
+
+@dataclass(frozen=True, repr=False)  # No repr: these numbers are sealed, and tracebacks get logged.
+class Utility:
+    """A weighted mean of option values, in the table's order. The weights sum to 1."""
+
+    weights: tuple[float, ...]
+    values: tuple[tuple[float, ...], ...]
+    reservation: float
+
+    def __call__(self, outcome: Outcome) -> float:
+        return sum(
+            weight * values[option]
+            for weight, values, option in zip(self.weights, self.values, outcome, strict=True)
+        )
+
+
+def utility_of(table: Table, move: StatePreferences) -> Utility:
+    """Read a valid statement.
+
+    An issue left out has no weight, and an option left out is worth 0. A seat that gives weight
+    to nothing is fully content with every plan.
+    """
+    weighed = {
+        fold(stated.issue): (weight, stated)
+        for weight, stated in zip(_weights(move.issues), move.issues, strict=True)
+        if weight
+    }
+    weights, values = [], []
+    for issue in table.issues:
+        if entry := weighed.get(fold(issue.name)):
+            weight, stated = entry
+            weights.append(weight)
+            values.append(_values(issue, stated))
+        else:
+            weights.append(0.0 if weighed else 1.0)
+            values.append((1.0,) * len(issue.options))
+    largest = max(weights)
+    scaled = [weight / largest for weight in weights]  # Huge weights would overflow the sum.
+    total = sum(scaled)
+    return Utility(tuple(weight / total for weight in scaled), tuple(values), move.reservation)
+
+
+def _weights(issues: Sequence[IssuePreference]) -> list[float]:
+    """The stated weights, or else the rank-order centroid: the mean of all weightings in that order."""
+    stated = [issue.weight for issue in issues if issue.weight is not None]
+    count = len(issues)
+    return stated or [sum(1 / later for later in range(rank, count + 1)) for rank in range(1, count + 1)]
+
+
+def _values(issue: Issue, stated: IssuePreference) -> tuple[float, ...]:
+    if stated.ranking:
+        # Evenly spaced from 1 to 0. Unranked options share the last place.
+        steps = max(1, min(len(stated.ranking), len(issue.options) - 1))
+        worth = {fold(option): 1 - place / steps for place, option in enumerate(stated.ranking)}
+    else:
+        worth = {fold(entry.option): entry.value for entry in stated.values or ()}
+    return tuple(worth.get(fold(option), 0.0) for option in issue.options)

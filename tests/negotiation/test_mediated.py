@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import pytest
+
+from mycelium.negotiation import MAX_OUTCOMES, MAX_PROPOSALS, Standing, State
+from tests.negotiation.sitting import Sitting, ranking, table, values
+
+
+def test_each_side_wins_the_issue_that_it_lists_first_and_all_ratify():
+    sitting = Sitting(table(api="xy", db="pq"))
+    assert sitting.standing == Standing(state=State.WAITING, awaiting=("a", "b"))
+    assert sitting.state("a", ranking("api", "xy"), ranking("db", "pq")).awaiting == ("b",)
+    proposal = sitting.state("b", ranking("db", "qp"), ranking("api", "yx")).proposal
+    assert (proposal.number, sitting.offer) == (1, "xq")
+    assert sitting.respond("b") == Standing(state=State.NEGOTIATING, awaiting=("a",), proposal=proposal)
+    assert sitting.respond("a") == Standing(state=State.AGREED, agreement=proposal.choices)
+
+
+@pytest.mark.parametrize(
+    ("first", "reservation", "offer"),
+    [
+        pytest.param([], 1, "zq", id="no preferences"),
+        pytest.param([ranking("api", "xyz", 0), ranking("db", "", 0)], 1, "zq", id="zero weights"),
+        pytest.param([values("api", x=0, y=0, z=0)], 0, "zq", id="nothing to gain"),
+        pytest.param([ranking("api", "x")], 1, "xq", id="reservation is the best"),
+        pytest.param([ranking("api", "y")], 0, "yq", id="unranked options are last"),
+        pytest.param([values(" API ", Y=1)], 0, "yq", id="letter case"),
+        pytest.param([ranking("api", "y", 1e308), ranking("db", "q", 1e308)], 1, "yq", id="huge weights"),
+        pytest.param([values("api", 1, x=0.1), values("db", 1, p=0.7)], 0.4, "xp", id="rounding"),
+    ],
+)
+def test_unusual_preferences_still_give_the_other_side_all_that_is_left(first, reservation, offer):
+    sitting = Sitting(table(api="xyz", db="pq"))
+    sitting.state("a", *first, reservation=reservation)
+    sitting.state("b", ranking("api", "zyx"), ranking("db", "qp"))
+    assert sitting.offer == offer
+
+
+def test_a_tie_goes_to_the_option_listed_first():
+    sitting = Sitting(table(api="xy"))
+    sitting.state("a", ranking("api", "yx"))
+    sitting.state("b", ranking("api", "xy"))
+    assert sitting.offer == "x"
+
+
+def test_the_last_statement_counts():
+    sitting = Sitting(table(api="xy"))
+    sitting.state("a", ranking("api", "xy"))
+    sitting.state("a", ranking("api", "yx"))
+    sitting.state("b")
+    assert sitting.offer == "y"
+
+
+def test_no_deal_reveals_neither_numbers_nor_who_blocked_it():
+    sitting = Sitting(table(api="xy"))
+    sitting.state("a", ranking("api", "xy"), reservation=0.83)
+    assert sitting.state("b", ranking("api", "yx"), reservation=0.71) == Standing(
+        state=State.NO_DEAL, reason="No plan meets every participant's reservation."
+    )
+
+
+@pytest.mark.parametrize(("refuser", "offer"), [("a", "w"), ("b", "y")])
+def test_a_refusal_moves_the_plan_towards_the_refuser_and_voids_acceptances(refuser, offer):
+    sitting = Sitting(table("abc", api="vwxyz"))
+    sitting.state("a", ranking("api", "vwxyz"))
+    sitting.state("b", ranking("api", "zyxwv"))
+    sitting.state("c")
+    assert sitting.offer == "x"
+    sitting.respond("c")
+    standing = sitting.respond(refuser, accept=False)
+    assert (standing.proposal.number, sitting.offer, standing.awaiting) == (2, offer, ("a", "b", "c"))
+
+
+@pytest.mark.parametrize(("options", "reason"), [("xy", "Every plan"), ("stuvwxyz", "the limit")])
+def test_refusals_end_when_plans_or_proposals_run_out(options, reason):
+    sitting = Sitting(table(api=options))
+    sitting.state("a", ranking("api", options))
+    sitting.state("b")
+    offers = ""
+    while sitting.standing.proposal:
+        offers += sitting.offer
+        sitting.respond("a", accept=False)
+    assert offers == options[:MAX_PROPOSALS]
+    assert sitting.standing.state is State.NO_DEAL
+    assert reason in sitting.standing.reason
+
+
+def test_the_largest_table_is_solved_exactly_even_when_gains_are_tiny():
+    contested = {f"issue{n}": "xy" for n in range(MAX_OUTCOMES.bit_length() - 1)}
+    settled = {f"settled{n}": "z" for n in range(80)}
+    sitting = Sitting(table("abcdefghijkl", **contested, **settled))
+    for seat in sitting.table.seats:
+        sitting.state(seat, *(values(name, 1, x=0.99, y=1) for name in contested), reservation=0.99)
+    assert sitting.offer == "y" * len(contested) + "z" * len(settled)
+
+
+def test_negmas_is_not_imported_until_it_is_needed():
+    code = "import sys, mycelium.negotiation; print('negmas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
