@@ -1,0 +1,162 @@
+"""The fictional company: its data files, and loading them through the API."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from mycelium.adapters.client import Client, ImportedMemoryInput
+
+LINK_LIFETIME = timedelta(hours=8)
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Team(_Data):
+    name: str
+    people: list[str]
+    components: dict[str, list[str]]
+    """Each component, with those that it depends on."""
+
+
+class Effort(_Data):
+    minutes: PositiveInt
+    attempts: PositiveInt
+    tokens: PositiveInt
+
+
+class Lesson(_Data):
+    kind: Literal["PITFALL", "TIP", "DEAD_END"]
+    text: str
+
+
+class Outcome(_Data):
+    person: str
+    days_ago: PositiveInt
+    worked: bool
+    note: str | None = None
+
+
+class Superseded(_Data):
+    id: str
+    reason: str
+
+
+class Fix(_Data):
+    """One memory. Its dates are relative, so that the history is recent whenever it is loaded."""
+
+    id: str
+    author: str
+    days_ago: PositiveInt
+    components: list[str]
+    effort: Effort
+    problem: str
+    solution: str
+    supersedes: Superseded | None = None
+    builds_on: list[str] = []
+    lessons: list[Lesson] = []
+    outcomes: list[Outcome] = []
+
+    def as_input(self, now: datetime) -> ImportedMemoryInput:
+        return {
+            "external_id": self.id,
+            "problem": self.problem,
+            "solution": self.solution,
+            "author": self.author,
+            "components": self.components,
+            "created_at": now - timedelta(days=self.days_ago),
+            "lessons": [{"kind": lesson.kind, "text": lesson.text} for lesson in self.lessons],
+            "effort_minutes": self.effort.minutes,
+            "attempts": self.effort.attempts,
+            "tokens": self.effort.tokens,
+            "supersedes_external_ids": [self.supersedes.id] if self.supersedes else [],
+            "supersede_reason": self.supersedes.reason if self.supersedes else None,
+            "builds_on_external_ids": self.builds_on,
+            "outcomes": [
+                {"person": o.person, "worked": o.worked, "note": o.note, "at": now - timedelta(o.days_ago)}
+                for o in self.outcomes
+            ],
+        }
+
+
+class Company(_Data):
+    slug: str
+    name: str
+    business: str
+    teams: list[Team]
+    history: list[Fix]
+
+    @property
+    def people(self) -> list[str]:
+        return [person for team in self.teams for person in team.people]
+
+    @property
+    def components(self) -> dict[str, list[str]]:
+        return {name: needs for team in self.teams for name, needs in team.components.items()}
+
+
+@dataclass(frozen=True)
+class Demo:
+    """The loaded company. Its clients close with the operator's."""
+
+    company: Company
+    admin: Client
+    members: dict[str, Client]
+
+
+def read_company() -> Company:
+    data = files("mycelium.seed") / "data"
+    org = yaml.safe_load((data / "org.yaml").read_bytes())
+    history = [
+        Fix.model_validate(fix)
+        for team in org["teams"]
+        for fix in yaml.safe_load((data / "history" / f"{team['name']}.yaml").read_bytes())
+    ]
+    return Company(**org, history=sorted(history, key=lambda fix: -fix.days_ago))
+
+
+async def load(operator: Client) -> Demo:
+    """Onboard the company, give everyone a key and import the history.
+
+    Every step can be repeated, and a repeat returns the same keys. So a second run, or one after an
+    interruption, needs no state of its own.
+    """
+    company = read_company()
+    created = await operator.create_org(
+        company.slug,
+        [
+            {
+                "name": team.name,
+                "people": [{"name": name} for name in team.people],
+                "components": [{"name": name} for name in team.components],
+            }
+            for team in company.teams
+        ],
+        [
+            {"component": name, "depends_on": need}
+            for name, needs in company.components.items()
+            for need in needs
+        ],
+        idempotency_key=f"demo-org-{company.slug}",
+    )
+    admin = operator.with_key(created.admin_key)
+    members = {}
+    for person in company.people:
+        made = await admin.create_key(person, label="demo agent", idempotency_key=f"demo-key-{person}")
+        members[person] = operator.with_key(made.key)
+    now = datetime.now(UTC)
+    await admin.import_memories([fix.as_input(now) for fix in company.history])
+    return Demo(company, admin, members)
+
+
+async def graphiql_link(demo: Demo) -> str:
+    """A link that signs in as a member. The key is in the fragment, which browsers send to no server."""
+    made = await demo.admin.create_key(
+        demo.company.people[0], label="demo GraphiQL link", expires_at=datetime.now(UTC) + LINK_LIFETIME
+    )
+    return f"{demo.admin.url}/graphql#key={made.key}"

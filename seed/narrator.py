@@ -1,0 +1,47 @@
+"""Lays the story out in a terminal. Nothing that it is given is read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+_WIDEST = 110
+_LABEL_WIDTH = 12
+
+
+class Narrator:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._width = min(console.width, _WIDEST)
+
+    def opening(self, title: str, text: str) -> None:
+        self._console.print(Text.assemble("\n", (title, "bold"), "\n", text), width=self._width)
+
+    def scene(self, title: str) -> None:
+        self._console.print()
+        self._console.print(Rule(Text(title, "bold"), align="left", style="dim"), width=self._width)
+
+    def agent(self, name: str, does: str, words: str = "") -> None:
+        """What an agent sends."""
+        self._row(Text(name, "bold cyan"), Text.assemble(does, (f" “{words}”" if words else "", "italic")))
+
+    def server(self, label: str, text: str, aside: str = "", *, style: str = "green") -> None:
+        """What the server answered."""
+        self._row(Text(f"  {label}", style), Text.assemble(text, (f"  {aside}" if aside else "", "dim")))
+
+    def table(self, title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        table = Table(*headers, box=None, header_style="dim")
+        for row in rows:
+            table.add_row(*map(Text, row))
+        self._console.print(Text(title, "bold cyan"), width=self._width)
+        self._console.print(Padding(table, (0, 0, 1, 1), expand=False), width=self._width)
+
+    def _row(self, label: Text, text: Text) -> None:
+        grid = Table.grid()
+        grid.add_column(width=_LABEL_WIDTH, no_wrap=True)
+        grid.add_column(overflow="fold")
+        grid.add_row(label, text)
+        self._console.print(grid, width=self._width)
