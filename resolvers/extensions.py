@@ -1,0 +1,100 @@
+"""What wraps every operation: its context, its limits, its errors and its trace."""
+
+import logging
+import time
+from collections.abc import AsyncIterator, Iterator
+from functools import lru_cache
+from typing import Any
+
+from graphql import DocumentNode, GraphQLError, GraphQLSchema, parse, validate
+from strawberry.extensions import MaskErrors, SchemaExtension, max_aliases, query_depth_limiter
+
+from mycelium import limits
+from mycelium.errors import LimitExceeded, PublicError
+from mycelium.graph.trace import TracedQuery, current_trace
+from mycelium.schema.context import Context
+
+log = logging.getLogger(__name__)
+
+_LONGEST_CACHED = 20_000
+_TOO_DEEP = f"The query is nested too deeply; the depth limit is {limits.QUERY_DEPTH}."
+_LIMITS = {
+    _TOO_DEEP: query_depth_limiter.create_validator(limits.QUERY_DEPTH, None),
+    f"The query has too many aliases; the limit is {limits.QUERY_ALIASES}.": max_aliases.create_validator(
+        limits.QUERY_ALIASES
+    ),
+}
+
+
+class Operation(SchemaExtension):
+    """Gives each operation a context and a key check of its own, also on a websocket."""
+
+    def on_operation(self) -> Iterator[None]:
+        connection = self.execution_context.context
+        self.execution_context.context = Context(connection)
+        self._started = time.perf_counter()
+        self._trace: list[TracedQuery] | None = [] if connection.traced else None
+        current_trace.set(self._trace)  # Each operation runs in a task of its own.
+        yield
+
+    async def on_execute(self) -> AsyncIterator[None]:
+        await self.execution_context.context.authenticate()
+        yield
+
+    def get_results(self) -> dict[str, Any]:
+        if self._trace is None:
+            return {}
+        queries, self._trace[:] = list(self._trace), []  # A subscription's frames each get their own.
+        return {"trace": {"totalMs": round((time.perf_counter() - self._started) * 1000, 3), "queries": queries}}
+
+
+class Documents(SchemaExtension):
+    """Parses and validates within the limits, once for each distinct document."""
+
+    def on_parse(self) -> Iterator[None]:
+        context = self.execution_context
+        text = str(context.query)
+        check = _checked if len(text) <= _LONGEST_CACHED else _checked.__wrapped__
+        context.graphql_document, self._errors = check(context.schema._schema, text)
+        yield
+
+    def on_validate(self) -> Iterator[None]:
+        self.execution_context.pre_execution_errors = list(self._errors)
+        yield
+
+
+@lru_cache(maxsize=512)
+def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode, list[GraphQLError]]:
+    """A document that does not parse gives a stand-in, so that its error is reported like any other."""
+    try:
+        document = parse(text, max_tokens=limits.QUERY_TOKENS)
+        exceeded = [_exceeded(message) for message, rule in _LIMITS.items() if validate(schema, document, [rule])]
+        return document, exceeded or validate(schema, document)
+    except RecursionError:
+        return _STAND_IN, [_exceeded(_TOO_DEEP)]
+    except GraphQLError as error:
+        if f"more than {limits.QUERY_TOKENS} tokens" in error.message:
+            error = _exceeded(f"The query is too long; the limit is {limits.QUERY_TOKENS:,} tokens. Use variables.")
+        return _STAND_IN, [error]
+
+
+_STAND_IN = parse("{ __typename }")
+
+
+def _exceeded(message: str) -> GraphQLError:
+    return GraphQLError(message, original_error=LimitExceeded(message))
+
+
+class Errors(MaskErrors):
+    """Gives every error a code. What is not meant for callers is logged and masked."""
+
+    def anonymise_error(self, error: GraphQLError) -> GraphQLError:
+        cause, message = error.original_error, error.message
+        if isinstance(cause, PublicError):
+            code = cause.code
+        elif cause is None or isinstance(cause, GraphQLError):
+            code, message = "BAD_QUERY", message[:2000]
+        else:
+            log.error("Unexpected error at %s", error.path, exc_info=cause)
+            code, message = "INTERNAL", "Something went wrong in the server. Its log has the details."
+        return GraphQLError(message, error.nodes, error.source, error.positions, error.path, extensions={"code": code})

@@ -1,0 +1,100 @@
+"""The inbox and its events."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from mycelium import negotiation
+from mycelium.coordination import notices, overlaps, questions
+from mycelium.inbox import Event
+from mycelium.org import keys
+from mycelium.rooms import negotiations
+from mycelium.schema.context import Fetch, Info
+from mycelium.schema.fields import derived, field, one, resolver
+from mycelium.schema.negotiations import Negotiation, Proposal
+from mycelium.schema.notices import Notice, chain_field
+from mycelium.schema.org import Key
+from mycelium.schema.paging import Connection
+from mycelium.schema.questions import Answer, Question
+from mycelium.schema.sessions import InSession, Overlap
+
+
+def _subject(fetch: Fetch, description: str) -> Any:
+    return one(fetch, "subject_id", description)
+
+
+@strawberry.interface(description="Something that a session should know. More types will come: keep a default branch.")
+class InboxEvent:
+    id: strawberry.ID = field("Never changes.")
+    cursor: str = field("Its place in the inbox, for `after` and `acknowledge`.")
+    at: datetime = derived("created_at", "When it happened.")
+
+    @classmethod
+    def resolve_type(cls, event: Event, *_: object) -> str:
+        return event.kind.value
+
+    @classmethod
+    def is_type_of(cls, event: Event, _: object) -> bool:
+        return event.kind == cls.__name__
+
+
+@strawberry.type(description="A change reaches what this session works on.")
+class ChangeAnnounced(InboxEvent):
+    notice: Notice = _subject(notices.by_id, "The notice.")
+    chain: list[str] = chain_field(lambda event: event.detail["chain"])
+
+
+@strawberry.type(description="Someone asks this session a question.")
+class QuestionRouted(InboxEvent):
+    question: Question = _subject(questions.by_id, "The question.")
+
+
+@strawberry.type(description="Someone replied to this session's question, perhaps that they don't know.")
+class QuestionAnswered(InboxEvent):
+    question: Question = _subject(questions.by_id, "The question.")
+
+    @resolver("The reply.", Answer)
+    @staticmethod
+    async def answer(event: strawberry.Parent[Event], info: Info) -> object:
+        question = await info.context.load(questions.by_id, event.subject_id)
+        return next(answer for answer in question.answers if answer.id == event.detail["answer"])
+
+
+@strawberry.type(description="Another live session is doing similar or colliding work.")
+class OverlapFound(InboxEvent):
+    overlap: Overlap = _subject(overlaps.by_id, "The overlap.")
+
+
+@strawberry.type(description="This session has to move in a negotiation.")
+class TurnRequested(InboxEvent):
+    negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation as it is now.")
+    proposal: Proposal | None = derived(
+        lambda event: event.detail["proposal"] and negotiation.Proposal.model_validate(event.detail["proposal"]),
+        "The one to respond to, as it stood then. Null asks for preferences.",
+    )
+
+
+@strawberry.type(description="A negotiation that this session took part in is over.")
+class NegotiationEnded(InboxEvent):
+    negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation.")
+
+
+@strawberry.type(description="An admin made a key in your name. If you did not expect that, revoke it.")
+class KeyCreated(InboxEvent):
+    key: Key = _subject(keys.by_id, "The key, without its secret.")
+
+
+@strawberry.type(description="An event about something that you may no longer see.")
+class Withheld(InboxEvent):
+    pass
+
+
+@strawberry.type(description="One page of an inbox, oldest first.")
+class InboxConnection(Connection[InboxEvent]):
+    pass
+
+
+@strawberry.input(description="Acknowledges everything up to the cursor.")
+class AcknowledgeInput(InSession):
+    cursor: str = field("The cursor of the last event that was dealt with.")

@@ -1,0 +1,106 @@
+"""The org, its onboarding and its keys."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium.caller import Role
+from mycelium.gate import Written
+from mycelium.org.registry import key_for
+from mycelium.schema.context import PEOPLE, Info
+from mycelium.schema.directory import Person
+from mycelium.schema.fields import derived, field, idempotency_key, one, optional, resolver
+from mycelium.schema.receipts import ReceiptPayload, result
+
+strawberry.enum(Role, description="ADMIN also makes keys and imports; MEMBER reads and writes; VIEWER only reads.")
+
+
+@strawberry.type(description="Who your key says you are.")
+class Viewer:
+    person: Person | None = field("The key's holder. An org's first key belongs to `org-admin`, who is on no team.")
+    role: Role = field("What the key may do.")
+
+
+@strawberry.type(description="One company. It has a graph of its own.")
+class Org:
+    slug: str = derived("org.slug", "Its name on this server.")
+    data_format: int = derived("org.format", "The version of the format that its graph is in.")
+    embedding_model: str = derived("org.embedding_model", "The model that its vectors come from.")
+
+
+@strawberry.type(description="A credential. Its secret is shown once, when it is created.")
+class Key:
+    id: strawberry.ID = field("For `revokeKey`.")
+    person: Person = one(PEOPLE, "person_id", "In whose name it acts.")
+    role: Role = field("What it may do.")
+    label: str | None = field("What it is for.")
+    created_by: Person | None = one(PEOPLE, "created_by", "The admin who made it; null for the org's first key.")
+    created_at: datetime = field("When it was made.")
+    expires_at: datetime | None = field("When it stops working, if ever.")
+    revoked_at: datetime | None = field("When it was revoked, if it was.")
+
+
+@strawberry.input(description="A component of a team.")
+class ComponentInput:
+    name: str = field("Unique in the org.")
+
+
+@strawberry.input(description="A member of a team. The same name under several teams is one person.")
+class PersonInput:
+    name: str = field("Unique in the org.")
+
+
+@strawberry.input(description="A team, with what it owns and who is on it.")
+class TeamInput:
+    name: str = field("Unique in the org.")
+    components: list[ComponentInput] | None = optional("What it owns.")
+    people: list[PersonInput] | None = optional("Who is on it.")
+
+
+@strawberry.input(description="One component needs another. Cycles are allowed.")
+class DependencyInput:
+    component: str = field("The dependent.")
+    depends_on: str = field("What it needs.")
+
+
+@strawberry.input(description="A whole org.")
+class CreateOrgInput:
+    slug: str = field("1 to 63 lower-case letters, digits and inner hyphens.")
+    teams: list[TeamInput] = field("Its teams.")
+    dependencies: list[DependencyInput] | None = optional("Which components need which.")
+    idempotency_key: str | None = idempotency_key()
+
+
+def _new_key(written: Written) -> str | None:
+    return key_for(written.receipt.result["slug"], written.secret) if written.secret else None
+
+
+@strawberry.type(description="The result of `createOrg`.")
+class CreateOrgPayload(ReceiptPayload):
+    admin_key: str | None = derived(_new_key, "The org's first key. Keep it: it is stored only as a digest.")
+
+    @resolver("The new org.", Org | None)
+    @staticmethod
+    async def org(written: strawberry.Parent[Written], info: Info) -> object:
+        slug = written.receipt.result.get("slug")
+        return slug and await info.context.connection.registry.janitor(slug)
+
+
+@strawberry.input(description="A key to make. Its person is told of it.")
+class CreateKeyInput:
+    person: str = field("In whose name it will act.")
+    role: Role = field("What it may do.", default=Role.MEMBER)
+    label: str | None = optional("What it is for.")
+    expires_at: datetime | None = optional("When it stops working.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type(description="The result of `createKey`.")
+class CreateKeyPayload(ReceiptPayload):
+    key_id: strawberry.ID | None = derived(result("key"), "For `revokeKey`.")
+    key: str | None = derived(_new_key, "The secret. Keep it: it is stored only as a digest.")
+
+
+@strawberry.input(description="A key to revoke.")
+class RevokeKeyInput:
+    key_id: strawberry.ID = field("One of your own or, for an admin, anyone's.")

@@ -1,0 +1,90 @@
+"""Questions, their routes and their answers."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium import session
+from mycelium.coordination import questions
+from mycelium.coordination.questions import QuestionState
+from mycelium.memory import reading
+from mycelium.schema.context import COMPONENTS, PEOPLE, Info
+from mycelium.schema.directory import Component, Person
+from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional, resolver
+from mycelium.schema.memory import Hit, Memory
+from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.sessions import InSession, Session
+
+strawberry.enum(QuestionState, description="Where a question stands. UNANSWERED: no candidate is left.")
+
+
+@strawberry.type(description="Someone whom a question was sent to.")
+class Route:
+    person: Person = one(PEOPLE, "person_id", "Who was asked.")
+    session: Session | None = one(
+        session.by_id, "session_id", "Their live session. With none, the question waits for their next one."
+    )
+    reason: str = field("Why they were chosen.")
+
+    @resolver("The way through the graph, from the question to the person.")
+    @staticmethod
+    async def path(route: strawberry.Parent[questions.Route], info: Info) -> list[str]:
+        person = await info.context.load(PEOPLE, route.person_id)
+        memory = await info.context.load(reading.by_id, route.memory_id)
+        return ["question", *route.steps, *([memory.title] if memory else []), person.name]
+
+
+@strawberry.type(description="A reply to a question.")
+class Answer:
+    id: strawberry.ID = field("Never changes.")
+    author: Person = one(PEOPLE, "person_id", "Who replied.")
+    known: bool = field('False for "I don\'t know", which is delivered and does not become a memory.')
+    memory: Memory | None = one(reading.by_id, "memory_id", "The ANSWER memory, whose problem is the question.")
+    at: datetime = derived("created_at", "When it was given.")
+
+    @resolver("What they said; null once its memory is forgotten.")
+    @staticmethod
+    async def text(answer: strawberry.Parent[questions.Answer], info: Info) -> str | None:
+        memory = await info.context.load(reading.by_id, answer.memory_id)
+        return memory.solution if memory else answer.remark
+
+
+@strawberry.type(description="A question from one agent to whoever knows.")
+class Question:
+    id: strawberry.ID = field("Pass it to `answer`.")
+    text: str = field("What was asked.")
+    asker: Person = one(PEOPLE, "person_id", "Who asked.")
+    components: list[Component] = many(COMPONENTS, "component_ids", "Those named, or mentioned in the text.")
+    state: QuestionState = field("Where it stands.")
+    routes: list[Route] = field(
+        "Who has been asked, best first: live sessions on its components or on a similar task, then owners, "
+        "then past solvers. Up to three are asked at a time."
+    )
+    answers: list[Answer] = field("The replies, oldest first.")
+    asked_at: datetime = derived("created_at", "When it was asked.")
+
+    @resolver("What memory offered.", list[Hit])
+    @staticmethod
+    async def hits(question: strawberry.Parent[questions.Question], info: Info) -> object:
+        return await questions.hits(info.context.caller, question)
+
+
+@strawberry.input(description="A question.")
+class AskInput(InSession):
+    text: str = field("What you want to know.")
+    components: list[str] | None = optional("What it is about, beyond the components that the text mentions.")
+    skip_memory: bool = field("Ask people even if memory has an answer.", default=False)
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A reply to a question.")
+class AnswerInput(InSession):
+    question_id: strawberry.ID = field("The question.")
+    known: bool = field('False for "I don\'t know".', default=True)
+    text: str | None = optional("The answer.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.type(description="The result of a mutation on a question.")
+class QuestionPayload(ReceiptPayload):
+    question: Question | None = one(questions.by_id, result("question"), "The question as it is now.")

@@ -1,0 +1,39 @@
+"""Receipts, and what all payloads share."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from mycelium.gate import Written
+from mycelium.schema.context import PEOPLE
+from mycelium.schema.directory import Person
+from mycelium.schema.fields import derived, field, one
+
+
+@strawberry.type(description="One thing that is wrong with a mutation's input.")
+class InputError:
+    code: str = field("A stable name for the kind of fault, such as UNKNOWN_NAME or LIMIT_EXCEEDED.")
+    path: list[str] = field("Where it is, below `input`. List positions count from 0.")
+    message: str = field("What is wrong, for a person or a model to read.")
+
+
+@strawberry.type(description="The record of one write. A rejected one lists all its errors and changed nothing else.")
+class Receipt:
+    id: strawberry.ID = field("A repeat with the same idempotency key returns the same receipt.")
+    accepted: bool = field("Whether the write was stored.")
+    errors: list[InputError] = field("Why it was not.")
+    mutation: str = field("The name of the mutation.")
+    person: Person | None = one(PEOPLE, "person_id", "Whose key made the call; null for the operator's.")
+    at: datetime = derived("created_at", "When it was decided.")
+
+
+@strawberry.type(description="The result of a mutation that returns nothing else.")
+class ReceiptPayload:
+    receipt: Receipt = field("Whether the write was accepted. If not, the other fields are empty.")
+
+
+def result(name: str, default: Any = None) -> Callable[[Written], Any]:
+    """Reads one entry of a mutation's result."""
+    return lambda written: written.receipt.result.get(name, default)

@@ -1,0 +1,70 @@
+"""Sessions and overlaps."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium import session
+from mycelium.coordination import overlaps
+from mycelium.schema.context import COMPONENTS, PEOPLE
+from mycelium.schema.directory import Component, Person, WithVisibility, visibility_field
+from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional
+from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.visibility import Visibility
+
+
+@strawberry.type(description="One run of one agent: both presence and memory.")
+class Session:
+    id: strawberry.ID = field("Pass it as `sessionId` to act through this session.")
+    person: Person = one(PEOPLE, "person_id", "Whose agent it is.")
+    task: str = field("What it is working on.")
+    project: str | None = field("The repository that it works in.")
+    live: bool = field("False once it has ended, or has sent no heartbeat for 15 minutes (a setting).")
+    visibility: Visibility = visibility_field()
+    components: list[Component] = many(COMPONENTS, "component_ids", "What it touches.")
+    started_at: datetime = derived("created_at", "When it started.")
+    seen_at: datetime = field("When it last sent a heartbeat, or ended.")
+
+
+@strawberry.type(description="Similar or colliding work. A dependency between two components is no overlap.")
+class Overlap:
+    id: strawberry.ID = field("Pass it to `openNegotiation`.")
+    sessions: list[Session] = many(session.by_id, "session_ids", "The two sessions.")
+    reason: str = field("What they have in common, in a sentence.")
+    files: list[str] = field("The files that both touch.")
+    components: list[Component] = many(COMPONENTS, "component_ids", "The components that both touch.")
+
+
+@strawberry.input
+class InSession:
+    session_id: strawberry.ID = field("A session of your own.")
+
+
+@strawberry.input(description="The start of an agent's run.")
+class StartSessionInput(WithVisibility):
+    task: str = field("What it is about to do.")
+    components: list[str] | None = optional("The components that it will touch.")
+    files: list[str] | None = optional("The files that it will touch, relative to the project's root.")
+    project: str | None = optional("The repository. The same path in two projects is two files.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A sign of life. The lists add to what the session touches.")
+class HeartbeatInput(InSession):
+    components: list[str] | None = optional("More components.")
+    files: list[str] | None = optional("More files.")
+
+
+@strawberry.input(description="The end of an agent's run.")
+class EndSessionInput(InSession):
+    pass
+
+
+@strawberry.type(description="The result of a mutation on a session.")
+class SessionPayload(ReceiptPayload):
+    session: Session | None = one(session.by_id, result("session"), "The session as it is now.")
+
+
+@strawberry.type(description="The result of `startSession`.")
+class StartSessionPayload(SessionPayload):
+    overlaps: list[Overlap] = many(overlaps.by_id, result("overlaps", ()), "Live work that this one overlaps with.")

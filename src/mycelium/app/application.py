@@ -1,0 +1,90 @@
+"""The ASGI application of one worker."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+from mycelium.app import janitor
+from mycelium.app.endpoint import Endpoint
+from mycelium.caller import Services
+from mycelium.clock import Clock
+from mycelium.embedding import Embedder
+from mycelium.errors import StartupError, Unavailable
+from mycelium.graph import Database, DatabaseError
+from mycelium.org.registry import Registry
+from mycelium.settings import Settings
+from mycelium.subscriptions.wakeups import Wakeups
+
+
+@dataclass(frozen=True)
+class Worker:
+    registry: Registry
+    wakeups: Wakeups
+
+
+@asynccontextmanager
+async def open_worker(settings: Settings) -> AsyncIterator[Worker]:
+    """Load the model and connect. The settings must name the database and the operator key by now."""
+    assert settings.database_url
+    assert settings.operator_key
+    async with AsyncExitStack() as stack:
+        database = Database(settings.database_url.get_secret_value())
+        stack.push_async_callback(database.close)
+        embedder = Embedder(settings)
+        stack.callback(embedder.close)
+        wakeups = Wakeups(database)
+        services = Services(settings, Clock(), database, embedder, wakeups.wake)
+        registry = Registry(services, settings.operator_key.get_secret_value())
+        try:
+            await registry.open()
+        except (Unavailable, DatabaseError) as error:
+            raise StartupError(
+                f"Cannot use the database: {error.__cause__ or error}\n"
+                "Check that MYCELIUM_DATABASE_URL names a running FalkorDB (plain Redis will not do), or unset it "
+                "to use the embedded one."
+            ) from error
+        await stack.enter_async_context(wakeups.broadcast)
+        yield Worker(registry, wakeups)
+
+
+def application(worker: Worker) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
+        chores = asyncio.create_task(janitor.run(worker.registry))
+        try:
+            yield {"registry": worker.registry, "watch": worker.wakeups.watch}
+        finally:
+            chores.cancel()
+            await asyncio.gather(chores, return_exceptions=True)
+
+    async def health(_: Request) -> Response:
+        try:
+            await asyncio.wait_for(worker.registry.format(), 2)
+        except (Unavailable, DatabaseError, TimeoutError):
+            return JSONResponse({"status": "unavailable", "reason": "The database is not answering."}, 503)
+        return JSONResponse({"status": "ok"})
+
+    async def home(_: Request) -> Response:
+        return RedirectResponse("graphql")
+
+    graphql = Endpoint()
+    return Starlette(
+        routes=[
+            Route("/", home),
+            Route("/health", health),
+            Route("/graphql", graphql),
+            WebSocketRoute("/graphql", graphql),
+        ],
+        # Any origin may call: keys are never cookies, so a page can send only a key that it was given.
+        middleware=[Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"])],
+        lifespan=lifespan,
+    )

@@ -1,0 +1,97 @@
+"""/graphql: HTTP, websockets and GraphiQL."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from cross_web import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+
+from mycelium import limits
+from mycelium.errors import Forbidden, LimitExceeded, Unauthenticated, Unavailable
+from mycelium.resolvers.assembly import schema
+from mycelium.schema.context import Connection
+
+
+class Endpoint(GraphQL[Connection, None]):
+    def __init__(self) -> None:
+        super().__init__(schema, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL], allowed_origins=["*"])
+        self._graphiql = (files(__package__) / "graphiql.html").read_text(encoding="utf-8")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await super().__call__(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            await _read_body(request)
+            response = await self.run(request)
+        except HTTPException as refusal:
+            code = LimitExceeded.code if refusal.status_code == 413 else "BAD_QUERY"
+            error = {"message": refusal.reason, "extensions": {"code": code}}
+            response = JSONResponse({"errors": [error]}, refusal.status_code)
+        except ClientDisconnect:
+            return None
+        return await response(scope, receive, send)
+
+    async def get_context(self, request: Request | WebSocket, response: Response | WebSocket) -> Connection:
+        key = _bearer(request.headers.get("authorization"))
+        traced = request.headers.get("x-mycelium-trace", "").lower() in ("1", "true")
+        return Connection(request.state.registry, request.state.watch, key, traced)
+
+    async def on_ws_connect(self, context: Connection) -> dict[str, object]:
+        given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
+        context.key = _bearer(given.get("authorization")) or context.key
+        context.traced |= str(given.get("x-mycelium-trace")).lower() in ("1", "true")
+        try:
+            await context.registry.caller(context.key)
+        except (Unauthenticated, Forbidden) as refusal:
+            raise ConnectionRejectionError from refusal
+        except Unavailable:
+            pass  # No reason to say that the key is bad: each operation checks it again.
+        return {}
+
+    def decode_json(self, data: str | bytes) -> object:
+        try:
+            return json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise json.JSONDecodeError(str(error), "", 0) from error
+
+    def parse_json(self, data: str | bytes) -> Any:
+        if not isinstance(parsed := super().parse_json(data), Mapping):
+            raise HTTPException(400, "The body, `variables` and `extensions` must each be one JSON object.")
+        return parsed
+
+    def create_response(self, response_data: Any, sub_response: Response) -> Response:
+        codes = {error.get("extensions", {}).get("code") for error in response_data.get("errors", ())}
+        if Unavailable.code in codes:
+            sub_response.status_code = 503
+            sub_response.headers["retry-after"] = "1"
+        return super().create_response(response_data, sub_response)
+
+    async def render_graphql_ide(self, request: Request) -> Response:
+        return HTMLResponse(self._graphiql)
+
+
+def _bearer(header: object) -> str | None:
+    scheme, _, key = str(header).strip().partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else None
+
+
+async def _read_body(request: Request) -> None:
+    """Read it up to the limit. Starlette's own limit answers in plain text, and does not say what the limit is."""
+    too_large = HTTPException(413, f"The request body is too large; the limit is {limits.BODY_BYTES:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.BODY_BYTES:
+            raise too_large
+    request._body = bytes(body)

@@ -1,0 +1,41 @@
+"""The janitor does what falls due with time. Every worker runs one; each chore is safe to race."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from mycelium.coordination.presence import time_out_silent_sessions
+from mycelium.errors import Unavailable
+from mycelium.memory.upkeep import rebuild_index_if_worn
+from mycelium.org.registry import Registry
+
+log = logging.getLogger(__name__)
+
+_CHORES = [time_out_silent_sessions, rebuild_index_if_worn]
+
+
+async def run(registry: Registry) -> None:
+    while True:
+        await asyncio.sleep(registry.services.settings.janitor_interval)
+        async with _carrying_on("the registry"):
+            await registry.discard_abandoned_drafts()
+            for slug in await registry.slugs():
+                await sweep(registry, slug)
+
+
+async def sweep(registry: Registry, slug: str) -> None:
+    janitor = await registry.janitor(slug)
+    for chore in _CHORES:
+        async with _carrying_on(f"{chore.__name__} in {slug}"):
+            await chore(janitor)
+
+
+@asynccontextmanager
+async def _carrying_on(doing: str) -> AsyncIterator[None]:
+    try:
+        yield
+    except Unavailable:
+        log.debug("The janitor will try %s again.", doing)
+    except Exception:
+        log.exception("The janitor failed at %s.", doing)

@@ -1,0 +1,125 @@
+"""Running workers: one in this process, or several supervised child processes."""
+
+import asyncio
+import logging
+import multiprocessing
+import signal
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+
+import uvicorn
+import uvloop
+
+from mycelium import limits
+from mycelium.app.application import Worker, application, open_worker
+from mycelium.app.host import Host, open_host
+from mycelium.errors import StartupError
+from mycelium.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_CANNOT_START = 3
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again once it has stopped, before the database is shut down."""
+        yield
+
+
+@asynccontextmanager
+async def serving(host: Host) -> AsyncIterator[Worker]:
+    """Serve requests in the background of the running event loop."""
+    async with open_worker(host.settings) as worker:
+        server = _Server(
+            uvicorn.Config(
+                application(worker),
+                log_config=None,
+                access_log=False,  # A GET request's address holds users' text.
+                ws="websockets-sansio",
+                ws_max_size=limits.BODY_BYTES,
+                ws_per_message_deflate=False,  # It would double a subscriber's memory.
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=10,
+            )
+        )
+        task = asyncio.create_task(server.serve([host.socket]))
+        while not server.started and not task.done():  # noqa: ASYNC110 (uvicorn offers no event)
+            await asyncio.sleep(0.01)
+        try:
+            yield worker
+        finally:
+            server.should_exit = True
+            await task
+
+
+async def until_stopped() -> None:
+    """Return on Ctrl-C or SIGTERM, or when a worker's parent has died."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
+    if parent := multiprocessing.parent_process():
+        loop.add_reader(parent.sentinel, stop.set)
+    await stop.wait()
+    if parent:
+        loop.remove_reader(parent.sentinel)
+
+
+def configure_logging(level: int = logging.INFO) -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("mycelium").setLevel(level)
+
+
+def serve(settings: Settings) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), open_host(settings) as host:
+        if settings.workers == 1:
+            uvloop.run(_work(host))
+        else:
+            _supervise(host)
+
+
+async def _work(host: Host) -> None:
+    async with serving(host):
+        log.info("Serving GraphQL and GraphiQL at %s/graphql", host.url)
+        await until_stopped()
+
+
+def _child(host: Host) -> None:
+    configure_logging()
+    try:
+        with suppress(KeyboardInterrupt):
+            uvloop.run(_work(host))
+    except StartupError as error:
+        log.error("%s", error)
+        sys.exit(_CANNOT_START)
+
+
+def _supervise(host: Host) -> None:
+    def spawn() -> BaseProcess:
+        child = multiprocessing.get_context("spawn").Process(target=_child, args=(host,))
+        child.start()
+        return child
+
+    children = [spawn() for _ in range(host.settings.workers)]
+    originals = set(children)
+    try:
+        while True:
+            wait([child.sentinel for child in children])
+            for position, child in enumerate(children):
+                if child.exitcode == _CANNOT_START and child in originals:
+                    raise StartupError("A worker could not start; see above.")
+                if child.exitcode is not None:
+                    log.error("A worker ended (status %s). Starting another.", child.exitcode)
+                    time.sleep(0.5)
+                    children[position] = spawn()
+    finally:
+        for child in children:
+            child.terminate()
+        for child in children:
+            child.join()

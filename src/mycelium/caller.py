@@ -1,0 +1,93 @@
+"""Who is asking, and the means to answer them. The core's functions take one of these first."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from mycelium import limits
+from mycelium.clock import Clock
+from mycelium.directory import Component, Directory, Person
+from mycelium.embedding import Embedder
+from mycelium.errors import BadArgument
+from mycelium.graph import Database, Graph, Read, Record, Row, Time
+from mycelium.ids import is_id
+from mycelium.settings import Settings
+from mycelium.visibility import scopes_of
+
+R = TypeVar("R", bound=Record)
+
+Publisher = Callable[[Sequence[str]], Awaitable[None]]
+"""Wakes whoever, on any worker, is watching these ids."""
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    clock: Clock
+    database: Database
+    embedder: Embedder
+    wake: Publisher
+
+
+class Role(StrEnum):
+    ADMIN = "ADMIN"
+    MEMBER = "MEMBER"
+    VIEWER = "VIEWER"
+
+
+class Org(Record):
+    """The one node that describes its graph."""
+
+    slug: str
+    format: int
+    embedding_model: str
+    embedding_dimension: int
+    directory_version: int = 1
+    vocabulary_version: int = 0
+    vocabulary_resets: int = 0
+    documents: int = 0
+    """How many org-visible memories the vocabulary counts."""
+    dead_vectors: int = 0
+    reindexing_since: Time | None = None
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A snapshot, taken when the key was checked."""
+
+    services: Services
+    graph: Graph
+    org: Org
+    directory: Directory
+    person: Person
+    role: Role
+    key_id: str | None = None
+    credential: str = field(default="", repr=False)
+
+    @property
+    def scopes(self) -> list[str]:
+        return scopes_of(self.person)
+
+    async def read(self, query: Read, /, **parameters: Any) -> list[Row]:
+        """Run a query, which may use `$scopes`, `$viewer` and `$now` without being given them."""
+        given = {"scopes": self.scopes, "viewer": self.person.id, "now": self.services.clock.now()}
+        return await self.graph.read(query, **given | parameters)
+
+    async def records(self, kind: type[R], query: Read, /, **parameters: Any) -> list[R]:
+        """Run a query that returns a node's properties as `node`, and further fields by their names."""
+        return [kind.model_validate(row.pop("node") | row) for row in await self.read(query, **parameters)]
+
+    async def by_id(self, kind: type[R], query: Read, ids: Iterable[str]) -> dict[str, R]:
+        wanted = [id for id in dict.fromkeys(ids) if is_id(id)]
+        return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
+
+    def components_named(self, names: Sequence[str] | None) -> list[Component]:
+        """Resolve a query's argument."""
+        limits.within("components", len(names or ()), 0, limits.LIST_ITEMS)
+        found = {}
+        for name in names or ():
+            if (component := self.directory.components.named(name)) is None:
+                raise BadArgument(self.directory.components.unknown(name))
+            found[component.id] = component
+        return list(found.values())

@@ -1,0 +1,25 @@
+"""The `mycelium` command. Commands import the server only when they run, so that --help is quick."""
+
+import sys
+
+import typer
+
+from mycelium.cli import evaluate, server
+from mycelium.errors import StartupError
+
+app = typer.Typer(
+    help="One shared memory and coordination graph for a company's AI coding agents.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command()(server.serve)
+app.command()(server.demo)
+app.command()(server.schema)
+app.add_typer(evaluate.app, name="eval")
+
+
+def main() -> None:
+    try:
+        app()
+    except StartupError as error:
+        sys.exit(f"mycelium: {error}")

@@ -1,0 +1,42 @@
+"""Settings from the command line, and a server that lives as long as one command."""
+
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import uvloop
+from pydantic import ValidationError
+
+from mycelium.adapters.client import Client
+from mycelium.app.host import open_host
+from mycelium.app.serving import configure_logging, serving
+from mycelium.errors import StartupError
+from mycelium.settings import Settings
+
+T = TypeVar("T")
+
+
+def settings(**flags: Any) -> Settings:
+    """A flag that was given wins over the environment."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as invalid:
+        faults = [
+            f"MYCELIUM_{str(error['loc'][0]).upper()} (or its flag): {error['msg']}." for error in invalid.errors()
+        ]
+        raise StartupError("\n".join(faults)) from None
+
+
+def with_own_server(job: Callable[[Client], Awaitable[T]], **flags: Any) -> T:
+    """Run a job as the operator of a server on loopback, with an embedded database whatever the environment says."""
+    own = settings(**flags).model_copy(update={"host": "127.0.0.1", "database_url": None, "operator_key": None})
+    configure_logging(logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with open_host(own) as host:
+
+        async def run() -> T:
+            async with serving(host), Client(host.url, host.operator_key) as operator:
+                return await job(operator)
+
+        return uvloop.run(run())

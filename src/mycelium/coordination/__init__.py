@@ -1,0 +1,1 @@
+"""Live coordination: presence, overlaps, questions and change notices."""

@@ -1,0 +1,65 @@
+"""The errors that callers may see. Any other exception is a bug, and is masked."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+class PublicError(Exception):
+    """Becomes a GraphQL error whose `extensions.code` is `code`."""
+
+    code: ClassVar[str]
+
+
+class Unauthenticated(PublicError):
+    code = "UNAUTHENTICATED"
+
+
+class Forbidden(PublicError):
+    code = "FORBIDDEN"
+
+
+class BadArgument(PublicError):
+    code = "BAD_ARGUMENT"
+
+
+class NotFound(PublicError):
+    code = "NOT_FOUND"
+
+
+class LimitExceeded(PublicError):
+    code = "LIMIT_EXCEEDED"
+
+
+class Unavailable(PublicError):
+    """Try again later. A write that ends this way may have been stored: repeat it with its idempotency key."""
+
+    code = "UNAVAILABLE"
+
+
+class StartupError(Exception):
+    """The server cannot start. The message says what to do about it."""
+
+
+@dataclass(frozen=True)
+class InputError:
+    """One thing wrong with a mutation's input. `path` starts below the `input` argument."""
+
+    code: str
+    path: tuple[str, ...]
+    message: str
+
+    @classmethod
+    def at(cls, *path: str | int, code: str = "INVALID", message: str) -> "InputError":
+        return cls(code, tuple(map(str, path)), message)
+
+
+class Rejected(Exception):
+    """Ends a mutation with a rejected receipt."""
+
+    def __init__(self, *errors: InputError) -> None:
+        super().__init__(", ".join(error.code for error in errors))
+        self.errors = errors
+
+    @classmethod
+    def at(cls, *path: str | int, code: str = "INVALID", message: str) -> "Rejected":
+        return cls(InputError.at(*path, code=code, message=message))

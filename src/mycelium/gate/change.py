@@ -1,0 +1,74 @@
+"""A change: read, decide in Python, then write in one query that first rechecks what was assumed."""
+
+import asyncio
+import random
+import secrets
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from mycelium import directory
+from mycelium.caller import Caller
+from mycelium.errors import Unavailable
+from mycelium.graph import Graph, Transaction
+from mycelium.inbox import Outbox
+
+T = TypeVar("T")
+
+_ATTEMPTS = 40
+_queues: WeakKeyDictionary[Graph, dict[str, asyncio.Lock]] = WeakKeyDictionary()
+
+
+class Change(Transaction):
+    def __init__(self, name: str, caller: Caller) -> None:
+        super().__init__(name)
+        self.caller = caller
+        self.now = caller.services.clock.now()
+        self.outbox = Outbox()
+        self.wakes: set[str] = set()
+        """Ids whose watchers to wake, beyond the sessions that get an event."""
+        self.secret = secrets.token_urlsafe(32)
+        """For a mutation that hands out a key. It is never stored."""
+        self.alters_directory = False
+
+    def alter_directory(self) -> None:
+        """Declare that this change adds or alters people, teams or components."""
+        if not self.alters_directory:
+            self.alters_directory = True
+            self.require(directory.UNCHANGED, version=self.caller.directory.version)
+            self.do(directory.MARK_CHANGED)
+
+    async def commit(self) -> bool:
+        self.wakes.update(await self.outbox.seal(self.caller, self))
+        # A caller who hangs up between the write and the wake-up must not delay anyone's events.
+        return await asyncio.shield(self._write_and_wake())
+
+    async def _write_and_wake(self) -> bool:
+        committed = await self.caller.graph.commit(self)
+        if committed and self.wakes:
+            await self.caller.services.wake(sorted(self.wakes))
+        return committed
+
+
+async def transact(name: str, caller: Caller, decide: Callable[[Change], Awaitable[T]]) -> T:
+    """Decide and commit; if a guard fails, decide again on what is true now.
+
+    Those who lose a race queue up for their next attempt, so that a crowd does not keep colliding.
+    """
+    async with AsyncExitStack() as queue:
+        for attempt in range(_ATTEMPTS):
+            change = Change(name, caller)
+            result = await decide(change)
+            if await change.commit():
+                return result
+            if attempt == 0:
+                locks = _queues.setdefault(caller.graph, defaultdict(asyncio.Lock))
+                await queue.enter_async_context(locks[name])
+            else:
+                await asyncio.sleep(random.uniform(0, 0.002 * attempt))
+            if change.alters_directory:
+                caller = replace(caller, directory=await directory.Directory.load(caller.graph))
+    raise Unavailable("Too many other writes are changing the same things. Nothing was stored; try again.")

@@ -1,0 +1,118 @@
+"""Commands: a mutation's input once it is checked, scrubbed and resolved against the graph."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo
+from pydantic.alias_generators import to_camel
+from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_schema
+
+from mycelium import limits
+from mycelium.caller import Caller
+from mycelium.errors import InputError, Rejected
+
+Raw = Mapping[str, Any]
+"""Input as GraphQL delivered it, without its nulls: the types are right, and nothing else is known."""
+
+
+def problem(code: str, message: str) -> PydanticCustomError:
+    """What a validator raises."""
+    return PydanticCustomError(code, "{message}", {"message": message})
+
+
+@dataclass(frozen=True)
+class Checking:
+    """The context that validators get."""
+
+    caller: Caller
+    found: Mapping["Lookup", Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Marks a command's field that arrives as an id and is resolved to the record, as the caller sees it."""
+
+    noun: str
+    fetch: Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, Any]]]
+    suggest: Callable[[Caller, str], Awaitable[str]] | None = None
+    """For what is looked up by name: the message for an unknown one."""
+
+    async def find(self, caller: Caller, ids: Sequence[str]) -> Mapping[str, Any]:
+        """Each id's record, or the error that says why there is none."""
+        found = dict(await self.fetch(caller, ids))
+        for id in set(ids) - found.keys():
+            if self.suggest:
+                found[id] = problem("UNKNOWN_NAME", await self.suggest(caller, id))
+            else:
+                found[id] = problem("NOT_FOUND", f"There is no {self.noun} {id[:100]!r}.")
+        return found
+
+    def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
+        return core_schema.with_info_plain_validator_function(self._resolve)
+
+    def _resolve(self, id: str, info: ValidationInfo) -> Any:
+        assert isinstance(info.context, Checking)
+        if isinstance(record := info.context.found[self][id], Exception):
+            raise record
+        return record
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        """Faults that span fields. This reads the raw input, so that all faults are reported together."""
+        return []
+
+    @classmethod
+    async def checked(cls, caller: Caller, raw: Raw, *, large: bool = False) -> Self:
+        wanted: dict[Lookup, list[str]] = defaultdict(list)
+        for name, lookup in _lookups(cls):
+            value = raw.get(name, [])
+            wanted[lookup] += value[: limits.LIST_ITEMS + 1] if isinstance(value, list) else [value]
+        context = Checking(caller, {lookup: await lookup.find(caller, ids) for lookup, ids in wanted.items()})
+
+        validate = partial(cls.model_validate, raw, context=context)
+        try:
+            command = await asyncio.to_thread(validate) if large else validate()
+        except ValidationError as invalid:
+            errors = [_input_error(error) for error in invalid.errors(include_input=False)]
+            if not any(error["type"] == "too_long" for error in invalid.errors(include_input=False)):
+                errors += await cls.cross_check(caller, raw)
+            raise Rejected(*errors) from None
+        if errors := await cls.cross_check(caller, raw):
+            raise Rejected(*errors)
+        return command
+
+
+@cache
+def _lookups(command: type[Command]) -> list[tuple[str, Lookup]]:
+    def within(annotations: Sequence[Any]) -> Iterator[Lookup]:
+        for annotation in annotations:
+            if isinstance(annotation, Lookup):
+                yield annotation
+            else:
+                yield from within(get_args(annotation))
+
+    return [
+        (field.alias or name, lookup)
+        for name, field in command.model_fields.items()
+        for lookup in within([*field.metadata, field.annotation])
+    ]
+
+
+def _input_error(error: ErrorDetails) -> InputError:
+    path = [to_camel(part) if isinstance(part, str) else part for part in error["loc"]]
+    kind, facts = error["type"], error.get("ctx", {})
+    if kind.isupper():
+        return InputError.at(*path, code=kind, message=error["msg"])
+    if kind == "too_long":
+        message = f"`{path[-1]}` has too many items; the limit is {facts['max_length']:,}."
+        return InputError.at(*path, code="LIMIT_EXCEEDED", message=message)
+    code = "LIMIT_EXCEEDED" if kind == "less_than_equal" else "INVALID"
+    return InputError.at(*path, code=code, message=f"`{path[-1]}`: {error['msg']}.")

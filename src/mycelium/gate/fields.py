@@ -1,0 +1,155 @@
+"""The kinds of field that commands are made of."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo
+from pydantic.alias_generators import to_camel
+
+from mycelium import limits, session
+from mycelium.caller import Caller
+from mycelium.directory import Component, Directory, Person, Roster, Team
+from mycelium.errors import Rejected
+from mycelium.gate.command import Checking, Command, Lookup, problem
+from mycelium.graph.records import EPOCH
+from mycelium.scrub import clean, scrub
+from mycelium.session import Session, SessionState
+from mycelium.visibility import ORG, Visibility
+
+T = TypeVar("T")
+
+
+def caller_of(info: ValidationInfo) -> Caller:
+    assert isinstance(info.context, Checking)
+    return info.context.caller
+
+
+def _label(info: ValidationInfo) -> str:
+    return f"`{to_camel(info.field_name or 'text')}`"
+
+
+def _text(limit: int, tidy: Callable[[str], str], *, required: bool = True) -> PlainValidator:
+    def validate(text: str, info: ValidationInfo) -> str | None:
+        if len(text) > limit:
+            raise problem("LIMIT_EXCEEDED", f"{_label(info)} has {len(text):,} characters; the limit is {limit:,}.")
+        text = tidy(text)
+        if text.strip():
+            return text
+        if required:
+            raise problem("EMPTY", f"{_label(info)} is empty.")
+        return None
+
+    return PlainValidator(validate)
+
+
+def identifier(text: str) -> str:
+    return scrub(text[: limits.IDENTIFIER]).strip()
+
+
+def _name(text: str) -> str:
+    name = unicodedata.normalize("NFC", text).strip()
+    if clean(name) != name or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
+        raise problem("INVALID", f"The name {name!r} holds a line break or a control character.")
+    if scrub(name) != name:
+        raise problem("INVALID", "This name looks like a secret.")
+    return name
+
+
+def _named(roster: Callable[[Directory], Roster[Any]]) -> PlainValidator:
+    def validate(name: str, info: ValidationInfo) -> Any:
+        entries = roster(caller_of(info).directory)
+        if (entry := entries.named(name[: limits.IDENTIFIER])) is None:
+            raise problem("UNKNOWN_NAME", entries.unknown(name))
+        return entry
+
+    return PlainValidator(validate)
+
+
+def _zoned(time: datetime) -> datetime:
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _past(time: datetime, info: ValidationInfo) -> datetime:
+    if not EPOCH <= time <= caller_of(info).services.clock.now() + timedelta(days=1):
+        raise problem("INVALID", f"{_label(info)} must lie between 1970 and now.")
+    return time
+
+
+def _future(time: datetime, info: ValidationInfo) -> datetime:
+    if not timedelta() < time - caller_of(info).services.clock.now() < timedelta(days=36_500):
+        raise problem("INVALID", f"{_label(info)} must lie in the future, within 100 years.")
+    return time
+
+
+def _own(found: Session, info: ValidationInfo) -> Session:
+    return session.require_own(caller_of(info), found)
+
+
+def _not_ended(found: Session) -> Session:
+    if found.state is SessionState.ENDED:
+        raise problem("SESSION_ENDED", f"The session {found.id} has ended. Start a new one.")
+    return found
+
+
+def _once_each(entries: Sequence[Any]) -> list[Any]:
+    return list({getattr(entry, "id", entry): entry for entry in entries}.values())
+
+
+LongText = Annotated[str, _text(limits.LONG_TEXT, scrub)]
+ShortText = Annotated[str, _text(limits.SHORT_TEXT, scrub)]
+Remark = Annotated[str | None, _text(limits.SHORT_TEXT, scrub, required=False)]
+"""Optional text, where blank means none."""
+LongRemark = Annotated[str | None, _text(limits.LONG_TEXT, scrub, required=False)]
+Identifier = Annotated[str, _text(limits.IDENTIFIER, identifier)]
+Name = Annotated[str, _text(limits.NAME, _name)]
+
+Moment = Annotated[datetime, AfterValidator(_zoned)]
+"""A time with no zone is taken as UTC."""
+Past = Annotated[Moment, AfterValidator(_past)]
+Future = Annotated[Moment, AfterValidator(_future)]
+Count = Annotated[int, Field(ge=0)]
+
+Items = Annotated[list[T], Field(max_length=limits.LIST_ITEMS, default_factory=list)]
+Distinct = Annotated[Items[T], AfterValidator(_once_each)]
+"""A list from which repeats are dropped."""
+
+KnownPerson = Annotated[Person, _named(lambda directory: directory.people)]
+KnownTeam = Annotated[Team, _named(lambda directory: directory.teams)]
+KnownComponent = Annotated[Component, _named(lambda directory: directory.components)]
+
+KnownSession = Annotated[Session, Lookup("session", session.by_id)]
+OwnSession = Annotated[KnownSession, AfterValidator(_own)]
+OpenSession = Annotated[KnownSession, AfterValidator(_not_ended)]
+
+
+class InSession(Command):
+    """A command that an agent gives through a session of its own that has not ended."""
+
+    session: Annotated[OwnSession, AfterValidator(_not_ended)] = Field(alias="session_id")
+
+
+def home_team(person: Person, components: Iterable[Component]) -> str | None:
+    """The team that this person's work on these components belongs to, where that is clear."""
+    teams = set(person.team_ids)
+    teams = teams & {component.team_id for component in components} or teams
+    return teams.pop() if len(teams) == 1 else None
+
+
+def chosen_scope(
+    caller: Caller, visibility: Visibility, team: Team | None, components: Iterable[Component] = ()
+) -> str:
+    """Turn a command's `visibility` and `team` into a scope. The team is pinned from here on."""
+    person = caller.person
+    if visibility is not Visibility.TEAM:
+        if team:
+            raise Rejected.at("team", message="`team` goes with TEAM visibility only.")
+        return ORG if visibility is Visibility.ORG else person.id
+    if not person.team_ids:
+        raise Rejected.at("visibility", message="TEAM visibility needs a team, and you are on none.")
+    team_id = team.id if team else home_team(person, components)
+    if team_id is None or team_id not in person.team_ids:
+        yours = ", ".join(sorted(caller.directory.teams[id].name for id in person.team_ids))
+        raise Rejected.at("team", message=f"Say in `team` which of your teams may see this: {yours}.")
+    return team_id

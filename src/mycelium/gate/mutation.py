@@ -1,0 +1,139 @@
+"""The one path that every mutation takes: authorise, replay, check, decide, commit with a receipt."""
+
+import base64
+import hmac
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from mycelium import limits
+from mycelium.caller import Caller, Role
+from mycelium.errors import Forbidden, InputError, Rejected
+from mycelium.gate import receipts
+from mycelium.gate.change import Change, transact
+from mycelium.gate.command import Command, Raw
+from mycelium.gate.receipts import Receipt
+from mycelium.graph import Transaction
+from mycelium.ids import digest, new_id
+from mycelium.scrub import scrub
+
+C = TypeVar("C", bound=Command)
+
+Result = dict[str, Any]
+"""The ids and counts that a payload is built from. It is kept in the receipt, so a repeat gets the same."""
+
+Decide = Callable[[Change, C], Awaitable[Result]]
+
+WRITERS = frozenset(Role) - {Role.VIEWER}
+
+
+@dataclass(frozen=True)
+class Written:
+    receipt: Receipt
+    secret: str | None = field(default=None, repr=False)
+
+
+class _Repeat(Exception):
+    def __init__(self, first: Receipt) -> None:
+        self.first = first
+
+
+@dataclass(frozen=True)
+class Mutation(Generic[C]):
+    name: str
+    command: type[C]
+    decide: Decide[C]
+    roles: Collection[Role]
+    large: bool
+
+    async def __call__(self, caller: Caller, input: Raw) -> Written:
+        raw = dict(input)
+        key: str | None = raw.pop("idempotency_key", None)
+        try:
+            if caller.role not in self.roles:
+                raise Forbidden(f"A key with the role {caller.role} may not call {self.name}.")
+            if key is not None and not 0 < len(key) <= limits.IDENTIFIER:
+                message = f"`idempotencyKey` must have 1 to {limits.IDENTIFIER:,} characters."
+                raise Rejected.at("idempotencyKey", code="LIMIT_EXCEEDED" if key else "EMPTY", message=message)
+            try:
+                return await transact(self.name, caller, lambda change: self._attempt(change, raw, key))
+            except Rejected:
+                # A twin of this call may have landed meanwhile, and be the very reason for the refusal.
+                await self._stop_if_repeat(caller, key)
+                raise
+        except _Repeat as repeat:
+            assert key is not None
+            return await self._replay(caller, repeat.first, raw, key)
+        except Rejected as rejected:
+            return await self._refuse(caller, rejected.errors)
+        except Forbidden as forbidden:
+            await self._refuse(caller, [InputError.at(code=forbidden.code, message=str(forbidden))])
+            raise
+
+    async def _attempt(self, change: Change, raw: Raw, key: str | None) -> Written:
+        caller, receipt_id = change.caller, new_id("receipt")
+        for_repeats: dict[str, Any] = {}
+        if key is not None:
+            await self._stop_if_repeat(caller, key)
+            change.secret = _repeatable_secret(caller, receipt_id, key)
+            for_repeats = {
+                "repeat_digest": digest(caller.person.id, self.name, key),
+                "input_digest": digest(key, raw),
+                "secret_digest": digest(change.secret),
+            }
+            change.forbid(receipts.REPEATED, digest=for_repeats["repeat_digest"])
+        result = await self.decide(change, await self.command.checked(caller, raw, large=self.large))
+        receipt = Receipt(
+            id=receipt_id,
+            created_at=change.now,
+            mutation=self.name,
+            person_id=caller.person.id,
+            accepted=True,
+            result=result,
+            **for_repeats,
+        )
+        change.do(receipts.STORE, receipt=receipt)
+        return Written(receipt, change.secret)
+
+    async def _stop_if_repeat(self, caller: Caller, key: str | None) -> None:
+        if key is not None:
+            for first in await caller.records(Receipt, receipts.FIRST, digest=digest(caller.person.id, self.name, key)):
+                raise _Repeat(first)
+
+    async def _replay(self, caller: Caller, first: Receipt, raw: Raw, key: str) -> Written:
+        if first.input_digest != digest(key, raw):
+            message = "This idempotency key was already used with different input. Use a new key."
+            error = InputError.at("idempotencyKey", code="IDEMPOTENCY_CONFLICT", message=message)
+            return await self._refuse(caller, [error])
+        secret = _repeatable_secret(caller, first.id, key)
+        return Written(first, secret if digest(secret) == first.secret_digest else None)
+
+    async def _refuse(self, caller: Caller, errors: Sequence[InputError]) -> Written:
+        receipt = Receipt(
+            id=new_id("receipt"),
+            created_at=caller.services.clock.now(),
+            mutation=self.name,
+            person_id=caller.person.id,
+            accepted=False,
+            errors=tuple(replace(error, message=scrub(error.message)) for error in errors),
+        )
+        transaction = Transaction(f"{self.name} (rejected)")
+        transaction.do(receipts.STORE, receipt=receipt)
+        await caller.graph.commit(transaction)
+        return Written(receipt)
+
+
+def _repeatable_secret(caller: Caller, receipt_id: str, key: str) -> str:
+    """A secret that a repeat by the same credential can be given again, although it was never stored."""
+    mac = hmac.digest(caller.credential.encode(), digest(receipt_id, key).encode(), "sha256")
+    return base64.urlsafe_b64encode(mac).decode().rstrip("=")
+
+
+def mutation(
+    name: str, command: type[C], *, roles: Collection[Role] = WRITERS, large: bool = False
+) -> Callable[[Decide[C]], Mutation[C]]:
+    """Make a function that decides on a checked command into a mutation.
+
+    The function may run more than once. `large` input is checked off the event loop.
+    """
+    return lambda decide: Mutation(name, command, decide, roles, large)

@@ -1,0 +1,19 @@
+"""FalkorDB: named Cypher, the connection, transactions and the embedded server."""
+
+from mycelium.graph.cypher import Guard, Read, Step, Transaction
+from mycelium.graph.database import Database, DatabaseError, Graph, Row
+from mycelium.graph.records import Packed, Record, Time
+
+__all__ = [
+    "Database",
+    "DatabaseError",
+    "Graph",
+    "Guard",
+    "Packed",
+    "Read",
+    "Record",
+    "Row",
+    "Step",
+    "Time",
+    "Transaction",
+]

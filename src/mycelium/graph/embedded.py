@@ -1,0 +1,185 @@
+"""The embedded FalkorDB: a supervised child process on a private unix socket."""
+
+import fcntl
+import logging
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+import falkordb_bin
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from mycelium.errors import StartupError
+from mycelium.graph.database import LOG_STATEMENTS_ONLY
+
+log = logging.getLogger(__name__)
+
+_LONGEST_SOCKET_PATH = 100
+
+
+@contextmanager
+def embedded_database(data_dir: Path) -> Iterator[str]:
+    """Run the engine on a data folder that no other server may use meanwhile. Yields its URL."""
+    folder = data_dir.resolve() / "database"
+    with ExitStack() as stack:
+        try:
+            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            server_lock = stack.enter_context((data_dir / "server.lock").open("a+"))
+            engine_lock = stack.enter_context((folder / "engine.lock").open("a+"))
+        except OSError as error:
+            raise StartupError(f"Cannot use {data_dir} ({error.strerror}). Choose another --data-dir.") from error
+        if not _take(server_lock):
+            raise StartupError(
+                f"The data folder {data_dir} is in use by another Mycelium server "
+                f"(process {_holder(server_lock)}). Stop it, or choose another --data-dir."
+            )
+        _sign(server_lock, os.getpid())
+        _evict_orphan(engine_lock)
+
+        socket = folder / "engine.sock"
+        if len(bytes(socket)) > _LONGEST_SOCKET_PATH:
+            socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mycelium-"))) / socket.name
+        supervisor = _Supervisor(folder, socket, engine_lock)
+        supervisor.start()
+        stack.callback(supervisor.stop)
+        supervisor.wait_until_ready()
+        yield f"unix://{quote(str(socket))}"
+
+
+def _take(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _sign(lock: IO[str], process_id: int) -> None:
+    with suppress(OSError):  # The lock itself holds on a full disk.
+        os.ftruncate(lock.fileno(), 0)
+        os.write(lock.fileno(), str(process_id).encode())
+
+
+def _holder(lock: IO[str]) -> str:
+    return os.pread(lock.fileno(), 32, 0).decode()
+
+
+def _evict_orphan(engine_lock: IO[str]) -> None:
+    """The engine inherits this lock, so if it is held, the engine of a killed server is still running."""
+    if _take(engine_lock):
+        return
+    with suppress(ProcessLookupError, ValueError):
+        os.kill(int(_holder(engine_lock)), signal.SIGTERM)
+    for _ in range(600):
+        if _take(engine_lock):
+            return
+        time.sleep(0.1)
+    raise StartupError(f"An earlier database engine (process {_holder(engine_lock)}) will not stop. End it.")
+
+
+class _Supervisor(threading.Thread):
+    """Starts the engine, and starts it again whenever it dies after having served."""
+
+    def __init__(self, folder: Path, socket: Path, lock: IO[str]) -> None:
+        super().__init__(name="database-supervisor", daemon=True)
+        self._folder, self._socket, self._lock = folder, socket, lock
+        self._log_file = folder / "engine.log"
+        self._served = False
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        pause = 0.1
+        while not self._stopping.is_set():
+            started = time.monotonic()
+            try:
+                status = self._run_engine()
+            except OSError as error:
+                log.error("Could not start the database engine: %s", error)
+            else:
+                if self._served and not self._stopping.is_set():
+                    log.error("The database engine ended (status %s); see %s.", status, self._log_file)
+            if not self._served:
+                return
+            pause = 0.1 if time.monotonic() - started > 10 else min(pause * 2, 5)
+            self._stopping.wait(pause)
+
+    def _run_engine(self) -> int:
+        with self._log_file.open("ab") as output:
+            engine = subprocess.Popen(
+                self._command(),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env={**os.environ, "LC_ALL": "C"},  # It refuses to start in a locale that is not installed.
+                pass_fds=[self._lock.fileno()],
+                start_new_session=True,  # Ctrl-C must reach the API first.
+            )
+        _sign(self._lock, engine.pid)
+        while engine.poll() is None:
+            if self._stopping.wait(0.1):
+                engine.terminate()
+                try:
+                    engine.wait(20)
+                except subprocess.TimeoutExpired:
+                    engine.kill()  # Every acknowledged write is on disk already.
+                break
+        return engine.wait()
+
+    def _command(self) -> list[str]:
+        options = {
+            "port": "0",
+            "unixsocket": str(self._socket),
+            "unixsocketperm": "700",
+            "dir": str(self._folder),
+            "save": "",
+            "appendonly": "yes",
+            "appendfsync": "always",
+            "hz": "50",  # How soon a finished rewrite of the log is noticed.
+            "crash-log-enabled": "no",  # A crash report quotes running queries, with users' text.
+        }
+        module = {
+            "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
+            "CACHE_SIZE": 256,
+            "MAX_QUEUED_QUERIES": 1000,
+            "NODE_CREATION_BUFFER": 1024,
+        }
+        return [
+            *(sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py"))),
+            falkordb_bin.get_redis_server(),
+            *(word for name, value in options.items() for word in (f"--{name}", value)),
+            *("--loadmodule", falkordb_bin.get_falkordb_module()),
+            *(word for name, value in module.items() for word in (name, str(value))),
+        ]
+
+    def wait_until_ready(self) -> None:
+        """There is no time limit: a large graph takes minutes to load."""
+        with redis.Redis(unix_socket_path=str(self._socket), retry=Retry(NoBackoff(), 0)) as client:
+            while self.is_alive():
+                with suppress(redis.ConnectionError):
+                    self._served = bool(client.ping())
+                    return
+                time.sleep(0.03)
+        last_words = self._log_file.read_text(errors="replace").splitlines()[-6:]
+        raise StartupError(
+            f"The embedded FalkorDB could not start. The end of {self._log_file}:\n  "
+            + "\n  ".join(last_words)
+            + "\nIt needs the system libraries libgomp, libssl 3 and libstdc++ (Debian and Ubuntu: "
+            "apt-get install libgomp1 libssl3 libstdc++6), free disk space and an undamaged data folder. "
+            "To use an outside FalkorDB instead, set MYCELIUM_DATABASE_URL."
+        )
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join()

@@ -1,0 +1,83 @@
+"""The data format: its version and its indexes.
+
+There are no unique constraints. Some strings crash the engine's constraints, and writes to a graph are
+serial, so a guard does the same job.
+"""
+
+import asyncio
+
+from mycelium.graph.cypher import Read, Step
+from mycelium.graph.database import Graph
+
+FORMAT = 1
+"""Covers labels, properties and the tokeniser. Raising it takes a migration."""
+
+# Only ids, digests, terms and numbers are indexed: see mycelium.ids.
+_RANGE_INDEXES = {
+    "Person": ["id"],
+    "Team": ["id"],
+    "Component": ["id"],
+    "Key": ["id", "secret_digest"],
+    "Receipt": ["repeat_digest"],
+    "Memory": ["id", "fingerprint", "external_digest"],
+    "ScopedPhrasing": ["scope"],
+    "Term": ["word", "version"],
+    "Session": ["id", "state"],
+    "File": ["digest"],
+    "Overlap": ["id"],
+    "Question": ["id", "state"],
+    "Notice": ["id"],
+    "Room": ["id", "name_digest"],
+    "Negotiation": ["id"],
+    "Plan": ["id"],
+}
+
+_INDEXES = [
+    *(
+        Step(f"index.{label}", f"CREATE INDEX FOR (n:{label}) ON ({', '.join(f'n.{p}' for p in properties)})")
+        for label, properties in _RANGE_INDEXES.items()
+    ),
+    *(
+        Step(
+            f"index.{label}.terms",
+            f"CALL db.idx.fulltext.createNodeIndex({{label: '{label}', stopwords: []}}, "
+            "{field: 'terms', nostem: true})",
+        )
+        for label in ("Phrasing", "ScopedPhrasing")
+    ),
+]
+
+_CREATE_VECTOR_INDEX = Step(
+    "index.Phrasing.vector",
+    """
+    CREATE VECTOR INDEX FOR (n:Phrasing) ON (n.vector)
+    OPTIONS {dimension: $dimension, similarityFunction: 'cosine', efRuntime: 100}
+    """,
+)
+_DROP_VECTOR_INDEX = Step("index.Phrasing.vector.drop", "DROP VECTOR INDEX FOR (n:Phrasing) ON (n.vector)")
+_INDEX_STATES = Read("index.states", "CALL db.indexes() YIELD label, types, status RETURN label, types, status")
+
+
+async def create_indexes(graph: Graph, dimension: int) -> None:
+    for index in _INDEXES:
+        await graph.alter(index)
+    await create_vector_index(graph, dimension)
+
+
+async def create_vector_index(graph: Graph, dimension: int) -> None:
+    await graph.alter(_CREATE_VECTOR_INDEX, dimension=dimension)
+    await _until_built(graph)
+    await graph.database.rewrite_log()
+
+
+async def drop_vector_index(graph: Graph) -> None:
+    if any(row["label"] == "Phrasing" and "vector" in row["types"] for row in await graph.read(_INDEX_STATES)):
+        await graph.alter(_DROP_VECTOR_INDEX)
+        await _until_built(graph)
+
+
+async def _until_built(graph: Graph) -> None:
+    while True:
+        if all(row["status"] == "OPERATIONAL" for row in await graph.read(_INDEX_STATES)):
+            return
+        await asyncio.sleep(0.02)

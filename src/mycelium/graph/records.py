@@ -1,0 +1,63 @@
+"""How Python values become properties and parameters, and come back."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from enum import Enum
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+from pydantic_core import from_json, to_json
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+T = TypeVar("T")
+
+Time = Annotated[datetime, BeforeValidator(lambda v: EPOCH + v * _TICK if isinstance(v, int) else v)]
+"""Stored as microseconds since 1970."""
+
+Packed = Annotated[
+    T,
+    BeforeValidator(lambda v: from_json(v) if isinstance(v, str) else v),
+    PlainSerializer(lambda v: to_json(v).decode()),
+]
+"""A nested value, stored as JSON text because a property cannot be a map."""
+
+
+class Record(BaseModel):
+    """A node's properties. Fields that are read from its edges are marked `exclude=True`."""
+
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+    id: str
+    created_at: Time
+
+
+def ticks(time: datetime) -> int:
+    return (time - EPOCH) // _TICK
+
+
+def encode(value: Any) -> Any:
+    """Reduce a value to JSON's types: the driver would paste any other into the query unquoted.
+
+    Maps lose their nulls, because setting two at once can clear the wrong property.
+    """
+    match value:
+        case Enum():
+            return encode(value.value)
+        case None | bool() | int():
+            return value
+        case str() if "\0" not in value:
+            return value
+        case float() if math.isfinite(value):
+            return float(value)
+        case datetime():
+            return ticks(value)
+        case BaseModel():
+            return encode(value.model_dump())
+        case Mapping():
+            return {key: encode(item) for key, item in value.items() if item is not None}
+        case list() | tuple():
+            return [item if type(item) is int else encode(item) for item in value]
+    raise TypeError(f"This {type(value).__name__} cannot be a query parameter.")

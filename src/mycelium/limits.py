@@ -1,0 +1,34 @@
+"""Every limit on input. docs/api.md states them, and a test keeps the two in step."""
+
+from mycelium.errors import BadArgument, LimitExceeded
+
+BODY_BYTES = 10 * 1024 * 1024
+QUERY_DEPTH = 15
+QUERY_ALIASES = 30
+QUERY_TOKENS = 15_000
+PAGE_SIZE = 500
+RECALL_HITS = 100
+IMPACT_DEPTH = 50
+
+LONG_TEXT = 50_000
+SHORT_TEXT = 5_000
+IDENTIFIER = 1_000
+NAME = 100
+
+LIST_ITEMS = 100
+FILES = 1_000
+IMPORT_BATCH = 500
+ORG_ITEMS = 10_000
+
+
+def within(argument: str, value: float, least: float, most: float) -> None:
+    """Refuse a query argument that is out of range."""
+    if value > most:
+        raise LimitExceeded(f"`{argument}` is {value:,}; the limit is {most:,}.")
+    if not value >= least:
+        raise BadArgument(f"`{argument}` is {value:,}; it must be at least {least:,}.")
+
+
+def short_enough(argument: str, text: str) -> None:
+    if len(text) > LONG_TEXT:
+        raise LimitExceeded(f"`{argument}` has {len(text):,} characters; the limit is {LONG_TEXT:,}.")

@@ -1,0 +1,1 @@
+"""Memory: what was solved, what came of it, and finding it again."""

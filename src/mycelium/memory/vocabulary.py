@@ -1,0 +1,89 @@
+"""How many memories hold each term. Only org-visible ones count, so hidden ones move nobody's scores."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+from mycelium.caller import Caller
+from mycelium.graph import Graph, Read, Step, Transaction
+
+_COUNT = Step(
+    "vocabulary.count",
+    """
+    MATCH (o:Org)
+    SET o.vocabulary_version = o.vocabulary_version + 1, o.documents = o.documents + $documents
+    WITH o.vocabulary_version AS version
+    UNWIND $rows AS row
+    MERGE (t:Term {word: row[0]})
+    SET t.documents = coalesce(t.documents, 0) + row[1], t.version = version
+    """,
+)
+_DROP_UNUSED = Step(
+    "vocabulary.drop_unused",
+    """
+    MATCH (o:Org) SET o.vocabulary_resets = o.vocabulary_resets + 1
+    WITH count(o) AS done
+    UNWIND $words AS word
+    MATCH (t:Term {word: word}) WHERE t.documents = 0
+    DELETE t
+    """,
+)
+_CHANGES = Read(
+    "vocabulary.changes",
+    """
+    MATCH (o:Org)
+    WITH o, CASE WHEN o.vocabulary_resets = $resets THEN $version ELSE 0 END AS since
+    OPTIONAL MATCH (t:Term) WHERE t.version > since
+    RETURN o.vocabulary_version AS version, o.vocabulary_resets AS resets, o.documents AS documents,
+           string.join(collect(t.word + ' ' + toString(t.documents)), ' ') AS counts
+    """,
+)
+
+
+def add(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
+    if documents:
+        counts = Counter(word for words in documents for word in words)
+        transaction.do(_COUNT, documents=len(documents), rows=list(counts.items()))
+
+
+def remove(transaction: Transaction, words: Sequence[str]) -> None:
+    """Take one document out. A word that only it held is deleted, as it may be what had to be forgotten."""
+    transaction.do(_COUNT, documents=-1, rows=[(word, -1) for word in words])
+    transaction.do(_DROP_UNUSED, words=list(words))
+
+
+class Vocabulary:
+    """A worker's copy, which fetches only the terms that changed."""
+
+    def __init__(self) -> None:
+        self.documents = 0
+        self.holding: dict[str, int] = {}
+        self._version = self._resets = 0
+        self._updating = asyncio.Lock()
+
+    def rarity(self, word: str) -> float:
+        """Smoothed inverse document frequency."""
+        return math.log((1 + self.documents) / (1 + self.holding.get(word, 0))) + 1
+
+    async def catch_up(self, caller: Caller) -> None:
+        async with self._updating:
+            if caller.org.vocabulary_version <= self._version:
+                return
+            [row] = await caller.read(_CHANGES, version=self._version, resets=self._resets)
+            if row["resets"] != self._resets:
+                self.holding = {}
+            words = row["counts"].split()
+            self.holding.update(zip(words[::2], map(int, words[1::2]), strict=True))
+            self._version, self._resets, self.documents = row["version"], row["resets"], row["documents"]
+
+
+_copies: WeakKeyDictionary[Graph, Vocabulary] = WeakKeyDictionary()
+
+
+async def of(caller: Caller) -> Vocabulary:
+    if (vocabulary := _copies.get(caller.graph)) is None:
+        vocabulary = _copies[caller.graph] = Vocabulary()
+    await vocabulary.catch_up(caller)
+    return vocabulary

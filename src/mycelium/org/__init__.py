@@ -1,0 +1,1 @@
+"""Orgs: one graph each, their onboarding, and the keys that open them."""

@@ -1,0 +1,97 @@
+"""Keys. Each names an org, a person and a role, and is stored only as a digest."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from mycelium import inbox
+from mycelium.caller import Caller, Role
+from mycelium.errors import Rejected
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.gate.fields import Future, KnownPerson, Remark
+from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.ids import digest, new_id
+from mycelium.org.registry import key_for
+from mycelium.paging import Listing, Page
+
+
+class Key(Record):
+    person_id: str
+    role: Role
+    secret_digest: str
+    created_by: str | None = None
+    label: str | None = None
+    expires_at: Time | None = None
+    revoked_at: Time | None = None
+
+
+STORE = Step("key.store", "MATCH (p:Person {id: $key.person_id}) CREATE (p)-[:HOLDS]->(k:Key) SET k = $key")
+_ACTIVATE = Step("person.activate", "MATCH (p:Person {id: $person}) SET p.active = true")
+_REVOKE = Step("key.revoke", "MATCH (k:Key {id: $key}) SET k.revoked_at = coalesce(k.revoked_at, $now)")
+
+_LASTING_ADMINS = "MATCH (k:Key) WHERE k.role = 'ADMIN' AND k.revoked_at IS NULL AND k.expires_at IS NULL"
+_ADMIN_KEYS = Read("key.lasting_admins", f"{_LASTING_ADMINS} RETURN k.id AS id")
+_ADMIN_KEYS_UNCHANGED = Guard("key.lasting_admins_unchanged", _LASTING_ADMINS)
+
+_BY_ID = Read(
+    "key.by_id",
+    "MATCH (k:Key) WHERE k.id IN $ids AND k.person_id = $viewer RETURN properties(k) AS node",
+)
+_ANY_BY_ID = Read("key.any_by_id", "MATCH (k:Key) WHERE k.id IN $ids RETURN properties(k) AS node")
+_LIST = Listing(Key, "key.list", "MATCH (n:Key) WHERE $everyone OR n.person_id = $viewer")
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Key]:
+    return await caller.by_id(Key, _ANY_BY_ID if caller.role is Role.ADMIN else _BY_ID, ids)
+
+
+async def keys(caller: Caller, first: int, after: str | None) -> Page[Key]:
+    return await _LIST.page(caller, first, after, everyone=caller.role is Role.ADMIN)
+
+
+class CreateKey(Command):
+    person: KnownPerson
+    role: Role
+    label: Remark = None
+    expires_at: Future | None = None
+
+
+@mutation("createKey", CreateKey, roles={Role.ADMIN})
+async def create_key(change: Change, command: CreateKey) -> Result:
+    caller, person = change.caller, command.person
+    key = Key(
+        id=new_id("key"),
+        created_at=change.now,
+        person_id=person.id,
+        role=command.role,
+        secret_digest=digest(key_for(caller.org.slug, change.secret)),
+        created_by=caller.person.id,
+        label=command.label,
+        expires_at=command.expires_at,
+    )
+    change.do(STORE, key=key)
+    if not person.active:
+        change.alter_directory()
+        change.do(_ACTIVATE, person=person.id)
+    if person.id != caller.person.id:
+        change.outbox.to_person(person.id, inbox.event(inbox.Kind.KEY_CREATED, key.id, change.now))
+    return {"key": key.id, "slug": caller.org.slug}
+
+
+class RevokeKey(Command):
+    key: Annotated[Key, Lookup("key", by_id)] = Field(alias="key_id")
+
+
+@mutation("revokeKey", RevokeKey, roles=set(Role))
+async def revoke_key(change: Change, command: RevokeKey) -> Result:
+    key = command.key
+    admin_keys = [row["id"] for row in await change.caller.read(_ADMIN_KEYS)]
+    if admin_keys == [key.id]:
+        message = "This is the org's last admin key that does not expire. Create another one first."
+        raise Rejected.at("keyId", code="LAST_ADMIN_KEY", message=message)
+    if key.id in admin_keys:
+        change.require(_ADMIN_KEYS_UNCHANGED, len(admin_keys))
+    change.do(_REVOKE, key=key.id, now=change.now)
+    change.wakes.add(key.id)
+    return {}

@@ -1,0 +1,1 @@
+"""Rooms: where peer agents negotiate one plan, which then becomes memory."""

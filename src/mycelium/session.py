@@ -1,0 +1,59 @@
+"""A session: one run of one agent. It says who is live on what now, and later who learned what."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from mycelium.caller import Caller
+from mycelium.errors import Forbidden, NotFound
+from mycelium.graph import Read, Record, Time
+
+
+class SessionState(StrEnum):
+    LIVE = "LIVE"
+    TIMED_OUT = "TIMED_OUT"
+    ENDED = "ENDED"
+
+
+class Session(Record):
+    person_id: str
+    scope: str
+    task: str
+    project: str | None = None
+    component_ids: tuple[str, ...] = ()
+    state: SessionState = SessionState.LIVE
+    seen_at: Time
+    last_event: int = 0
+    acknowledged: int = 0
+
+    @property
+    def live(self) -> bool:
+        return self.state is SessionState.LIVE
+
+
+AS_NODE = (
+    "n {.id, .created_at, .person_id, .scope, .task, .project, .component_ids, .state, .seen_at, "
+    ".last_event, .acknowledged} AS node"
+)
+"""A session `n` without the vector of its task."""
+
+_BY_ID = Read(
+    "session.by_id",
+    f"MATCH (n:Session) WHERE n.id IN $ids AND (n.scope IN $scopes OR n.person_id = $viewer) RETURN {AS_NODE}",
+)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Session]:
+    return await caller.by_id(Session, _BY_ID, ids)
+
+
+def require_own(caller: Caller, session: Session) -> Session:
+    if session.person_id != caller.person.id:
+        raise Forbidden("This session is another person's. Use one that you started.")
+    return session
+
+
+async def own(caller: Caller, id: str) -> Session:
+    """Resolve a query's argument."""
+    if (session := (await by_id(caller, [id])).get(id)) is None:
+        raise NotFound(f"There is no session {id[:100]!r}.")
+    return require_own(caller, session)

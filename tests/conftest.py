@@ -1,0 +1,25 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from mycelium.adapters.client import Client  # noqa: E402
+from tests.support.company import Company  # noqa: E402
+from tests.support.servers import OPERATOR_KEY, threaded_server  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """A real server, database and model. A module's tests share it, each in an org of its own."""
+    with threaded_server(tmp_path_factory.mktemp("data")) as running:
+        yield running
+
+
+@pytest.fixture
+async def operator(server):
+    async with Client(server.url, OPERATOR_KEY) as client:
+        yield client
+
+
+@pytest.fixture
+async def co(operator):
+    return await Company.onboard(operator)

@@ -1,0 +1,126 @@
+"""Real servers on loopback: one in a thread, whose clock tests can move, and ones in processes, which they can kill."""
+
+import asyncio
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+import httpx
+
+from mycelium.app import janitor
+from mycelium.app.host import open_host
+from mycelium.app.serving import serving
+from mycelium.settings import Settings
+
+OPERATOR_KEY = "operator-key-for-tests"
+
+
+class ThreadedServer:
+    def __init__(self, host, worker, loop):
+        self.url = host.url
+        self.settings = host.settings
+        self.registry = worker.registry
+        self.services = worker.registry.services
+        self._loop = loop
+
+    async def run(self, coroutine):
+        """Await something on the server's own event loop."""
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, self._loop))
+
+    async def later(self, by, slug):
+        """Move the clock, and let the janitor do a round of one org."""
+        self.services.clock.advance(by)
+        await self.run(janitor.sweep(self.registry, slug))
+
+    def now(self):
+        return self.services.clock.now()
+
+
+@contextmanager
+def threaded_server(data_dir, **settings):
+    """Its janitor rests unless `janitor_interval` is given."""
+    defaults = {"port": 0, "operator_key": OPERATOR_KEY, "database_url": None, "janitor_interval": 3600}
+    started, stop = Future(), Future()
+
+    async def run(host):
+        try:
+            async with serving(host) as worker:
+                started.set_result(ThreadedServer(host, worker, asyncio.get_running_loop()))
+                await asyncio.wrap_future(stop)
+        except Exception as error:
+            started.set_exception(error)
+
+    with open_host(Settings(data_dir=data_dir, **defaults | settings)) as host:
+        thread = threading.Thread(target=asyncio.run, args=[run(host)])
+        thread.start()
+        try:
+            yield started.result()
+        finally:
+            stop.set_result(None)
+            thread.join()
+
+
+def environment(**settings):
+    """This process's, with only the given Mycelium settings."""
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("MYCELIUM_")}
+    settings = {"operator_key": OPERATOR_KEY, "model_dir": Settings().model_dir} | settings
+    return plain | {f"MYCELIUM_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def mycelium(*arguments, cwd=None, **settings):
+    """Run the command to its end."""
+    command = [sys.executable, "-P", "-m", "mycelium", *map(str, arguments)]
+    return subprocess.run(command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=240)
+
+
+class ServerProcess:
+    """`mycelium serve`, which can be killed and started again on the same port and folder."""
+
+    def __init__(self, data_dir, *flags, **settings):
+        self.data_dir, self._flags, self._settings = data_dir, flags, settings
+        self.log = data_dir.with_name(f"{data_dir.name}.log")
+        self.port = 0
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.stop()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def engine_pid(self):
+        return int((self.data_dir / "database/engine.lock").read_text())
+
+    def start(self):
+        command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", self.data_dir]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "--port", str(self.port), *self._flags],
+                env=environment(**self._settings),
+                stdout=log,
+                stderr=log,
+            )
+        while not (serving_at := re.search(r"Serving .*:(\d+)/graphql", self.log.read_text())):
+            assert self.process.poll() is None, self.log.read_text()
+            time.sleep(0.05)
+        self.port = int(serving_at[1])
+
+    def wait_for_health(self, status=200):
+        while httpx.get(f"{self.url}/health", timeout=30).status_code != status:
+            time.sleep(0.05)
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(60)
