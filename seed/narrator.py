@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 _WIDEST = 110
-_LABEL_WIDTH = 12
+_LABEL_WIDTH = 14
 
 
 class Narrator:
