@@ -1,0 +1,209 @@
+"""Storing, finding and judging memories."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NotRequired, TypedDict
+
+from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.model import CountedPage, Model, Receipt
+from mycelium.adapters.client.operation import lookup, mutation, query
+from mycelium.adapters.client.org import Component, Person
+
+
+class Lesson(Model):
+    kind: str
+    text: str
+
+
+class Outcome(Model):
+    id: str
+    person: Person
+    worked: bool
+    note: str | None
+    at: datetime
+
+
+class MemoryRef(Model):
+    """A memory as its neighbours in a lineage name it. `Client.memory` fetches the rest."""
+
+    graphql_type = "Memory"
+
+    id: str
+    external_id: str | None
+    title: str
+    author: Person
+
+
+class Memory(MemoryRef):
+    kind: str
+    status: str
+    visibility: str
+    problem: str
+    solution: str
+    components: list[Component]
+    lessons: list[Lesson]
+    effort_minutes: int | None
+    attempts: int | None
+    tokens: int | None
+    reuse_count: int
+    outcomes: list[Outcome]
+    supersedes: list[MemoryRef]
+    superseded_by: list[MemoryRef]
+    builds_on: list[MemoryRef]
+    created_at: datetime
+
+
+class Skipped(Model):
+    memory: Memory
+    reason: str
+
+
+class Hit(Model):
+    memory: Memory
+    relevance: float
+    score: float
+    skipped: list[Skipped]
+
+
+class Recall(Model):
+    hits: list[Hit]
+
+
+class LessonInput(TypedDict):
+    kind: str
+    text: str
+
+
+class ImportedOutcomeInput(TypedDict):
+    person: str
+    worked: bool
+    note: NotRequired[str | None]
+    at: NotRequired[datetime | None]
+
+
+class ImportedMemoryInput(TypedDict):
+    external_id: str
+    problem: str
+    solution: str
+    author: str
+    components: NotRequired[Sequence[str]]
+    created_at: NotRequired[datetime | None]
+    lessons: NotRequired[Sequence[LessonInput]]
+    effort_minutes: NotRequired[int | None]
+    attempts: NotRequired[int | None]
+    tokens: NotRequired[int | None]
+    supersedes_external_ids: NotRequired[Sequence[str]]
+    supersede_reason: NotRequired[str | None]
+    builds_on_external_ids: NotRequired[Sequence[str]]
+    outcomes: NotRequired[Sequence[ImportedOutcomeInput]]
+
+
+RECALL = query(
+    "recall",
+    Recall,
+    text="String!",
+    first="Int!",
+    components="[String!]",
+    session_id="ID",
+    min_relevance="Float",
+    method="RecallMethod!",
+)
+MEMORY = lookup("memory", Memory, id="ID!")
+MEMORIES = query("memories", CountedPage[Memory], first="Int!", after="String")
+REMEMBER = mutation("remember", Memory, "memory")
+IMPORT_MEMORIES = mutation("importMemories", int, "imported")
+REPORT_OUTCOME = mutation("reportOutcome", Memory, "memory")
+FORGET = mutation("forget", Receipt, "receipt")
+
+
+class MemoryCalls(Connection):
+    async def recall(
+        self,
+        text: str,
+        *,
+        first: int = 5,
+        components: Sequence[str] | None = None,
+        session_id: str | None = None,
+        min_relevance: float | None = None,
+        method: str = "FUSED",
+    ) -> Recall:
+        """Best first, and empty when nothing is relevant enough. `components` is a hint, not a filter."""
+        return await self._run(
+            RECALL,
+            text=text,
+            first=first,
+            components=components,
+            session_id=session_id,
+            min_relevance=min_relevance,
+            method=method,
+        )
+
+    async def memory(self, id: str) -> Memory | None:
+        return await self._run(MEMORY, id=id)
+
+    async def memories(self, *, first: int = 50, after: str | None = None) -> CountedPage[Memory]:
+        return await self._run(MEMORIES, first=first, after=after)
+
+    async def remember(
+        self,
+        problem: str,
+        solution: str,
+        *,
+        session_id: str | None = None,
+        components: Sequence[str] | None = None,
+        lessons: Sequence[LessonInput] | None = None,
+        visibility: str = "ORG",
+        team: str | None = None,
+        effort_minutes: int | None = None,
+        attempts: int | None = None,
+        tokens: int | None = None,
+        supersedes: Sequence[str] | None = None,
+        supersede_reason: str | None = None,
+        builds_on: Sequence[str] | None = None,
+        idempotency_key: str | None = None,
+    ) -> Memory:
+        """The first line of `problem` is the memory's title."""
+        return await self._run(
+            REMEMBER,
+            problem=problem,
+            solution=solution,
+            session_id=session_id,
+            components=components,
+            lessons=lessons,
+            visibility=visibility,
+            team=team,
+            effort_minutes=effort_minutes,
+            attempts=attempts,
+            tokens=tokens,
+            supersedes=supersedes,
+            supersede_reason=supersede_reason,
+            builds_on=builds_on,
+            idempotency_key=idempotency_key,
+        )
+
+    async def import_memories(
+        self, memories: Sequence[ImportedMemoryInput], *, idempotency_key: str | None = None
+    ) -> int:
+        """Stores one batch of up to 500, whole or not at all, and says how many were new."""
+        return await self._run(IMPORT_MEMORIES, memories=memories, idempotency_key=idempotency_key)
+
+    async def report_outcome(
+        self,
+        memory_id: str,
+        worked: bool,
+        *,
+        session_id: str | None = None,
+        note: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Memory:
+        return await self._run(
+            REPORT_OUTCOME,
+            memory_id=memory_id,
+            worked=worked,
+            session_id=session_id,
+            note=note,
+            idempotency_key=idempotency_key,
+        )
+
+    async def forget(self, memory_id: str) -> Receipt:
+        return await self._run(FORGET, memory_id=memory_id)

@@ -1,0 +1,120 @@
+"""Orgs, their people and keys, and the receipts of their writes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NotRequired, TypedDict
+
+from pydantic import Field
+
+from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.model import CountedPage, Model, Receipt
+from mycelium.adapters.client.operation import mutation, query
+
+
+class Org(Model):
+    slug: str
+
+
+class Team(Model):
+    id: str
+    name: str
+
+
+class Person(Model):
+    id: str
+    name: str
+    teams: list[Team]
+
+
+class Component(Model):
+    id: str
+    name: str
+
+
+class Viewer(Model):
+    person: Person | None
+    role: str
+
+
+class CreatedOrg(Model):
+    org: Org
+    admin_key: str = Field(repr=False)
+
+
+class CreatedKey(Model):
+    key_id: str
+    key: str = Field(repr=False)
+
+
+class ComponentInput(TypedDict):
+    name: str
+
+
+class PersonInput(TypedDict):
+    name: str
+
+
+class TeamInput(TypedDict):
+    name: str
+    components: NotRequired[Sequence[ComponentInput]]
+    people: NotRequired[Sequence[PersonInput]]
+
+
+class DependencyInput(TypedDict):
+    component: str
+    depends_on: str
+
+
+VIEWER = query("viewer", Viewer)
+ORG = query("org", Org)
+RECEIPTS = query("receipts", CountedPage[Receipt], first="Int!", after="String", accepted="Boolean")
+CREATE_ORG = mutation("createOrg", CreatedOrg)
+CREATE_KEY = mutation("createKey", CreatedKey)
+REVOKE_KEY = mutation("revokeKey", Receipt, "receipt")
+
+
+class OrgCalls(Connection):
+    async def viewer(self) -> Viewer:
+        return await self._run(VIEWER)
+
+    async def org(self) -> Org:
+        return await self._run(ORG)
+
+    async def receipts(
+        self, *, first: int = 50, after: str | None = None, accepted: bool | None = None
+    ) -> CountedPage[Receipt]:
+        return await self._run(RECEIPTS, first=first, after=after, accepted=accepted)
+
+    async def create_org(
+        self,
+        slug: str,
+        teams: Sequence[TeamInput],
+        dependencies: Sequence[DependencyInput] | None = None,
+        *,
+        idempotency_key: str | None = None,
+    ) -> CreatedOrg:
+        """The one call that takes the operator key."""
+        return await self._run(
+            CREATE_ORG, slug=slug, teams=teams, dependencies=dependencies, idempotency_key=idempotency_key
+        )
+
+    async def create_key(
+        self,
+        person: str,
+        *,
+        role: str = "MEMBER",
+        label: str | None = None,
+        expires_at: datetime | None = None,
+        idempotency_key: str | None = None,
+    ) -> CreatedKey:
+        return await self._run(
+            CREATE_KEY,
+            person=person,
+            role=role,
+            label=label,
+            expires_at=expires_at,
+            idempotency_key=idempotency_key,
+        )
+
+    async def revoke_key(self, key_id: str) -> Receipt:
+        return await self._run(REVOKE_KEY, key_id=key_id)

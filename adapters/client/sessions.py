@@ -1,0 +1,65 @@
+"""Sessions: who is working on what now, and where their work overlaps."""
+
+from collections.abc import Sequence
+
+from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.model import Model
+from mycelium.adapters.client.operation import lookup, mutation
+from mycelium.adapters.client.org import Component, Person
+
+
+class Session(Model):
+    id: str
+    person: Person
+    task: str
+    live: bool
+    components: list[Component]
+
+
+class Overlap(Model):
+    id: str
+    sessions: list[Session]
+    reason: str
+
+
+class Started(Model):
+    session: Session
+    overlaps: list[Overlap]
+
+
+SESSION = lookup("session", Session, id="ID!")
+START_SESSION = mutation("startSession", Started)
+HEARTBEAT = mutation("heartbeat", Session, "session")
+END_SESSION = mutation("endSession", Session, "session")
+
+
+class SessionCalls(Connection):
+    async def session(self, id: str) -> Session | None:
+        return await self._run(SESSION, id=id)
+
+    async def start_session(
+        self,
+        task: str,
+        *,
+        components: Sequence[str] | None = None,
+        files: Sequence[str] | None = None,
+        project: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Started:
+        return await self._run(
+            START_SESSION,
+            task=task,
+            components=components,
+            files=files,
+            project=project,
+            idempotency_key=idempotency_key,
+        )
+
+    async def heartbeat(
+        self, session_id: str, *, components: Sequence[str] | None = None, files: Sequence[str] | None = None
+    ) -> Session:
+        """Keeps the session live. The lists add to what it touches."""
+        return await self._run(HEARTBEAT, session_id=session_id, components=components, files=files)
+
+    async def end_session(self, session_id: str) -> Session:
+        return await self._run(END_SESSION, session_id=session_id)

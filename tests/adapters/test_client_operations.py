@@ -1,0 +1,140 @@
+"""Every method of the client, called with every argument, against the committed schema."""
+
+import inspect
+import json
+from collections.abc import Sequence
+from contextlib import aclosing
+from datetime import UTC, datetime
+from pathlib import Path
+from types import UnionType
+from typing import get_args, get_origin, get_type_hints, is_typeddict
+
+import graphql
+import pytest
+
+from mycelium.adapters import client as api
+from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.inbox import EVENTS
+from mycelium.adapters.client.memory import REMEMBER
+
+SCHEMA = graphql.build_schema((Path(__file__).parents[2] / "schema/schema.graphql").read_text("utf-8"))
+METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)))
+NOW = datetime(2026, 1, 2, tzinfo=UTC)
+ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
+SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
+
+
+def argument(name, annotation):
+    if get_origin(annotation) is UnionType:
+        return argument(name, get_args(annotation)[0])
+    if get_origin(annotation) is Sequence:
+        return [argument(name, get_args(annotation)[0])]
+    if is_typeddict(annotation):
+        return {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
+    return {str: ENUM_VALUES.get(name, name), int: 1, float: 0.5, bool: True, datetime: NOW}[annotation]
+
+
+def value_of(kind, *, nulls):
+    """A value of a GraphQL type. With `nulls`, every scalar that may be null is."""
+    if nulls and graphql.is_leaf_type(kind):
+        return None
+    kind = graphql.get_nullable_type(kind)
+    if graphql.is_list_type(kind):
+        return [value_of(kind.of_type, nulls=nulls)]
+    if graphql.is_enum_type(kind):
+        return next(iter(kind.values))
+    return SCALARS.get(kind.name, "text") if graphql.is_scalar_type(kind) else {}
+
+
+class SchemaClient(api.Client):
+    """Validates what it would send, and answers with values that the schema allows."""
+
+    event_type = "ChangeAnnounced"
+    nulls = False
+
+    async def execute(self, document, variables=None):
+        self.document = graphql.parse(document)
+        self.variables = json.dumps(variables, default=datetime.isoformat)
+        assert graphql.validate(SCHEMA, self.document) == []
+        result = graphql.execute_sync(
+            SCHEMA,
+            self.document,
+            variable_values=json.loads(self.variables),
+            field_resolver=self.resolve,
+            type_resolver=lambda *_: self.event_type,
+        )
+        assert result.errors is None
+        return result.data
+
+    async def subscribe(self, document, variables=None):
+        yield await self.execute(document, variables)
+
+    def resolve(self, _, info, **arguments):
+        # An accepted write fills all of its payload.
+        return value_of(info.return_type, nulls=self.nulls and not info.parent_type.name.endswith("Payload"))
+
+    async def call(self, name, *, optional=True):
+        method = getattr(self, name)
+        self.arguments = {
+            parameter.name: argument(parameter.name, parameter.annotation)
+            for parameter in inspect.signature(method).parameters.values()
+            if optional or parameter.default is parameter.empty
+        }
+        if inspect.isasyncgenfunction(method):
+            async with aclosing(method(**self.arguments)) as stream:
+                return await anext(stream)
+        return await method(**self.arguments)
+
+
+@pytest.fixture
+async def offline():
+    async with SchemaClient("http://localhost", "") as client:
+        yield client
+
+
+@pytest.mark.parametrize("name", METHODS)
+async def test_every_argument_is_sent_and_valid(offline, name):
+    assert await offline.call(name) is not None
+    sent = json.loads(offline.variables)
+    assert {key.lower() for key in sent.get("input", sent)} == {key.replace("_", "") for key in offline.arguments}
+
+
+@pytest.mark.parametrize("name", METHODS)
+async def test_required_arguments_suffice_and_nulls_parse(offline, name):
+    offline.nulls = True
+    assert await offline.call(name, optional=False) is not None
+    assert "null" not in offline.variables
+
+
+async def test_every_root_field_has_a_method(offline):
+    covered = set()
+    for name in METHODS:
+        await offline.call(name)
+        operation = offline.document.definitions[0]
+        covered.add((operation.operation.value, operation.selection_set.selections[0].name.value))
+    roots = (SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type)
+    assert covered == {(root.name.lower(), field) for root in roots for field in root.fields}
+
+
+@pytest.mark.parametrize("name", [kind.name for kind in SCHEMA.get_possible_types(SCHEMA.type_map["InboxEvent"])])
+async def test_every_event_type_has_its_class(offline, name):
+    offline.event_type = name
+    assert type((await offline.inbox("s")).nodes[0]) is getattr(api, name)
+    assert type(await offline.call("events")) is getattr(api, name)
+
+
+def test_an_event_from_a_newer_server_keeps_its_cursor():
+    event = EVENTS.parse({"inbox": {"__typename": "Novel", "id": "e", "cursor": "7", "at": NOW.isoformat()}})
+    assert (type(event), event.type, event.cursor) == (api.UnknownEvent, "Novel", "7")
+
+
+def test_a_rejected_receipt_raises_with_every_error():
+    errors = [
+        {"code": "EMPTY", "path": ["problem"], "message": "Say something."},
+        {"code": "UNKNOWN", "path": ["components", "0"], "message": "No such name."},
+    ]
+    receipt = {"id": "r1", "mutation": "remember", "at": NOW.isoformat(), "accepted": False, "errors": errors}
+    with pytest.raises(api.Rejected, match=r"problem: Say something.*components\.0: No such name") as caught:
+        REMEMBER.parse({"remember": {"receipt": receipt, "memory": None}})
+    assert caught.value.receipt_id == "r1"
+    assert [error.code for error in caught.value.errors] == ["EMPTY", "UNKNOWN"]
