@@ -1,0 +1,172 @@
+"""Reads a labelled set: `NAME.corpus.jsonl` and `NAME.queries.jsonl`, each plain or gzipped."""
+
+import codecs
+import gzip
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class DatasetError(Exception):
+    """Data that cannot be benchmarked. The message says where and why."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    id: Text
+
+
+class Document(Record):
+    title: Text
+    body: Annotated[str, BeforeValidator(lambda body: "" if body is None else body)]
+    superseded_by: Annotated[list[Text], BeforeValidator(lambda ids: [] if ids is None else ids)] = []
+
+
+class Query(Record):
+    """Any one of `relevant` is a right answer. With none, the corpus holds no answer."""
+
+    text: Text
+    relevant: list[Text]
+    kind: Text
+
+    @property
+    def title(self) -> str:
+        return self.text.splitlines()[0]
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """In `documents`, each one comes after all that it supersedes."""
+
+    name: str
+    documents: list[Document]
+    queries: list[Query]
+
+    def of_kind(self, kind: str) -> list[Query]:
+        return [query for query in self.queries if query.kind == kind]
+
+
+@dataclass(frozen=True)
+class RecordFile(Generic[AnyRecord]):
+    """A file's records and their line numbers, both by id."""
+
+    path: Path
+    records: dict[str, AnyRecord]
+    lines: dict[str, int]
+
+    def error(self, record_id: str, problem: str) -> DatasetError:
+        return _error(self.path, self.lines[record_id], problem)
+
+
+def read_dataset(folder: Path, name: str, answered_kinds: Sequence[str]) -> Dataset:
+    """Reads and checks a whole set. Queries with an answer are those of `answered_kinds`, and each kind has some."""
+    corpus = read_records(_find(folder, f"{name}.corpus"), Document)
+    queries = read_records(_find(folder, f"{name}.queries"), Query)
+    for document in corpus.records.values():
+        if missing := [id for id in document.superseded_by if id not in corpus.records]:
+            raise corpus.error(document.id, f"superseded_by names {missing[0]!r}, which is not in this file")
+    for query in queries.records.values():
+        if missing := [id for id in query.relevant if id not in corpus.records]:
+            raise queries.error(query.id, f"relevant names {missing[0]!r}, which is not in {corpus.path.name}")
+        if query.relevant and query.kind not in answered_kinds:
+            expected = " or ".join(map(repr, answered_kinds))
+            raise queries.error(query.id, f"a query with an answer has kind {expected}, not {query.kind!r}")
+        if not query.relevant and query.kind in answered_kinds:
+            raise queries.error(query.id, f"relevant is empty, but a {query.kind!r} query needs an answer")
+    dataset = Dataset(name, _successors_last(corpus), list(queries.records.values()))
+    for kind in answered_kinds:
+        if not dataset.of_kind(kind):
+            raise DatasetError(f"{queries.path}: no query has kind {kind!r}")
+    return dataset
+
+
+def read_records(path: Path, model: type[AnyRecord]) -> RecordFile[AnyRecord]:
+    """Reads one JSON object a line. Fields that the model does not know are ignored."""
+    file = RecordFile[AnyRecord](path, {}, {})
+    for line, value in _objects(path):
+        try:
+            record = model.model_validate(value)
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            raise _error(path, line, "; ".join(problems)) from None
+        if record.id in file.records:
+            raise _error(path, line, f"id {record.id!r} is already used on line {file.lines[record.id]}")
+        file.records[record.id] = record
+        file.lines[record.id] = line
+    if not file.records:
+        raise DatasetError(f"{path}: the file holds no records")
+    return file
+
+
+def _find(folder: Path, stem: str) -> Path:
+    if not folder.is_dir():
+        raise DatasetError(f"{folder} is not a folder")
+    plain, packed = folder / f"{stem}.jsonl", folder / f"{stem}.jsonl.gz"
+    if plain.exists() and packed.exists() and _text(plain) != _text(packed):
+        raise DatasetError(f"{plain} and {packed.name} differ: remove the one that is out of date")
+    for path in (plain, packed):
+        if path.exists():
+            return path
+    raise DatasetError(f"{folder} has neither {plain.name} nor {packed.name}")
+
+
+def _text(path: Path) -> str:
+    """Goes by the content and not the name, because browsers unpack a download and keep its `.gz`."""
+    try:
+        content = path.read_bytes()
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.decompress(content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DatasetError(f"{path} cannot be read: {error}") from error
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise _error(path, line, f"the text is not {encoding.upper()}; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
+    # Not splitlines(): it also breaks at U+2028 and its like, which JSON strings may hold as they are.
+    for number, line in enumerate(_text(path).split("\n"), start=1):
+        line = line.removeprefix("\ufeff")
+        if not line.strip():
+            continue
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            cause = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+            raise _error(path, number, f"expected one JSON object on each line ({cause})") from None
+        if not isinstance(value, dict):
+            raise _error(path, number, f"expected one JSON object on each line, not {line[:30]!r}")
+        yield number, value
+
+
+def _successors_last(corpus: RecordFile[Document]) -> list[Document]:
+    """Dates cannot give this order: a document may be superseded by an older one."""
+    sorter = TopologicalSorter[str](dict.fromkeys(corpus.records, ()))
+    for document in corpus.records.values():
+        for successor in document.superseded_by:
+            sorter.add(successor, document.id)
+    try:
+        return [corpus.records[id] for id in sorter.static_order()]
+    except CycleError as error:
+        cycle = error.args[1]
+        raise corpus.error(cycle[0], f"superseded_by forms a cycle: {' -> '.join(map(repr, cycle))}") from None
+
+
+def _error(path: Path, line: int, problem: str) -> DatasetError:
+    return DatasetError(f"{path}, line {line}: {problem}")

@@ -1,0 +1,45 @@
+"""Figures with their 95% intervals. A rank counts from 1, and None is a miss."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from math import sqrt
+from statistics import NormalDist, fmean, pvariance
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    samples: int
+
+
+def rank_of(ranking: Iterable[str], relevant: Collection[str]) -> int | None:
+    """The rank of the first right answer."""
+    return next((rank for rank, id in enumerate(ranking, start=1) if id in relevant), None)
+
+
+def share(outcomes: Iterable[bool]) -> Estimate:
+    """The share of true outcomes, with Wilson's interval, which stays honest at 0 and at 1."""
+    return _mean([float(outcome) for outcome in outcomes])
+
+
+def recall_at(k: int, ranks: Iterable[int | None]) -> Estimate:
+    return share(rank is not None and rank <= k for rank in ranks)
+
+
+def mean_reciprocal_rank(ranks: Iterable[int | None]) -> Estimate:
+    return _mean([1 / rank if rank else 0.0 for rank in ranks])
+
+
+def _mean(scores: list[float]) -> Estimate:
+    """Wilson's interval, with the scores' own variance in place of p(1 - p). On 0s and 1s the two are equal."""
+    if not scores:
+        raise ValueError("An estimate needs at least one sample.")
+    n, mean = len(scores), fmean(scores)
+    shrink = 1 + _Z**2 / n
+    centre = (mean + _Z**2 / (2 * n)) / shrink
+    radius = _Z * sqrt(pvariance(scores) / n + (_Z / (2 * n)) ** 2) / shrink
+    return Estimate(mean, max(0.0, min(mean, centre - radius)), min(1.0, max(mean, centre + radius)), n)

@@ -1,0 +1,115 @@
+"""How well recall finds a duplicate report, and the current successor of a stale document."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+
+from mycelium.adapters.client import Client
+from mycelium.eval.corpus import DEPTH, Corpus
+from mycelium.eval.datasets import Query, read_dataset
+from mycelium.eval.metrics import Estimate, mean_reciprocal_rank, rank_of, recall_at, share
+from mycelium.eval.report import Figures, Report, Target, progress_bars
+
+METHODS = ("FUSED", "VECTOR_ONLY")
+
+_METRICS: dict[str, Callable[[Iterable[int | None]], Estimate]] = {
+    "R@1": partial(recall_at, 1),
+    "R@5": partial(recall_at, 5),
+    "R@10": partial(recall_at, 10),
+    f"MRR@{DEPTH}": mean_reciprocal_rank,
+}
+_SUPERSEDED = "Any superseded hit"
+
+Rows = dict[str, dict[str, Estimate]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Queries with known answers, and each method's rankings for them with the cut turned off."""
+
+    label: str
+    corpus: Corpus
+    queries: Sequence[Query]
+    rankings: Mapping[str, list[list[str]]]
+
+    def ranks(self, method: str) -> list[int | None]:
+        return [rank_of(ids, query.relevant) for query, ids in zip(self.queries, self.rankings[method], strict=True)]
+
+    def rows(self, *metrics: str) -> Rows:
+        return {
+            f"{self.label} {name}": {method: _METRICS[name](self.ranks(method)) for method in METHODS}
+            for name in metrics
+        }
+
+
+async def run(operator: Client, folder: Path, console: Console) -> Report:
+    """Loads the sets in `folder` into two new orgs, measures recall on them and prints the report."""
+    duplicates = read_dataset(folder, "duplicates", ["duplicate"])
+    supersession = read_dataset(folder, "supersession", ["trap", "control"])
+    with progress_bars(console) as progress:
+        reports = await Corpus.load(operator, duplicates, progress)
+        standards = await Corpus.load(operator, supersession, progress)
+        whole = await _rank("Duplicates", reports, duplicates.of_kind("duplicate"))
+        titles = await _rank("Titles only", reports, _titles(whole.queries))
+        traps = await _rank("Stale traps", standards, supersession.of_kind("trap"))
+        controls = await _rank("Controls", standards, supersession.of_kind("control"))
+        cut = {
+            **await _silence("Off topic, asked of duplicates", reports, supersession.queries),
+            **await _silence("Off topic, asked of supersession", standards, duplicates.queries),
+            **await _kept(whole),
+            **await _kept(titles),
+            **await _kept(traps),
+            **await _kept(controls),
+        }
+    stale = {document.id for document in supersession.documents if document.superseded_by}
+    ranking = {
+        **whole.rows(*_METRICS),
+        **titles.rows(*_METRICS),
+        **traps.rows("R@1", "R@5"),
+        **controls.rows("R@1"),
+        _SUPERSEDED: {
+            method: share(not stale.isdisjoint(ids) for ids in traps.rankings[method] + controls.rankings[method])
+            for method in METHODS
+        },
+    }
+
+    def target(measure: str, bound: float, *, at_most: bool = False) -> Target:
+        return Target(measure, ranking[measure]["FUSED"], bound, at_most)
+
+    report = Report(
+        [
+            Figures(f"Ranking: the top {DEPTH}, with no relevance cut", ranking),
+            Figures("What the default relevance cut does", cut),
+        ],
+        [target("Duplicates R@5", 0.70), target("Stale traps R@1", 0.65), target(_SUPERSEDED, 0, at_most=True)],
+    )
+    console.print("", report)
+    return report
+
+
+def _titles(queries: Iterable[Query]) -> list[Query]:
+    return [query.model_copy(update={"text": query.title}) for query in queries]
+
+
+async def _rank(label: str, corpus: Corpus, queries: Sequence[Query]) -> Trial:
+    texts = [query.text for query in queries]
+    rankings = {method: await corpus.search(f"{label}, {method}", texts, method=method) for method in METHODS}
+    return Trial(label, corpus, queries, rankings)
+
+
+async def _silence(label: str, corpus: Corpus, queries: Sequence[Query]) -> Rows:
+    rankings = await corpus.search(label, [query.text for query in queries], cut=True)
+    return {f"{label}: silent": {"FUSED": share(not ids for ids in rankings)}}
+
+
+async def _kept(trial: Trial) -> Rows:
+    """Of the queries whose first hit was right, the share where it still is. No row, if there were none."""
+    right = [query for query, rank in zip(trial.queries, trial.ranks("FUSED"), strict=True) if rank == 1]
+    if not right:
+        return {}
+    rankings = await trial.corpus.search(f"{trial.label}, with the cut", [query.text for query in right], cut=True)
+    ranks = (rank_of(ids, query.relevant) for query, ids in zip(right, rankings, strict=True))
+    return {f"{trial.label}: right first hit kept": {"FUSED": recall_at(1, ranks)}}

@@ -1,0 +1,74 @@
+"""What a benchmark found, and how it looks in a terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from mycelium.eval.metrics import Estimate
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A table of estimates, by measure and then by method. A measure's methods share their samples."""
+
+    title: str
+    rows: Mapping[str, Mapping[str, Estimate]]
+
+    def __rich__(self) -> Table:
+        methods = list(next(iter(self.rows.values())))
+        table = Table(title=Text(self.title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+        table.add_column("Measure")
+        for heading in ("n", *methods):
+            table.add_column(Text(heading), justify="right", no_wrap=True)
+        for measure, estimates in self.rows.items():
+            samples = str(estimates[methods[0]].samples)
+            table.add_row(Text(measure), samples, *(_with_interval(estimates[method]) for method in methods))
+        return table
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on the measured value itself, whatever its interval."""
+
+    measure: str
+    estimate: Estimate
+    bound: float
+    at_most: bool = False
+
+    @property
+    def met(self) -> bool:
+        return self.estimate.value <= self.bound if self.at_most else self.estimate.value >= self.bound
+
+    def __rich__(self) -> Text:
+        verdict = ("met   ", "bold green") if self.met else ("missed", "bold red")
+        goal = f"{'at most' if self.at_most else 'at least'} {self.bound:.2f}"
+        return Text.assemble(verdict, f" {self.measure}: {self.estimate.value:.3f} (target: {goal})")
+
+
+@dataclass(frozen=True)
+class Report:
+    tables: Sequence[Figures]
+    targets: Sequence[Target]
+
+    @property
+    def met(self) -> bool:
+        return all(target.met for target in self.targets)
+
+    def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
+        yield from self.tables
+        yield Text("In brackets: 95% intervals over n queries.\n", "dim")
+        yield from self.targets
+
+
+def progress_bars(console: Console) -> Progress:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    return Progress(*columns, console=console)
+
+
+def _with_interval(estimate: Estimate) -> Text:
+    return Text.assemble(f"{estimate.value:.3f} ", (f"({estimate.low:.2f}-{estimate.high:.2f})", "dim"))
