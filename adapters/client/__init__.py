@@ -16,12 +16,14 @@ from mycelium.adapters.client.inbox import (
     Event,
     InboxCalls,
     InboxEvent,
+    KeyCreated,
     NegotiationEnded,
     OverlapFound,
     QuestionAnswered,
     QuestionRouted,
     TurnRequested,
     UnknownEvent,
+    Withheld,
 )
 from mycelium.adapters.client.memory import (
     Hit,
@@ -43,6 +45,7 @@ from mycelium.adapters.client.org import (
     CreatedKey,
     CreatedOrg,
     DependencyInput,
+    Key,
     Org,
     OrgCalls,
     Person,
@@ -90,6 +93,8 @@ __all__ = [
     "Issue",
     "IssueInput",
     "IssuePreferenceInput",
+    "Key",
+    "KeyCreated",
     "KnowledgeRisk",
     "Lesson",
     "LessonInput",
@@ -129,6 +134,7 @@ __all__ = [
     "Unavailable",
     "UnknownEvent",
     "Viewer",
+    "Withheld",
 ]
 
 

@@ -15,6 +15,7 @@ from mycelium.adapters.client.coordination import Answer, Notice, Question
 from mycelium.adapters.client.errors import Unavailable
 from mycelium.adapters.client.model import Model, Page, Receipt
 from mycelium.adapters.client.operation import Operation, mutation, query
+from mycelium.adapters.client.org import Key
 from mycelium.adapters.client.rooms import Negotiation, Proposal
 from mycelium.adapters.client.sessions import Overlap
 
@@ -60,6 +61,14 @@ class NegotiationEnded(InboxEvent):
     negotiation: Negotiation
 
 
+class KeyCreated(InboxEvent):
+    key: Key
+
+
+class Withheld(InboxEvent):
+    """An event about something that you may no longer see."""
+
+
 class UnknownEvent(InboxEvent):
     """An event of a type that is newer than this client. It can still be acknowledged."""
 
@@ -67,7 +76,15 @@ class UnknownEvent(InboxEvent):
 
 
 _AnyEvent = (
-    ChangeAnnounced | QuestionRouted | QuestionAnswered | OverlapFound | TurnRequested | NegotiationEnded | UnknownEvent
+    ChangeAnnounced
+    | QuestionRouted
+    | QuestionAnswered
+    | OverlapFound
+    | TurnRequested
+    | NegotiationEnded
+    | KeyCreated
+    | Withheld
+    | UnknownEvent
 )
 _CLASSES: dict[str, type[InboxEvent]] = {event.__name__: event for event in get_args(_AnyEvent)}
 

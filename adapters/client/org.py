@@ -36,6 +36,17 @@ class Viewer(Model):
     role: str
 
 
+class Key(Model):
+    id: str
+    person: Person
+    role: str
+    label: str | None
+    created_by: Person | None
+    created_at: datetime
+    expires_at: datetime | None
+    revoked_at: datetime | None
+
+
 class CreatedOrg(Model):
     org: Org
     admin_key: str = Field(repr=False)
@@ -67,6 +78,7 @@ class DependencyInput(TypedDict):
 
 VIEWER = query("viewer", Viewer)
 ORG = query("org", Org)
+KEYS = query("keys", CountedPage[Key], first="Int!", after="String")
 RECEIPTS = query("receipts", CountedPage[Receipt], first="Int!", after="String", accepted="Boolean")
 CREATE_ORG = mutation("createOrg", CreatedOrg)
 CREATE_KEY = mutation("createKey", CreatedKey)
@@ -79,6 +91,10 @@ class OrgCalls(Connection):
 
     async def org(self) -> Org:
         return await self._run(ORG)
+
+    async def keys(self, *, first: int = 50, after: str | None = None) -> CountedPage[Key]:
+        """Your own or, for an admin, everyone's."""
+        return await self._run(KEYS, first=first, after=after)
 
     async def receipts(
         self, *, first: int = 50, after: str | None = None, accepted: bool | None = None
