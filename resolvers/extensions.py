@@ -6,7 +6,18 @@ from collections.abc import AsyncIterator, Iterator
 from functools import lru_cache
 from typing import Any
 
-from graphql import DocumentNode, GraphQLError, GraphQLSchema, parse, validate
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    NameNode,
+    OperationDefinitionNode,
+    OperationType,
+    SelectionSetNode,
+    get_operation_ast,
+    parse,
+    validate,
+)
 from strawberry.extensions import MaskErrors, SchemaExtension, max_aliases, query_depth_limiter
 
 from mycelium import limits
@@ -55,7 +66,12 @@ class Documents(SchemaExtension):
         context = self.execution_context
         text = str(context.query)
         check = _checked if len(text) <= _LONGEST_CACHED else _checked.__wrapped__
-        context.graphql_document, self._errors = check(context.schema._schema, text)
+        document, self._errors = check(context.schema._schema, text)
+        name = context.operation_name
+        if not self._errors and not (document and get_operation_ast(document, name)):
+            fault = f"No operation is named {name!r}." if name else "Say in `operationName` which operation to run."
+            self._errors = [GraphQLError(fault)]
+        context.graphql_document = _stand_in(name) if self._errors else document
         yield
 
     def on_validate(self) -> Iterator[None]:
@@ -64,21 +80,29 @@ class Documents(SchemaExtension):
 
 
 @lru_cache(maxsize=512)
-def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode, list[GraphQLError]]:
-    """A document that does not parse gives a stand-in, so that its error is reported like any other."""
+def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode | None, list[GraphQLError]]:
     try:
         document = parse(text, max_tokens=limits.QUERY_TOKENS)
         exceeded = [_exceeded(message) for message, rule in _LIMITS.items() if validate(schema, document, [rule])]
         return document, exceeded or validate(schema, document)
     except RecursionError:
-        return _STAND_IN, [_exceeded(_TOO_DEEP)]
+        return None, [_exceeded(_TOO_DEEP)]
     except GraphQLError as error:
         if f"more than {limits.QUERY_TOKENS} tokens" in error.message:
             error = _exceeded(f"The query is too long; the limit is {limits.QUERY_TOKENS:,} tokens. Use variables.")
-        return _STAND_IN, [error]
+        elif "Document is nested too deeply" in error.message:
+            error = _exceeded(_TOO_DEEP)
+        return None, [error]
 
 
-_STAND_IN = parse("{ __typename }")
+def _stand_in(name: str | None) -> DocumentNode:
+    """Takes a faulty document's place, so that Strawberry gets as far as reporting the real fault."""
+    operation = OperationDefinitionNode(
+        operation=OperationType.QUERY,
+        name=None if name is None else NameNode(value=name),
+        selection_set=SelectionSetNode(selections=()),
+    )
+    return DocumentNode(definitions=(operation,))
 
 
 def _exceeded(message: str) -> GraphQLError:

@@ -1,26 +1,33 @@
 """/graphql: HTTP, websockets and GraphiQL."""
 
 import json
-from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
-from cross_web import HTTPException
+from cross_web import AsyncHTTPRequestAdapter, HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http import GraphQLRequestData
+from strawberry.http.types import QueryParams
+from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types import ExecutionResult
+from strawberry.types.graphql import OperationType
 
 from mycelium import limits
+from mycelium.app.websocket import CheckedWebSocket
 from mycelium.errors import Forbidden, LimitExceeded, Unauthenticated, Unavailable
 from mycelium.resolvers.assembly import schema
 from mycelium.schema.context import Connection
 
 
 class Endpoint(GraphQL[Connection, None]):
+    websocket_adapter_class = CheckedWebSocket
+
     def __init__(self) -> None:
         super().__init__(schema, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL], allowed_origins=["*"])
         self._graphiql = (files(__package__) / "graphiql.html").read_text(encoding="utf-8")
@@ -64,9 +71,39 @@ class Endpoint(GraphQL[Connection, None]):
             raise json.JSONDecodeError(str(error), "", 0) from error
 
     def parse_json(self, data: str | bytes) -> Any:
-        if not isinstance(parsed := super().parse_json(data), Mapping):
+        if not isinstance(parsed := super().parse_json(data), dict):
             raise HTTPException(400, "The body, `variables` and `extensions` must each be one JSON object.")
         return parsed
+
+    def parse_query_params(self, params: QueryParams) -> dict[str, Any]:
+        left_out = [name for name in ("variables", "extensions") if params.get(name) in ("", "null")]
+        return super().parse_query_params({name: value for name, value in params.items() if name not in left_out})
+
+    async def execute_single(
+        self,
+        request: Request,
+        request_adapter: AsyncHTTPRequestAdapter,
+        sub_response: Response,
+        context: Connection,
+        root_value: None,
+        request_data: GraphQLRequestData,
+    ) -> ExecutionResult:
+        """Strawberry's own would run a posted subscription as if it were a query."""
+        if not request_data.query:
+            raise HTTPException(400, "The request has no `query`.")
+        if not isinstance(request_data.operation_name, str | None):
+            raise HTTPException(400, "`operationName` must be a string or null.")
+        try:
+            return await self.schema.execute(
+                request_data.query,
+                variable_values=request_data.variables,
+                context_value=context,
+                operation_name=request_data.operation_name,
+                allowed_operation_types=OperationType.from_http(request_adapter.method) - {OperationType.SUBSCRIPTION},
+            )
+        except InvalidOperationTypeError as error:
+            needed = "POST" if error.operation_type is OperationType.MUTATION else "a websocket (graphql-transport-ws)"
+            raise HTTPException(400, f"A {error.operation_type.value} needs {needed}.") from error
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
         codes = {error.get("extensions", {}).get("code") for error in response_data.get("errors", ())}

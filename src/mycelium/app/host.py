@@ -56,10 +56,12 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind((host, port))
-    except OSError as error:
+        listener.listen()  # Until then a second server could bind the same port.
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded.
         listener.close()
+        reason = getattr(error, "strerror", error)
         raise StartupError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+            f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host."
         ) from error
     return listener
 

@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 import uvicorn
 import uvloop
 
-from mycelium import limits
+from mycelium.app import websocket
 from mycelium.app.application import Worker, application, open_worker
 from mycelium.app.host import Host, open_host
 from mycelium.errors import StartupError
@@ -42,7 +42,7 @@ async def serving(host: Host) -> AsyncIterator[Worker]:
                 log_config=None,
                 access_log=False,  # A GET request's address holds users' text.
                 ws="websockets-sansio",
-                ws_max_size=limits.BODY_BYTES,
+                ws_max_size=websocket.LONGEST_READ,
                 ws_per_message_deflate=False,  # It would double a subscriber's memory.
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=10,

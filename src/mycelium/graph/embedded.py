@@ -156,7 +156,7 @@ class _Supervisor(threading.Thread):
             "NODE_CREATION_BUFFER": 1024,
         }
         return [
-            *(sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py"))),
+            *(sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py")), str(os.getpid())),
             falkordb_bin.get_redis_server(),
             *(word for name, value in options.items() for word in (f"--{name}", value)),
             *("--loadmodule", falkordb_bin.get_falkordb_module()),
