@@ -4,14 +4,20 @@ import asyncio
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import falkordb_bin
 import httpx
+import psutil
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from mycelium.app import janitor
 from mycelium.app.host import open_host
@@ -103,6 +109,9 @@ class ServerProcess:
     def engine_pid(self):
         return int((self.data_dir / "database/engine.lock").read_text())
 
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
     def start(self):
         command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", self.data_dir]
         with self.log.open("w") as log:
@@ -124,3 +133,64 @@ class ServerProcess:
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         return self.process.wait(60)
+
+
+class OutsideDatabase:
+    """A durable FalkorDB on loopback, with the module's default settings, as someone else might run it."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        folder.mkdir()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._port = probe.getsockname()[1]
+        self.url = f"redis://127.0.0.1:{self._port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        options = f"--bind 127.0.0.1 --port {self._port} --appendonly yes --appendfsync always --hz 50".split()
+        self._process = subprocess.Popen(
+            [falkordb_bin.get_redis_server(), *options, "--loadmodule", falkordb_bin.get_falkordb_module()],
+            cwd=self._folder,
+            env=os.environ | {"LC_ALL": "C"},
+            stdout=subprocess.DEVNULL,
+        )
+        while True:
+            assert self._process.poll() is None, "The outside database did not start."
+            with suppress(redis.ConnectionError):
+                return self.command("PING")
+            time.sleep(0.02)
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def command(self, *words):
+        with redis.Redis("127.0.0.1", self._port, decode_responses=True, protocol=2, retry=Retry(NoBackoff(), 0)) as db:
+            return db.execute_command(*words)
+
+
+def survivors(processes, patience=30):
+    """Those that are still running, once all have ended or patience has run out."""
+
+    def running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + patience
+    while (left := list(filter(running, processes))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return left
+
+
+async def eventually(check):
+    """Wait until an async check gives something true, and return that."""
+    async with asyncio.timeout(60):
+        while not (result := await check()):
+            await asyncio.sleep(0.02)
+    return result

@@ -1,0 +1,200 @@
+"""The engine's faults that docs/database.md lists, each held against the design that avoids it."""
+
+import asyncio
+import itertools
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import mycelium
+import mycelium.resolvers.assembly  # Fills the catalogue.
+from mycelium.adapters.client import Client, Rejected
+from mycelium.app import janitor
+from mycelium.graph import Guard, Step, Transaction
+from mycelium.graph.cypher import CATALOGUE
+from mycelium.graph.database import LOG_STATEMENTS_ONLY
+from mycelium.graph.records import encode
+from tests.support.company import Company, imported, rejected, start, team
+from tests.support.servers import OPERATOR_KEY, OutsideDatabase, threaded_server
+
+WRITES = {name: part.text for name, part in CATALOGUE.items() if isinstance(part, Guard | Step)}
+ODD_STRINGS = ["", " ", "a", " a", "a ", "\x01", "a\x01b", "界" * 1000, "x" * 5000]
+PROBLEMS = [
+    f"The {thing} {trouble}"
+    for thing in ["ledger", "search index", "login page", "mail queue", "image cache", "billing job", "VPN", "printer"]
+    for trouble in ["leaks memory", "times out", "shows the wrong date", "crashes on start", "rejects umlauts"]
+]
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    with OutsideDatabase(tmp_path_factory.mktemp("traps") / "outside") as outside:
+        yield outside
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, database):
+    """On a database that starts with the dangerous defaults."""
+    with threaded_server(tmp_path_factory.mktemp("data"), database_url=database.url) as running:
+        yield running
+
+
+def contents(database, slug):
+    [graph] = database.command("KEYS", f"mycelium:{slug}:*")
+    nodes = "MATCH (n) RETURN labels(n), [key IN keys(n) | [key, n[key]]]"
+    edges = "MATCH (a)-[e]->(b) RETURN labels(a), a.id, type(e), properties(e), labels(b), b.id"
+    return [sorted(map(repr, database.command("GRAPH.RO_QUERY", graph, query)[1])) for query in (nodes, edges)]
+
+
+async def test_1_replaying_the_log_after_failed_writes_gives_the_same_graph(database, co):
+    async def work(number):
+        session = await start(co.ana, f"Task {number}", components=["auth"], files=[f"{number % 3}.py"])
+        memory = await co.ana.remember(PROBLEMS[number], "Fixed.", session_id=session, idempotency_key=str(number))
+        with rejected("UNKNOWN_NAME components.0"):
+            await co.ben.remember("Lost", "Lost", components=["nothing"])
+        with suppress(Rejected):  # Several race for each name.
+            await co.ben.create_room(f"room {number % 2}")
+        await co.cy.report_outcome(memory.id, number % 2 == 0, note="Tried it.")
+        await (co.ana.forget(memory.id) if number % 3 == 0 else co.ana.end_session(session))
+
+    await asyncio.gather(*map(work, range(9)))
+    before = contents(database, co.slug)
+    database.kill()
+    database.start()
+    assert all(before)
+    assert contents(database, co.slug) == before
+
+
+async def test_1_the_threshold_is_set_again_when_an_outside_server_restarts(database, co):
+    database.kill()
+    database.start()
+    await co.ana.viewer()
+    assert database.command("GRAPH.CONFIG", "GET", "EFFECTS_THRESHOLD")[1] == LOG_STATEMENTS_ONLY
+
+
+@pytest.mark.parametrize(
+    "forbidden",
+    [
+        r"\b(timestamp|date|localtime|localdatetime|datetime|time)\s*[(.]",
+        r"\b(rand|randomUUID)\s*\(",
+        r"\bid\s*\(",
+        r"queryNodes|queryRelationships",
+        r"//|/\*",
+    ],
+    ids=["clock", "random", "internal id", "index search", "comment"],
+)
+def test_1_and_6_no_write_holds(forbidden):
+    assert "memory.entomb" in WRITES
+    assert [name for name, text in WRITES.items() if re.search(forbidden, text, re.I)] == []
+
+
+async def test_2_odd_names_and_keys_neither_stop_the_engine_nor_get_confused(database, operator, co):
+    engine = database.command("INFO")["run_id"]
+    keyed = []
+    for number, odd in enumerate(ODD_STRINGS):
+        for write in (
+            operator.create_org(odd, [team("core")]),
+            operator.create_org(f"{co.slug}-{number}", [team(odd, [odd], [odd])]),
+            co.ana.create_room(odd),
+            co.ana.start_session("Task", files=[odd], project=odd),
+            co.admin.import_memories([imported(odd, f"Problem {number}", author=odd)]),
+            co.admin.import_memories([imported(odd, f"Problem {number}")]),
+        ):
+            with suppress(Rejected):
+                await write
+        with suppress(Rejected):
+            first, again = [await co.ana.remember(PROBLEMS[number], "Fixed.", idempotency_key=odd) for _ in range(2)]
+            assert first.id == again.id
+            keyed.append(odd)
+    assert keyed == ODD_STRINGS[1:-1]
+    external_ids = [m.external_id for m in (await co.ana.memories()).nodes if m.external_id]
+    assert sorted(external_ids) == ["a", "ab", "界" * 1000]
+    assert database.command("INFO")["run_id"] == engine
+    for graph in database.command("GRAPH.LIST"):
+        assert database.command("GRAPH.RO_QUERY", graph, "CALL db.constraints()")[1] == []
+
+
+async def test_3_recall_finds_everything_through_updates_deletions_a_rebuild_and_a_kill(database, server, co):
+    # The doomed memories crowd around the kept ones, where their dead vectors do most harm.
+    doomed = [f"{PROBLEMS[0]} on host {number}" for number in range(60)]
+    await co.admin.import_memories([imported(problem, problem) for problem in PROBLEMS + doomed])
+    ids = {memory.problem: memory.id for memory in (await co.ana.memories(first=500)).nodes}
+    for person, worked in itertools.product([co.ben, co.cy, co.dee], [False, True]):
+        for problem in PROBLEMS[:5]:
+            await person.report_outcome(ids[problem], worked)
+    for problem in doomed:
+        await co.ana.forget(ids[problem])
+
+    async def finds_everything():
+        for method in ("VECTOR_ONLY", "FUSED"):
+            recall = await co.eli.recall(doomed[0], first=100, min_relevance=0, method=method)
+            assert sorted(hit.memory.problem for hit in recall.hits) == sorted(PROBLEMS)
+
+    async def dead_vectors():
+        return (await server.run(server.registry.janitor(co.slug))).org.dead_vectors
+
+    await finds_everything()
+    assert await dead_vectors() == len(doomed)
+    rebuild = asyncio.ensure_future(server.run(janitor.sweep(server.registry, co.slug)))
+
+    async def meanwhile():
+        while not rebuild.done():
+            await finds_everything()
+
+    await asyncio.gather(rebuild, meanwhile(), meanwhile(), meanwhile())
+    assert await dead_vectors() == 0
+    await finds_everything()
+    database.kill()
+    database.start()
+    await finds_everything()
+
+
+def may_clear_two(text):
+    """Parameters are never null, so only a literal null, a map's member, REMOVE or `+=` can clear a property."""
+    clauses = re.split(r"\bWITH\b", text)
+    return "+=" in text or any(
+        "REMOVE" in clause or len(re.findall(r"\w\.\w+ = (?:null\b|\$?\w+\.\w+\s*(?:,|$))", sets, re.I | re.M)) > 1
+        for clause in clauses
+        for sets in [clause.partition("SET")[2]]
+    )
+
+
+def test_4_no_step_can_clear_two_properties_at_once():
+    assert may_clear_two("MATCH (n) SET n.a = null SET n.b = null")
+    assert may_clear_two("UNWIND $rows AS row MATCH (n) SET n.a = row.a, n.b = row.b")
+    assert [name for name, text in WRITES.items() if may_clear_two(text)] == []
+
+
+def test_4_no_null_reaches_a_write():
+    for part in (CATALOGUE[name] for name in WRITES):
+        for missing in part.parameters:
+            transaction = Transaction("with a null")
+            add = transaction.require if isinstance(part, Guard) else transaction.do
+            add(part, **dict.fromkeys(part.parameters, 1) | {missing: None})
+            with pytest.raises(TypeError, match="none of them null"):
+                transaction.compile()
+    assert encode([{"a": None, "b": {"c": None, "d": 1}}]) == [{"b": {"d": 1}}]
+
+
+def test_5_nothing_restores_a_dump():
+    sources = [file for folder in Path(mycelium.__file__).parent.iterdir() for file in [folder, *folder.glob("*.py")]]
+    texts = {file: file.read_text() for file in sources if file.suffix == ".py"}
+    assert any(file.name == "database.py" for file in texts)
+    assert [file for file, text in texts.items() if re.search(r"""redis\.restore\(|["']RESTORE\b""", text)] == []
+
+
+async def test_5_a_copy_of_a_stopped_data_folder_opens_whole(tmp_path):
+    with threaded_server(tmp_path / "original") as server:
+        async with Client(server.url, OPERATOR_KEY) as operator:
+            co = await Company.onboard(operator)
+            await co.admin.import_memories([imported(problem, problem) for problem in PROBLEMS])
+            before = await co.ana.memories()
+    shutil.copytree(tmp_path / "original", tmp_path / "copy")
+    shutil.rmtree(tmp_path / "original")
+    with threaded_server(tmp_path / "copy") as server:
+        async with Client(server.url, co.ana.key) as ana:
+            assert await ana.memories() == before
+            assert (await ana.recall(PROBLEMS[7], method="VECTOR_ONLY")).hits[0].memory.problem == PROBLEMS[7]

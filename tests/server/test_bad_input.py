@@ -1,0 +1,206 @@
+"""Text as agents paste it, in every field that takes text. The fields come from the schema, so none is forgotten."""
+
+import json
+import secrets
+
+import httpx
+import pytest
+from graphql import get_named_type, get_nullable_type, is_input_object_type, is_leaf_type, is_list_type
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mycelium.resolvers.assembly import schema
+from tests.support.company import team
+from tests.support.servers import OPERATOR_KEY
+
+QUERIES, MUTATIONS = schema._schema.query_type.fields, schema._schema.mutation_type.fields
+FIELDS = QUERIES | MUTATIONS | {"experts": schema._schema.get_type("Brain").fields["experts"]}
+
+ONE_LINE = "'\"}) DETACH DELETE n // $rows $s0_x `a` /* @f:(-b|*) %s {0} 数据库 🍄 É\\"
+PASTED = [
+    "",
+    ONE_LINE,
+    f'Traceback (most recent call last):\r\n\t File "C:\\new\\u.py"\n\x1b[31mKeyError\x1b[0m: \x01\u2028{ONE_LINE}',
+    "a\x00b \ud83d c \udc80",
+]
+FRAGMENTS = [*ONE_LINE.split(), *PASTED, " ", "\n", "\x00", "\udfff", "\u202e", "\ufeff", "İ", "ß", "ﷺ", "²", "null"]
+
+
+def text_paths(name, kind):
+    """The paths to every string that an argument can hold."""
+    kind = get_nullable_type(kind)
+    if is_list_type(kind):
+        inner = text_paths(0, kind.of_type)
+    elif is_input_object_type(kind):
+        inner = [path for key, field in kind.fields.items() for path in text_paths(key, field.type)]
+    else:
+        inner = [()] if kind.name in ("String", "ID", "DateTime") else []
+    return [(name, *path) for path in inner]
+
+
+PATHS = {
+    name: paths
+    for name, field in FIELDS.items()
+    if (paths := [path for key, argument in field.args.items() for path in text_paths(key, argument.type)])
+}
+
+
+def selection(kind, depth=3):
+    if is_leaf_type(kind := get_named_type(kind)):
+        return ""
+    wanted = {
+        n: f for n, f in kind.fields.items() if not f.args and (depth > 1 or is_leaf_type(get_named_type(f.type)))
+    }
+    return f"{{ __typename {' '.join(name + selection(field.type, depth - 1) for name, field in wanted.items())} }}"
+
+
+def document(name):
+    field = FIELDS[name]
+    declared = ", ".join(f"${key}: {argument.type}" for key, argument in field.args.items())
+    declared = declared.replace("$first: Int!", "$first: Int! = 5").replace("$depth: Int!", "$depth: Int! = 3")
+    declared = declared.replace("RecallMethod!", "RecallMethod! = FUSED")
+    call = f"{name}({', '.join(f'{key}: ${key}' for key in field.args)}) {selection(field.type)}"
+    if name == "experts":
+        call = f"brain {{ {call} }}"
+    return f"{'mutation' if name in MUTATIONS else 'query'} ({declared}) {{ {call} }}"
+
+
+def replaced(value, path, text):
+    if not path:
+        return text
+    step, *rest = path
+    if isinstance(step, int):
+        return [replaced(value[0] if value else None, rest, text), *(value or [])[1:]]
+    return (value or {}) | {step: replaced((value or {}).get(step), rest, text)}
+
+
+class World:
+    """An org in which every operation has valid arguments, so that a bad one is followed as far as it can go."""
+
+    def __init__(self, http):
+        self._http, self._key = http, None
+        self._key = self.write("createOrg", slug="pasted", teams=[team("core", ["auth"], ["ana"])])["adminKey"]
+        self._key = self.write("createKey", person="ana", role="ADMIN")["key"]
+        self.me, self.peer = (self.write("startSession", task=t, components=["auth"])["session"]["id"] for t in "ab")
+        self.memory = self.write("remember", problem="Login fails", solution="Retry.")["memory"]["id"]
+        self.write("createRoom", name="hall")
+
+    def send(self, name, variables):
+        key = OPERATOR_KEY if name == "createOrg" else self._key
+        body = json.dumps({"query": document(name), "variables": variables})
+        return self._http.post("/graphql", content=body, headers={"authorization": f"Bearer {key}"})
+
+    def write(self, mutation, /, **input):
+        payload = self.send(mutation, {"input": input}).json()["data"][mutation]
+        assert payload["receipt"]["errors"] == []
+        return payload
+
+    def faults(self, name, path, text):
+        reply = self.send(name, replaced(self.valid(name), path, text))
+        if reply.status_code != 200 or '"INTERNAL"' in reply.text:
+            return [(path, text, reply.status_code)]
+        return []
+
+    def valid(self, name):
+        if name in MUTATIONS:
+            return {"input": self._input(name)}
+        return {
+            "recall": {"text": "Login fails"},
+            "experts": {"topic": "Login fails"},
+            "inbox": {"sessionId": self.me},
+            "impact": {"component": "auth"},
+            "room": {"name": "hall"},
+        }.get(name, {"id": self.memory} if "id" in FIELDS[name].args else {})
+
+    def _input(self, name):
+        new, me = f"n{secrets.token_hex(6)}", {"sessionId": self.me}
+        memory = {"problem": new, "solution": "Retry.", "lessons": [{"kind": "TIP", "text": "Wait."}]}
+        match name:
+            case "createOrg":
+                needs = [{"component": "a", "dependsOn": "b"}]
+                return {"slug": new, "teams": [team("t", ["c", "a", "b"], ["p"])], "dependencies": needs}
+            case "createKey":
+                return {"person": "ana"}
+            case "revokeKey":
+                return {"keyId": self.write("createKey", person="ana")["keyId"]}
+            case "startSession":
+                return {"task": new, "visibility": "PRIVATE"}
+            case "heartbeat":
+                return me
+            case "endSession":
+                return {"sessionId": self.write("startSession", task=new)["session"]["id"]}
+            case "acknowledge":
+                return me | {"cursor": self.send("inbox", me).json()["data"]["inbox"]["pageInfo"]["endCursor"]}
+            case "remember":
+                return memory | {"supersedes": [self.memory]}
+            case "importMemories":
+                outcomes = [{"person": "ana", "worked": True}]
+                return {"memories": [memory | {"externalId": new, "author": "ana", "outcomes": outcomes}]}
+            case "reportOutcome":
+                return {"memoryId": self.memory, "worked": False}
+            case "forget":
+                return {"memoryId": self.write("remember", **memory)["memory"]["id"]}
+            case "ask":
+                return me | {"text": new}
+            case "answer":
+                question = self.write("ask", sessionId=self.peer, text=new, components=["auth"], skipMemory=True)
+                return me | {"questionId": question["question"]["id"], "text": "So."}
+            case "announce":
+                return me | {"component": "auth", "text": new}
+            case "createRoom":
+                return {"name": new}
+            case "joinRoom":
+                return me | {"room": "hall"}
+            case "openNegotiation":
+                issues = [{"name": "order", "options": ["x", "y"]}]
+                return me | {"room": "hall", "topic": new, "participants": [self.me, self.peer], "issues": issues}
+            case "statePreferences":
+                opened = self.write("openNegotiation", **self._input("openNegotiation"))["negotiation"]
+                values = [{"option": "x", "value": 1}, {"option": "y", "value": 0}]
+                return me | {"negotiationId": opened["id"], "issues": [{"issue": "order", "values": values}]}
+            case "respond":
+                stated = self._input("statePreferences")
+                self.write("statePreferences", **stated)
+                table = self.write("statePreferences", **stated | {"sessionId": self.peer})["negotiation"]
+                return me | {"negotiationId": table["id"], "proposalId": table["proposal"]["id"], "decision": "REJECT"}
+        raise AssertionError(f"Add valid input for {name}.")
+
+
+@pytest.fixture(scope="module")
+def world(server):
+    with httpx.Client(base_url=server.url, headers={"content-type": "application/json"}, timeout=60) as http:
+        yield World(http)
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_valid_arguments_give_a_whole_answer(world, name):
+    answer = world.send(name, world.valid(name)).json()
+    assert answer.get("errors") is None
+    assert name not in MUTATIONS or answer["data"][name]["receipt"]["errors"] == []
+
+
+@pytest.mark.parametrize("name", PATHS)
+def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
+    assert [fault for path in PATHS[name] for text in PASTED for fault in world.faults(name, path, text)] == []
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=120)
+@given(
+    place=st.sampled_from([(name, path) for name, paths in PATHS.items() for path in paths]),
+    pieces=st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(), max_size=8), min_size=1, max_size=5),
+)
+def test_any_mixture_of_such_text_is_too(world, place, pieces):
+    assert world.faults(*place, "".join(pieces)) == []
+
+
+async def test_cypher_stays_text(co):
+    memory = await co.ana.remember(ONE_LINE, ONE_LINE)
+    [hit] = (await co.ben.recall(ONE_LINE)).hits
+    assert (hit.memory.id, hit.memory.problem, hit.memory.solution) == (memory.id, ONE_LINE, ONE_LINE)
+
+
+async def test_a_problem_of_20000_characters_is_stored_whole_and_found(co):
+    frames = "".join(f'  File "app/step_{number}.py", line {number}, in run\n' for number in range(600))
+    problem = f"RecursionError in the importer\n{frames}"[:19_999] + "."
+    await co.ana.remember(problem, "Break the cycle.")
+    assert [hit.memory.problem for hit in (await co.ben.recall(problem)).hits] == [problem]
