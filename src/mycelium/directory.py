@@ -20,10 +20,10 @@ _LOAD = Read(
     OPTIONAL MATCH (t:Team)
     WITH o, collect(properties(t)) AS teams
     OPTIONAL MATCH (p:Person)
-    WITH o, teams, collect([properties(p), [(p)-[:MEMBER_OF]->(t) | t.id]]) AS people
+    WITH o, teams, collect([properties(p), [(p)-[:MEMBER_OF]->(joined) | joined.id]]) AS people
     OPTIONAL MATCH (c:Component)
     RETURN o.directory_version AS version, teams, people,
-           collect([properties(c), [(c)<-[:OWNS]-(t) | t.id], [(c)-[:DEPENDS_ON]->(d) | d.id]]) AS components
+           collect([properties(c), [(c)<-[:OWNS]-(owner) | owner.id], [(c)-[:DEPENDS_ON]->(d) | d.id]]) AS components
     """,
 )
 UNCHANGED = Guard("directory.unchanged", "MATCH (o:Org) WHERE o.directory_version = $version")

@@ -1,4 +1,4 @@
-"""The data format: its version and its indexes.
+"""The data format: its version, its relationship types and its indexes.
 
 There are no unique constraints. Some strings crash the engine's constraints, and writes to a graph are
 serial, so a guard does the same job.
@@ -32,6 +32,18 @@ _RANGE_INDEXES = {
     "Plan": ["id"],
 }
 
+RELATIONSHIPS = """
+    ABOUT AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BUILDS_ON DEPENDS_ON DESCRIBES GAVE
+    HAS_TASK HELD HOLDS JOINED LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN RECEIVED REPORTED ROUTED_TO
+    SETTLES SUPERSEDES TAUGHT TOUCHES WARNED WROTE
+    """.split()  # noqa: SIM905
+
+# A plan that was cached before a relationship type existed goes on missing that type's edges.
+_DECLARE = Step(
+    "format.declare_relationships",
+    "CREATE (n)\n" + "".join(f"CREATE (n)-[:{name}]->(n)\n" for name in RELATIONSHIPS) + "DETACH DELETE n",
+)
+
 _INDEXES = [
     *(
         Step(f"index.{label}", f"CREATE INDEX FOR (n:{label}) ON ({', '.join(f'n.{p}' for p in properties)})")
@@ -58,7 +70,9 @@ _DROP_VECTOR_INDEX = Step("index.Phrasing.vector.drop", "DROP VECTOR INDEX FOR (
 _INDEX_STATES = Read("index.states", "CALL db.indexes() YIELD label, types, status RETURN label, types, status")
 
 
-async def create_indexes(graph: Graph, dimension: int) -> None:
+async def prepare(graph: Graph, dimension: int) -> None:
+    """Make a new graph ready for its first node."""
+    await graph.alter(_DECLARE)
     for index in _INDEXES:
         await graph.alter(index)
     await create_vector_index(graph, dimension)

@@ -19,7 +19,7 @@ RETURN_MEMORY = f"""
       [(n)-[:TAUGHT]->(l:Lesson) | properties(l)] AS lessons,
       [(n)<-[:OF]-(o:Outcome) | properties(o)] AS outcomes,
       [(n)-[:SUPERSEDES]->(m:Memory) WHERE m.scope IN $scopes | m.id] AS supersedes_ids,
-      [(n)-[:BUILDS_ON]->(m:Memory) WHERE m.scope IN $scopes | m.id] AS builds_on_ids,
+      [(n)-[:BUILDS_ON]->(b:Memory) WHERE b.scope IN $scopes | b.id] AS builds_on_ids,
       {_SUCCESSIONS}
     """
 

@@ -7,7 +7,7 @@ from mycelium.directory import Person
 from mycelium.errors import InputError
 from mycelium.gate import Change, Raw, Result, mutation
 from mycelium.graph import Step, Transaction
-from mycelium.graph.format import FORMAT, create_indexes
+from mycelium.graph.format import FORMAT, prepare
 from mycelium.ids import digest, new_id
 from mycelium.org import keys, registry, spec, structure
 
@@ -54,7 +54,7 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
     contents.do(keys.STORE, key=key)
 
     graph = await registry.draft(change.caller, org.slug)
-    await create_indexes(graph, embedder.dimension)
+    await prepare(graph, embedder.dimension)
     await graph.commit(contents)
     registry.publish(change, org.slug, graph)
     return {"key": key.id, "slug": org.slug}
