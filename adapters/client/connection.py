@@ -19,11 +19,12 @@ from mycelium.adapters.client.operation import Operation
 Result = TypeVar("Result")
 Variables = Mapping[str, Any] | None
 
+_LOCAL_SERVER = "http://127.0.0.1:8470"
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _GATEWAY_FAILURES = {502, 503, 504}
 _BAD_KEY = 4403
 _PROTOCOL_VIOLATIONS = {1009, 4400, 4401, 4406, 4409, 4429}
-# Shorter than the server's five seconds, so that no request is sent on a socket that it is closing.
+# Shorter than the server's and than most proxies', so that no request is sent on a socket that it is closing.
 _KEEP_ALIVE_SECONDS = 2
 
 
@@ -37,8 +38,8 @@ class Connection:
     """A key and a pool of connections to one server."""
 
     def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 120) -> None:
-        """`url` is the server's base address. It defaults to MYCELIUM_URL, and `key` to MYCELIUM_KEY."""
-        self.url = (url or os.environ.get("MYCELIUM_URL", "")).strip().rstrip("/").removesuffix("/graphql")
+        """`url` is the server's base address. It defaults to MYCELIUM_URL or a local server; `key` to MYCELIUM_KEY."""
+        self.url = (url or os.environ.get("MYCELIUM_URL") or _LOCAL_SERVER).strip().rstrip("/").removesuffix("/graphql")
         self._endpoint = _endpoint(self.url)
         self.key = _checked(os.environ.get("MYCELIUM_KEY", "") if key is None else key)
         # A proxy from the environment cannot reach this machine's loopback, and should not see the key.

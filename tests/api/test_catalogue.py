@@ -1,0 +1,27 @@
+"""Shapes of query that the engine answers wrongly, without an error."""
+
+import re
+from collections import Counter
+
+from mycelium.app import application  # noqa: F401 (importing the server registers every query)
+from mycelium.graph.cypher import CATALOGUE
+from mycelium.graph.format import RELATIONSHIPS
+
+QUERIES = [query for query in CATALOGUE.values() if not query.name.startswith("test")]
+
+
+def test_every_relationship_type_is_declared():
+    used = {
+        name for query in QUERIES for names in re.findall(r"-\[\w*:([A-Z_|]+)", query.text) for name in names.split("|")
+    }
+    assert used == set(RELATIONSHIPS)
+
+
+def test_no_two_pattern_comprehensions_bind_one_variable():
+    """The second would be joined to the first, and find nothing."""
+    comprehension = r"\[\(\w+\)<?-\[(\w*):[A-Z_|]+\]->?\((\w*)"
+    found = {query.name: re.findall(comprehension, query.text) for query in QUERIES}
+    assert len(found["memory.by_id"]) >= 5
+    for name, bindings in found.items():
+        counts = Counter(variable for pair in bindings for variable in pair if variable)
+        assert [variable for variable, count in counts.items() if count > 1] == [], name

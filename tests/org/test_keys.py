@@ -1,0 +1,103 @@
+from datetime import timedelta
+
+import pytest
+
+from mycelium.adapters.client import ApiError
+from tests.support.company import Company, events, imported, refused, rejected, start, take
+
+KEYS = "{ keys { nodes { id label createdBy { name } person { name } revokedAt } } }"
+
+
+async def test_a_key_names_its_person_and_role(co):
+    viewer = await (await co.client_for("ben", role="VIEWER")).viewer()
+    assert (viewer.person.name, viewer.role, viewer.person.teams[0].name) == ("ben", "VIEWER", "identity")
+
+
+async def test_roles_limit_what_a_key_may_do(co):
+    reader = await co.client_for("ben", role="VIEWER")
+    assert (await reader.recall("anything")).hits == []
+    for forbidden in (
+        reader.remember("a", "b"),
+        co.ana.create_key("ana"),
+        co.ana.import_memories([imported("1", "a")]),
+    ):
+        with refused("FORBIDDEN"):
+            await forbidden
+
+
+async def test_an_unknown_person_gets_a_suggestion(co):
+    with rejected("UNKNOWN_NAME person") as caught:
+        await co.admin.create_key("anna")
+    assert "Did you mean 'ana'?" in str(caught.value)
+
+
+async def test_a_revoked_key_stops_working_and_its_subscription_ends(co):
+    created = await co.admin.create_key("ana")
+    ana = co.admin.with_key(created.key)
+    session = await start(ana, "rotate signing keys", components=["auth"])
+    stream = ana.events(session, (await ana.inbox(session)).page_info.end_cursor)
+    await co.ben.announce(await start(co.ben, "tidy the changelog"), "auth", "The stream is open.")
+    await take(stream, 1)
+
+    await co.admin.revoke_key(created.key_id)
+
+    with refused("UNAUTHENTICATED"):
+        await take(stream, 1)
+    with refused("UNAUTHENTICATED"):
+        await ana.viewer()
+
+
+async def test_a_key_expires(co, server):
+    ana = await co.client_for("ana", expires_at=server.now() + timedelta(hours=1))
+    assert (await ana.viewer()).role == "MEMBER"
+    server.services.clock.advance(timedelta(hours=2))
+    with refused("UNAUTHENTICATED"):
+        await ana.viewer()
+
+
+async def test_people_see_and_revoke_their_own_keys_only(co):
+    [key] = (await co.ana.execute(KEYS))["keys"]["nodes"]
+    assert (key["person"]["name"], key["createdBy"]["name"]) == ("ana", "org-admin")
+    with rejected("NOT_FOUND keyId"):
+        await co.ben.revoke_key(key["id"])
+    await co.ana.revoke_key(key["id"])
+    assert [k["id"] for k in (await co.admin.execute(KEYS))["keys"]["nodes"] if k["revokedAt"]] == [key["id"]]
+
+
+async def test_the_last_admin_key_cannot_be_revoked(co):
+    first = (await co.admin.execute(KEYS))["keys"]["nodes"][-1]["id"]
+    with rejected("LAST_ADMIN_KEY keyId"):
+        await co.admin.revoke_key(first)
+    await co.admin.create_key("ana", role="ADMIN")
+    assert (await co.admin.revoke_key(first)).accepted
+
+
+async def test_a_person_is_told_of_a_key_made_in_their_name_and_its_holder_cannot_intercept_that(co):
+    impostor = await co.client_for("ana", label="not hers")
+    await impostor.end_session(await start(impostor, "look around"))
+
+    session = await start(co.ana, "fix the login page")
+
+    told = await co.ana.execute(
+        "query($s: ID!) { inbox(sessionId: $s) { nodes { ... on KeyCreated { key { label } } } } }", {"s": session}
+    )
+    assert told["inbox"]["nodes"] == [{"key": {"label": "not hers"}}]
+
+
+async def test_a_first_session_is_not_told_of_its_own_key(co):
+    assert await events(co.ana, await start(co.ana, "fix the login page")) == []
+
+
+async def test_a_key_opens_only_its_own_org(co, operator):
+    other = await Company.onboard(operator)
+    key = (await co.admin.create_key("ana")).key
+    with pytest.raises(ApiError, match="unknown, revoked or expired"):
+        await operator.with_key(key.replace(co.slug, other.slug)).viewer()
+
+
+async def test_keys_are_stored_only_as_digests(co, server):
+    key = (await co.admin.create_key("ana", idempotency_key="k")).key
+    assert (await co.admin.create_key("ana", idempotency_key="k")).key == key
+    stored = b"".join(file.read_bytes() for file in server.settings.data_dir.rglob("*.aof"))
+    assert b"HOLDS" in stored
+    assert key[-43:].encode() not in stored
