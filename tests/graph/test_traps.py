@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import redis
 
 import mycelium
 import mycelium.resolvers.assembly  # Fills the catalogue.
@@ -60,7 +61,15 @@ async def test_1_replaying_the_log_after_failed_writes_gives_the_same_graph(data
         await co.cy.report_outcome(memory.id, number % 2 == 0, note="Tried it.")
         await (co.ana.forget(memory.id) if number % 3 == 0 else co.ana.end_session(session))
 
-    await asyncio.gather(*map(work, range(9)))
+    # No input makes the product roll a write back, but a bug or a lack of memory could.
+    [graph] = database.command("KEYS", f"mycelium:{co.slug}:*")
+    for numbers in (range(4), range(4, 9)):
+        with pytest.raises(redis.ResponseError, match="Division by zero"):
+            database.command(
+                "GRAPH.QUERY", graph, "UNWIND [1, 2, 3] AS n CREATE (u:Undone {n: n}) RETURN 1 / (u.n - 3)"
+            )
+        database.command("GRAPH.QUERY", graph, f"MATCH (o:Org) SET o.unheard_of_{numbers.start} = null")
+        await asyncio.gather(*map(work, numbers))
     before = contents(database, co.slug)
     database.kill()
     database.start()
