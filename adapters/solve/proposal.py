@@ -1,0 +1,48 @@
+"""What the model answers. It holds edits and never a command."""
+
+import json
+import re
+from contextlib import suppress
+
+from pydantic import BaseModel, ValidationError
+
+
+class BadProposal(Exception):
+    """A reply that cannot be tested. The message goes back to the model."""
+
+
+class Edit(BaseModel):
+    path: str
+    old: str = ""
+    new: str
+
+
+class Proposal(BaseModel):
+    diagnosis: str = ""
+    approach: str = ""
+    category: str = ""
+    lesson: str = ""
+    edits: list[Edit] = []
+    read: list[str] = []
+
+
+def parse(reply: str) -> Proposal:
+    """Models wrap their JSON in prose and fences, so this takes the first object that has edits or a request."""
+    reply = reply.rpartition("</think>")[2] if reply.lstrip().startswith("<think>") else reply
+    for start in re.finditer(r'\{\s*"', reply):
+        with suppress(json.JSONDecodeError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
+            if found.get("edits") or found.get("read"):
+                return _validated({name: value for name, value in found.items() if value is not None})
+    raise BadProposal('The reply holds no JSON object with "edits" or "read".')
+
+
+def _validated(fields: dict[str, object]) -> Proposal:
+    try:
+        proposal = Proposal.model_validate(fields)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise BadProposal(f"The reply has the wrong shape ({'; '.join(problems)}).") from None
+    if proposal.edits and not proposal.approach.strip():
+        raise BadProposal('The reply has edits but no "approach".')
+    return proposal

@@ -1,0 +1,203 @@
+"""The loop: retrieve, diagnose, propose, test, record, and try again."""
+
+import hashlib
+import math
+import re
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mycelium.adapters.client import Client, ClientError, LessonInput, Memory
+from mycelium.adapters.llm import ChatModel
+from mycelium.adapters.solve import guard, prompt
+from mycelium.adapters.solve.proposal import BadProposal, Proposal, parse
+from mycelium.adapters.solve.workspace import Changes, Workspace
+from mycelium.adapters.verify.environment import conceal
+from mycelium.adapters.verify.errors import Refused
+from mycelium.adapters.verify.recording import SHORT_TEXT, patiently
+from mycelium.adapters.verify.repository import Revision, revision
+from mycelium.adapters.verify.trial import Run, Trial
+
+_READS_PER_ATTEMPT = 3
+_STORED_PATCH = 20_000
+_NAME = 100
+_TELLING = re.compile(r"^E  |Error\b|Exception\b|\berror\b|panicked|^\s*(FAIL|--- FAIL|not ok)|[Ee]xpected")
+
+
+class Fix(NamedTuple):
+    proposal: Proposal
+    patch: bytes
+    run: Run
+
+
+@dataclass
+class Solver:
+    client: Client
+    model: ChatModel
+    workspace: Workspace
+    trial: Trial
+    task: str
+    say: Callable[[str], None]
+    attempts: int = 3
+    edit_tests: bool = False
+
+    _session_id: str = field(init=False)
+    _revision: Revision = field(init=False)
+    _failure: Run = field(init=False)
+    _began: float = field(init=False, default_factory=time.monotonic)
+    _tokens: int = field(init=False, default=0)
+    _attempt_ids: list[str] = field(init=False, default_factory=list)
+    _setbacks: list[prompt.Setback] = field(init=False, default_factory=list)
+    _requested: list[str] = field(init=False, default_factory=list)
+    _tested: set[bytes] = field(init=False, default_factory=set)
+
+    async def solve(self, deliver: Callable[[bytes], None]) -> Memory | None:
+        """The memory of the fix, if one is found. Its patch is delivered first, so that no outage can cost it."""
+        if not self.trial.sandboxed:
+            self.workspace.check_unsandboxed(self.trial.command)
+        self._revision = revision(self.workspace.place.root)
+        self._failure = await self._reproduce()
+        started = await self.client.start_session(conceal(self.task), project=self.workspace.place.root.name)
+        self._session_id = started.session.id
+        try:
+            for number in range(1, self.attempts + 1):
+                self.say(f"Attempt {number} of {self.attempts}: asking {self.model.name}.")
+                if fix := await self._attempt():
+                    deliver(fix.patch)
+                    await self._record(fix.proposal, fix.run, None)
+                    return await self._remember(fix, number)
+            return None
+        finally:
+            with suppress(ClientError):
+                await self.client.end_session(self._session_id)
+
+    async def _reproduce(self) -> Run:
+        run = await self._test({}, self._revision)
+        self.say(f"Before any change: {run.summary}")
+        if run.evidence["fault"] == "SANDBOX":
+            raise Refused(" ".join(run.remarks))
+        if run.evidence["exit_code"] == 0:
+            raise Refused("The command already succeeds, so it could not show that a patch works. Add a failing test.")
+        return run
+
+    async def _attempt(self) -> Fix | None:
+        proposal = Proposal()
+        try:
+            proposal = await self._propose()
+            changes = self.workspace.changes(proposal.edits)
+            patch = self._admit(changes)
+        except BadProposal as flaw:
+            # Not recorded: a reply that was never tested says nothing about its approach.
+            self.say(f"  Not tested: {flaw}")
+            self._setbacks.append(prompt.Setback(proposal.approach, str(flaw)))
+            return None
+
+        self.say(f"  {conceal(proposal.approach)[:300]}")
+        diff_hash = hashlib.sha256((self._revision.diff_hash or "").encode() + patch).hexdigest()
+        run = await self._test(changes, self._revision._replace(diff_hash=diff_hash))
+        if run.verdict != "PASSED":
+            self.say(f"  {' '.join([run.summary, *run.remarks])}")
+            error = "\n".join([*run.remarks, run.output])
+            await self._record(proposal, run, _telling(run))
+        elif lost := guard.lost_tests(self._failure, run):
+            error = f"The tests passed only because {lost} of {self._failure.evidence['tests_run']} no longer ran."
+            self.say(f"  {error}")
+            await self._record(proposal, None, error)  # The run's evidence would say that it passed.
+        else:
+            self.say(f"  {run.summary}")
+            return Fix(proposal, patch, run)
+        self._setbacks.append(prompt.Setback(proposal.approach, error, conceal(patch.decode())))
+        return None
+
+    async def _propose(self) -> Proposal:
+        await patiently(lambda: self.client.heartbeat(self._session_id))
+        brief = await self.client.brief(
+            self._problem, environment=self._failure.environment, session_id=self._session_id
+        )
+        for _ in range(_READS_PER_ATTEMPT + 1):
+            asked = prompt.messages(self.task, self._failure, brief, self._setbacks, self.workspace, self._requested)
+            reply = await self.model.chat(asked)
+            self._tokens += reply.tokens
+            proposal = parse(reply.text)
+            if proposal.edits:
+                return proposal
+            self._requested += proposal.read
+        raise BadProposal(f"Files may be asked for {_READS_PER_ATTEMPT} times in a row; then edits are due.")
+
+    def _admit(self, changes: Changes) -> bytes:
+        """The patch, if it is worth a run."""
+        tests = guard.tests_among(changes, self.trial.command, self.workspace.place)
+        if tests and not self.edit_tests:
+            raise BadProposal(f"Tests and their settings may not be edited without --edit-tests: {', '.join(tests)}.")
+        patch = self.workspace.patch(changes)
+        if patch in self._tested:
+            raise BadProposal("The same patch has already failed.")
+        self._tested.add(patch)
+        return patch
+
+    async def _test(self, changes: Changes, tested: Revision) -> Run:
+        with self.workspace.copy(changes, sandboxed=self.trial.sandboxed) as place:
+            return await self.trial.run(place, tested)
+
+    async def _record(self, proposal: Proposal, run: Run | None, error: str | None) -> None:
+        attempt = await patiently(
+            lambda: self.client.record_attempt(
+                self._problem,
+                _fitted(proposal.approach, SHORT_TEXT) or "Undescribed",
+                run is not None and run.evidence["exit_code"] == 0,
+                category=_category(proposal),
+                agent=_fitted(f"solve/{self.model.name}", _NAME),
+                error=error,
+                evidence=run.evidence if run else None,
+                environment=self._failure.environment,
+                session_id=self._session_id,
+            )
+        )
+        self._attempt_ids.append(attempt.id)
+
+    async def _remember(self, fix: Fix, attempts: int) -> Memory:
+        proposal, key = fix.proposal, uuid.uuid4().hex
+        patch = conceal(fix.patch.decode())
+        shown = patch if len(patch) <= _STORED_PATCH else f"{patch[:_STORED_PATCH]}\n(cut short)"
+        parts = [_fitted(proposal.approach, SHORT_TEXT), _fitted(proposal.diagnosis, SHORT_TEXT), shown]
+        lesson = _fitted(proposal.lesson, SHORT_TEXT) or parts[1] or parts[0]
+        minutes = math.ceil((time.monotonic() - self._began) / 60)
+        return await patiently(
+            lambda: self.client.remember(
+                self._problem,
+                "\n\n".join(filter(None, parts)),
+                category=_category(proposal),
+                lessons=[LessonInput(kind="TIP", text=lesson)] if lesson else None,
+                attempt_ids=list(dict.fromkeys(self._attempt_ids)),
+                attempts=attempts,
+                tokens=self._tokens or None,
+                effort_minutes=minutes,
+                session_id=self._session_id,
+                environment=fix.run.environment,
+                idempotency_key=key,
+            )
+        )
+
+    @property
+    def _problem(self) -> str:
+        return _fitted(f"{conceal(self.task)}\n\n{_telling(self._failure)}", SHORT_TEXT)
+
+
+def _telling(run: Run) -> str:
+    """The few lines of a failure that someone else who meets it would search for."""
+    lines = [line for line in run.output.splitlines() if line.strip()]
+    telling = [line for line in lines if _TELLING.search(line)] or lines[-5:]
+    if run.evidence["fault"] or not telling:
+        telling = [*run.remarks, *telling]
+    return "\n".join(list(dict.fromkeys(line.strip()[:200] for line in telling))[:6]) or run.summary
+
+
+def _category(proposal: Proposal) -> str | None:
+    return _fitted("-".join(re.findall(r"\w+", conceal(proposal.category).lower())), _NAME) or None
+
+
+def _fitted(text: str, limit: int) -> str:
+    return conceal(text).strip()[:limit]
