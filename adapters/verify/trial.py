@@ -80,7 +80,7 @@ class Run:
     @property
     def summary(self) -> str:
         evidence = self.evidence
-        ending = "stopped" if evidence["exit_code"] is None else f"exit {evidence['exit_code']}"
+        ending = "no exit code" if evidence["exit_code"] is None else f"exit {evidence['exit_code']}"
         return (
             f"{self.verdict}: {evidence['tests_run']} run, {evidence['tests_failed']} failed, {ending}, "
             f"{evidence['duration_seconds']:.1f} s, in {evidence['sandbox'].lower()}"

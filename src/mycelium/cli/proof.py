@@ -13,7 +13,7 @@ from mycelium.cli import remote
 _EXIT_CODES = {"PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
 _SANDBOX = "Sandbox"
 
-Command = Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The test command. No shell reads it.")]
+Command = Annotated[list[str], typer.Argument(help="The test command, after `--`. No shell reads it.")]
 Labels = Annotated[list[str] | None, typer.Option("--env", help='Describes the environment, as in "postgres 16".')]
 Junit = Annotated[Path | None, typer.Option(help="Count tests from the JUnit reports at this file, folder or glob.")]
 Timeout = Annotated[float, typer.Option(help="Seconds for a run.", rich_help_panel=_SANDBOX)]
