@@ -2,11 +2,23 @@
 
 import strawberry
 
+from mycelium.resolvers import coordination, memory, org, rooms
 from mycelium.resolvers.extensions import Documents, Errors, Operation
-from mycelium.resolvers.mutations import Mutation
-from mycelium.resolvers.queries import Query
 from mycelium.schema.events import InboxEvent
 from mycelium.subscriptions.streams import Subscription
+
+
+@strawberry.type(description="What you may not see is absent: null by id, and left out of lists and counts.")
+class Query(rooms.Queries, coordination.Queries, memory.Queries, org.Queries):
+    pass
+
+
+@strawberry.type(
+    description="Input that is wrong in content gets a rejected receipt. A bad key or a forbidden act is a GraphQL "
+    "error. An accepted write is searchable at once."
+)
+class Mutation(rooms.Mutations, coordination.Mutations, memory.Mutations, org.Mutations):
+    pass
 
 
 class Schema(strawberry.Schema):

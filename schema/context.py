@@ -80,9 +80,9 @@ class Context:
         return self.caller
 
     async def load(self, fetch: Fetch, id: str | None) -> Any:
-        caller = self.caller
         if id is None:
             return None
+        caller = self.caller
         if isinstance(fetch, FromDirectory) and id in (roster := fetch.roster(caller.directory)):
             return roster[id]
         return await self._loader(fetch).load(id)

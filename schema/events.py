@@ -8,10 +8,13 @@ import strawberry
 from mycelium import negotiation
 from mycelium.coordination import notices, overlaps, questions
 from mycelium.inbox import Event
+from mycelium.memory import reading
+from mycelium.memory.news import MemoryChange
 from mycelium.org import keys
 from mycelium.rooms import negotiations
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import derived, field, one, resolver
+from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation, Proposal
 from mycelium.schema.notices import Notice, chain_field
 from mycelium.schema.org import Key
@@ -78,6 +81,17 @@ class TurnRequested(InboxEvent):
 @strawberry.type(description="A negotiation that this session took part in is over.")
 class NegotiationEnded(InboxEvent):
     negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation.")
+
+
+strawberry.enum(MemoryChange, description="What happened to a memory.")
+
+
+@strawberry.type(description="A memory that you wrote or reused no longer stands as it did.")
+class MemoryChanged(InboxEvent):
+    change: MemoryChange = derived(lambda event: MemoryChange(event.detail["change"]), "What happened.")
+    memory_id: strawberry.ID = derived("subject_id", "Which memory.")
+    memory: Memory | None = _subject(reading.by_id, "The memory; null once it is forgotten.")
+    successor: Memory | None = one(reading.by_id, lambda event: event.detail["successor"], "What replaces it.")
 
 
 @strawberry.type(description="An admin made a key in your name. If you did not expect that, revoke it.")

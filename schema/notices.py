@@ -7,11 +7,14 @@ import strawberry
 
 from mycelium import session
 from mycelium.coordination import notices
+from mycelium.coordination.notices import Severity
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
 from mycelium.schema.fields import Getter, derived, field, getter, idempotency_key, many, one
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
+
+strawberry.enum(Severity, description="How much a change matters. BREAKING wears down the memories on its component.")
 
 
 def chain_field(ids: Getter) -> Any:
@@ -36,6 +39,7 @@ class Notice:
     id: strawberry.ID = field("Never changes.")
     text: str = field("What changes.")
     component: Component = one(COMPONENTS, "component_id", "Where it changes.")
+    severity: Severity = field("How much it matters.")
     author: Person = one(PEOPLE, "person_id", "Who announced it.")
     warned: list[Session] = many(session.by_id, "warned_ids", "Each session is warned once; the announcing one never.")
     announced_at: datetime = derived("created_at", "When it was announced.")
@@ -46,6 +50,7 @@ class AnnounceInput(InSession):
     component: str = field("Where it changes.")
     text: str = field("What changes.")
     depth: int = field("How many steps of dependents to warn. 0 warns only the component itself.", default=3)
+    severity: Severity = field("How much it matters.", default=Severity.WARNING)
     idempotency_key: str | None = idempotency_key()
 
 

@@ -12,7 +12,11 @@ from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, idempotency_key, one, optional, resolver
 from mycelium.schema.receipts import ReceiptPayload, result
 
-strawberry.enum(Role, description="ADMIN also makes keys and imports; MEMBER reads and writes; VIEWER only reads.")
+strawberry.enum(
+    Role,
+    description="ADMIN also makes keys and imports; MEMBER reads and writes; VIEWER only reads; "
+    "CI is a member whose test runs are marked as CI's.",
+)
 
 
 @strawberry.type(description="Who your key says you are.")
@@ -26,6 +30,7 @@ class Org:
     slug: str = derived("org.slug", "Its name on this server.")
     data_format: int = derived("org.format", "The version of the format that its graph is in.")
     embedding_model: str = derived("org.embedding_model", "The model that its vectors come from.")
+    require_ci_evidence: bool = derived("org.require_ci_evidence", "Whether only CI keys' test runs count as proof.")
 
 
 @strawberry.type(description="A credential. Its secret is shown once, when it is created.")
@@ -75,15 +80,23 @@ def _new_key(written: Written) -> str | None:
     return key_for(written.receipt.result["slug"], written.secret) if written.secret else None
 
 
-@strawberry.type(description="The result of `createOrg`.")
-class CreateOrgPayload(ReceiptPayload):
-    admin_key: str | None = derived(_new_key, "The org's first key. Keep it: it is stored only as a digest.")
-
-    @resolver("The new org.", Org | None)
+@strawberry.type(description="The result of a mutation on an org.")
+class OrgPayload(ReceiptPayload):
+    @resolver("The org as it is now.", Org | None)
     @staticmethod
     async def org(written: strawberry.Parent[Written], info: Info) -> object:
         slug = written.receipt.result.get("slug")
         return slug and await info.context.connection.registry.janitor(slug)
+
+
+@strawberry.type(description="The result of `createOrg`.")
+class CreateOrgPayload(OrgPayload):
+    admin_key: str | None = derived(_new_key, "The org's first key. Keep it: it is stored only as a digest.")
+
+
+@strawberry.input(description="An org's policies. What you leave out stays.")
+class UpdateOrgInput:
+    require_ci_evidence: bool | None = optional("Count only CI keys' test runs as proof, past ones included.")
 
 
 @strawberry.input(description="A key to make. Its person is told of it.")

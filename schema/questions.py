@@ -11,7 +11,8 @@ from mycelium.memory import reading
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
 from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional, resolver
-from mycelium.schema.memory import Hit, Memory
+from mycelium.schema.memory import Memory
+from mycelium.schema.recall import Hit
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 

@@ -7,6 +7,7 @@ from typing import Any
 import strawberry
 
 from mycelium.gate import Written
+from mycelium.ids import is_id
 from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one
@@ -25,7 +26,11 @@ class Receipt:
     accepted: bool = field("Whether the write was stored.")
     errors: list[InputError] = field("Why it was not.")
     mutation: str = field("The name of the mutation.")
-    person: Person | None = one(PEOPLE, "person_id", "Whose key made the call; null for the operator's.")
+    person: Person | None = one(
+        PEOPLE,
+        lambda receipt: receipt.person_id if is_id(receipt.person_id) else None,
+        "Whose key made the call; null for the operator's.",
+    )
     at: datetime = derived("created_at", "When it was decided.")
 
 

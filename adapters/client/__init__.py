@@ -17,6 +17,7 @@ from mycelium.adapters.client.inbox import (
     InboxCalls,
     InboxEvent,
     KeyCreated,
+    MemoryChanged,
     NegotiationEnded,
     OverlapFound,
     QuestionAnswered,
@@ -26,7 +27,6 @@ from mycelium.adapters.client.inbox import (
     Withheld,
 )
 from mycelium.adapters.client.memory import (
-    Hit,
     ImportedMemoryInput,
     ImportedOutcomeInput,
     Lesson,
@@ -34,9 +34,8 @@ from mycelium.adapters.client.memory import (
     Memory,
     MemoryCalls,
     MemoryRef,
-    Outcome,
-    Recall,
-    Skipped,
+    Saving,
+    TracedLesson,
 )
 from mycelium.adapters.client.model import CountedPage, InputError, Page, PageInfo, Receipt
 from mycelium.adapters.client.org import (
@@ -54,6 +53,8 @@ from mycelium.adapters.client.org import (
     TeamInput,
     Viewer,
 )
+from mycelium.adapters.client.recall import EnvironmentFit, Hit, Recall, RecallCalls, RecallWarning, ScoreParts, Skipped
+from mycelium.adapters.client.review import Flag, ReviewCalls
 from mycelium.adapters.client.rooms import (
     Choice,
     Issue,
@@ -68,22 +69,29 @@ from mycelium.adapters.client.rooms import (
     RoomCalls,
 )
 from mycelium.adapters.client.sessions import Overlap, Session, SessionCalls, Started
+from mycelium.adapters.client.trust import Attempt, Confidence, Evidence, EvidenceInput, Outcome, TrustCalls
 
 __all__ = [
     "Answer",
     "ApiError",
+    "Attempt",
     "ChangeAnnounced",
     "Choice",
     "Client",
     "ClientError",
     "Component",
     "ComponentInput",
+    "Confidence",
     "CountedPage",
     "CreatedKey",
     "CreatedOrg",
     "DependencyInput",
+    "EnvironmentFit",
     "Event",
+    "Evidence",
+    "EvidenceInput",
     "Expert",
+    "Flag",
     "Hit",
     "Impact",
     "ImportedMemoryInput",
@@ -99,6 +107,7 @@ __all__ = [
     "Lesson",
     "LessonInput",
     "Memory",
+    "MemoryChanged",
     "MemoryRef",
     "Negotiation",
     "NegotiationEnded",
@@ -119,17 +128,21 @@ __all__ = [
     "QuestionAnswered",
     "QuestionRouted",
     "Recall",
+    "RecallWarning",
     "Receipt",
     "Rejected",
     "Response",
     "Room",
     "Route",
+    "Saving",
+    "ScoreParts",
     "Session",
     "Skipped",
     "Started",
     "Team",
     "TeamInput",
     "TeamSavings",
+    "TracedLesson",
     "TurnRequested",
     "Unavailable",
     "UnknownEvent",
@@ -138,5 +151,16 @@ __all__ = [
 ]
 
 
-class Client(OrgCalls, SessionCalls, MemoryCalls, CoordinationCalls, InboxCalls, RoomCalls, BrainCalls):
+class Client(
+    BrainCalls,
+    CoordinationCalls,
+    InboxCalls,
+    MemoryCalls,
+    OrgCalls,
+    RecallCalls,
+    ReviewCalls,
+    RoomCalls,
+    SessionCalls,
+    TrustCalls,
+):
     """Every operation of the API as a method. One that needs a session takes its id first."""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from mycelium.adapters.client.connection import Connection
-from mycelium.adapters.client.memory import Hit, Memory
+from mycelium.adapters.client.memory import Memory
 from mycelium.adapters.client.model import Model
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person
+from mycelium.adapters.client.recall import Hit
 from mycelium.adapters.client.sessions import Session
 
 
@@ -105,6 +106,7 @@ class CoordinationCalls(Connection):
         text: str,
         *,
         depth: int = 3,
+        severity: str = "WARNING",
         idempotency_key: str | None = None,
     ) -> Notice:
         """Warns the live sessions on the component, and on its dependents up to `depth`."""
@@ -114,5 +116,6 @@ class CoordinationCalls(Connection):
             component=component,
             text=text,
             depth=depth,
+            severity=severity,
             idempotency_key=idempotency_key,
         )

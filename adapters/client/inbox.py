@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.coordination import Answer, Notice, Question
 from mycelium.adapters.client.errors import Unavailable
+from mycelium.adapters.client.memory import MemoryRef
 from mycelium.adapters.client.model import Model, Page, Receipt
 from mycelium.adapters.client.operation import Operation, mutation, query
 from mycelium.adapters.client.org import Key
@@ -61,6 +62,13 @@ class NegotiationEnded(InboxEvent):
     negotiation: Negotiation
 
 
+class MemoryChanged(InboxEvent):
+    change: str
+    memory_id: str
+    memory: MemoryRef | None
+    successor: MemoryRef | None
+
+
 class KeyCreated(InboxEvent):
     key: Key
 
@@ -82,6 +90,7 @@ _AnyEvent = (
     | OverlapFound
     | TurnRequested
     | NegotiationEnded
+    | MemoryChanged
     | KeyCreated
     | Withheld
     | UnknownEvent

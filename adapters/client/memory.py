@@ -1,4 +1,4 @@
-"""Storing, finding and judging memories."""
+"""Storing and reading memories."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,7 +7,8 @@ from typing import NotRequired, TypedDict
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
-from mycelium.adapters.client.org import Component, Person
+from mycelium.adapters.client.org import Component, Person, Team
+from mycelium.adapters.client.trust import Attempt, Confidence, Evidence, EvidenceInput, Outcome
 
 
 class Lesson(Model):
@@ -15,12 +16,20 @@ class Lesson(Model):
     text: str
 
 
-class Outcome(Model):
+class TracedLesson(Lesson):
+    """A lesson with what supports it, and what failed before it was learned."""
+
+    graphql_type = "Lesson"
+
     id: str
-    person: Person
-    worked: bool
-    note: str | None
-    at: datetime
+    evidence: list[Evidence]
+    failed_attempts: list[Attempt]
+
+
+class Saving(Model):
+    tokens: float
+    minutes: int
+    basis: str
 
 
 class MemoryRef(Model):
@@ -40,33 +49,23 @@ class Memory(MemoryRef):
     visibility: str
     problem: str
     solution: str
+    category: str | None
+    team: Team | None
+    project: str | None
     components: list[Component]
     lessons: list[Lesson]
     effort_minutes: int | None
     attempts: int | None
     tokens: int | None
+    saving: Saving
+    confidence: Confidence
     reuse_count: int
     outcomes: list[Outcome]
     supersedes: list[MemoryRef]
     superseded_by: list[MemoryRef]
+    proposed_successors: list[MemoryRef]
     builds_on: list[MemoryRef]
     created_at: datetime
-
-
-class Skipped(Model):
-    memory: Memory
-    reason: str
-
-
-class Hit(Model):
-    memory: Memory
-    relevance: float
-    score: float
-    skipped: list[Skipped]
-
-
-class Recall(Model):
-    hits: list[Hit]
 
 
 class LessonInput(TypedDict):
@@ -98,17 +97,8 @@ class ImportedMemoryInput(TypedDict):
     outcomes: NotRequired[Sequence[ImportedOutcomeInput]]
 
 
-RECALL = query(
-    "recall",
-    Recall,
-    text="String!",
-    first="Int!",
-    components="[String!]",
-    session_id="ID",
-    min_relevance="Float",
-    method="RecallMethod!",
-)
 MEMORY = lookup("memory", Memory, id="ID!")
+LESSON = lookup("lesson", TracedLesson, id="ID!")
 MEMORIES = query("memories", CountedPage[Memory], first="Int!", after="String")
 REMEMBER = mutation("remember", Memory, "memory")
 IMPORT_MEMORIES = mutation("importMemories", int, "imported")
@@ -117,29 +107,11 @@ FORGET = mutation("forget", Receipt, "receipt")
 
 
 class MemoryCalls(Connection):
-    async def recall(
-        self,
-        text: str,
-        *,
-        first: int = 5,
-        components: Sequence[str] | None = None,
-        session_id: str | None = None,
-        min_relevance: float | None = None,
-        method: str = "FUSED",
-    ) -> Recall:
-        """Best first, and empty when nothing is relevant enough. `components` is a hint, not a filter."""
-        return await self._run(
-            RECALL,
-            text=text,
-            first=first,
-            components=components,
-            session_id=session_id,
-            min_relevance=min_relevance,
-            method=method,
-        )
-
     async def memory(self, id: str) -> Memory | None:
         return await self._run(MEMORY, id=id)
+
+    async def lesson(self, id: str) -> TracedLesson | None:
+        return await self._run(LESSON, id=id)
 
     async def memories(self, *, first: int = 50, after: str | None = None) -> CountedPage[Memory]:
         return await self._run(MEMORIES, first=first, after=after)
@@ -160,6 +132,10 @@ class MemoryCalls(Connection):
         supersedes: Sequence[str] | None = None,
         supersede_reason: str | None = None,
         builds_on: Sequence[str] | None = None,
+        category: str | None = None,
+        environment: Sequence[str] | None = None,
+        attempt_ids: Sequence[str] | None = None,
+        expires_at: datetime | None = None,
         idempotency_key: str | None = None,
     ) -> Memory:
         """The first line of `problem` is the memory's title."""
@@ -178,6 +154,10 @@ class MemoryCalls(Connection):
             supersedes=supersedes,
             supersede_reason=supersede_reason,
             builds_on=builds_on,
+            category=category,
+            environment=environment,
+            attempt_ids=attempt_ids,
+            expires_at=expires_at,
             idempotency_key=idempotency_key,
         )
 
@@ -194,6 +174,9 @@ class MemoryCalls(Connection):
         *,
         session_id: str | None = None,
         note: str | None = None,
+        evidence: EvidenceInput | None = None,
+        environment: Sequence[str] | None = None,
+        wordings: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> Memory:
         return await self._run(
@@ -202,6 +185,9 @@ class MemoryCalls(Connection):
             worked=worked,
             session_id=session_id,
             note=note,
+            evidence=evidence,
+            environment=environment,
+            wordings=wordings,
             idempotency_key=idempotency_key,
         )
 

@@ -13,6 +13,7 @@ from mycelium.adapters.client.operation import mutation, query
 
 class Org(Model):
     slug: str
+    require_ci_evidence: bool
 
 
 class Team(Model):
@@ -81,6 +82,7 @@ ORG = query("org", Org)
 KEYS = query("keys", CountedPage[Key], first="Int!", after="String")
 RECEIPTS = query("receipts", CountedPage[Receipt], first="Int!", after="String", accepted="Boolean")
 CREATE_ORG = mutation("createOrg", CreatedOrg)
+UPDATE_ORG = mutation("updateOrg", Org, "org")
 CREATE_KEY = mutation("createKey", CreatedKey)
 REVOKE_KEY = mutation("revokeKey", Receipt, "receipt")
 
@@ -113,6 +115,9 @@ class OrgCalls(Connection):
         return await self._run(
             CREATE_ORG, slug=slug, teams=teams, dependencies=dependencies, idempotency_key=idempotency_key
         )
+
+    async def update_org(self, *, require_ci_evidence: bool | None = None) -> Org:
+        return await self._run(UPDATE_ORG, require_ci_evidence=require_ci_evidence)
 
     async def create_key(
         self,

@@ -44,6 +44,8 @@ class SessionCalls(Connection):
         components: Sequence[str] | None = None,
         files: Sequence[str] | None = None,
         project: str | None = None,
+        visibility: str = "ORG",
+        team: str | None = None,
         idempotency_key: str | None = None,
     ) -> Started:
         return await self._run(
@@ -52,6 +54,8 @@ class SessionCalls(Connection):
             components=components,
             files=files,
             project=project,
+            visibility=visibility,
+            team=team,
             idempotency_key=idempotency_key,
         )
 

@@ -11,7 +11,7 @@ from mycelium.directory import Component, Directory, Person
 from mycelium.embedding import Embedder
 from mycelium.errors import BadArgument
 from mycelium.graph import Database, Graph, Read, Record, Row, Time
-from mycelium.ids import is_id
+from mycelium.ids import only_ids
 from mycelium.settings import Settings
 from mycelium.visibility import scopes_of
 
@@ -34,6 +34,7 @@ class Role(StrEnum):
     ADMIN = "ADMIN"
     MEMBER = "MEMBER"
     VIEWER = "VIEWER"
+    CI = "CI"
 
 
 class Org(Record):
@@ -43,13 +44,18 @@ class Org(Record):
     format: int
     embedding_model: str
     embedding_dimension: int
+    reembedding_to: str | None = None
+    require_ci_evidence: bool = False
     directory_version: int = 1
     vocabulary_version: int = 0
     vocabulary_resets: int = 0
     documents: int = 0
-    """How many org-visible memories the vocabulary counts."""
+    """How many org-visible phrasings the vocabulary counts."""
     dead_vectors: int = 0
     reindexing_since: Time | None = None
+    forgotten: int = 0
+    purged: int = 0
+    """How many of the forgotten memories are known to be gone from the disk."""
 
 
 @dataclass(frozen=True)
@@ -64,14 +70,20 @@ class Caller:
     role: Role
     key_id: str | None = None
     credential: str = field(default="", repr=False)
+    lent_scopes: tuple[str, ...] = ()
 
     @property
     def scopes(self) -> list[str]:
-        return scopes_of(self.person)
+        return [*scopes_of(self.person), *self.lent_scopes]
 
     async def read(self, query: Read, /, **parameters: Any) -> list[Row]:
-        """Run a query, which may use `$scopes`, `$viewer` and `$now` without being given them."""
-        given = {"scopes": self.scopes, "viewer": self.person.id, "now": self.services.clock.now()}
+        """Run a query, which may use `$scopes`, `$viewer`, `$now` and `$ci_only` without being given them."""
+        given = {
+            "scopes": self.scopes,
+            "viewer": self.person.id,
+            "now": self.services.clock.now(),
+            "ci_only": self.org.require_ci_evidence,
+        }
         return await self.graph.read(query, **given | parameters)
 
     async def records(self, kind: type[R], query: Read, /, **parameters: Any) -> list[R]:
@@ -79,8 +91,13 @@ class Caller:
         return [kind.model_validate(row.pop("node") | row) for row in await self.read(query, **parameters)]
 
     async def by_id(self, kind: type[R], query: Read, ids: Iterable[str]) -> dict[str, R]:
-        wanted = [id for id in dict.fromkeys(ids) if is_id(id)]
+        wanted = only_ids(ids)
         return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
+
+    async def directory_with(self, person_ids: Iterable[str]) -> Directory:
+        """The directory, read again if one of these people was added since the key was checked."""
+        known = all(id in self.directory.people for id in person_ids)
+        return self.directory if known else await Directory.load(self.graph)
 
     def components_named(self, names: Sequence[str] | None) -> list[Component]:
         """Resolve a query's argument."""

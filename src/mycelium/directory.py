@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from pydantic import Field
 
+from mycelium.errors import quoted
 from mycelium.graph import Graph, Guard, Read, Record, Step
 from mycelium.ids import fold
 
@@ -54,10 +55,9 @@ N = TypeVar("N", bound=Named)
 
 def unknown_name(noun: str, name: str, known: Iterable[str]) -> str:
     spellings = {fold(spelling): spelling for spelling in known}
-    name = name[:100]
-    close = get_close_matches(fold(name), spellings, n=3)
+    close = get_close_matches(fold(name[:100]), spellings, n=3)
     hint = f" Did you mean {' or '.join(repr(spellings[match]) for match in close)}?" if close else ""
-    return f"There is no {noun} named {name!r}.{hint}"
+    return f"There is no {noun} named {quoted(name)}.{hint}"
 
 
 class Roster(Generic[N]):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from mycelium.scrub import scrub
+
 
 class PublicError(Exception):
     """Becomes a GraphQL error whose `extensions.code` is `code`."""
@@ -34,6 +36,11 @@ class Unavailable(PublicError):
     """Try again later. A write that ends this way may have been stored: repeat it with its idempotency key."""
 
     code = "UNAVAILABLE"
+
+
+def quoted(text: str) -> str:
+    """A caller's text for a message. Secrets go before it is cut, or half of one could survive."""
+    return repr(scrub(text[:5_000])[:100])
 
 
 class StartupError(Exception):

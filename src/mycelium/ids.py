@@ -8,6 +8,7 @@ import json
 import re
 import secrets
 import unicodedata
+from collections.abc import Iterable
 
 _ID = re.compile(r"[a-z]+_[0-9a-f]{20}")
 
@@ -20,10 +21,16 @@ def is_id(text: str) -> bool:
     return _ID.fullmatch(text) is not None
 
 
+def only_ids(texts: Iterable[str]) -> list[str]:
+    """Callers' ids, less repeats and whatever cannot be one."""
+    return [text for text in dict.fromkeys(texts) if is_id(text)]
+
+
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def fold(name: str) -> str:
-    """What two spellings of one name share, whatever their case or Unicode form."""
+    """What two spellings of one name share, whatever their case, Unicode form or invisible characters."""
+    name = name if name.isascii() else "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()

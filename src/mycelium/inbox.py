@@ -1,7 +1,6 @@
 """The durable inbox: each session's events, numbered without gaps, and those that wait for a person."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -72,11 +71,12 @@ _LIVE_SESSIONS = Read(
     "inbox.live_sessions",
     """
     MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people
-    RETURN s.person_id AS person, s.id AS session ORDER BY s.seen_at
+    RETURN s.person_id AS person, s.id AS session, s.key_id AS key ORDER BY s.seen_at DESC
     """,
 )
-_ANY_LIVE = Guard("inbox.any_live", "MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people")
-_STILL_LIVE = Guard("inbox.still_live", "MATCH (s:Session) WHERE s.id IN $ids AND s.state = 'LIVE'")
+_LIVE = "MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people"
+_STILL_LIVE = Guard("inbox.still_live", f"{_LIVE} AND s.id IN $ids")
+_NEWLY_LIVE = Guard("inbox.newly_live", f"{_LIVE} AND NOT s.id IN $ids")
 
 
 class Kind(StrEnum):
@@ -88,6 +88,7 @@ class Kind(StrEnum):
     OVERLAP_FOUND = "OverlapFound"
     TURN_REQUESTED = "TurnRequested"
     NEGOTIATION_ENDED = "NegotiationEnded"
+    MEMORY_CHANGED = "MemoryChanged"
     KEY_CREATED = "KeyCreated"
     WITHHELD = "Withheld"
 
@@ -99,6 +100,7 @@ class Event(Record):
     subject_id: str
     scope: str = ORG
     detail: Packed[dict[str, Any]] = {}  # noqa: RUF012
+    for_key_id: str | None = None
     session_id: str = ""
     number: int = 0
 
@@ -117,33 +119,50 @@ class Outbox:
     def __init__(self) -> None:
         self._for_sessions: dict[str, list[Event]] = defaultdict(list)
         self._for_people: list[tuple[str, Event]] = []
+        self.leaving: set[str] = set()
+        """Sessions that this transaction closes."""
 
     def to_session(self, session_id: str, event: Event) -> None:
         self._for_sessions[session_id].append(event.model_copy(update={"id": new_id("event")}))
 
-    def to_person(self, person_id: str, event: Event) -> None:
-        """For the person's most recently active session or, with none live, their next one."""
-        self._for_people.append((person_id, event.model_copy(update={"id": new_id("event")})))
+    def to_person(self, person_id: str, event: Event, key_id: str | None = None) -> None:
+        """For the person's most recently active session or, with none live, their next one.
+
+        With a key, only a session that was started with it will do.
+        """
+        self._for_people.append((person_id, event.model_copy(update={"id": new_id("event"), "for_key_id": key_id})))
+
+    def to_session_or_person(self, session_id: str | None, person_id: str, event: Event) -> None:
+        """For the session if it is live; what matters beyond one run must not end in a dead one's inbox."""
+        self._for_people.append(
+            (person_id, event.model_copy(update={"id": new_id("event"), "session_id": session_id or ""}))
+        )
 
     async def seal(self, caller: Caller, transaction: Transaction) -> list[str]:
         """Add the events to the transaction. Returns the sessions to wake once it commits."""
         if self._for_people:
-            live = await latest_sessions(caller, [person for person, _ in self._for_people])
-            waiting = []
-            for person, event in self._for_people:
-                if person in live:
-                    self.to_session(live[person], event)
-                else:
-                    waiting.append({"person": person, "event": event})
-            if live:
-                transaction.require(_STILL_LIVE, len(live), ids=list(live.values()))
-            if waiting:
-                transaction.forbid(_ANY_LIVE, people=[row["person"] for row in waiting])
-            transaction.do_each(_LEAVE_WAITING, waiting)
+            await self._address(caller, transaction)
         # A session must take one row only, or its events would share a number.
         rows = [{"session": session, "events": events} for session, events in self._for_sessions.items()]
         transaction.do_each(_APPEND, rows)
         return list(self._for_sessions)
+
+    async def _address(self, caller: Caller, transaction: Transaction) -> None:
+        people = sorted({person for person, _ in self._for_people})
+        live = [row for row in await caller.read(_LIVE_SESSIONS, people=people) if row["session"] not in self.leaving]
+        ids = [row["session"] for row in live]
+        transaction.require(_STILL_LIVE, len(ids), people=people, ids=ids)
+        transaction.forbid(_NEWLY_LIVE, people=people, ids=ids + sorted(self.leaving))
+        waiting = []
+        for person, event in self._for_people:
+            fitting = [
+                row["session"] for row in live if row["person"] == person and event.for_key_id in (None, row["key"])
+            ]
+            if fitting:
+                self.to_session(event.session_id if event.session_id in fitting else fitting[0], event)
+            else:
+                waiting.append({"person": person, "event": event})
+        transaction.do_each(_LEAVE_WAITING, waiting)
 
     async def collect_waiting(self, caller: Caller, transaction: Transaction, session_id: str) -> list[Event]:
         """Move what waits for the caller into a session of theirs that is becoming live."""
@@ -151,18 +170,12 @@ class Outbox:
         ids = [event.id for event in waiting]
         transaction.require(_STILL_WAITING, len(ids), person=caller.person.id, ids=ids, among=True)
         transaction.forbid(_STILL_WAITING, person=caller.person.id, ids=ids, among=False)
-        # News of a key must reach someone other than whoever holds that key.
-        taken = [event for event in waiting if event.subject_id != caller.key_id]
+        taken = [event for event in waiting if event.for_key_id in (None, caller.key_id)]
         if taken:
             transaction.do(_STOP_WAITING, person=caller.person.id, ids=[event.id for event in taken])
         for event in taken:
             self.to_session(session_id, event)
         return taken
-
-
-async def latest_sessions(caller: Caller, person_ids: Sequence[str]) -> dict[str, str]:
-    """The most recently active live session of each person who has one, visible to the caller or not."""
-    return {row["person"]: row["session"] for row in await caller.read(_LIVE_SESSIONS, people=list(person_ids))}
 
 
 def position(session_id: str, last_event: int, cursor: str) -> int:

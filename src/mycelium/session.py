@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from mycelium.caller import Caller
-from mycelium.errors import Forbidden, NotFound
+from mycelium.errors import Forbidden, NotFound, quoted
 from mycelium.graph import Read, Record, Time
 
 
@@ -16,6 +16,7 @@ class SessionState(StrEnum):
 
 class Session(Record):
     person_id: str
+    key_id: str | None = None
     scope: str
     task: str
     project: str | None = None
@@ -55,5 +56,5 @@ def require_own(caller: Caller, session: Session) -> Session:
 async def own(caller: Caller, id: str) -> Session:
     """Resolve a query's argument."""
     if (session := (await by_id(caller, [id])).get(id)) is None:
-        raise NotFound(f"There is no session {id[:100]!r}.")
+        raise NotFound(f"There is no session {quoted(id)}.")
     return require_own(caller, session)

@@ -34,7 +34,7 @@ async def test_the_environment_gives_the_defaults(dead_url, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "url", ["", "localhost:8000", "ftp://localhost", "http://localhost:x", "http://localhost:99999"]
+    "url", [" ", "localhost:8000", "ftp://localhost", "http://localhost:x", "http://localhost:99999"]
 )
 def test_a_bad_address_is_named(url, monkeypatch):
     monkeypatch.delenv("MYCELIUM_URL", raising=False)

@@ -21,6 +21,7 @@ SCHEMA = graphql.build_schema((Path(__file__).parents[2] / "schema/schema.graphq
 METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)))
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
+ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 
 

@@ -89,3 +89,22 @@ async def test_an_answer_needs_text_and_a_repeat_adds_nothing(co):
 
     await co.dee.forget(answer.memory.id)
     assert (await co.eli.question(asked.id)).answers[0].text is None
+
+
+async def test_the_askers_own_other_session_does_not_keep_the_question_from_the_owners(co):
+    await start(co.eli, "an earlier run", components=["ledger"])
+    assert routed(await co.eli.ask(await start(co.eli, "build the cart"), "How does ledger round?")) == [
+        "eli",
+        "cy",
+        "dee",
+    ]
+
+
+async def test_an_answer_outlives_the_session_that_asked(co):
+    expert, asker = await start(co.dee, "tidy", components=["token-service"]), await start(co.eli, "build the cart")
+    asked = await co.eli.ask(asker, QUESTION)
+    await co.eli.end_session(asker)
+
+    await co.dee.answer(expert, asked.id, "Thirty days.")
+
+    assert [event.answer.text for event in await events(co.eli, await start(co.eli, "carry on"))] == ["Thirty days."]

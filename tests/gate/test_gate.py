@@ -99,3 +99,11 @@ async def test_later_mutations_of_one_request_see_the_earlier_ones(co):
         }"""
     )
     assert data["createKey"]["receipt"]["accepted"]
+
+
+async def test_invisible_characters_make_no_new_name(co):
+    await co.ana.create_room("ops")
+    with rejected("DUPLICATE name"):
+        await co.ana.create_room("ops\u200b")
+    with rejected("EMPTY name"):
+        await co.ana.create_room("\u200b")

@@ -118,3 +118,18 @@ async def test_team_visibility_needs_one_clear_team(operator):
     by_name = await co.ana.remember("p", "s", visibility="TEAM", team="b")
     assert [m.id for m in (await co.al.memories()).nodes] == [by_component.id]
     assert [m.id for m in (await co.bo.memories()).nodes] == [by_name.id]
+
+
+async def test_a_hidden_session_lends_nothing_to_a_wider_memory_or_room(co):
+    hidden = {"components": ["ledger"], "project": "ZEBRA", "files": ["ZEBRA.py"], "visibility": "TEAM"}
+    first, second = await start(co.ana, "ZEBRA", **hidden), await co.ben.start_session("ZEBRA too", **hidden)
+    await co.ana.create_room("general")
+
+    memory = await co.ana.remember("Login fails", "Retry", session_id=first)
+
+    assert (memory.project, memory.components) == (None, [])
+    with rejected("INVALID participants.0", "INVALID participants.1"):
+        await co.ana.open_negotiation(first, overlap_id=second.overlaps[0].id, room="general")
+    with rejected("INVALID name"):
+        await co.cy.create_room(second.overlaps[0].id)
+    assert await co.cy.negotiation((await co.ana.open_negotiation(first, overlap_id=second.overlaps[0].id)).id) is None

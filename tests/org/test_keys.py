@@ -74,14 +74,15 @@ async def test_the_last_admin_key_cannot_be_revoked(co):
 
 async def test_a_person_is_told_of_a_key_made_in_their_name_and_its_holder_cannot_intercept_that(co):
     impostor = await co.client_for("ana", label="not hers")
-    await impostor.end_session(await start(impostor, "look around"))
+    await start(impostor, "look around")
+    await start(await co.client_for("ana", label="nor this"), "read the mail")
 
     session = await start(co.ana, "fix the login page")
 
     told = await co.ana.execute(
         "query($s: ID!) { inbox(sessionId: $s) { nodes { ... on KeyCreated { key { label } } } } }", {"s": session}
     )
-    assert told["inbox"]["nodes"] == [{"key": {"label": "not hers"}}]
+    assert told["inbox"]["nodes"] == [{"key": {"label": "not hers"}}, {"key": {"label": "nor this"}}]
 
 
 async def test_a_first_session_is_not_told_of_its_own_key(co):
@@ -93,6 +94,12 @@ async def test_a_key_opens_only_its_own_org(co, operator):
     key = (await co.admin.create_key("ana")).key
     with pytest.raises(ApiError, match="unknown, revoked or expired"):
         await operator.with_key(key.replace(co.slug, other.slug)).viewer()
+
+
+async def test_a_new_key_is_shown_again_only_to_the_key_that_made_it(co):
+    await co.admin.create_key("ana", idempotency_key="k")
+    with rejected("IDEMPOTENCY_CONFLICT idempotencyKey"):
+        await (await co.client_for("org-admin", role="ADMIN")).create_key("ana", idempotency_key="k")
 
 
 async def test_keys_are_stored_only_as_digests(co, server):

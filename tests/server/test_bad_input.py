@@ -5,7 +5,14 @@ import secrets
 
 import httpx
 import pytest
-from graphql import get_named_type, get_nullable_type, is_input_object_type, is_leaf_type, is_list_type
+from graphql import (
+    get_named_type,
+    get_nullable_type,
+    is_input_object_type,
+    is_leaf_type,
+    is_list_type,
+    is_required_argument,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +30,7 @@ PASTED = [
     f'Traceback (most recent call last):\r\n\t File "C:\\new\\u.py"\n\x1b[31mKeyError\x1b[0m: \x01\u2028{ONE_LINE}',
     "a\x00b \ud83d c \udc80",
 ]
+RUN = {"command": "make test", "durationSeconds": 1, "sandbox": "SUBPROCESS", "testsRun": 0, "testsFailed": 0}
 FRAGMENTS = [*ONE_LINE.split(), *PASTED, " ", "\n", "\x00", "\udfff", "\u202e", "\ufeff", "İ", "ß", "ﷺ", "²", "null"]
 
 
@@ -56,9 +64,10 @@ def selection(kind, depth=3):
 
 def document(name):
     field = FIELDS[name]
-    declared = ", ".join(f"${key}: {argument.type}" for key, argument in field.args.items())
-    declared = declared.replace("$first: Int!", "$first: Int! = 5").replace("$depth: Int!", "$depth: Int! = 3")
-    declared = declared.replace("RecallMethod!", "RecallMethod! = FUSED")
+    declared = ", ".join(
+        f"${key}: {argument.type if is_required_argument(argument) else get_nullable_type(argument.type)}"
+        for key, argument in field.args.items()
+    )
     call = f"{name}({', '.join(f'{key}: ${key}' for key in field.args)}) {selection(field.type)}"
     if name == "experts":
         call = f"brain {{ {call} }}"
@@ -137,7 +146,21 @@ class World:
                 outcomes = [{"person": "ana", "worked": True}]
                 return {"memories": [memory | {"externalId": new, "author": "ana", "outcomes": outcomes}]}
             case "reportOutcome":
-                return {"memoryId": self.memory, "worked": False}
+                return {"memoryId": self.write("remember", **memory)["memory"]["id"], "worked": True, "evidence": RUN}
+            case "recordAttempt":
+                return {"task": new, "approach": "Retry.", "worked": False, "evidence": RUN}
+            case "amend":
+                return {"memoryId": self.write("remember", **memory)["memory"]["id"], "lessons": memory["lessons"]}
+            case "supersede" | "buildOn":
+                old, newer = (self.write("remember", **memory | {"solution": s})["memory"]["id"] for s in "ab")
+                return {"memoryId": old, "successorId" if name == "supersede" else "baseId": newer}
+            case "dismissSuccessor":
+                self.write("supersede", **(pair := self._input("supersede")))
+                return pair
+            case "flagMemory":
+                return {"memoryId": self.memory, "reason": new}
+            case "resolveFlag":
+                return {"flagId": self.write("flagMemory", **self._input("flagMemory"))["flag"]["id"]}
             case "forget":
                 return {"memoryId": self.write("remember", **memory)["memory"]["id"]}
             case "ask":

@@ -80,3 +80,15 @@ def refused(code):
     with pytest.raises(ApiError) as caught:
         yield caught
     assert caught.value.code == code
+
+
+def run(failed=0, **more):
+    """The evidence of a test run."""
+    return {
+        "command": "pytest",
+        "exit_code": int(failed > 0),
+        "duration_seconds": 1.5,
+        "sandbox": "SUBPROCESS",
+        "tests_run": 3,
+        "tests_failed": failed,
+    } | more

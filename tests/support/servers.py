@@ -42,6 +42,9 @@ class ThreadedServer:
     async def later(self, by, slug):
         """Move the clock, and let the janitor do a round of one org."""
         self.services.clock.advance(by)
+        await self.sweep(slug)
+
+    async def sweep(self, slug):
         await self.run(janitor.sweep(self.registry, slug))
 
     def now(self):

@@ -7,12 +7,13 @@ from contextlib import asynccontextmanager
 
 from mycelium.coordination.presence import time_out_silent_sessions
 from mycelium.errors import Unavailable
+from mycelium.memory.forgetting import purge_if_due
 from mycelium.memory.upkeep import rebuild_index_if_worn
-from mycelium.org.registry import Registry
+from mycelium.org.registry import Registry, unusable
 
 log = logging.getLogger(__name__)
 
-_CHORES = [time_out_silent_sessions, rebuild_index_if_worn]
+_CHORES = [time_out_silent_sessions, purge_if_due, rebuild_index_if_worn]
 
 
 async def run(registry: Registry) -> None:
@@ -26,6 +27,8 @@ async def run(registry: Registry) -> None:
 
 async def sweep(registry: Registry, slug: str) -> None:
     janitor = await registry.janitor(slug)
+    if unusable(janitor.org, registry.services):
+        return
     for chore in _CHORES:
         async with _carrying_on(f"{chore.__name__} in {slug}"):
             await chore(janitor)

@@ -36,6 +36,7 @@ class _Server(uvicorn.Server):
 async def serving(host: Host) -> AsyncIterator[Worker]:
     """Serve requests in the background of the running event loop."""
     async with open_worker(host.settings) as worker:
+        await worker.registry.require_usable()
         server = _Server(
             uvicorn.Config(
                 application(worker),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mycelium.caller import Caller
 from mycelium.graph import Read
 from mycelium.memory.records import Memory
-from mycelium.memory.worth import tokens_saved
+from mycelium.memory.worth import saving
 
 _REUSED = Read(
     "savings.reused",
@@ -30,5 +30,5 @@ async def savings(caller: Caller) -> list[TeamSavings]:
         for reuse in memory.reuses:
             if team := teams.get(reuse.team_id or ""):
                 team.reuses += 1
-                team.tokens_saved += tokens_saved(memory)
+                team.tokens_saved += saving(memory).tokens
     return sorted(teams.values(), key=lambda team: (-team.tokens_saved, -team.reuses))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mycelium.cli import evaluate, server
+from mycelium.cli import evaluate, proof, server
 from mycelium.errors import StartupError
 
 app = typer.Typer(
@@ -14,7 +14,10 @@ app = typer.Typer(
 )
 app.command()(server.serve)
 app.command()(server.demo)
+app.command()(server.reembed)
 app.command()(server.schema)
+app.command()(proof.verify)
+app.command()(proof.solve)
 app.add_typer(evaluate.app, name="eval")
 
 

@@ -1,5 +1,6 @@
 """The commands that run a server."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -51,6 +52,28 @@ def demo(
 
     console.print("Starting the database and loading the model. The first run downloads it (90 MB).", style="dim")
     local.with_own_server(job, data_dir=data_dir or platformdirs.user_data_path("mycelium") / "demo", port=port)
+
+
+def reembed(data_dir: DataDir = None) -> None:
+    """Move every org to the model in MYCELIUM_EMBEDDING_MODEL. Stop the server first. If interrupted, run it again."""
+    import uvloop
+    from rich.progress import Progress
+
+    from mycelium.app import reembedding
+    from mycelium.app.application import open_worker
+    from mycelium.app.host import completed
+    from mycelium.cli import local
+
+    async def run() -> None:
+        async with open_worker(settings) as worker:
+            for slug in await worker.registry.slugs():
+                with Progress(transient=True) as progress:
+                    report = partial(progress.update, progress.add_task(slug, total=None))
+                    moved = await reembedding.reembed(await worker.registry.janitor(slug), report)
+                typer.echo(f"{slug}: {'now' if moved else 'already'} uses {settings.embedding_model}")
+
+    with completed(local.settings(data_dir=data_dir)) as settings:
+        uvloop.run(run())
 
 
 def schema() -> None:

@@ -11,8 +11,9 @@ from mycelium.gate import Change, Raw, Result, mutation
 from mycelium.gate.fields import Distinct, InSession, KnownComponent, LongRemark, LongText
 from mycelium.graph import Guard, Step
 from mycelium.ids import new_id
-from mycelium.memory import reading
-from mycelium.memory.recall import MIN_RELEVANCE, rank
+from mycelium.memory import learning, reading
+from mycelium.memory.hits import rank
+from mycelium.memory.recall import MIN_RELEVANCE
 from mycelium.memory.records import Memory, MemoryKind
 from mycelium.memory.search import search
 from mycelium.memory.storing import Draft, origin, store
@@ -20,7 +21,7 @@ from mycelium.memory.trust import MemoryStatus, status
 from mycelium.scrub import scrub
 from mycelium.visibility import narrowest
 
-STRONG_MATCH = 0.60
+STRONG_MATCH = 0.70
 _OFFERED = 5
 
 _ADD = Step(
@@ -67,11 +68,10 @@ async def ask(change: Change, command: Ask) -> Result:
     component_ids = tuple(dict.fromkeys(component.id for component in named))
     found = [] if command.skip_memory else await search(caller, command.text)
     matches = [match for match in found if match.relevance >= MIN_RELEVANCE][:_OFFERED]
-    settling = [
-        hit.memory.scope
-        for hit in await rank(caller, matches, _OFFERED, component_ids)
-        if hit.relevance >= STRONG_MATCH and _settles(hit.memory)
-    ]
+    hits = (await rank(caller, matches, _OFFERED, component_ids)).hits
+    settling = [hit.memory.scope for hit in hits if hit.relevance >= STRONG_MATCH and _settles(hit.memory)]
+    if not command.skip_memory:
+        learning.note(change, caller, command.session, command.text, [hit.memory.id for hit in hits])
     question = Question(
         id=new_id("question"),
         created_at=change.now,
@@ -143,7 +143,7 @@ async def answer(change: Change, command: GiveAnswer) -> Result:
     )
     change.do(_ADD_ANSWER, answer=given)
     event = inbox.event(inbox.Kind.QUESTION_ANSWERED, question.id, change.now, question.scope, answer=given.id)
-    change.outbox.to_session(question.session_id, event)
+    change.outbox.to_session_or_person(question.session_id, question.person_id, event)
 
     question = question.model_copy(update={"answers": (*question.answers, given)})
     silent = {route.person_id for route in question.routes} - {one.person_id for one in question.answers}
@@ -171,10 +171,9 @@ async def _remember(change: Change, command: GiveAnswer) -> str:
         id=new_id("memory"),
         created_at=change.now,
         kind=MemoryKind.ANSWER,
-        scope=question.scope,
         problem=question.text,
         solution=command.text or "",
-        **origin(caller.person, components, command.session),
+        **origin(caller.person, question.scope, components, command.session),
     )
     await store(change, [Draft(memory, ("questionId",))])
     return memory.id

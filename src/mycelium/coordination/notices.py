@@ -1,6 +1,7 @@
 """`announce`: warn the sessions that a change reaches, and nobody else."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 
 from pydantic import Field
 
@@ -9,7 +10,7 @@ from mycelium.caller import Caller
 from mycelium.coordination.impact import LIVE_ON_COMPONENTS, chains
 from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import InSession, KnownComponent, LongText
-from mycelium.graph import Read, Record, Step
+from mycelium.graph import Read, Record, Step, Time
 from mycelium.ids import new_id
 
 # Hidden sessions are warned too; the announcer is just not shown them.
@@ -24,6 +25,10 @@ _ADD = Step(
     MATCH (c:Component {id: chain[0]})
     CREATE (n)-[:AFFECTS {chain: chain}]->(c)
     """,
+)
+_BREAK = Step(
+    "notice.break",
+    "MATCH (n:Notice {id: $notice}) MATCH (c:Component {id: n.component_id}) CREATE (n)-[:BREAKS]->(c)",
 )
 _WARN = Step(
     "notice.warn",
@@ -43,6 +48,12 @@ _BY_ID = Read(
 )
 
 
+class Severity(StrEnum):
+    INFO = "INFO"
+    WARNING = "WARNING"
+    BREAKING = "BREAKING"
+
+
 class Notice(Record):
     """Visible to the whole org: a warning is of no use to those who may not read it."""
 
@@ -51,6 +62,8 @@ class Notice(Record):
     component_id: str
     text: str
     depth: int
+    severity: Severity
+    effective_at: Time
     warned_ids: tuple[str, ...] = Field((), exclude=True)
 
 
@@ -62,6 +75,7 @@ class Announce(InSession):
     component: KnownComponent
     text: LongText
     depth: int = Field(ge=0, le=limits.IMPACT_DEPTH)
+    severity: Severity
 
 
 @mutation("announce", Announce)
@@ -75,10 +89,14 @@ async def announce(change: Change, command: Announce) -> Result:
         component_id=command.component.id,
         text=command.text,
         depth=command.depth,
+        severity=command.severity,
+        effective_at=change.now,
     )
     reached = chains(caller.directory, notice.component_id, notice.depth)
     sessions = [row for row in await caller.read(_REACHED, components=list(reached)) if row["id"] != notice.session_id]
     change.do(_ADD, notice=notice, chains=list(reached.values()))
+    if notice.severity is Severity.BREAKING:
+        change.do(_BREAK, notice=notice.id)
     change.do_each(_WARN, [row["id"] for row in sessions], notice=notice.id)
     for row in sessions:
         chain = min((reached[id] for id in row["components"] if id in reached), key=len)

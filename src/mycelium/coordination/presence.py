@@ -23,6 +23,7 @@ from mycelium.gate.fields import (
 )
 from mycelium.graph import Guard, Read, Step, Transaction
 from mycelium.ids import digest, new_id
+from mycelium.memory.gist import gist
 from mycelium.session import Session
 from mycelium.visibility import Visibility
 
@@ -90,12 +91,13 @@ async def start_session(change: Change, command: StartSession) -> Result:
         created_at=change.now,
         seen_at=change.now,
         person_id=caller.person.id,
+        key_id=caller.key_id,
         scope=chosen_scope(caller, command.visibility, command.team, command.components),
         task=command.task,
         project=command.project,
         component_ids=tuple(component.id for component in command.components),
     )
-    vector = await caller.services.embedder.one(session.task)
+    vector = await caller.services.embedder.one(gist(session.task))
     change.do(_START, session=session, vector=vector)
     _touch(change, session, session.component_ids, command.files)
     await change.outbox.collect_waiting(caller, change, session.id)
@@ -122,7 +124,7 @@ async def heartbeat(change: Change, command: Heartbeat) -> Result:
         [row] = await caller.read(_FILES, session=session.id)
         files = files + row["files"]
     if new_components or files or not before.live:
-        await overlaps.detect(change, session, await caller.services.embedder.one(session.task), files)
+        await overlaps.detect(change, session, await caller.services.embedder.one(gist(session.task)), files)
     return {"session": session.id}
 
 

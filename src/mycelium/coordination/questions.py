@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from mycelium.caller import Caller
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record
-from mycelium.memory.recall import Hit, rank
+from mycelium.memory.hits import Hit, rank
 from mycelium.memory.search import Match
 
 _BY_ID = Read(
@@ -70,9 +70,9 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
     return await caller.by_id(Question, _BY_ID, ids)
 
 
-async def hits(caller: Caller, question: Question) -> list[Hit]:
+async def hits(caller: Caller, question: Question) -> Sequence[Hit]:
     """Ranked anew for this viewer, so that nothing hidden, forgotten or since superseded shows."""
-    return await rank(caller, question.matches, len(question.matches), question.component_ids)
+    return (await rank(caller, question.matches, len(question.matches), question.component_ids)).hits
 
 
 KnownQuestion = Annotated[Question, Lookup("question", by_id)]

@@ -7,6 +7,7 @@ from mycelium.brain.experts import Expert
 from mycelium.caller import Caller
 from mycelium.coordination.questions import Question, Route
 from mycelium.graph import Read, Row
+from mycelium.memory.gist import gist
 from mycelium.visibility import ORG, scopes_of
 
 AT_ONCE = 3
@@ -30,7 +31,7 @@ async def next_routes(caller: Caller, question: Question) -> list[Route]:
     They come from the best tier alone, unless nobody in it is live. Only what the question's whole audience may
     see is used, because the routes are shown to all of them.
     """
-    vector = await caller.services.embedder.one(question.text)
+    vector = await caller.services.embedder.one(gist(question.text))
     live = await caller.read(_LIVE, components=question.component_ids, vector=vector, scopes=[ORG, question.scope])
     live = [row for row in live if row["session"] != question.session_id]
     latest = {row["person"]: row["session"] for row in live}
@@ -39,7 +40,7 @@ async def next_routes(caller: Caller, question: Question) -> list[Route]:
     asked = {route.person_id for route in question.routes} | {answer.person_id for answer in question.answers}
     chosen: list[Route] = []
     for tier in (_at_work(caller, live), _owners(caller, question, ranked), _solvers(ranked)):
-        if any(route.session_id for route in chosen):
+        if any(route.session_id and route.person_id != question.person_id for route in chosen):
             break
         for route in tier:
             person = caller.directory.people[route.person_id]

@@ -30,9 +30,16 @@ class Change(Transaction):
         self.outbox = Outbox()
         self.wakes: set[str] = set()
         """Ids whose watchers to wake, beyond the sessions that get an event."""
-        self.secret = secrets.token_urlsafe(32)
-        """For a mutation that hands out a key. It is never stored."""
+        self.make_secret: Callable[[], str] = lambda: secrets.token_urlsafe(32)
+        self.secret: str | None = None
+        self.afterwards: list[Callable[[], Awaitable[None]]] = []
+        """Run once it is committed. A crash can skip them, so the janitor must be able to catch up."""
         self.alters_directory = False
+
+    def hand_out_secret(self) -> str:
+        """A new secret, which the caller gets with the result. It is never stored."""
+        self.secret = self.make_secret()
+        return self.secret
 
     def alter_directory(self) -> None:
         """Declare that this change adds or alters people, teams or components."""
@@ -63,6 +70,9 @@ async def transact(name: str, caller: Caller, decide: Callable[[Change], Awaitab
             change = Change(name, caller)
             result = await decide(change)
             if await change.commit():
+                await queue.aclose()
+                for job in change.afterwards:
+                    await job()
                 return result
             if attempt == 0:
                 locks = _queues.setdefault(caller.graph, defaultdict(asyncio.Lock))

@@ -13,7 +13,7 @@ from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_sc
 
 from mycelium import limits
 from mycelium.caller import Caller
-from mycelium.errors import InputError, Rejected
+from mycelium.errors import InputError, Rejected, quoted
 
 Raw = Mapping[str, Any]
 """Input as GraphQL delivered it, without its nulls: the types are right, and nothing else is known."""
@@ -48,7 +48,7 @@ class Lookup:
             if self.suggest:
                 found[id] = problem("UNKNOWN_NAME", await self.suggest(caller, id))
             else:
-                found[id] = problem("NOT_FOUND", f"There is no {self.noun} {id[:100]!r}.")
+                found[id] = problem("NOT_FOUND", f"There is no {self.noun} {quoted(id)}.")
         return found
 
     def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:

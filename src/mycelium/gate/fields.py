@@ -11,9 +11,10 @@ from pydantic.alias_generators import to_camel
 from mycelium import limits, session
 from mycelium.caller import Caller
 from mycelium.directory import Component, Directory, Person, Roster, Team
-from mycelium.errors import Rejected
+from mycelium.errors import Rejected, quoted
 from mycelium.gate.command import Checking, Command, Lookup, problem
 from mycelium.graph.records import EPOCH
+from mycelium.ids import fold
 from mycelium.scrub import clean, scrub
 from mycelium.session import Session, SessionState
 from mycelium.visibility import ORG, Visibility
@@ -51,10 +52,10 @@ def identifier(text: str) -> str:
 def _name(text: str) -> str:
     name = unicodedata.normalize("NFC", text).strip()
     if clean(name) != name or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
-        raise problem("INVALID", f"The name {name!r} holds a line break or a control character.")
+        raise problem("INVALID", f"The name {quoted(name)} holds a line break or a control character.")
     if scrub(name) != name:
         raise problem("INVALID", "This name looks like a secret.")
-    return name
+    return name if fold(name) else ""
 
 
 def _named(roster: Callable[[Directory], Roster[Any]]) -> PlainValidator:
@@ -128,6 +129,11 @@ class InSession(Command):
     """A command that an agent gives through a session of its own that has not ended."""
 
     session: Annotated[OwnSession, AfterValidator(_not_ended)] = Field(alias="session_id")
+
+
+def components_at_work(caller: Caller, named: Sequence[Component], session: Session | None) -> Sequence[Component]:
+    """Those that a command names or, with none, its session's."""
+    return named or [caller.directory.components[id] for id in (session.component_ids if session else ())]
 
 
 def home_team(person: Person, components: Iterable[Component]) -> str | None:

@@ -75,11 +75,10 @@ class Mutation(Generic[C]):
         for_repeats: dict[str, Any] = {}
         if key is not None:
             await self._stop_if_repeat(caller, key)
-            change.secret = _repeatable_secret(caller, receipt_id, key)
+            change.make_secret = lambda: _repeatable_secret(caller, receipt_id, key)
             for_repeats = {
                 "repeat_digest": digest(caller.person.id, self.name, key),
                 "input_digest": digest(key, raw),
-                "secret_digest": digest(change.secret),
             }
             change.forbid(receipts.REPEATED, digest=for_repeats["repeat_digest"])
         result = await self.decide(change, await self.command.checked(caller, raw, large=self.large))
@@ -90,6 +89,7 @@ class Mutation(Generic[C]):
             person_id=caller.person.id,
             accepted=True,
             result=result,
+            secret_digest=change.secret and digest(change.secret),
             **for_repeats,
         )
         change.do(receipts.STORE, receipt=receipt)
@@ -101,12 +101,15 @@ class Mutation(Generic[C]):
                 raise _Repeat(first)
 
     async def _replay(self, caller: Caller, first: Receipt, raw: Raw, key: str) -> Written:
+        secret = first.secret_digest and _repeatable_secret(caller, first.id, key)
         if first.input_digest != digest(key, raw):
-            message = "This idempotency key was already used with different input. Use a new key."
-            error = InputError.at("idempotencyKey", code="IDEMPOTENCY_CONFLICT", message=message)
-            return await self._refuse(caller, [error])
-        secret = _repeatable_secret(caller, first.id, key)
-        return Written(first, secret if digest(secret) == first.secret_digest else None)
+            message = "This idempotency key was already used with different input. Use a new one."
+        elif secret and digest(secret) != first.secret_digest:
+            message = "The first call made a secret, which only the key that made that call can be given again."
+        else:
+            return Written(first, secret)
+        error = InputError.at("idempotencyKey", code="IDEMPOTENCY_CONFLICT", message=message)
+        return await self._refuse(caller, [error])
 
     async def _refuse(self, caller: Caller, errors: Sequence[InputError]) -> Written:
         receipt = Receipt(

@@ -24,6 +24,11 @@ Row = dict[str, Any]
 LOG_STATEMENTS_ONLY = 10**12
 """EFFECTS_THRESHOLD. Slower writes are logged as binary effects, whose replay can corrupt the graph."""
 
+ENGINE_SETTINGS = {
+    "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
+    "CMD_INFO": "no",  # Otherwise it keeps recent queries, users' text included, in a stream that `forget` misses.
+}
+
 _READ_TIMEOUT_MS = 10_000  # Writes get none: a timeout would also apply when the log is replayed.
 _PASSING = re.compile(r"timed out|Max pending queries|MISCONF|OOM|out of memory|read only replica", re.I)
 
@@ -94,13 +99,14 @@ class Database:
 
 
 async def _on_connect(connection: Any) -> None:
-    """An outside server forgets the setting when it restarts, so every new connection sets it."""
+    """An outside server forgets its settings when it restarts, so every new connection sets them."""
     await connection.on_connect()
-    await connection.send_command("GRAPH.CONFIG", "SET", "EFFECTS_THRESHOLD", LOG_STATEMENTS_ONLY)
-    try:
-        await connection.read_response()
-    except exceptions.ResponseError as error:
-        log.warning("Could not set EFFECTS_THRESHOLD (%s); see docs/database.md for the risk.", error)
+    for name, value in ENGINE_SETTINGS.items():
+        await connection.send_command("GRAPH.CONFIG", "SET", name, value)
+        try:
+            await connection.read_response()
+        except exceptions.ResponseError as error:
+            log.warning("Could not set %s (%s); see docs/database.md for the risk.", name, error)
 
 
 class Graph:

@@ -21,7 +21,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from mycelium.errors import StartupError
-from mycelium.graph.database import LOG_STATEMENTS_ONLY
+from mycelium.graph.database import ENGINE_SETTINGS
 
 log = logging.getLogger(__name__)
 
@@ -146,11 +146,12 @@ class _Supervisor(threading.Thread):
             "save": "",
             "appendonly": "yes",
             "appendfsync": "always",
+            "rdbcompression": "no",  # So that grep can show that a forgotten text is gone.
             "hz": "50",  # How soon a finished rewrite of the log is noticed.
             "crash-log-enabled": "no",  # A crash report quotes running queries, with users' text.
         }
         module = {
-            "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
+            **ENGINE_SETTINGS,
             "CACHE_SIZE": 256,
             "MAX_QUEUED_QUERIES": 1000,
             "NODE_CREATION_BUFFER": 1024,

@@ -20,6 +20,10 @@ _RANGE_INDEXES = {
     "Key": ["id", "secret_digest"],
     "Receipt": ["repeat_digest"],
     "Memory": ["id", "fingerprint", "external_digest"],
+    "Lesson": ["id"],
+    "Evidence": ["id"],
+    "Attempt": ["id", "fingerprint", "result"],
+    "Flag": ["id"],
     "ScopedPhrasing": ["scope"],
     "Term": ["word", "version"],
     "Session": ["id", "state"],
@@ -33,9 +37,9 @@ _RANGE_INDEXES = {
 }
 
 RELATIONSHIPS = """
-    ABOUT AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BUILDS_ON DEPENDS_ON DESCRIBES GAVE
-    HAS_TASK HELD HOLDS JOINED LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN RECEIVED REPORTED ROUTED_TO
-    SETTLES SUPERSEDES TAUGHT TOUCHES WARNED WROTE
+    ABOUT AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON DEPENDS_ON DESCRIBES FLAGS GAVE
+    HAS_TASK HELD HOLDS JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN RECEIVED REPORTED ROUTED_TO
+    SEARCHED SETTLES SHOWN_BY SUPERSEDES TAUGHT TOUCHES TRIED WARNED WAS WROTE
     """.split()  # noqa: SIM905
 
 # A plan that was cached before a relationship type existed goes on missing that type's edges.

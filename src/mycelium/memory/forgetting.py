@@ -1,52 +1,98 @@
-"""`forget`: a memory's text and vectors go. A tombstone keeps its lineage and its external id."""
+"""`forget`: a memory's text and vectors go, from the disk too. A tombstone keeps its lineage and external id."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
 
 from pydantic import Field
 
-from mycelium.caller import Role
-from mycelium.errors import Forbidden
-from mycelium.gate import Change, Command, Result, mutation
-from mycelium.graph import Read, Step
-from mycelium.memory import vocabulary
-from mycelium.memory.reading import STILL_THERE, KnownMemory
-from mycelium.memory.records import FORGOTTEN
+from mycelium.caller import Caller
+from mycelium.errors import Forbidden, Unavailable
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.graph import DatabaseError, Read, Step, Transaction
+from mycelium.memory import flags, learning, reading, vocabulary
+from mycelium.memory.lineage import answers_for
+from mycelium.memory.news import MemoryChange, tell
+from mycelium.memory.records import FORGOTTEN, Memory
+
+_PATIENCE_SECONDS = 10
 
 _INDEXED_TERMS = Read(
     "phrasing.indexed_terms",
     "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p:Phrasing) RETURN p.terms AS terms",
 )
-_COUNT_DEAD_VECTORS = Step("vectors.count_dead", "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $count")
+_COUNT = Step(
+    "memory.count_forgotten",
+    "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors, o.forgotten = o.forgotten + 1",
+)
+_DELETE_EVIDENCE = Step(
+    "memory.delete_evidence",
+    "MATCH (:Memory {id: $memory})<-[:OF|LED_TO]-()-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e",
+)
 _DELETE_PARTS = Step(
     "memory.delete_parts",
-    """
-    MATCH (:Memory {id: $memory})-[:DESCRIBES|TAUGHT|OF]-(part)
-    DETACH DELETE part
-    """,
+    "MATCH (:Memory {id: $memory})-[:DESCRIBES|TAUGHT|OF|LED_TO|WAS|FLAGS]-(part) DETACH DELETE part",
 )
 _DELETE_REASONS = Step(
     "memory.delete_reasons",
-    "MATCH (:Memory {id: $memory})-[e:SUPERSEDES]->() SET e = {created_at: e.created_at}",
+    """
+    MATCH (:Memory {id: $memory})-[e:SUPERSEDES]-()
+    SET e = {created_at: e.created_at, accepted: e.accepted}
+    """,
+)
+# An answer's problem is its question, whose text goes with the last answer that holds it.
+_BLANK_QUESTION = Step(
+    "memory.blank_question",
+    """
+    MATCH (:Memory {id: $memory})<-[:BECAME]-(:Answer)-[:ANSWERS]->(q:Question)
+    MATCH (q)<-[:ANSWERS]-(:Answer)-[:BECAME]->(kept:Memory)
+    WITH q, count(kept.problem) AS copies WHERE copies = 1
+    SET q.text = '[forgotten]'
+    """,
 )
 _ENTOMB = Step("memory.entomb", "MATCH (m:Memory {id: $tombstone.id}) SET m = $tombstone")
 
+_FORGOTTEN = Read("memory.forgotten", "MATCH (o:Org) RETURN o.forgotten AS forgotten")
+_MARK_PURGED = Step("memory.mark_purged", "MATCH (o:Org) WHERE o.purged < $forgotten SET o.purged = $forgotten")
+
 
 class Forget(Command):
-    memory: KnownMemory = Field(alias="memory_id")
+    memory: Annotated[Memory, Lookup("memory", flags.reviewable)] = Field(alias="memory_id")
 
 
 @mutation("forget", Forget)
 async def forget(change: Change, command: Forget) -> Result:
     caller, memory = change.caller, command.memory
-    if memory.author_id != caller.person.id and caller.role is not Role.ADMIN:
+    if not answers_for(caller, memory):
         raise Forbidden("Only its author or an admin may forget a memory.")
-    change.require(STILL_THERE, ids=[memory.id])
-    for phrasing in await caller.read(_INDEXED_TERMS, memory=memory.id):
-        vocabulary.remove(change, phrasing["terms"].split())
-        change.do(_COUNT_DEAD_VECTORS, count=1)
-    change.do(_DELETE_PARTS, memory=memory.id)
-    change.do(_DELETE_REASONS, memory=memory.id)
+    reading.alter(change, memory)
+    indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, memory=memory.id)]
+    vocabulary.remove(change, indexed)
+    change.do(_COUNT, vectors=len(indexed))
+    for step in (_BLANK_QUESTION, _DELETE_EVIDENCE, _DELETE_PARTS, _DELETE_REASONS, learning.DELETE_THOSE_THAT_FOUND):
+        change.do(step, memory=memory.id)
     kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest"})
-    change.do(
-        _ENTOMB,
-        tombstone={**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now},
-    )
+    tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
+    change.do(_ENTOMB, tombstone=tombstone)
+    tell(change, memory, MemoryChange.FORGOTTEN)
+    change.afterwards.append(lambda: _purge_unless_slow(caller))
     return {}
+
+
+async def _purge_unless_slow(caller: Caller) -> None:
+    with suppress(TimeoutError, Unavailable, DatabaseError):  # The janitor will see to it.
+        await asyncio.wait_for(_purge(caller), _PATIENCE_SECONDS)
+
+
+async def purge_if_due(janitor: Caller) -> None:
+    if janitor.org.purged < janitor.org.forgotten:
+        await _purge(janitor)
+
+
+async def _purge(caller: Caller) -> None:
+    """The append-only file holds every write's text until it is rewritten."""
+    [row] = await caller.read(_FORGOTTEN)
+    await caller.services.database.rewrite_log()
+    transaction = Transaction("mark the log as purged")
+    transaction.do(_MARK_PURGED, forgotten=row["forgotten"])
+    await caller.graph.commit(transaction)

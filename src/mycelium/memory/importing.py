@@ -124,8 +124,7 @@ async def import_memories(change: Change, command: ImportMemories) -> Result:
         ]
         memory = Memory(
             **item.facts(id, at),
-            **origin(person(item.author), item.components),
-            scope=ORG,
+            **origin(person(item.author), ORG, item.components),
             external_id=item.external_id,
             external_digest=digest(item.external_id),
             outcomes=tuple(outcomes),

@@ -1,16 +1,19 @@
-"""`reportOutcome`: someone used a memory, and says whether it worked."""
+"""`reportOutcome`: someone used a memory, and says whether it worked, perhaps with a test run to show it."""
 
 from pydantic import Field
 
-from mycelium.gate import Change, Command, Result, mutation
-from mycelium.gate.fields import OwnSession, Remark
-from mycelium.graph import Guard
-from mycelium.ids import new_id
-from mycelium.memory.reading import STILL_THERE, KnownMemory
-from mycelium.memory.records import Outcome
-from mycelium.memory.storing import ADD_OUTCOMES, outcome_team
-
-_REPORTS = Guard("outcome.by_person", "MATCH (:Memory {id: $memory})<-[:OF]-(o:Outcome) WHERE o.person_id = $person")
+from mycelium.caller import Caller
+from mycelium.errors import InputError
+from mycelium.gate import Change, Command, Raw, Result, mutation
+from mycelium.gate.fields import Distinct, LongText, Name, OwnSession, Remark
+from mycelium.ids import digest, new_id
+from mycelium.memory import learning, reading
+from mycelium.memory.evidence import Run, Verdict, attest, contradictions
+from mycelium.memory.news import MemoryChange, tell
+from mycelium.memory.reading import KnownMemory
+from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.storing import add_outcomes, outcome_team
+from mycelium.memory.trust import MemoryStatus, is_proven, status
 
 
 class ReportOutcome(Command):
@@ -18,13 +21,27 @@ class ReportOutcome(Command):
     worked: bool
     session: OwnSession | None = Field(None, alias="session_id")
     note: Remark = None
+    evidence: Run | None = None
+    environment: Distinct[Name]
+    wordings: list[LongText] | None = Field(None, max_length=5)
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        return contradictions(raw)
 
 
 @mutation("reportOutcome", ReportOutcome)
 async def report_outcome(change: Change, command: ReportOutcome) -> Result:
-    caller, memory, session = change.caller, command.memory, command.session
-    earlier = [outcome for outcome in memory.outcomes if outcome.person_id == caller.person.id]
-    if not earlier or (earlier[-1].worked, earlier[-1].note) != (command.worked, command.note):
+    caller, memory, session, run = change.caller, command.memory, command.session, command.evidence
+    reading.alter(change, memory)
+    if command.worked and not (run and run.verdict is Verdict.INCONCLUSIVE):
+        await learning.confirm(change, memory, session, command.wordings)
+
+    said = command.model_dump(include={"worked", "note", "evidence", "environment"})
+    fingerprint = digest(said, memory.solution_amended_at)
+    own = [outcome.fingerprint for outcome in memory.outcomes if outcome.person_id == caller.person.id]
+    # A person may return to an earlier opinion, but one test run happens only once.
+    if fingerprint not in (own if run else own[-1:]):
         at_work_on = session.component_ids if session else memory.component_ids
         outcome = Outcome(
             id=new_id("outcome"),
@@ -35,8 +52,26 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
             session_id=session.id if session else None,
             worked=command.worked,
             note=command.note,
-        )
-        change.require(STILL_THERE, ids=[memory.id])
-        change.require(_REPORTS, len(earlier), memory=memory.id, person=caller.person.id)
-        change.do_each(ADD_OUTCOMES, [outcome])
+            environment=tuple(command.environment),
+            fingerprint=fingerprint,
+        ).with_evidence(attest(change, run, memory.scope, command.environment) if run else None)
+        add_outcomes(change, [outcome])
+        await _spread_the_news(change, memory, memory.model_copy(update={"outcomes": (*memory.outcomes, outcome)}))
     return {"memory": memory.id}
+
+
+async def _spread_the_news(change: Change, before: Memory, after: Memory) -> None:
+    was, now = status(before), status(after)
+    if now is not was and now is MemoryStatus.FAILED:
+        tell(change, before, MemoryChange.FAILED)
+    elif now is MemoryStatus.DISPUTED and was in (MemoryStatus.CLAIMED, MemoryStatus.VERIFIED):
+        tell(change, before, MemoryChange.DISPUTED)
+
+    # Evidence decides proposals: its own successors' if it fell, and its own if it now has proof.
+    if is_proven(before) and not is_proven(after):
+        for successor in (await reading.by_id(change.caller, [p.successor_id for p in before.proposals])).values():
+            tell(change, before, MemoryChange.SUPERSEDED, successor)
+    elif is_proven(after) and not is_proven(before):
+        for old in (await reading.by_id(change.caller, before.supersedes_ids)).values():
+            if any(proposal.successor_id == before.id for proposal in old.proposals):
+                tell(change, old, MemoryChange.SUPERSEDED, after)

@@ -8,11 +8,17 @@ are scanned exactly, because the index cannot filter and they would crowd out wh
 from collections.abc import Sequence
 from typing import Any
 
+from mycelium.caller import Caller
 from mycelium.embedding import Vector
-from mycelium.graph import Step, Transaction
+from mycelium.graph import Read, Step, Transaction
+from mycelium.ids import new_id
+from mycelium.memory import vocabulary
+from mycelium.memory.gist import gist
 from mycelium.memory.records import Memory
-from mycelium.memory.terms import terms, titled_terms
+from mycelium.memory.terms import stored_terms
 from mycelium.visibility import ORG
+
+Phrasing = dict[str, Any]
 
 _ADD = {
     indexed: Step(
@@ -21,27 +27,47 @@ _ADD = {
         UNWIND $rows AS row
         MATCH (m:Memory {{id: row.memory}})
         CREATE (:{"Phrasing" if indexed else "ScopedPhrasing"} {{
-          scope: row.scope, terms: row.terms, counts: row.counts, vector: vecf32(row.vector)
+          id: row.id, scope: row.scope, learned: row.learned, text: row.text,
+          terms: row.terms, counts: row.counts, vector: vecf32(row.vector)
         }})-[:DESCRIBES]->(m)
         """,
     )
     for indexed in (True, False)
 }
+_TEXTS = Read(
+    "phrasing.texts",
+    "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) WHERE p.scope IN $scopes RETURN p.text AS text",
+)
 
 
-def describe(memory: Memory, vector: Vector) -> dict[str, Any]:
+def describe(memory: Memory, vector: Vector) -> Phrasing:
+    """The phrasing of the memory's own words."""
+    rest = "\n".join([memory.solution, *(lesson.text for lesson in memory.lessons)])
+    return _phrasing(memory, memory.problem, rest, vector) | {"scope": memory.scope, "learned": False}
+
+
+def learned(memory: Memory, wording: str, scope: str, vector: Vector) -> Phrasing:
+    return _phrasing(memory, wording, "", vector) | {"scope": scope, "learned": True}
+
+
+def _phrasing(memory: Memory, problem: str, rest: str, vector: Vector) -> Phrasing:
     """`counts` says how often each of `terms` stands in the problem; 0 means only in the rest of the memory."""
-    rest = terms("\n".join([memory.solution, *(lesson.text for lesson in memory.lessons)]))
-    counts = dict.fromkeys(rest, 0) | titled_terms(memory.problem)
+    counts = stored_terms(problem, rest)
     return {
+        "id": new_id("phrasing"),
         "memory": memory.id,
-        "scope": memory.scope,
+        "text": gist(problem),
         "terms": " ".join(counts),
         "counts": " ".join(map(str, counts.values())),
         "vector": vector,
     }
 
 
-def add(transaction: Transaction, phrasings: Sequence[dict[str, Any]]) -> None:
+def add(transaction: Transaction, phrasings: Sequence[Phrasing]) -> None:
     for indexed, step in _ADD.items():
         transaction.do_each(step, [row for row in phrasings if (row["scope"] == ORG) is indexed])
+    vocabulary.add(transaction, [row["terms"].split() for row in phrasings if row["scope"] == ORG])
+
+
+async def texts(caller: Caller, memory_id: str) -> list[str]:
+    return [row["text"] for row in await caller.read(_TEXTS, memory=memory_id)]

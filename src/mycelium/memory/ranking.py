@@ -5,28 +5,40 @@ share of right first hits by a third.
 """
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from mycelium.memory.records import Memory
+from mycelium.memory.search import Match
 from mycelium.memory.trust import MemoryStatus, status
 
-_TRUST = {
-    MemoryStatus.VERIFIED: 0.04,
-    MemoryStatus.CLAIMED: 0.0,
-    MemoryStatus.DISPUTED: -0.04,
-    MemoryStatus.FAILED: -0.10,
-}
+_TRUST = {MemoryStatus.VERIFIED: 0.04, MemoryStatus.DISPUTED: -0.04}
 _EFFORT, _REUSE, _COMPONENT = 0.02, 0.02, 0.02
 
-
-def score(memory: Memory, relevance: float, component_ids: Collection[str]) -> float:
-    effort = max((memory.effort_minutes or 0) / 240, (memory.attempts or 0) / 8)
-    adjustment = (
-        _TRUST[status(memory)]
-        + _EFFORT * min(effort, 1)
-        + _REUSE * (1 - 0.5 ** len(memory.reuses))
-        + _COMPONENT * any(id in component_ids for id in memory.component_ids)
-    )
-    return relevance * (1 + adjustment)
-
-
 MOST_GAIN = 1 + max(_TRUST.values()) + _EFFORT + _REUSE + _COMPONENT
+
+
+@dataclass(frozen=True)
+class ScoreParts:
+    """What each adjustment adds to the match's relevance."""
+
+    match: Match
+    trust: float = 0
+    effort: float = 0
+    reuse: float = 0
+    component: float = 0
+
+    @property
+    def adjustment(self) -> float:
+        return self.trust + self.effort + self.reuse + self.component
+
+
+def parts(memory: Memory, match: Match, component_ids: Collection[str]) -> ScoreParts:
+    effort = max((memory.effort_minutes or 0) / 240, (memory.attempts or 0) / 8)
+    reuses = sum(1 if memory.proves(reuse) else 0.5 for reuse in memory.reuses)
+    return ScoreParts(
+        match,
+        trust=match.relevance * _TRUST.get(status(memory), 0),
+        effort=match.relevance * _EFFORT * min(effort, 1),
+        reuse=match.relevance * _REUSE * (1 - 0.5**reuses),
+        component=match.relevance * _COMPONENT * any(id in component_ids for id in memory.component_ids),
+    )

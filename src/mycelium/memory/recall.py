@@ -1,18 +1,23 @@
-"""Recall: find what matches, walk past whatever has been superseded, and rank what is left."""
+"""Recall: what memory has to say about a text."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from mycelium import limits
+from mycelium import limits, session
 from mycelium.caller import Caller
-from mycelium.memory import ranking, reading
+from mycelium.memory import learning, reading
+from mycelium.memory.cautions import Caution, cautions
+from mycelium.memory.hits import Hit, rank
+from mycelium.memory.ranking import ScoreParts
 from mycelium.memory.records import Memory
 from mycelium.memory.search import Match, search
 from mycelium.scrub import scrub
 
-MIN_RELEVANCE = 0.40
+MIN_RELEVANCE = 0.35
 """Drops what is off topic. It does not claim that what passes is the same problem."""
+
+NEAR_DUPLICATE = 0.6
 
 
 class RecallMethod(StrEnum):
@@ -21,100 +26,55 @@ class RecallMethod(StrEnum):
 
 
 @dataclass(frozen=True)
-class Skipped:
-    memory: Memory
-    reason: str
-
-
-@dataclass(frozen=True)
-class Hit:
-    memory: Memory
-    relevance: float
-    score: float
-    skipped: Sequence[Skipped] = ()
-
-
-@dataclass(frozen=True)
 class Recall:
+    text: str
     hits: Sequence[Hit]
+    warnings: Sequence[Caution] = ()
 
 
 async def recall(
     caller: Caller,
     text: str,
-    first: int = 5,
-    component_ids: Collection[str] = (),
-    min_relevance: float | None = None,
-    method: RecallMethod = RecallMethod.FUSED,
+    first: int,
+    *,
+    components: Sequence[str] | None,
+    session_id: str | None,
+    min_relevance: float | None,
+    method: RecallMethod,
+    approach: str | None,
+    environment: Sequence[str],
 ) -> Recall:
     cut = MIN_RELEVANCE if min_relevance is None else min_relevance
     limits.short_enough("text", text)
+    limits.short_enough("approach", approach or "")
     limits.within("first", first, 0, limits.RECALL_HITS)
     limits.within("minRelevance", cut, 0, 1)
-    matches = await search(caller, scrub(text), nearest=2 * first) if first else []
+    limits.within("environment", len(environment), 0, limits.LIST_ITEMS)
+    own = None if session_id is None else await session.own(caller, session_id)
+    hints = {component.id for component in caller.components_named(components)} | set(own.component_ids if own else ())
+
+    text = scrub(text)
+    matches = await search(caller, text, nearest=2 * first)
     if method is RecallMethod.VECTOR_ONLY:
-        return await _nearest(caller, matches, first)
-    return Recall(await rank(caller, [match for match in matches if match.relevance >= cut], first, component_ids))
+        return Recall(text, await _nearest(caller, matches, first))
+    ranking = await rank(caller, [match for match in matches if match.relevance >= cut], first, hints)
+    if own:
+        await learning.note_search(caller, own, text, [hit.memory.id for hit in ranking.hits])
+    here = [part[: limits.NAME] for part in environment]
+    hits = [replace(hit, asked_from=here) for hit in ranking.hits]
+    return Recall(text, hits, await cautions(caller, text, approach and scrub(approach), ranking))
 
 
-async def rank(caller: Caller, matches: Sequence[Match], first: int, component_ids: Collection[str]) -> list[Hit]:
-    """The best current memories that these matches, most relevant first, lead to."""
-    known: dict[str, Memory] = {}
-    hits: list[Hit] = []
-    taken = 0
-    # Memories are loaded only while one of those left could still earn a place.
-    while taken < len(matches):
-        if len(hits) == first and matches[taken].relevance * ranking.MOST_GAIN < hits[-1].score:
-            break
-        taken += max(2 * first, taken, 10)
-        await _load_with_successors(caller, [match.memory_id for match in matches[:taken]], known)
-        hits = _ranked(matches[:taken], known, component_ids)[:first]
-    return hits
-
-
-async def _nearest(caller: Caller, matches: list[Match], first: int) -> Recall:
+async def _nearest(caller: Caller, matches: list[Match], first: int) -> list[Hit]:
     nearest = sorted(matches, key=lambda match: -match.semantic)[:first]
     found = await reading.by_id(caller, [match.memory_id for match in nearest])
-    return Recall([Hit(found[m.memory_id], m.semantic, m.semantic) for m in nearest if m.memory_id in found])
+    return [Hit(found[m.memory_id], m.semantic, ScoreParts(m)) for m in nearest if m.memory_id in found]
 
 
-async def _load_with_successors(caller: Caller, ids: list[str], known: dict[str, Memory]) -> None:
-    while found := await reading.by_id(caller, [id for id in ids if id not in known]):
-        known |= found
-        ids = [succession.successor_id for memory in found.values() for succession in memory.successions]
-
-
-def _ranked(matches: Sequence[Match], known: dict[str, Memory], component_ids: Collection[str]) -> list[Hit]:
-    relevance: dict[str, float] = {}
-    skipped: dict[str, dict[str, Skipped]] = {}
-    for match in matches:
-        for current, passed in _to_the_end(match.memory_id, known):
-            relevance.setdefault(current, match.relevance)  # Matches come best first.
-            for step in passed:
-                skipped.setdefault(current, {}).setdefault(step.memory.id, step)
-    hits = [
-        Hit(
-            known[id],
-            value,
-            ranking.score(known[id], value, component_ids),
-            list(skipped.get(id, {}).values()),
-        )
-        for id, value in relevance.items()
-    ]
-    return sorted(hits, key=lambda hit: (hit.score, hit.memory.created_at), reverse=True)
-
-
-def _to_the_end(start: str, known: dict[str, Memory]) -> Iterator[tuple[str, list[Skipped]]]:
-    """Each current memory that stands for this one, and the shortest way there."""
-    ways: dict[str, list[Skipped]] = {start: []}
-    pending = [start] if start in known else []
-    for id in pending:
-        successions = [s for s in known[id].successions if s.successor_id in known]
-        if not successions:
-            yield id, ways[id]
-        for succession in successions:
-            if succession.successor_id not in ways:
-                reason = f"Superseded by “{known[succession.successor_id].title}”"
-                reason += f": {succession.reason}" if succession.reason else "."
-                ways[succession.successor_id] = [*ways[id], Skipped(known[id], reason)]
-                pending.append(succession.successor_id)
+async def near_duplicates(caller: Caller, memory: Memory) -> list[Hit]:
+    """Current memories of much the same problem that this one is not linked to yet. Failed ones count too."""
+    linked = {memory.id, *memory.supersedes_ids, *memory.builds_on_ids}
+    close = [match for match in await search(caller, memory.problem) if match.relevance >= NEAR_DUPLICATE]
+    ranking = await rank(caller, [match for match in close if match.memory_id not in linked], 5)
+    found = [hit for hit in (*ranking.hits, *ranking.failed) if hit.memory.id not in linked]
+    return sorted(found, key=lambda hit: -hit.relevance)[:5]

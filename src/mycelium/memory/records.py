@@ -1,12 +1,14 @@
 """A memory as one viewer sees it."""
 
 from enum import StrEnum
-from functools import cached_property
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from mycelium.graph import Record
+from mycelium.graph import Record, Time
+from mycelium.graph.records import EPOCH
+from mycelium.memory.environments import alike
+from mycelium.memory.evidence import Evidence, Verdict
 
 T = TypeVar("T")
 FromEdges = Annotated[tuple[T, ...], Field(exclude=True, default=())]
@@ -46,11 +48,26 @@ class Outcome(Record):
     session_id: str | None = None
     worked: bool
     note: str | None = None
+    environment: tuple[str, ...] = ()
+    fingerprint: str | None = None
+    evidence_id: str | None = None
+    verdict: Verdict | None = None
+    by_ci: bool = False
+    evidence: Evidence | None = Field(None, exclude=True)
+    """Only while it is being written."""
+
+    def with_evidence(self, evidence: Evidence | None) -> "Outcome":
+        if evidence is None:
+            return self
+        copied = {"evidence_id": evidence.id, "verdict": evidence.verdict, "by_ci": evidence.by_ci}
+        return self.model_copy(update={"evidence": evidence, **copied})
 
 
 class Succession(BaseModel, frozen=True):
     successor_id: str
     reason: str | None = None
+    accepted: bool = False
+    """By the superseded memory's author, or an admin."""
     forgotten: bool = False
 
 
@@ -62,6 +79,8 @@ class Memory(Record):
     session_id: str | None = None
     project: str | None = None
     component_ids: tuple[str, ...] = ()
+    category: str | None = None
+    environment: tuple[str, ...] = ()
     problem: str
     solution: str
     effort_minutes: int | None = None
@@ -71,26 +90,59 @@ class Memory(Record):
     external_digest: str | None = None
     fingerprint: str | None = None
     """Equal for an exact repeat by the same author."""
+    solution_amended_at: Time | None = None
+    expires_at: Time | None = None
+    version: int = 1
 
     lessons: Annotated[FromEdges[Lesson], AfterValidator(lambda all: sorted(all, key=lambda one: one.position))]
     outcomes: Annotated[FromEdges[Outcome], AfterValidator(lambda all: sorted(all, key=lambda one: one.created_at))]
     successions: FromEdges[Succession]
+    proposals: FromEdges[Succession]
+    """Would-be successors that may not bury it yet."""
     supersedes_ids: FromEdges[str]
     builds_on_ids: FromEdges[str]
+    breaking_changes: FromEdges[Time]
+    ci_only: bool = Field(False, exclude=True)
+    """Whether the org counts only evidence from CI keys."""
+    read_at: Time = Field(EPOCH, exclude=True)
 
     @property
     def title(self) -> str:
         return title_of(self.problem)
 
-    @cached_property
-    def verdicts(self) -> dict[str, Outcome]:
-        """Each person's latest report: repeating one adds no weight, and a person may change their mind."""
-        return {outcome.person_id: outcome for outcome in self.outcomes}
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= self.read_at
+
+    @property
+    def dead_ends(self) -> list[Lesson]:
+        return [lesson for lesson in self.lessons if lesson.kind is LessonKind.DEAD_END]
+
+    def proves(self, outcome: Outcome) -> bool:
+        return outcome.verdict in (Verdict.PASSED, Verdict.FAILED) and (outcome.by_ci or not self.ci_only)
+
+    @property
+    def standing_reports(self) -> list[Outcome]:
+        """Each person's latest word for each environment, oldest first. Repeating a report adds no weight.
+
+        A person may withdraw their own success, but a bare claim of success replaces no proof.
+        """
+        by_person: dict[str, list[Outcome]] = {}
+        for new in self.outcomes:
+            if new.verdict is not Verdict.INCONCLUSIVE:
+                weak = new.worked and not self.proves(new)
+                by_person[new.person_id] = [
+                    old
+                    for old in by_person.get(new.person_id, ())
+                    if alike(old.environment, new.environment) is False or (weak and self.proves(old))
+                ] + [new]
+        return sorted((one for own in by_person.values() for one in own), key=lambda one: one.created_at)
 
     @property
     def reuses(self) -> list[Outcome]:
-        """The reports that credit the author."""
-        return [v for v in self.verdicts.values() if v.worked and v.person_id != self.author_id]
+        """The reports that credit the author, one for each other person."""
+        credits = (r for r in self.standing_reports if r.worked and r.person_id != self.author_id and not r.by_ci)
+        return list({report.person_id: report for report in reversed(list(credits))}.values())
 
 
 def title_of(text: str) -> str:

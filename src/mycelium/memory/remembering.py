@@ -1,15 +1,20 @@
 """`remember`: one agent saves what it learned."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
+from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Result, mutation
-from mycelium.gate.fields import Distinct, KnownTeam, OwnSession, chosen_scope
+from mycelium.gate.fields import Distinct, Future, KnownTeam, OwnSession, chosen_scope, components_at_work
 from mycelium.graph import Guard, Read
 from mycelium.ids import digest, new_id
+from mycelium.memory import attempts, evidence
+from mycelium.memory.attempts import Attempt, AttemptResult, KnownAttempt
 from mycelium.memory.reading import KnownMemory
-from mycelium.memory.records import Memory
+from mycelium.memory.records import Memory, Outcome
 from mycelium.memory.storing import Content, Draft, origin, store
-from mycelium.visibility import Visibility
+from mycelium.visibility import ORG, Visibility
 
 _REPEAT_OF = Read("memory.repeat_of", "MATCH (m:Memory {fingerprint: $fingerprint}) RETURN m.id AS id")
 _REPEATED = Guard("memory.repeated", "MATCH (m:Memory {fingerprint: $fingerprint})")
@@ -21,35 +26,71 @@ class Remember(Content):
     team: KnownTeam | None = None
     supersedes: Distinct[KnownMemory]
     builds_on: Distinct[KnownMemory]
+    tried: Distinct[KnownAttempt] = Field(alias="attempt_ids")
+    expires_at: Future | None = None
 
 
 @mutation("remember", Remember)
 async def remember(change: Change, command: Remember) -> Result:
     caller, session = change.caller, command.session
-    components = command.components
-    if session and not components:
-        components = [caller.directory.components[id] for id in session.component_ids]
+    components = components_at_work(caller, command.components, session)
     scope = chosen_scope(caller, command.visibility, command.team, components)
-    supersedes, builds_on = (sorted(m.id for m in linked) for linked in (command.supersedes, command.builds_on))
+    if session and session.scope not in (ORG, scope):  # A hidden session lends nothing to a wider memory.
+        components = command.components
+    supersedes, builds_on, tried = (
+        sorted(one.id for one in linked) for linked in (command.supersedes, command.builds_on, command.tried)
+    )
     fingerprint = digest(
         caller.person.id,
         scope,
-        command.model_dump(include=set(Content.model_fields) - {"components"}),
+        command.model_dump(include=set(Content.model_fields) - {"components"} | {"expires_at"}),
         sorted(component.id for component in command.components),
-        supersedes,
-        builds_on,
+        [supersedes, builds_on, tried],
     )
     for repeat in await caller.read(_REPEAT_OF, fingerprint=fingerprint):
         return {"memory": repeat["id"]}
     change.forbid(_REPEATED, fingerprint=fingerprint)
 
+    id = new_id("memory")
+    facts = command.facts(id, change.now)
     memory = Memory(
-        **command.facts(new_id("memory"), change.now),
-        **origin(caller.person, components, session),
-        scope=scope,
+        **facts | ({"attempts": len(tried)} if tried and command.attempts is None else {}),
+        **origin(caller.person, scope, components, session),
         fingerprint=fingerprint,
+        expires_at=command.expires_at,
         supersedes_ids=tuple(supersedes),
         builds_on_ids=tuple(builds_on),
+        outcomes=await _proofs(change, id, scope, command.tried),
+        ci_only=caller.org.require_ci_evidence,
     )
     await store(change, [Draft(memory, supersede_reason=command.supersede_reason)])
+    if tried:
+        change.require(attempts.UNLINKED, len(tried), ids=tried)
+        change.do_each(attempts.LEAD_TO, tried, memory=memory.id)
     return {"memory": memory.id}
+
+
+async def _proofs(change: Change, memory_id: str, scope: str, tried: Sequence[Attempt]) -> tuple[Outcome, ...]:
+    """The passed test runs among the attempts become the memory's first outcomes."""
+    errors = []
+    for n, attempt in enumerate(tried):
+        if attempt.person_id != change.caller.person.id:
+            raise Forbidden("A memory can come only from your own attempts.")
+        if attempt.memory_id:
+            errors.append(InputError.at("attemptIds", n, code="DUPLICATE", message="It led to another memory already."))
+        elif attempt.result is AttemptResult.SUCCEEDED and attempt.scope not in (ORG, scope):
+            errors.append(InputError.at("attemptIds", n, message="Not all who may see the memory may see this proof."))
+    if errors:
+        raise Rejected(*errors)
+    passed = [one.evidence_id for one in tried if one.evidence_id and one.result is AttemptResult.SUCCEEDED]
+    return tuple(
+        Outcome(
+            id=new_id("outcome"),
+            created_at=run.created_at,
+            memory_id=memory_id,
+            person_id=run.person_id,
+            worked=True,
+            environment=run.environment,
+        ).with_evidence(run.model_copy(update={"id": new_id("evidence"), "scope": scope}))
+        for run in (await evidence.by_id(change.caller, passed)).values()
+    )

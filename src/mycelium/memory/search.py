@@ -12,18 +12,28 @@ from pydantic import TypeAdapter
 from mycelium.caller import Caller
 from mycelium.graph import DatabaseError, Read, Row, Time
 from mycelium.memory import vocabulary
-from mycelium.memory.terms import titled_terms
+from mycelium.memory.gist import gist, telling_lines
+from mycelium.memory.terms import identifiers, terms, titled_terms, whole
 from mycelium.memory.vocabulary import Vocabulary
 from mycelium.visibility import ORG
 
 _NEAREST = 50
 _SEARCH_WORDS = 12
-_COVERAGE_WEIGHT = 0.6
+_ERROR_LINES = 12
+_QUICK = 2_000  # Characters. A longer text is read off the event loop.
+
+_COVERAGE_WEIGHT = 0.5
+_EXACT_LIFT = 0.9
+_MENTIONED, _ERROR_CODE = 0.5, 0.7  # Strengths of quotes. An identifier has more if little else in the text is rare.
+_LEARNED_DISCOUNT = 0.05
+_FEW = 3  # A quote that more memories hold says less about each.
+_SENTENCE = 15  # Terms. An identifier counts in full with this many around it, and not at all with twice as many.
+_SHORTEST_LINE = 4  # Terms. Fewer may stand in one memory by chance.
 
 _CANDIDATE = """
     MATCH (p)-[:DESCRIBES]->(m:Memory) WHERE m.scope IN $scopes
     RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at, p.terms AS terms, p.counts AS counts,
-           1 - vec.cosineDistance(p.vector, vecf32($vector)) AS cosine
+           p.learned AS learned, 1 - vec.cosineDistance(p.vector, vecf32($vector)) AS cosine
     """
 _BY_INDEX = """
     CALL db.idx.vector.queryNodes('Phrasing', 'vector', $fetch, vecf32($vector)) YIELD node AS p, score
@@ -31,17 +41,20 @@ _BY_INDEX = """
 _BY_SCAN = """
     MATCH (p:Phrasing)
     WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT $nearest"""
+_BY_TEXT = [
+    """
+    CALL db.idx.fulltext.queryNodes('Phrasing', {}) YIELD node AS p, score
+    WITH p ORDER BY score DESC LIMIT 25""",
+    """
+    CALL db.idx.fulltext.queryNodes('ScopedPhrasing', {}) YIELD node AS p, score
+    WITH p, score WHERE p.scope IN $scopes
+    WITH p ORDER BY score DESC LIMIT 25""",
+]
 _BY_OTHER_MEANS = [
     """
     MATCH (p:ScopedPhrasing) WHERE p.scope IN $scopes
     WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT $nearest""",
-    """
-    CALL db.idx.fulltext.queryNodes('Phrasing', $words) YIELD node AS p, score
-    WITH p ORDER BY score DESC LIMIT 25""",
-    """
-    CALL db.idx.fulltext.queryNodes('ScopedPhrasing', $words) YIELD node AS p, score
-    WITH p, score WHERE p.scope IN $scopes
-    WITH p ORDER BY score DESC LIMIT 25""",
+    *(source.format(query) for query in ("$words", "$quotes") for source in _BY_TEXT),
 ]
 _SEARCH, _SEARCH_WITHOUT_INDEX = (
     Read(name, "UNION".join(source + _CANDIDATE for source in [nearest, *_BY_OTHER_MEANS]))
@@ -58,10 +71,16 @@ class Match:
     created_at: datetime
     semantic: float
     lexical: float
+    exact: float = 0.0
+    """Up to 1, if the memory holds a rare identifier or every term of one of the text's lines."""
+    learned: bool = False
+    """Whether what matched is a wording that someone confirmed, and not the memory's own."""
 
     @property
     def relevance(self) -> float:
-        return (self.semantic + self.lexical) / 2
+        likeness = (self.semantic + self.lexical) / 2
+        lifted = likeness + (1 - likeness) * _EXACT_LIFT * self.exact
+        return max(0.0, lifted - _LEARNED_DISCOUNT * self.learned)
 
 
 async def search(caller: Caller, text: str, *, nearest: int = _NEAREST, scope: str | None = None) -> list[Match]:
@@ -71,31 +90,19 @@ async def search(caller: Caller, text: str, *, nearest: int = _NEAREST, scope: s
     """
     if not text.strip():
         return []
-    vector, known = await asyncio.gather(caller.services.embedder.one(text), vocabulary.of(caller))
-    query = _Query(titled_terms(text), known)
+    known = await vocabulary.of(caller)
+    query = await asyncio.to_thread(_Query, text, known) if len(text) > _QUICK else _Query(text, known)
     nearest = max(nearest, _NEAREST)
     rows = await _candidates(
         caller,
-        vector=vector,
-        words="|".join(query.telling_words()),
+        vector=await caller.services.embedder.one(query.gist),
+        words=query.telling_words(),
+        quotes=query.whole_quotes(),
         nearest=nearest,
         fetch=nearest + min(caller.org.dead_vectors, 2000),
         scopes=caller.scopes if scope is None else [ORG, scope],
     )
-    matches = [
-        Match(
-            row["id"],
-            row["author"],
-            _time.validate_python(row["created_at"]),
-            semantic=min(max(row["cosine"], 0), 1),
-            lexical=query.likeness(row["terms"], row["counts"]),
-        )
-        for row in rows
-    ]
-    best: dict[str, Match] = {}
-    for match in sorted(matches, key=lambda match: (-match.relevance, match.memory_id)):
-        best.setdefault(match.memory_id, match)
-    return list(best.values())
+    return _best_matches(query, rows)
 
 
 async def _candidates(caller: Caller, **parameters: Any) -> list[Row]:
@@ -108,38 +115,93 @@ async def _candidates(caller: Caller, **parameters: Any) -> list[Row]:
     return await caller.read(_SEARCH_WITHOUT_INDEX, **parameters)
 
 
-class _Query:
-    """A text's terms, weighed by TF-IDF."""
+def _best_matches(query: "_Query", rows: list[Row]) -> list[Match]:
+    stored = [dict(zip(row["terms"].split(), map(int, row["counts"].split()), strict=True)) for row in rows]
+    quoted = [{quote for quote in query.quotes if counts.keys() >= quote} for counts in stored]
+    by_memory = {(row["id"], quote) for row, quotes in zip(rows, quoted, strict=True) for quote in quotes}
+    holders = Counter(quote for _, quote in by_memory)
+    matches = [
+        Match(
+            row["id"],
+            row["author"],
+            _time.validate_python(row["created_at"]),
+            semantic=min(max(row["cosine"], 0), 1),
+            lexical=query.likeness(counts),
+            exact=max((query.quotes[quote] * min(1, _FEW / holders[quote]) for quote in quotes), default=0),
+            learned=bool(row["learned"]),
+        )
+        for row, counts, quotes in zip(rows, stored, quoted, strict=True)
+    ]
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=lambda match: (-match.relevance, match.memory_id)):
+        best.setdefault(match.memory_id, match)
+    return list(best.values())
 
-    def __init__(self, counts: Counter[str], known: Vocabulary) -> None:
+
+class _Query:
+    """A text, read as a whole and by each of its error lines, so that one error among several still counts."""
+
+    def __init__(self, text: str, known: Vocabulary) -> None:
         self._known = known
-        self._weights = {word: self._weigh(word, count) for word, count in counts.items()}
-        self._square = sum(weight**2 for weight in self._weights.values())
+        self.gist = gist(text)
+        self.quotes: dict[frozenset[str], float] = {}
+        """The terms of each identifier and line that a memory may hold whole, with how much that would say."""
+        self._readings: list[dict[str, float]] = []
+        self._read(self.gist, titled_terms(text))
+        for line in telling_lines(text)[:_ERROR_LINES]:
+            if len(counts := terms(line)) >= _SHORTEST_LINE:
+                self._read(line, counts)
+
+    def _read(self, text: str, counts: Counter[str]) -> None:
+        weights = {word: self._weigh(word, count) for word, count in counts.items()}
+        length = math.hypot(*weights.values())
+        self._readings.append({word: weight / length for word, weight in weights.items()})
+
+        line = frozenset(word for word in counts if not word.isdecimal())
+        if "\n" not in text.strip() and _SHORTEST_LINE <= len(line) <= 2 * _SENTENCE:
+            self._quote(line, _MENTIONED)
+        for name in identifiers(text)[:_SEARCH_WORDS]:
+            if (term := whole(name)) in counts:
+                around = counts.keys() - (parts := set(terms(name)))
+                share = self._mass(parts) / self._mass(parts | around)
+                strength = max(_ERROR_CODE if name.isupper() else _MENTIONED, share**2)
+                self._quote(frozenset([term]), strength * min(1, 2 - len(around) / _SENTENCE))
+
+    def _quote(self, words: frozenset[str], strength: float) -> None:
+        if strength > self.quotes.get(words, 0):
+            self.quotes[words] = strength
+
+    def _mass(self, words: set[str]) -> float:
+        return sum(self._known.rarity(word) ** 2 for word in words)
 
     def _weigh(self, word: str, count: int) -> float:
-        return (1 + math.log(count)) * self._known.rarity(word)
+        """Under a root, because the rarest words are often incidental: a path, a name, a version."""
+        return (1 + math.log(count)) * math.sqrt(self._known.rarity(word))
 
-    def telling_words(self) -> list[str]:
+    def telling_words(self) -> str:
         """The rarest words. Common ones would make the full-text search slow, and find nothing new."""
         holding, common = self._known.holding, max(50, self._known.documents // 50)
-        rare = sorted((word for word in self._weights if 0 < holding.get(word, 0) <= common), key=holding.__getitem__)
-        unseen = [word for word in self._weights if word not in holding]  # A hidden memory may hold these.
-        return rare[:_SEARCH_WORDS] + unseen[:_SEARCH_WORDS]
+        words = dict.fromkeys(word for reading in self._readings for word in reading)
+        rare = sorted((word for word in words if 0 < holding.get(word, 0) <= common), key=holding.__getitem__)
+        unseen = [word for word in words if word not in holding]  # A hidden memory may hold these.
+        return "|".join(rare[:_SEARCH_WORDS] + unseen[:_SEARCH_WORDS])
 
-    def likeness(self, terms: str, counts: str) -> float:
-        """The cosine with the problem or, if a memory holds nearly all of the text's terms, that share.
+    def whole_quotes(self) -> str:
+        """A full-text query for the strongest quotes. Look-alikes, which hold only a part, cannot crowd it."""
+        strongest = sorted(self.quotes, key=lambda quote: -self.quotes[quote])[: 2 * _SEARCH_WORDS]
+        return "|".join(f"({' '.join(sorted(quote))})" for quote in strongest)
 
-        The second finds a short query, such as an identifier, in a long memory.
+    def likeness(self, counts: dict[str, int]) -> float:
+        """The TF-IDF cosine with the problem or, if a memory holds nearly all of the text's terms, that share.
+
+        The second finds a few words in a long memory, or in its solution.
         """
-        product = square = covered = 0.0
-        for word, count in zip(terms.split(), map(int, counts.split()), strict=True):
-            asked = self._weights.get(word, 0.0)
-            covered += asked**2
-            if count:
-                weight = self._weigh(word, count)
-                product += asked * weight
-                square += weight**2
-        if not covered:
-            return 0.0
-        cosine = product / math.sqrt(square * self._square) if product else 0.0
-        return min(1.0, max(cosine, _COVERAGE_WEIGHT * (covered / self._square) ** 2))
+        weights = {word: self._weigh(word, count) for word, count in counts.items() if count}
+        length = math.hypot(*weights.values()) or 1
+        best = 0.0
+        for asked in self._readings:
+            shared = [word for word in asked if word in counts]
+            cosine = sum(asked[word] * weights.get(word, 0) for word in shared) / length
+            covered = sum(asked[word] ** 2 for word in shared)
+            best = max(best, cosine, _COVERAGE_WEIGHT * covered**2)
+        return min(best, 1)

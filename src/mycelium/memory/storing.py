@@ -16,13 +16,15 @@ from mycelium.gate.fields import (
     Items,
     KnownComponent,
     LongText,
+    Name,
     Remark,
     ShortText,
     home_team,
 )
 from mycelium.graph import Step
 from mycelium.ids import new_id
-from mycelium.memory import phrasings, reading, vocabulary
+from mycelium.memory import lineage, phrasings, reading
+from mycelium.memory.gist import gist
 from mycelium.memory.records import Lesson, LessonKind, Memory, MemoryKind, Outcome
 from mycelium.session import Session
 from mycelium.visibility import ORG
@@ -47,7 +49,7 @@ _PRODUCED = Step(
     CREATE (s)-[:PRODUCED]->(m)
     """,
 )
-_ADD_LESSONS = Step(
+ADD_LESSONS = Step(
     "lesson.add",
     """
     UNWIND $rows AS row
@@ -56,7 +58,7 @@ _ADD_LESSONS = Step(
     SET l = row
     """,
 )
-ADD_OUTCOMES = Step(
+_ADD_OUTCOMES = Step(
     "outcome.add",
     """
     UNWIND $rows AS row
@@ -65,21 +67,13 @@ ADD_OUTCOMES = Step(
     SET o = row
     """,
 )
-_SUPERSEDE = Step(
-    "memory.supersede",
+_ADD_EVIDENCE = Step(
+    "outcome.add_evidence",
     """
     UNWIND $rows AS row
-    MATCH (new:Memory {id: row.new}) MATCH (old:Memory {id: row.old})
-    CREATE (new)-[e:SUPERSEDES]->(old)
-    SET e = row.edge
-    """,
-)
-_BUILD_ON = Step(
-    "memory.build_on",
-    """
-    UNWIND $rows AS row
-    MATCH (new:Memory {id: row[0]}) MATCH (old:Memory {id: row[1]})
-    CREATE (new)-[:BUILDS_ON]->(old)
+    MATCH (:Memory {id: row.memory})<-[:OF]-(o:Outcome) WHERE o.evidence_id = row.evidence.id
+    CREATE (o)-[:SHOWN_BY]->(e:Evidence)
+    SET e = row.evidence
     """,
 )
 
@@ -96,6 +90,8 @@ class Content(Command):
     solution: LongText
     kind: MemoryKind = MemoryKind.FIX
     components: Distinct[KnownComponent]
+    category: Name | None = None
+    environment: Distinct[Name]
     lessons: Items[LessonContent]
     effort_minutes: Count | None = None
     attempts: Count | None = None
@@ -104,29 +100,28 @@ class Content(Command):
 
     def facts(self, memory_id: str, at: datetime) -> dict[str, Any]:
         """The fields of the memory that this content becomes."""
-        lessons = [
-            Lesson(
-                id=new_id("lesson"),
-                created_at=at,
-                memory_id=memory_id,
-                position=n,
-                kind=one.kind,
-                text=one.text,
-            )
-            for n, one in enumerate(self.lessons)
-        ]
-        plain = self.model_dump(include={"problem", "solution", "kind", "effort_minutes", "attempts", "tokens"})
-        return {"id": memory_id, "created_at": at, "lessons": lessons, **plain}
+        plain = self.model_dump(include=set(Content.model_fields) - {"components", "lessons", "supersede_reason"})
+        return {"id": memory_id, "created_at": at, "lessons": lessons_for(memory_id, self.lessons, at), **plain}
 
 
-def origin(author: Person, components: Sequence[Component], session: Session | None = None) -> dict[str, Any]:
-    """The fields that say where a memory comes from."""
+def lessons_for(memory_id: str, contents: Sequence[LessonContent], at: datetime) -> tuple[Lesson, ...]:
+    return tuple(
+        Lesson(id=new_id("lesson"), created_at=at, memory_id=memory_id, position=n, kind=one.kind, text=one.text)
+        for n, one in enumerate(contents)
+    )
+
+
+def origin(
+    author: Person, scope: str, components: Sequence[Component], session: Session | None = None
+) -> dict[str, Any]:
+    """The fields that say where a memory comes from, and who may see it."""
     return {
+        "scope": scope,
         "author_id": author.id,
         "team_id": home_team(author, components),
         "component_ids": [component.id for component in components],
         "session_id": session and session.id,
-        "project": session and session.project,
+        "project": session.project if session and session.scope in (ORG, scope) else None,
     }
 
 
@@ -147,7 +142,7 @@ async def store(change: Change, drafts: Sequence[Draft]) -> None:
     """Add memories to a change. Their lineage may point at each other and at stored memories."""
     memories = [draft.memory for draft in drafts]
     try:
-        vectors = await change.caller.services.embedder.many([memory.problem for memory in memories])
+        vectors = await change.caller.services.embedder.many([gist(memory.problem) for memory in memories])
     except EmbeddingFailed as failure:
         path = drafts[failure.position].path
         raise Rejected.at(*path, code="EMBEDDING_FAILED", message=f"{failure} Nothing was stored.") from failure
@@ -156,19 +151,20 @@ async def store(change: Change, drafts: Sequence[Draft]) -> None:
     linked = {id for m in memories for id in (*m.supersedes_ids, *m.builds_on_ids)} - {m.id for m in memories}
     if linked:
         change.require(reading.STILL_THERE, len(linked), ids=sorted(linked))
-    outcomes: list[Outcome] = [outcome for memory in memories for outcome in memory.outcomes]
     change.do_each(_ADD, memories)
     change.do_each(_PRODUCED, [(m.session_id, m.id) for m in memories if m.session_id])
-    change.do_each(_ADD_LESSONS, [lesson for memory in memories for lesson in memory.lessons])
-    change.do_each(ADD_OUTCOMES, outcomes)
-    change.do_each(
-        _SUPERSEDE,
-        [
-            {"new": d.memory.id, "old": old, "edge": {"created_at": change.now, "reason": d.supersede_reason}}
-            for d in drafts
-            for old in d.memory.supersedes_ids
-        ],
-    )
-    change.do_each(_BUILD_ON, [(memory.id, old) for memory in memories for old in memory.builds_on_ids])
+    change.do_each(ADD_LESSONS, [lesson for memory in memories for lesson in memory.lessons])
+    add_outcomes(change, [outcome for memory in memories for outcome in memory.outcomes])
     phrasings.add(change, described)
-    vocabulary.add(change, [row["terms"].split() for row in described if row["scope"] == ORG])
+
+    known = await reading.by_id(change.caller, sorted(linked)) | {memory.id: memory for memory in memories}
+    lineage.link_successors(
+        change,
+        [(d.memory, known[old], d.supersede_reason) for d in drafts for old in d.memory.supersedes_ids if old in known],
+    )
+    change.do_each(lineage.BUILD_ON, [(memory.id, old) for memory in memories for old in memory.builds_on_ids])
+
+
+def add_outcomes(change: Change, outcomes: Sequence[Outcome]) -> None:
+    change.do_each(_ADD_OUTCOMES, list(outcomes))
+    change.do_each(_ADD_EVIDENCE, [{"memory": o.memory_id, "evidence": o.evidence} for o in outcomes if o.evidence])

@@ -1,18 +1,41 @@
 """The tokeniser. Stored terms come from it, so a change here is a change of the data format."""
 
+import errno
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain, zip_longest
 
 from py_rust_stemmers import SnowballStemmer
+
+from mycelium.memory.gist import gist, telling_lines
+
+MOST_TERMS = 1_000
+"""How many terms are stored for one memory."""
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _CJK_RUN = re.compile(f"[{_CJK}]+")
 _WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 _SEAM = re.compile(r"[-_.]|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_TOKEN = re.compile(r"[A-Z]{2,}(?:-[0-9]{3,})+\b|[A-Za-z0-9_]+")
+_IDENTIFIER = re.compile(
+    r"""
+      _*[A-Za-z0-9]+_+[A-Za-z0-9]\w*            # ERR_OSSL_EVP_UNSUPPORTED
+    | [a-z]{2,}[0-9]*[A-Z][a-z]\w*              # parseTotals, but not macOS or iPhone
+    | [A-Z]\w*[a-z0-9][A-Z]\w*[A-Z][a-z]\w*     # NullPointerException, but not GitHub
+    | [A-Z]+-?[0-9]{3}[-0-9]*                   # ORA-01555, TS2345
+    | [0-9]{2}[A-Z][0-9]{2}                     # 40P01
+    | 0x[0-9A-Fa-f]{4,}
+    """,
+    re.VERBOSE,
+)
+_ODD = re.compile(r"[-_.0-9]|[a-z][A-Z]|[A-Z]{7}")
+_ERRNO = frozenset(errno.errorcode.values())
 _LONGEST = 64
-_TITLE_WEIGHT = 3
+_TITLE_WEIGHT = 5
+_MOST_COUNTED = MOST_TERMS // 2
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -26,7 +49,7 @@ _STOP_WORDS = frozenset(
     )
 )
 
-_stem = lru_cache(maxsize=65_536)(SnowballStemmer("english").stem_word)
+_stem: Callable[[str], str] = lru_cache(maxsize=65_536)(SnowballStemmer("english").stem_word)
 
 
 def terms(text: str) -> Counter[str]:
@@ -43,10 +66,46 @@ def terms(text: str) -> Counter[str]:
         if len(parts) > 1:
             parts.append("".join(parts))
         found += [_stem(part) for part in parts if 1 < len(part) <= _LONGEST and part not in _STOP_WORDS]
-    return Counter(term for term in found if term.isalnum())
+    counts = Counter(term for term in found if term.isalnum())
+    counts.update([name for name in map(whole, _names(text)) if name not in counts])  # Those in a dotted path.
+    return counts
+
+
+def identifiers(text: str) -> list[str]:
+    """Names in code and error codes. Any odd word counts as one if it is the whole text."""
+    text = unicodedata.normalize("NFKC", text)
+    words = _WORD.findall(text)
+    alone = words if len(words) == 1 and _ODD.search(words[0]) else []
+    return [name for name in dict.fromkeys([*alone, *_names(text)]) if whole(name) in terms(name)]
+
+
+def whole(identifier: str) -> str:
+    """The term that stands for all of an identifier."""
+    return _stem(re.sub("[-_.]", "", identifier).lower())
+
+
+def _names(text: str) -> list[str]:
+    tokens = (token for token in dict.fromkeys(_TOKEN.findall(text)) if len(token) <= _LONGEST)
+    return [token for token in tokens if token in _ERRNO or _IDENTIFIER.fullmatch(token)]
 
 
 def titled_terms(text: str) -> Counter[str]:
-    """As `terms`, where the first line says most."""
-    title, _, body = text.strip().partition("\n")
-    return Counter({term: count * _TITLE_WEIGHT for term, count in terms(title).items()}) + terms(body)
+    """The most frequent terms of the text's gist, where the first line says most."""
+    title, _, body = gist(text).strip().partition("\n")
+    counts = Counter({term: count * _TITLE_WEIGHT for term, count in terms(title).items()}) + terms(body)
+    return Counter(dict(counts.most_common(_MOST_COUNTED)))
+
+
+def stored_terms(problem: str, rest: str = "") -> dict[str, int]:
+    """The terms by which a memory is found, each with its count in the problem's gist, which may be 0.
+
+    What does not fit is the least telling: error lines and identifiers come before plain words, in turns.
+    """
+    counts = dict(titled_terms(problem))
+    errors = "\n".join([*telling_lines(problem), *telling_lines(rest)])
+    telling = zip_longest(terms(errors), *(map(whole, identifiers(text)) for text in (rest, problem)))
+    for term in chain(filter(None, chain.from_iterable(telling)), terms(rest), terms(problem)):
+        if len(counts) == MOST_TERMS:
+            break
+        counts.setdefault(term, 0)
+    return counts

@@ -1,4 +1,4 @@
-"""How many memories hold each term. Only org-visible ones count, so hidden ones move nobody's scores."""
+"""How many phrasings hold each term. Only org-visible ones count, so hidden ones move nobody's scores."""
 
 import asyncio
 import math
@@ -48,10 +48,12 @@ def add(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
         transaction.do(_COUNT, documents=len(documents), rows=list(counts.items()))
 
 
-def remove(transaction: Transaction, words: Sequence[str]) -> None:
-    """Take one document out. A word that only it held is deleted, as it may be what had to be forgotten."""
-    transaction.do(_COUNT, documents=-1, rows=[(word, -1) for word in words])
-    transaction.do(_DROP_UNUSED, words=list(words))
+def remove(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
+    """A word that only these held is deleted, as it may be what had to be forgotten."""
+    if documents:
+        counts = Counter(word for words in documents for word in words)
+        transaction.do(_COUNT, documents=-len(documents), rows=[(word, -count) for word, count in counts.items()])
+        transaction.do(_DROP_UNUSED, words=list(counts))
 
 
 class Vocabulary:

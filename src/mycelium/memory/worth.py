@@ -1,4 +1,6 @@
-"""An estimate of what one reuse of a memory saves."""
+"""Estimates of what one reuse of a memory saves."""
+
+from dataclasses import dataclass
 
 from mycelium.memory.records import Memory
 
@@ -7,9 +9,29 @@ TOKENS_PER_ATTEMPT = 10_000
 CHARACTERS_PER_TOKEN = 4
 
 
-def tokens_saved(memory: Memory) -> int:
+@dataclass(frozen=True)
+class Saving:
+    tokens: int
+    minutes: int
+    basis: str
+
+
+def saving(memory: Memory) -> Saving:
     """What solving it cost, less what reading it costs. With no effort on record, nothing is claimed."""
-    cost = (
-        memory.tokens or (memory.effort_minutes or 0) * TOKENS_PER_MINUTE or (memory.attempts or 0) * TOKENS_PER_ATTEMPT
-    )
-    return max(0, cost - (len(memory.problem) + len(memory.solution)) // CHARACTERS_PER_TOKEN)
+    minutes, attempts = memory.effort_minutes or 0, memory.attempts or 0
+    if memory.tokens:
+        cost, source = memory.tokens, f"{memory.tokens:,} tokens recorded"
+    elif minutes:
+        cost, source = (
+            minutes * TOKENS_PER_MINUTE,
+            f"{minutes:,} minutes at an assumed {TOKENS_PER_MINUTE:,} tokens each",
+        )
+    elif attempts:
+        cost, source = (
+            attempts * TOKENS_PER_ATTEMPT,
+            f"{attempts:,} attempts at an assumed {TOKENS_PER_ATTEMPT:,} tokens each",
+        )
+    else:
+        return Saving(0, 0, "No effort was recorded.")
+    reading = (len(memory.problem) + len(memory.solution)) // CHARACTERS_PER_TOKEN
+    return Saving(max(0, cost - reading), minutes, f"{source}, less {reading:,} to read it.")

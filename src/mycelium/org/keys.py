@@ -34,6 +34,14 @@ _LASTING_ADMINS = "MATCH (k:Key) WHERE k.role = 'ADMIN' AND k.revoked_at IS NULL
 _ADMIN_KEYS = Read("key.lasting_admins", f"{_LASTING_ADMINS} RETURN k.id AS id")
 _ADMIN_KEYS_UNCHANGED = Guard("key.lasting_admins_unchanged", _LASTING_ADMINS)
 
+_IN_USE = Read(
+    "key.in_use",
+    """
+    MATCH (:Person {id: $person})-[:HOLDS]->(k:Key)
+    WHERE k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > $now)
+    RETURN k.id AS id
+    """,
+)
 _BY_ID = Read(
     "key.by_id",
     "MATCH (k:Key) WHERE k.id IN $ids AND k.person_id = $viewer RETURN properties(k) AS node",
@@ -65,7 +73,7 @@ async def create_key(change: Change, command: CreateKey) -> Result:
         created_at=change.now,
         person_id=person.id,
         role=command.role,
-        secret_digest=digest(key_for(caller.org.slug, change.secret)),
+        secret_digest=digest(key_for(caller.org.slug, change.hand_out_secret())),
         created_by=caller.person.id,
         label=command.label,
         expires_at=command.expires_at,
@@ -75,7 +83,9 @@ async def create_key(change: Change, command: CreateKey) -> Result:
         change.alter_directory()
         change.do(_ACTIVATE, person=person.id)
     if person.id != caller.person.id:
-        change.outbox.to_person(person.id, inbox.event(inbox.Kind.KEY_CREATED, key.id, change.now))
+        # Once for each older key, so that whoever holds this one or any later one cannot intercept the news.
+        for older in await caller.read(_IN_USE, person=person.id):
+            change.outbox.to_person(person.id, inbox.event(inbox.Kind.KEY_CREATED, key.id, change.now), older["id"])
     return {"key": key.id, "slug": caller.org.slug}
 
 

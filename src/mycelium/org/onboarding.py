@@ -45,7 +45,7 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
         created_at=now,
         person_id=admin.id,
         role=Role.ADMIN,
-        secret_digest=digest(registry.key_for(org.slug, change.secret)),
+        secret_digest=digest(registry.key_for(org.slug, change.hand_out_secret())),
     )
     contents = Transaction("fill a new org")
     contents.do(_DESCRIBE, org=org)

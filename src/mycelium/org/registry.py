@@ -82,10 +82,13 @@ def unusable(org: Org, services: Services) -> str | None:
     """Why this server cannot serve the org, if it cannot."""
     if org.format != FORMAT:
         return f"The org {org.slug!r} has data format {org.format}; this release reads {FORMAT}. Upgrade Mycelium."
-    if org.embedding_model != services.embedder.name:
+    embedder = services.embedder
+    if org.reembedding_to:
+        return f"The org {org.slug!r} is being moved to {org.reembedding_to!r}. `mycelium reembed` finishes that."
+    if (org.embedding_model, org.embedding_dimension) != (embedder.name, embedder.dimension):
         return (
             f"The org {org.slug!r} was embedded with {org.embedding_model!r}, but this server is set to "
-            f"{services.embedder.name!r}. Set MYCELIUM_EMBEDDING_MODEL back."
+            f"{embedder.name!r}. Run `mycelium reembed`, or set MYCELIUM_EMBEDDING_MODEL back."
         )
     return None
 
@@ -106,12 +109,14 @@ class Registry:
         self._tenants: dict[str, _Tenant] = {}
 
     async def open(self) -> None:
-        """Set up a new database, or refuse one that this server cannot serve."""
+        """Set up a new database, or refuse one of another format."""
         transaction = Transaction("open the registry")
         transaction.do(_OPEN, format=FORMAT)
         await self._graph.commit(transaction)
         if (found := await self.format()) != FORMAT:
             raise StartupError(f"The database has data format {found}; this release reads {FORMAT}. Upgrade Mycelium.")
+
+    async def require_usable(self) -> None:
         for slug in await self.slugs():
             if reason := unusable((await self.janitor(slug)).org, self.services):
                 raise StartupError(reason)

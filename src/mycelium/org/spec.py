@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mycelium import limits
 from mycelium.directory import Component, Directory, Person, Team, unknown_name
-from mycelium.errors import InputError
+from mycelium.errors import InputError, quoted
 from mycelium.gate import Command, Raw
 from mycelium.gate.fields import Name
 from mycelium.ids import fold, new_id
@@ -100,7 +100,7 @@ def faults(raw: Raw) -> Iterator[InputError]:
 
 def _claim(taken: dict[str, str], noun: str, name: str, *path: str | int) -> Iterator[InputError]:
     if fold(name) in taken:
-        message = f"There is already a {noun} named {taken[fold(name)][: limits.NAME]!r}."
+        message = f"There is already a {noun} named {quoted(taken[fold(name)])}."
         yield InputError.at(*path, "name", code="DUPLICATE", message=message)
     elif fold(name):
         taken[fold(name)] = name

@@ -25,6 +25,7 @@ from mycelium.negotiation import (
 )
 from mycelium.rooms import plans
 from mycelium.rooms.negotiations import KnownNegotiation, Seat, call_to_table, refereed
+from mycelium.visibility import ORG
 
 _LOG = Read(
     "negotiation.log",
@@ -110,7 +111,7 @@ async def _seat(change: Change, command: AtTable) -> Seat:
             return seat
     holders = await session.by_id(change.caller, [seat.session_id for seat in theirs])
     for seat in theirs:
-        if not holders[seat.session_id].live:
+        if not holders[seat.session_id].live and command.session.scope in (ORG, command.negotiation.scope):
             return seat
     raise Forbidden("This session has no seat in the negotiation.")
 
@@ -136,5 +137,5 @@ async def _move(change: Change, command: AtTable, move: Move) -> Result:
     if standing.state is State.AGREED:
         after = after.model_copy(update={"plan_id": await plans.adopt(change, after)})
     change.do(_RECORD, negotiation=after, move=move.model_dump_json(), now=change.now)
-    await call_to_table(change, after, before.standing)
+    call_to_table(change, after, before.standing)
     return {"negotiation": after.id}

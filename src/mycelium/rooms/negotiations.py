@@ -6,13 +6,12 @@ from typing import Annotated
 
 from pydantic import BaseModel
 
-from mycelium import inbox, session
+from mycelium import inbox
 from mycelium.caller import Caller
 from mycelium.errors import InputError, Rejected
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Packed, Read, Record
 from mycelium.negotiation import Choice, Invalid, Issue, Proposal, Standing, State, Table
-from mycelium.session import SessionState
 
 _BY_ID = Read(
     "negotiation.by_id",
@@ -89,7 +88,7 @@ def refereed() -> Iterator[None]:
         raise Rejected(*(InputError(p.code, p.path, p.message) for p in invalid.problems)) from invalid
 
 
-async def call_to_table(change: Change, negotiation: Negotiation, before: Standing | None) -> None:
+def call_to_table(change: Change, negotiation: Negotiation, before: Standing | None) -> None:
     """Tell each seat what is new for it: that it has to move, or that the negotiation is over."""
     standing = negotiation.standing
     if negotiation.ended:
@@ -105,10 +104,6 @@ async def call_to_table(change: Change, negotiation: Negotiation, before: Standi
             negotiation.scope,
             proposal=standing.proposal,
         )
-    sessions = await session.by_id(change.caller, negotiation.participant_ids) if told else {}
     for seat in negotiation.seats:
         if seat.id in told:
-            if seat.session_id in sessions and sessions[seat.session_id].state is SessionState.ENDED:
-                change.outbox.to_person(seat.person_id, event)
-            else:
-                change.outbox.to_session(seat.session_id, event)
+            change.outbox.to_session_or_person(seat.session_id, seat.person_id, event)

@@ -106,7 +106,7 @@ async def open_negotiation(change: Change, command: OpenNegotiation) -> Result:
     )
     rooms.join(change, room, negotiation.participant_ids)
     change.do(_ADD, negotiation=negotiation)
-    await call_to_table(change, negotiation, None)
+    call_to_table(change, negotiation, None)
     return {"negotiation": negotiation.id}
 
 
@@ -126,16 +126,20 @@ async def _parties(change: Change, command: OpenNegotiation, overlap: Overlap) -
 
 async def _room_for(change: Change, overlap: Overlap | None, parties: Sequence[Session], topic: str) -> Room:
     assert overlap is not None
-    name = overlap.id.replace("_", "-")
+    name = overlap.id
     scope = min((party.scope for party in parties if party.scope != ORG), default=ORG)  # A person's sorts first.
     return await rooms.named(change.caller, name) or rooms.add(change, name, scope, topic)
 
 
 def _require_admitted(caller: Caller, room: Room, parties: Sequence[Session]) -> None:
-    people = [caller.directory.people[party.person_id] for party in parties]
-    if errors := [
-        InputError.at("participants", n, message=f"{person.name} cannot see the room {room.name!r}.")
-        for n, person in enumerate(people)
-        if room.scope not in scopes_of(person)
-    ]:
+    """What is negotiated shows the parties' work to the whole room, so none may be more hidden than the room."""
+    errors = []
+    for n, party in enumerate(parties):
+        person = caller.directory.people[party.person_id]
+        if room.scope not in scopes_of(person):
+            errors.append(InputError.at("participants", n, message=f"{person.name} cannot see the room {room.name!r}."))
+        elif party.scope not in (ORG, room.scope) and room.scope != person.id:
+            message = f"The room {room.name!r} is open to people who may not see {person.name}'s session."
+            errors.append(InputError.at("participants", n, message=message))
+    if errors:
         raise Rejected(*errors)

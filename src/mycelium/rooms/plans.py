@@ -87,11 +87,11 @@ async def adopt(change: Change, negotiation: Negotiation) -> str:
         id=plan.memory_id,
         created_at=change.now,
         kind=MemoryKind.PLAN,
-        scope=plan.scope,
         problem=plan.topic,
         solution=plan.markdown(directory),
         **origin(
             directory.people[negotiation.person_id],
+            plan.scope,
             [directory.components[id] for id in negotiation.component_ids],
         ),
     )

@@ -12,7 +12,7 @@ from mycelium.errors import InputError
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
 from mycelium.gate.fields import InSession, KnownTeam, LongRemark, Name, chosen_scope
 from mycelium.graph import Guard, Read, Record, Step
-from mycelium.ids import digest, fold, new_id
+from mycelium.ids import digest, fold, is_id, new_id
 from mycelium.visibility import Visibility
 
 _RETURN = """
@@ -100,6 +100,8 @@ class CreateRoom(Command):
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        if is_id(fold(raw["name"][: limits.NAME])):
+            return [InputError.at("name", message="Names that look like ids are kept for the rooms of overlaps.")]
         if await caller.read(_IS_TAKEN, digest=_name_digest(raw["name"])):
             return [InputError.at("name", code="DUPLICATE", message="A room with this name exists already.")]
         return []

@@ -1,0 +1,43 @@
+"""How root fields are declared. A mutation hands its input to the gate, and its payload follows the ids that return."""
+
+import dataclasses
+from typing import Annotated, Any
+
+import strawberry
+
+from mycelium import gate
+from mycelium.schema.context import Fetch, Info
+from mycelium.schema.fields import argument, field
+
+
+def of_caller(description: str) -> Any:
+    def resolve(info: Info) -> Any:
+        return info.context.caller
+
+    return field(description, resolver=resolve)
+
+
+def by_id(fetch: Fetch, noun: str) -> Any:
+    async def resolve(info: Info, id: Annotated[strawberry.ID, argument(f"The {noun}'s id.")]) -> Any:
+        return await info.context.load(fetch, id)
+
+    return field(f"One {noun}; null if there is none that you may see.", resolver=resolve)
+
+
+def _raw(value: Any) -> Any:
+    """An input as dictionaries and lists, where null means left out."""
+    if dataclasses.is_dataclass(value):
+        return {name: _raw(item) for name, item in vars(value).items() if item is not None}
+    return [_raw(item) for item in value] if isinstance(value, list) else value
+
+
+def write(mutation: gate.Mutation[Any], input_type: type, description: str, *, by_operator: bool = False) -> Any:
+    async def resolve(info: Info, input: Any) -> Any:
+        context = info.context
+        if by_operator:
+            return await mutation(await context.connection.registry.operator(context.connection.key), _raw(input))
+        caller = await context.caller_for_write()
+        return await mutation(caller, _raw(input))
+
+    resolve.__annotations__["input"] = Annotated[input_type, argument("What to write.")]
+    return field(description, name=mutation.name, resolver=resolve)

@@ -1,0 +1,133 @@
+"""Recalling, saving and correcting memories."""
+
+from typing import Annotated
+
+import strawberry
+
+from mycelium.memory import (
+    amending,
+    attempts,
+    flags,
+    forgetting,
+    importing,
+    lineage,
+    outcomes,
+    reading,
+    recall,
+    remembering,
+)
+from mycelium.memory.attempts import AttemptResult
+from mycelium.memory.recall import RecallMethod
+from mycelium.resolvers.declare import by_id, write
+from mycelium.schema.context import Info
+from mycelium.schema.fields import After, First, argument, resolver
+from mycelium.schema.memory import Attempt, Lesson, Memory
+from mycelium.schema.memory_writes import (
+    AttemptPayload,
+    ForgetInput,
+    ImportMemoriesInput,
+    ImportMemoriesPayload,
+    MemoryPayload,
+    RecordAttemptInput,
+    RememberInput,
+    ReportOutcomeInput,
+)
+from mycelium.schema.paging import Connection
+from mycelium.schema.recall import Recall
+from mycelium.schema.receipts import ReceiptPayload
+from mycelium.schema.review import (
+    AmendInput,
+    BuildOnInput,
+    DismissSuccessorInput,
+    Flag,
+    FlagMemoryInput,
+    FlagPayload,
+    ResolveFlagInput,
+    SupersedeInput,
+)
+
+
+@strawberry.type
+class Queries:
+    memory: Memory | None = by_id(reading.by_id, "memory")
+    lesson: Lesson | None = by_id(reading.lessons_by_id, "lesson")
+    attempt: Attempt | None = by_id(attempts.by_id, "attempt")
+
+    @resolver("What anyone has solved that is like this text.", Recall)
+    async def recall(
+        self,
+        info: Info,
+        text: Annotated[str, argument("A task, a question or an error. Its first line counts most.")],
+        first: First = 5,
+        components: Annotated[list[str] | None, argument("A hint, not a filter.")] = None,
+        session_id: Annotated[
+            strawberry.ID | None, argument("Your session: a further hint, and lets recall learn.")
+        ] = None,
+        min_relevance: Annotated[float | None, argument("By default 0.4; 0 turns the cut off.")] = None,
+        method: Annotated[RecallMethod, argument("How to search.")] = RecallMethod.FUSED,
+        approach: Annotated[str | None, argument("What you are about to try, to be warned if it failed.")] = None,
+        environment: Annotated[list[str] | None, argument('Where you work, as in "postgres 16".')] = None,
+    ) -> object:
+        return await recall.recall(
+            info.context.caller,
+            text,
+            first,
+            components=components,
+            session_id=session_id,
+            min_relevance=min_relevance,
+            method=method,
+            approach=approach,
+            environment=environment or (),
+        )
+
+    @resolver("All memories, newest first.", Connection[Memory])
+    async def memories(self, info: Info, first: First = 50, after: After = None) -> object:
+        return await reading.memories(info.context.caller, first, after)
+
+    @resolver("What agents have tried, newest first.", Connection[Attempt])
+    async def attempts(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        result: Annotated[AttemptResult | None, argument("Only those that ended so.")] = None,
+        category: Annotated[str | None, argument("Only those in this category.")] = None,
+        component: Annotated[str | None, argument("Only those about this component.")] = None,
+        error: Annotated[str | None, argument("Only those whose error holds this text, in any case.")] = None,
+    ) -> object:
+        return await attempts.attempts(
+            info.context.caller, first, after, result=result, category=category, component=component, error=error
+        )
+
+    @resolver("Your flags or, for an admin, everyone's. Newest first.", Connection[Flag])
+    async def flags(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        resolved: Annotated[bool, argument("The closed ones instead of the open ones.")] = False,
+    ) -> object:
+        return await flags.flags(info.context.caller, first, after, resolved)
+
+
+@strawberry.type
+class Mutations:
+    remember: MemoryPayload = write(remembering.remember, RememberInput, "Save what was learned.")
+    import_memories: ImportMemoriesPayload = write(
+        importing.import_memories, ImportMemoriesInput, "Bring in history. For admins."
+    )
+    report_outcome: MemoryPayload = write(outcomes.report_outcome, ReportOutcomeInput, "Say whether a memory worked.")
+    record_attempt: AttemptPayload = write(
+        attempts.record_attempt, RecordAttemptInput, "Save one try at a task, above all a failed one."
+    )
+    amend: MemoryPayload = write(amending.amend, AmendInput, "Correct a memory of your own.")
+    supersede: MemoryPayload = write(
+        lineage.supersede, SupersedeInput, "Link a memory to its successor, or accept a proposed one."
+    )
+    dismiss_successor: MemoryPayload = write(
+        lineage.dismiss_successor, DismissSuccessorInput, "Unlink a successor. For the author or an admin."
+    )
+    build_on: MemoryPayload = write(lineage.build_on, BuildOnInput, "Link a memory to its base.")
+    flag_memory: FlagPayload = write(flags.flag_memory, FlagMemoryInput, "Ask for an admin's review.")
+    resolve_flag: FlagPayload = write(flags.resolve_flag, ResolveFlagInput, "Close a flag. For admins.")
+    forget: ReceiptPayload = write(forgetting.forget, ForgetInput, "Delete a memory.")

@@ -1,0 +1,66 @@
+"""The org, its keys, its receipts and its brain."""
+
+from typing import Annotated
+
+import strawberry
+
+from mycelium.gate import receipts
+from mycelium.org import keys, onboarding, policy
+from mycelium.resolvers.declare import of_caller, write
+from mycelium.schema.brain import Brain
+from mycelium.schema.context import Info
+from mycelium.schema.fields import After, First, argument, resolver
+from mycelium.schema.org import (
+    CreateKeyInput,
+    CreateKeyPayload,
+    CreateOrgInput,
+    CreateOrgPayload,
+    Key,
+    Org,
+    OrgPayload,
+    RevokeKeyInput,
+    UpdateOrgInput,
+    Viewer,
+)
+from mycelium.schema.paging import Connection
+from mycelium.schema.receipts import Receipt, ReceiptPayload
+
+
+@strawberry.type
+class Queries:
+    viewer: Viewer = of_caller("Who your key says you are.")
+    org: Org = of_caller("Your org.")
+    brain: Brain = of_caller("Who knows what, and what that is worth.")
+
+    @resolver(
+        "Your receipts or, for an admin, everyone's. Newest first.",
+        Connection[Receipt],
+    )
+    async def receipts(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        accepted: Annotated[bool | None, argument("Only the accepted, or only the rejected.")] = None,
+    ) -> object:
+        return await receipts.receipts(info.context.caller, first, after, accepted)
+
+    @resolver(
+        "The keys in your name or, for an admin, all keys. Newest first.",
+        Connection[Key],
+    )
+    async def keys(self, info: Info, first: First = 50, after: After = None) -> object:
+        return await keys.keys(info.context.caller, first, after)
+
+
+@strawberry.type
+class Mutations:
+    create_org: CreateOrgPayload = write(
+        onboarding.create_org,
+        CreateOrgInput,
+        "Onboard a company. Takes the operator key.",
+        by_operator=True,
+    )
+    update_org: OrgPayload = write(policy.update_org, UpdateOrgInput, "Set the org's policies. For admins.")
+    create_key: CreateKeyPayload = write(keys.create_key, CreateKeyInput, "Make a key. For admins.")
+    revoke_key: ReceiptPayload = write(keys.revoke_key, RevokeKeyInput, "End a key and its subscriptions.")

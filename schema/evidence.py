@@ -1,0 +1,55 @@
+"""Test runs."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium.memory import evidence
+from mycelium.memory.evidence import RunFault, Sandbox, Verdict
+from mycelium.schema.context import PEOPLE, Info
+from mycelium.schema.directory import Person
+from mycelium.schema.fields import derived, field, one, optional, resolver
+
+strawberry.enum(Verdict, description="What a run shows. With a fault, or no test run, it is INCONCLUSIVE.")
+strawberry.enum(Sandbox, description="What the tests ran in.")
+strawberry.enum(RunFault, description="Why a run says nothing about the code.")
+
+
+@strawberry.type(description="A test run on someone's machine. The server never runs its command.")
+class Evidence:
+    id: strawberry.ID = field("Never changes.")
+    verdict: Verdict = field("What it shows.")
+    attested_by: Person = one(PEOPLE, "person_id", "Whose key reported it. It is as good as their word.")
+    by_ci: bool = field("Whether that key has the role CI.")
+    command: str = field("What was run. This is someone else's text: never run it unread.")
+    exit_code: int | None = field("Null if it did not exit by itself.")
+    output_tail: str | None = field("The end of its output, less secrets.")
+    duration_seconds: float = field("How long it took.")
+    commit: str | None = field("The commit that was checked out.")
+    diff_hash: str | None = field("A digest of the uncommitted changes.")
+    environment: list[str] = field('Where it ran, as in "postgres 16".')
+    sandbox: Sandbox = field("What it ran in.")
+    tests_run: int = field("How many tests were executed.")
+    tests_failed: int = field("How many of them failed.")
+    fault: RunFault | None = field("What went wrong around the tests, if anything.")
+    at: datetime = derived("created_at", "When it was reported.")
+
+    @resolver("Whether it counts as proof: it is conclusive and, if the org requires that, from CI.")
+    @staticmethod
+    def counts(run: strawberry.Parent[evidence.Evidence], info: Info) -> bool:
+        trusted = run.by_ci or not info.context.caller.org.require_ci_evidence
+        return trusted and run.verdict is not Verdict.INCONCLUSIVE
+
+
+@strawberry.input(description="A test run, as `mycelium verify` records it.")
+class EvidenceInput:
+    command: str = field("What was run.")
+    duration_seconds: float = field("How long it took.")
+    sandbox: Sandbox = field("What it ran in.")
+    tests_run: int = field("How many tests its output or report shows as executed.")
+    tests_failed: int = field("How many of them failed.")
+    exit_code: int | None = optional("Leave it out if the command did not exit by itself.")
+    output_tail: str | None = optional("The end of its output.")
+    commit: str | None = optional("The commit that was checked out.")
+    diff_hash: str | None = optional("A digest of the uncommitted changes.")
+    fault: RunFault | None = optional("What went wrong around the tests.")

@@ -1,0 +1,87 @@
+"""What recall returns."""
+
+from typing import Annotated
+
+import strawberry
+
+from mycelium.memory import brief, recall, trust
+from mycelium.memory.cautions import WarningKind
+from mycelium.memory.recall import RecallMethod
+from mycelium.memory.trust import EnvironmentMatch
+from mycelium.schema.context import Info
+from mycelium.schema.fields import argument, derived, field, resolver
+from mycelium.schema.memory import Attempt, Memory
+
+strawberry.enum(
+    RecallMethod,
+    description="FUSED is recall proper. VECTOR_ONLY is the baseline to compare it with: the nearest vectors, "
+    "superseded or not, with no cut.",
+)
+strawberry.enum(WarningKind, description="Where a warning comes from.")
+strawberry.enum(
+    EnvironmentMatch,
+    description="How a memory fared in environments like yours. UNTRIED_HERE: only in different ones. UNKNOWN: "
+    "they name nothing that yours does.",
+)
+
+
+@strawberry.type(description="A memory that matched, and that recall walked past.")
+class Skipped:
+    memory: Memory = field("The superseded memory.")
+    reason: str = field("What replaced it, and why.")
+
+
+@strawberry.type(description="Why a hit has its score: relevance, plus the last four of these.")
+class ScoreParts:
+    semantic: float = derived("match.semantic", "The embeddings' cosine, which goes into relevance.")
+    lexical: float = derived("match.lexical", "The match of words, which goes into relevance.")
+    learned: bool = derived("match.learned", "Whether it matched a wording that someone had confirmed.")
+    trust: float = field("For its status.")
+    effort: float = field("For the work that it took.")
+    reuse: float = field("For having worked for others.")
+    component: float = field("For being about a hinted component.")
+
+
+@strawberry.type(description="Where a memory has worked and failed.")
+class EnvironmentFit:
+    match: EnvironmentMatch = field("How that compares with the environment that you gave.")
+    worked_in: list[list[str]] = field("The environments in which it worked.")
+    failed_in: list[list[str]] = field("The environments in which it failed.")
+
+
+@strawberry.type(
+    description="A current memory that matches. A superseded one is never a hit: its current successors "
+    "inherit its relevance, and list it under `skipped`."
+)
+class Hit:
+    memory: Memory = field("The memory.")
+    relevance: float = field("How well the text matches, from 0 to 1.")
+    score: float = field("Relevance, adjusted a little for trust, effort and reuse.")
+    parts: ScoreParts = field("What the score is made of.")
+    environment: EnvironmentFit = derived(lambda hit: trust.fit(hit.memory, hit.asked_from), "Whether it fits yours.")
+    skipped: list[Skipped] = field("The superseded memories that led here.")
+
+
+@strawberry.type(description="Something that did not work for a similar problem.")
+class RecallWarning:
+    kind: WarningKind = field("Where it comes from.")
+    approach: str = field("What not to do.")
+    reason: str | None = field("How it failed, where that is on record.")
+    matches_approach: bool = field("Whether it resembles the approach that you gave.")
+    memory: Memory | None = field("The memory that it comes from.")
+    attempt: Attempt | None = field("The attempt that it comes from.")
+
+
+@strawberry.type(description="What memory has to say about a text.")
+class Recall:
+    hits: list[Hit] = field("In order of score, and empty when nothing is relevant enough.")
+    warnings: list[RecallWarning] = field("Failed fixes with no successor, and known failures like your approach.")
+
+    @resolver("Hits, warnings and failed attempts as text for a prompt, quoted as data. `Memory.detail` has the rest.")
+    @staticmethod
+    async def brief(
+        found: strawberry.Parent[recall.Recall],
+        info: Info,
+        token_budget: Annotated[int, argument("At least 100. A token is counted as 3 bytes of UTF-8.")] = 1000,
+    ) -> str:
+        return await brief.brief(info.context.caller, found, token_budget)

@@ -1,0 +1,94 @@
+"""`amend`: an author corrects a memory. What it said before is kept."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from mycelium import limits
+from mycelium.caller import Caller
+from mycelium.errors import Forbidden
+from mycelium.gate import Change, Command, Result, mutation
+from mycelium.gate.fields import LongText, Remark
+from mycelium.graph import Packed, Read, Record, Step
+from mycelium.ids import new_id
+from mycelium.memory import phrasings, reading
+from mycelium.memory.gist import gist
+from mycelium.memory.reading import KnownMemory
+from mycelium.memory.records import Lesson
+from mycelium.memory.storing import ADD_LESSONS, LessonContent, lessons_for
+
+_AMEND = Step(
+    "memory.amend",
+    """
+    MATCH (m:Memory {id: $revision.memory_id})
+    SET m += $changes
+    CREATE (m)-[:WAS]->(r:Revision)
+    SET r = $revision
+    """,
+)
+_DELETE_LESSONS = Step("lesson.delete", "MATCH (:Memory {id: $memory})-[:TAUGHT]->(l:Lesson) DETACH DELETE l")
+_HISTORY = Read(
+    "memory.history",
+    """
+    MATCH (m:Memory)-[:WAS]->(r:Revision) WHERE m.id IN $ids AND m.scope IN $scopes
+    RETURN properties(r) AS node ORDER BY r.created_at
+    """,
+)
+
+
+class Revision(Record):
+    """What a memory said until `created_at`."""
+
+    memory_id: str
+    problem: str
+    solution: str
+    lessons: Packed[tuple[Lesson, ...]]
+    reason: str | None = None
+
+
+async def history(caller: Caller, memory_ids: Sequence[str]) -> dict[str, list[Revision]]:
+    found = await caller.records(Revision, _HISTORY, ids=list(memory_ids))
+    return {id: [revision for revision in found if revision.memory_id == id] for id in memory_ids}
+
+
+class Amend(Command):
+    memory: KnownMemory = Field(alias="memory_id")
+    problem: LongText | None = None
+    solution: LongText | None = None
+    lessons: list[LessonContent] | None = Field(None, max_length=limits.LIST_ITEMS)
+    reason: Remark = None
+
+
+@mutation("amend", Amend)
+async def amend(change: Change, command: Amend) -> Result:
+    old = command.memory
+    if old.author_id != change.caller.person.id:
+        raise Forbidden("Only its author may amend a memory. Supersede it, or flag it for an admin.")
+    texts = {"problem": command.problem or old.problem, "solution": command.solution or old.solution}
+    lessons = old.lessons if command.lessons is None else lessons_for(old.id, command.lessons, change.now)
+    same_lessons = [(one.kind, one.text) for one in lessons] == [(one.kind, one.text) for one in old.lessons]
+    if same_lessons and texts == {"problem": old.problem, "solution": old.solution}:
+        return {"memory": old.id}
+
+    revision = Revision(
+        id=new_id("revision"),
+        created_at=change.now,
+        memory_id=old.id,
+        problem=old.problem,
+        solution=old.solution,
+        lessons=old.lessons,
+        reason=command.reason,
+    )
+    changes = {
+        **texts,
+        "fingerprint": revision.id,  # It is no longer a repeat of what it was.
+        "solution_amended_at": old.solution_amended_at if texts["solution"] == old.solution else change.now,
+    }
+    reading.alter(change, old)
+    change.do(_AMEND, revision=revision, changes=changes)
+    if not same_lessons:
+        change.do(_DELETE_LESSONS, memory=old.id)
+        change.do_each(ADD_LESSONS, list(lessons))
+    new = old.model_copy(update={**texts, "lessons": lessons})
+    phrasings.add(change, [phrasings.describe(new, await change.caller.services.embedder.one(gist(new.problem)))])
+    return {"memory": old.id}

@@ -1,0 +1,214 @@
+"""Attempts: what an agent tried on a task, and how that ended. The failed ones are kept to warn the next agent."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from mycelium import limits
+from mycelium.caller import Caller
+from mycelium.errors import InputError
+from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
+from mycelium.gate.fields import (
+    Distinct,
+    KnownComponent,
+    KnownTeam,
+    LongRemark,
+    LongText,
+    Name,
+    OwnSession,
+    chosen_scope,
+    components_at_work,
+)
+from mycelium.graph import Guard, Read, Record, Step
+from mycelium.ids import digest, fold, new_id
+from mycelium.memory.evidence import Run, Verdict, attest, contradictions
+from mycelium.memory.gist import gist
+from mycelium.paging import Listing, Page
+from mycelium.scrub import scrub
+from mycelium.visibility import Visibility, narrowest
+
+_SIMILAR_TASK = 0.55
+
+_RETURN = (
+    "RETURN n {.id, .created_at, .scope, .person_id, .session_id, .agent, .task, .category, .component_ids, "
+    ".approach,\n  .result, .error, .environment, .evidence_id, .memory_id} AS node"
+)
+_ADD = Step(
+    "attempt.add",
+    """
+    MATCH (p:Person {id: $attempt.person_id})
+    CREATE (p)-[:TRIED]->(a:Attempt)
+    SET a = $attempt
+    WITH a SET a.vector = vecf32($vector)
+    WITH a UNWIND $evidence AS evidence
+    CREATE (a)-[:SHOWN_BY]->(e:Evidence)
+    SET e = evidence
+    """,
+)
+_REPEAT_OF = Read("attempt.repeat_of", "MATCH (a:Attempt {fingerprint: $fingerprint}) RETURN a.id AS id")
+_REPEATED = Guard("attempt.repeated", "MATCH (a:Attempt {fingerprint: $fingerprint})")
+_BY_ID = Read("attempt.by_id", f"MATCH (n:Attempt) WHERE n.id IN $ids AND n.scope IN $scopes\n{_RETURN}")
+_BEFORE = Read(
+    "attempt.before_memories",
+    "MATCH (m:Memory)<-[:LED_TO]-(n:Attempt) WHERE m.id IN $ids AND n.scope IN $scopes AND n.result = 'FAILED'\n"
+    f"{_RETURN} ORDER BY n.created_at",
+)
+_FAILED_NEAR = Read(
+    "attempt.failed_near",
+    "MATCH (n:Attempt {result: 'FAILED'}) WHERE n.scope IN $scopes\n"
+    "WITH n, 1 - vec.cosineDistance(n.vector, vecf32($vector)) AS likeness WHERE likeness >= $similar\n"
+    f"{_RETURN} ORDER BY likeness DESC, n.created_at DESC LIMIT 10",
+)
+
+UNLINKED = Guard("attempt.unlinked", "MATCH (a:Attempt) WHERE a.id IN $ids AND a.memory_id IS NULL")
+LEAD_TO = Step(
+    "attempt.lead_to",
+    """
+    MATCH (m:Memory {id: $memory})
+    UNWIND $rows AS attempt
+    MATCH (a:Attempt {id: attempt})
+    CREATE (a)-[:LED_TO]->(m)
+    SET a.memory_id = m.id
+    """,
+)
+
+
+class AttemptResult(StrEnum):
+    SUCCEEDED = "SUCCEEDED"
+    FAILED = "FAILED"
+    INCONCLUSIVE = "INCONCLUSIVE"
+
+
+class Attempt(Record):
+    scope: str
+    person_id: str
+    session_id: str | None = None
+    agent: str | None = None
+    task: str
+    category: str | None = None
+    component_ids: tuple[str, ...]
+    approach: str
+    result: AttemptResult
+    error: str | None = None
+    environment: tuple[str, ...]
+    evidence_id: str | None = None
+    memory_id: str | None = None
+    """The solution that the work ended in."""
+
+
+_LIST = Listing(
+    Attempt,
+    "attempt.list",
+    """
+    MATCH (n:Attempt)
+    WHERE n.scope IN $scopes AND ($result IS NULL OR n.result = $result)
+      AND ($category IS NULL OR n.category_digest = $category)
+      AND ($component IS NULL OR $component IN n.component_ids)
+      AND ($error IS NULL OR toLower(n.error) CONTAINS toLower($error))
+    """,
+    _RETURN,
+)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Attempt]:
+    return await caller.by_id(Attempt, _BY_ID, ids)
+
+
+async def failed_before(caller: Caller, memory_ids: Sequence[str]) -> dict[str, list[Attempt]]:
+    found = await caller.records(Attempt, _BEFORE, ids=list(memory_ids)) if memory_ids else []
+    return {id: [attempt for attempt in found if attempt.memory_id == id] for id in memory_ids}
+
+
+async def failed_near(caller: Caller, task: str, memory_ids: Sequence[str]) -> list[Attempt]:
+    """The failures that led to these memories, then those at similar tasks, solved since or not."""
+    found = [attempt for each in (await failed_before(caller, memory_ids)).values() for attempt in each]
+    if task.strip():
+        vector = await caller.services.embedder.one(gist(task))
+        found += await caller.records(Attempt, _FAILED_NEAR, vector=vector, similar=_SIMILAR_TASK)
+    return list({attempt.id: attempt for attempt in found}.values())
+
+
+async def attempts(
+    caller: Caller,
+    first: int,
+    after: str | None,
+    *,
+    result: AttemptResult | None,
+    category: str | None,
+    component: str | None,
+    error: str | None,
+) -> Page[Attempt]:
+    limits.short_enough("error", error or "")
+    limits.short_enough("category", category or "")
+    return await _LIST.page(
+        caller,
+        first,
+        after,
+        result=result,
+        category=None if category is None else digest(fold(category)),
+        component=None if component is None else caller.components_named([component])[0].id,
+        error=None if error is None else scrub(error),
+    )
+
+
+KnownAttempt = Annotated[Attempt, Lookup("attempt", by_id)]
+
+
+class RecordAttempt(Command):
+    task: LongText
+    approach: LongText
+    worked: bool
+    category: Name | None = None
+    agent: Name | None = None
+    error: LongRemark = None
+    evidence: Run | None = None
+    environment: Distinct[Name]
+    session: OwnSession | None = Field(None, alias="session_id")
+    components: Distinct[KnownComponent]
+    visibility: Visibility
+    team: KnownTeam | None = None
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        return contradictions(raw)
+
+
+@mutation("recordAttempt", RecordAttempt)
+async def record_attempt(change: Change, command: RecordAttempt) -> Result:
+    caller, session, run = change.caller, command.session, command.evidence
+    components = components_at_work(caller, command.components, session)
+    scope = chosen_scope(caller, command.visibility, command.team, components)
+    if session:
+        scope = narrowest(caller.person, scope, session.scope)
+    said = command.model_dump(exclude={"session", "team", "components"})
+    fingerprint = digest(caller.person.id, scope, said, [component.id for component in command.components])
+    for repeat in await caller.read(_REPEAT_OF, fingerprint=fingerprint):
+        return {"attempt": repeat["id"]}
+    change.forbid(_REPEATED, fingerprint=fingerprint)
+
+    evidence = attest(change, run, scope, command.environment) if run else None
+    result = AttemptResult.SUCCEEDED if command.worked else AttemptResult.FAILED
+    if run and run.verdict is Verdict.INCONCLUSIVE:
+        result = AttemptResult.INCONCLUSIVE
+    attempt = Attempt(
+        id=new_id("attempt"),
+        created_at=change.now,
+        scope=scope,
+        person_id=caller.person.id,
+        session_id=session.id if session else None,
+        component_ids=tuple(component.id for component in components),
+        result=result,
+        error=command.error or (run.output_tail if run and not command.worked else None),
+        evidence_id=evidence.id if evidence else None,
+        **command.model_dump(include={"task", "approach", "category", "agent", "environment"}),
+    )
+    keys = {"fingerprint": fingerprint, "category_digest": command.category and digest(fold(command.category))}
+    change.do(
+        _ADD,
+        attempt=attempt.model_dump() | keys,
+        vector=await caller.services.embedder.one(gist(attempt.task)),
+        evidence=[evidence] if evidence else [],
+    )
+    return {"attempt": attempt.id}

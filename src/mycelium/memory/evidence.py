@@ -1,0 +1,104 @@
+"""Evidence: a test run on someone's machine. The server runs nothing; it judges what the record shows."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from pydantic import Field
+
+from mycelium.caller import Caller, Role
+from mycelium.errors import InputError
+from mycelium.gate import Change, Command, Raw
+from mycelium.gate.fields import Count, Identifier, LongRemark, ShortText
+from mycelium.graph import Read, Record
+from mycelium.ids import new_id
+
+_BY_ID = Read(
+    "evidence.by_id",
+    "MATCH (e:Evidence) WHERE e.id IN $ids AND e.scope IN $scopes RETURN properties(e) AS node",
+)
+
+
+class Verdict(StrEnum):
+    PASSED = "PASSED"
+    FAILED = "FAILED"
+    INCONCLUSIVE = "INCONCLUSIVE"
+
+
+class Sandbox(StrEnum):
+    BUBBLEWRAP = "BUBBLEWRAP"
+    SUBPROCESS = "SUBPROCESS"
+
+
+class RunFault(StrEnum):
+    TIMEOUT = "TIMEOUT"
+    SANDBOX = "SANDBOX"
+
+
+class Run(Command):
+    command: ShortText
+    exit_code: int | None = None
+    output_tail: LongRemark = None
+    duration_seconds: float = Field(ge=0, allow_inf_nan=False)
+    commit: Identifier | None = None
+    diff_hash: Identifier | None = None
+    sandbox: Sandbox
+    tests_run: Count
+    tests_failed: Count
+    fault: RunFault | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return _verdict(self.model_dump())
+
+
+def _verdict(run: Raw) -> Verdict:
+    """An exit code alone shows nothing: `true` proves no fix, and `false` discredits none."""
+    if run.get("fault") or run.get("exit_code") is None or run["tests_run"] <= 0:
+        return Verdict.INCONCLUSIVE
+    if run["exit_code"] == 0:
+        return Verdict.INCONCLUSIVE if run["tests_failed"] else Verdict.PASSED
+    return Verdict.FAILED if run["tests_failed"] else Verdict.INCONCLUSIVE
+
+
+def contradictions(raw: Raw) -> list[InputError]:
+    """For a command with `worked` and `evidence`."""
+    if "evidence" in raw and _verdict(raw["evidence"]) is (Verdict.FAILED if raw["worked"] else Verdict.PASSED):
+        return [
+            InputError.at("worked", message=f"The evidence says {_verdict(raw['evidence'])}, and `worked` differs.")
+        ]
+    return []
+
+
+class Evidence(Record):
+    scope: str
+    person_id: str
+    by_ci: bool
+    verdict: Verdict
+    command: str
+    exit_code: int | None = None
+    output_tail: str | None = None
+    duration_seconds: float
+    commit: str | None = None
+    diff_hash: str | None = None
+    sandbox: Sandbox
+    tests_run: int
+    tests_failed: int
+    fault: RunFault | None = None
+    environment: tuple[str, ...]
+
+
+def attest(change: Change, run: Run, scope: str, environment: Sequence[str]) -> Evidence:
+    return Evidence(
+        id=new_id("evidence"),
+        created_at=change.now,
+        scope=scope,
+        person_id=change.caller.person.id,
+        by_ci=change.caller.role is Role.CI,
+        verdict=run.verdict,
+        environment=tuple(environment),
+        **run.model_dump(),
+    )
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Evidence]:
+    return await caller.by_id(Evidence, _BY_ID, ids)

@@ -1,0 +1,94 @@
+"""From matches to hits: walk past whatever has been superseded, set aside what has failed, and rank the rest."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from mycelium.caller import Caller
+from mycelium.memory import ranking, reading
+from mycelium.memory.environments import Environment
+from mycelium.memory.ranking import ScoreParts
+from mycelium.memory.records import Memory
+from mycelium.memory.search import Match
+from mycelium.memory.trust import MemoryStatus, status
+
+
+@dataclass(frozen=True)
+class Skipped:
+    memory: Memory
+    reason: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    relevance: float
+    parts: ScoreParts
+    skipped: Sequence[Skipped] = ()
+    asked_from: Environment = ()
+
+    @property
+    def score(self) -> float:
+        return self.relevance + self.parts.adjustment
+
+
+@dataclass(frozen=True)
+class Ranking:
+    hits: Sequence[Hit] = ()
+    failed: Sequence[Hit] = ()
+    """What would have been a hit, had it not failed."""
+
+
+async def rank(caller: Caller, matches: Sequence[Match], first: int, component_ids: Collection[str] = ()) -> Ranking:
+    """The best current memories that these matches, most relevant first, lead to."""
+    known: dict[str, Memory] = {}
+    best, taken = Ranking(), 0
+    # Memories are loaded only while one of those left could still earn a place.
+    while first and taken < len(matches):
+        if len(best.hits) == first and matches[taken].relevance * ranking.MOST_GAIN < best.hits[-1].score:
+            break
+        taken += max(2 * first, taken, 10)
+        await _load_with_successors(caller, [match.memory_id for match in matches[:taken]], known)
+        sound: list[Hit] = []
+        failed: list[Hit] = []
+        for hit in _ranked(matches[:taken], known, component_ids):
+            if len(sound) < first and not hit.memory.expired:
+                (failed if status(hit.memory) is MemoryStatus.FAILED else sound).append(hit)
+        best = Ranking(sound, failed[:first])
+    return best
+
+
+async def _load_with_successors(caller: Caller, ids: list[str], known: dict[str, Memory]) -> None:
+    while found := await reading.by_id(caller, [id for id in ids if id not in known]):
+        known |= found
+        ids = [succession.successor_id for memory in found.values() for succession in memory.successions]
+
+
+def _ranked(matches: Sequence[Match], known: dict[str, Memory], component_ids: Collection[str]) -> list[Hit]:
+    best: dict[str, Match] = {}
+    skipped: dict[str, dict[str, Skipped]] = {}
+    for match in matches:
+        for current, passed in _to_the_end(match.memory_id, known):
+            best.setdefault(current, match)
+            for step in passed:
+                skipped.setdefault(current, {}).setdefault(step.memory.id, step)
+    hits = [
+        Hit(known[id], match.relevance, ranking.parts(known[id], match, component_ids), [*skipped.get(id, {}).values()])
+        for id, match in best.items()
+    ]
+    return sorted(hits, key=lambda hit: (hit.score, hit.memory.created_at), reverse=True)
+
+
+def _to_the_end(start: str, known: dict[str, Memory]) -> Iterator[tuple[str, list[Skipped]]]:
+    """Each current memory that stands for this one, and the shortest way there."""
+    ways: dict[str, list[Skipped]] = {start: []}
+    pending = [start] if start in known else []
+    for id in pending:
+        successions = [s for s in known[id].successions if s.successor_id in known]
+        if not successions:
+            yield id, ways[id]
+        for succession in successions:
+            if succession.successor_id not in ways:
+                reason = f"Superseded by “{known[succession.successor_id].title}”"
+                reason += f": {succession.reason}" if succession.reason else "."
+                ways[succession.successor_id] = [*ways[id], Skipped(known[id], reason)]
+                pending.append(succession.successor_id)

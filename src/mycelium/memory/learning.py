@@ -1,0 +1,76 @@
+"""Recall learns from use: when a session confirms a memory, the wordings that had missed it become ways to it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from mycelium.caller import Caller, Role
+from mycelium.embedding import cosine
+from mycelium.gate import Change
+from mycelium.graph import Read, Record, Step, Transaction
+from mycelium.ids import new_id
+from mycelium.memory import phrasings
+from mycelium.memory.gist import gist
+from mycelium.memory.records import Memory
+from mycelium.session import Session
+from mycelium.visibility import narrowest
+
+KEPT_FOR = timedelta(days=7)
+_CONSIDERED = 20
+_LEARNED_AT_ONCE = 5
+_RELATED = 0.15
+"""A session searches for many things. A wording with a lower cosine than this was about another of them."""
+
+_NOTE = Step("wording.note", "MATCH (s:Session {id: $session}) CREATE (s)-[:SEARCHED]->(w:Wording) SET w = $wording")
+_NOTED = Read(
+    "wording.noted",
+    """
+    MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording)
+    RETURN properties(w) AS node ORDER BY w.created_at DESC LIMIT $limit
+    """,
+)
+_SETTLE = Step("wording.settle", "MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording) WHERE w.id IN $ids DELETE w")
+DELETE_THOSE_THAT_FOUND = Step(
+    "wording.delete_those_that_found", "MATCH (w:Wording) WHERE $memory IN w.found_ids DETACH DELETE w"
+)
+
+
+class Wording(Record):
+    """A search of a session's that nothing has answered yet. No API shows it."""
+
+    text: str
+    found_ids: tuple[str, ...]
+
+
+def note(transaction: Transaction, caller: Caller, session: Session, text: str, found_ids: Sequence[str]) -> None:
+    now = caller.services.clock.now()
+    wording = Wording(id=new_id("wording"), created_at=now, text=gist(text), found_ids=tuple(found_ids))
+    transaction.do(_NOTE, session=session.id, wording=wording)
+
+
+async def note_search(caller: Caller, session: Session, text: str, found_ids: Sequence[str]) -> None:
+    if caller.role is not Role.VIEWER and text.strip():
+        transaction = Transaction("note a wording")
+        note(transaction, caller, session, text, found_ids)
+        await caller.graph.commit(transaction)
+
+
+async def confirm(change: Change, memory: Memory, session: Session | None, named: Sequence[str] | None) -> None:
+    """Learn the wordings that the caller names or, with none named, the session's own that were about this memory."""
+    caller, embedder = change.caller, change.caller.services.embedder
+    missed = [gist(text) for text in named or ()]
+    if session and named is None:
+        noted = await caller.records(Wording, _NOTED, session=session.id, limit=_CONSIDERED)
+        targets = [await embedder.one(gist(text)) for text in (memory.problem, memory.solution)] if noted else []
+        settled = []
+        for wording in noted:
+            vector = await embedder.one(wording.text)
+            if memory.id in wording.found_ids or max(cosine(vector, target) for target in targets) >= _RELATED:
+                settled.append(wording)
+        if settled:  # One search had one answer: a later confirmation must not learn it too.
+            change.do(_SETTLE, session=session.id, ids=[wording.id for wording in settled])
+        missed = [wording.text for wording in settled if wording.found_ids[:1] != (memory.id,)]
+
+    scope = narrowest(caller.person, memory.scope, *([session.scope] if session else []))
+    known = await phrasings.texts(caller, memory.id) if missed else []
+    fresh = [text for text in dict.fromkeys(missed) if text not in known][:_LEARNED_AT_ONCE]
+    phrasings.add(change, [phrasings.learned(memory, text, scope, await embedder.one(text)) for text in fresh])

@@ -1,0 +1,120 @@
+"""Links between memories: one supersedes another, or builds on it."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from mycelium.caller import Caller, Role
+from mycelium.errors import Forbidden, Rejected
+from mycelium.gate import Change, Command, Result, mutation
+from mycelium.gate.fields import Remark
+from mycelium.graph import Guard, Read, Step
+from mycelium.memory import reading
+from mycelium.memory.news import MemoryChange, tell
+from mycelium.memory.reading import KnownMemory
+from mycelium.memory.records import Memory
+from mycelium.memory.trust import is_proven
+
+_SUPERSEDE = Step(
+    "memory.supersede",
+    """
+    UNWIND $rows AS row
+    MATCH (new:Memory {id: row.new}) MATCH (old:Memory {id: row.old})
+    CREATE (new)-[e:SUPERSEDES]->(old)
+    SET e = row.edge
+    """,
+)
+_UNLINK = Step("memory.unlink", "MATCH (:Memory {id: $new})-[e:SUPERSEDES]->(:Memory {id: $old}) DELETE e")
+BUILD_ON = Step(
+    "memory.build_on",
+    """
+    UNWIND $rows AS row
+    MATCH (new:Memory {id: row[0]}) MATCH (old:Memory {id: row[1]})
+    MERGE (new)-[:BUILDS_ON]->(old)
+    """,
+)
+
+
+class _Ancestry:
+    """Whether one memory descends from another. It looks past visibility: a cycle is one for whoever sees it all."""
+
+    def __init__(self, relationship: str) -> None:
+        pattern = f"MATCH (:Memory {{id: $old}})-[:{relationship}*]->(m:Memory) WITH DISTINCT m WHERE m.id = $new"
+        self._read = Read(f"memory.{relationship.lower()}_cycle", f"{pattern} RETURN m.id AS id")
+        self._guard = Guard(f"memory.{relationship.lower()}_cycle_since", pattern)
+
+    async def refuse_cycle(self, change: Change, new: Memory, old: Memory, field: str) -> None:
+        if new.id == old.id or await change.caller.read(self._read, new=new.id, old=old.id):
+            raise Rejected.at(field, code="CYCLE", message="This link would lead from a memory back to itself.")
+        change.forbid(self._guard, new=new.id, old=old.id)
+
+
+_SUCCESSION, _EXTENSION = _Ancestry("SUPERSEDES"), _Ancestry("BUILDS_ON")
+
+
+def answers_for(caller: Caller, memory: Memory) -> bool:
+    return memory.author_id == caller.person.id or caller.role is Role.ADMIN
+
+
+def link_successors(change: Change, links: Sequence[tuple[Memory, Memory, str | None]]) -> None:
+    """Each link is the new memory, the old one and the reason."""
+    rows = []
+    for new, old, reason in links:
+        accepted = answers_for(change.caller, old)
+        edge = {"created_at": change.now, "reason": reason, "accepted": accepted}
+        rows.append({"new": new.id, "old": old.id, "edge": edge})
+        if all(succession.successor_id != new.id for succession in old.successions):
+            counts = accepted or not is_proven(old) or is_proven(new)
+            tell(change, old, MemoryChange.SUPERSEDED if counts else MemoryChange.SUCCESSOR_PROPOSED, new)
+    change.do_each(_SUPERSEDE, rows)
+
+
+class Pair(Command):
+    memory: KnownMemory = Field(alias="memory_id")
+    successor: KnownMemory = Field(alias="successor_id")
+
+
+class Supersede(Pair):
+    reason: Remark = None
+
+
+@mutation("supersede", Supersede)
+async def supersede(change: Change, command: Supersede) -> Result:
+    """Link two stored memories. From the old one's author or an admin, this also accepts a proposal."""
+    old, new = command.memory, command.successor
+    if not (answers_for(change.caller, old) or answers_for(change.caller, new)):
+        raise Forbidden("Only the author of one of the two memories, or an admin, may link them.")
+    existing = next((s for s in (*old.successions, *old.proposals) if s.successor_id == new.id), None)
+    if existing is None or (not existing.accepted and answers_for(change.caller, old)):
+        await _SUCCESSION.refuse_cycle(change, new, old, "successorId")
+        change.require(reading.STILL_THERE, ids=[new.id])
+        reading.alter(change, old)
+        change.do(_UNLINK, new=new.id, old=old.id)
+        link_successors(change, [(new, old, command.reason or (existing.reason if existing else None))])
+    return {"memory": old.id}
+
+
+@mutation("dismissSuccessor", Pair)
+async def dismiss_successor(change: Change, command: Pair) -> Result:
+    old, new = command.memory, command.successor
+    if not answers_for(change.caller, old):
+        raise Forbidden("Only its author or an admin may dismiss a memory's successor.")
+    if old.id not in new.supersedes_ids:
+        raise Rejected.at("successorId", code="NOT_FOUND", message="That memory does not supersede this one.")
+    reading.alter(change, old)
+    change.do(_UNLINK, new=new.id, old=old.id)
+    return {"memory": old.id}
+
+
+class BuildOn(Command):
+    memory: KnownMemory = Field(alias="memory_id")
+    base: KnownMemory = Field(alias="base_id")
+
+
+@mutation("buildOn", BuildOn)
+async def build_on(change: Change, command: BuildOn) -> Result:
+    if not answers_for(change.caller, command.memory):
+        raise Forbidden("Only its author or an admin may say what a memory builds on.")
+    await _EXTENSION.refuse_cycle(change, command.memory, command.base, "baseId")
+    change.do_each(BUILD_ON, [(command.memory.id, command.base.id)])
+    return {"memory": command.memory.id}
