@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,10 +20,15 @@ _SOLUTION = "See the report."
 _BATCH_SIZE = 100
 _CONCURRENCY = 4
 _SEARCH = """
-query Search($text: String!, $first: Int!, $minRelevance: Float, $method: RecallMethod!) {
-  recall(text: $text, first: $first, minRelevance: $minRelevance, method: $method) {
+query Search($text: String!, $first: Int!, $minRelevance: Float, $method: RecallMethod!, $session: ID) {
+  recall(text: $text, first: $first, minRelevance: $minRelevance, method: $method, sessionId: $session) {
     hits { memory { externalId } }
   }
+}
+"""
+_IDS = """
+query Ids($after: String) {
+  memories(first: 500, after: $after) { nodes { id externalId } pageInfo { hasNextPage endCursor } }
 }
 """
 
@@ -32,6 +37,8 @@ query Search($text: String!, $first: Int!, $minRelevance: Float, $method: Recall
 class Corpus:
     client: Client
     progress: Progress
+    memory_ids: Mapping[str, str]
+    """By document id."""
 
     @classmethod
     async def load(cls, operator: Client, dataset: Dataset, progress: Progress) -> Self:
@@ -47,21 +54,27 @@ class Corpus:
             except Rejected as error:
                 raise DatasetError(f"The server refused {_culprit(error, batch)} of {dataset.name}: {error}") from error
             progress.advance(bar, len(batch))
-        return cls(client, progress)
+        return cls(client, progress, await _memory_ids(client))
+
+    async def ranking(
+        self, text: str, *, method: str = "FUSED", cut: bool = False, session: str | None = None
+    ) -> list[str]:
+        """The ids of the text's best documents. `cut` leaves the server's relevance threshold on."""
+        options = {"first": DEPTH, "method": method, "minRelevance": None if cut else 0, "session": session}
+        data = await self.client.execute(_SEARCH, {"text": text, **options})
+        return [hit["memory"]["externalId"] for hit in data["recall"]["hits"]]
 
     async def search(
         self, label: str, texts: Sequence[str], *, method: str = "FUSED", cut: bool = False
     ) -> list[list[str]]:
-        """The ids of each text's best documents. `cut` leaves the server's relevance threshold on."""
-        options = {"first": DEPTH, "method": method, "minRelevance": None if cut else 0}
+        """The ranking for each text."""
         bar = self.progress.add_task(label, total=len(texts))
         rankings: list[list[str]] = [[] for _ in texts]
         waiting = enumerate(texts)
 
         async def work() -> None:
             for index, text in waiting:
-                data = await self.client.execute(_SEARCH, {"text": text, **options})
-                rankings[index] = [hit["memory"]["externalId"] for hit in data["recall"]["hits"]]
+                rankings[index] = await self.ranking(text, method=method, cut=cut)
                 self.progress.advance(bar)
 
         try:
@@ -90,6 +103,17 @@ def as_memories(documents: Sequence[Document]) -> list[ImportedMemoryInput]:
         }
         for document in documents
     ]
+
+
+async def _memory_ids(client: Client) -> dict[str, str]:
+    ids: dict[str, str] = {}
+    after = None
+    while True:
+        page = (await client.execute(_IDS, {"after": after}))["memories"]
+        ids |= {memory["externalId"]: memory["id"] for memory in page["nodes"]}
+        if not page["pageInfo"]["hasNextPage"]:
+            return ids
+        after = page["pageInfo"]["endCursor"]
 
 
 def _culprit(rejected: Rejected, batch: Sequence[ImportedMemoryInput]) -> str:

@@ -27,11 +27,25 @@ def share(outcomes: Iterable[bool]) -> Estimate:
 
 
 def recall_at(k: int, ranks: Iterable[int | None]) -> Estimate:
-    return share(rank is not None and rank <= k for rank in ranks)
+    return share(_within(k, rank) for rank in ranks)
 
 
 def mean_reciprocal_rank(ranks: Iterable[int | None]) -> Estimate:
     return _mean([1 / rank if rank else 0.0 for rank in ranks])
+
+
+def change_in_recall_at(k: int, pairs: Iterable[tuple[int | None, int | None]]) -> Estimate:
+    """After minus before, on the same queries. Agresti and Min's interval, which has width even if nothing moved."""
+    changes = [_within(k, after) - _within(k, before) for before, after in pairs]
+    n = len(changes) + 2
+    centre = sum(changes) / n
+    radius = _Z * sqrt(((sum(map(abs, changes)) + 1) / n - centre**2) / n)
+    value = fmean(changes)
+    return Estimate(value, max(-1.0, min(value, centre - radius)), min(1.0, max(value, centre + radius)), len(changes))
+
+
+def _within(k: int, rank: int | None) -> bool:
+    return rank is not None and rank <= k
 
 
 def _mean(scores: list[float]) -> Estimate:

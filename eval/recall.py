@@ -11,6 +11,7 @@ from mycelium.adapters.client import Client
 from mycelium.eval.corpus import DEPTH, Corpus
 from mycelium.eval.datasets import Query, read_dataset
 from mycelium.eval.metrics import Estimate, mean_reciprocal_rank, rank_of, recall_at, share
+from mycelium.eval.replay import compare, replay
 from mycelium.eval.report import Figures, Report, Target, progress_bars
 
 METHODS = ("FUSED", "VECTOR_ONLY")
@@ -22,6 +23,8 @@ _METRICS: dict[str, Callable[[Iterable[int | None]], Estimate]] = {
     f"MRR@{DEPTH}": mean_reciprocal_rank,
 }
 _SUPERSEDED = "Any superseded hit"
+_RANKING_TARGETS = {"Duplicates R@1": 0.51, "Duplicates R@5": 0.72, "Stale traps R@1": 0.68, "Controls R@1": 0.58}
+_SILENT, _KEPT = 0.95, 0.90
 
 Rows = dict[str, dict[str, Estimate]]
 
@@ -56,14 +59,18 @@ async def run(operator: Client, folder: Path, console: Console) -> Report:
         titles = await _rank("Titles only", reports, _titles(whole.queries))
         traps = await _rank("Stale traps", standards, supersession.of_kind("trap"))
         controls = await _rank("Controls", standards, supersession.of_kind("control"))
-        cut = {
+        silence = {
             **await _silence("Off topic, asked of duplicates", reports, supersession.queries),
             **await _silence("Off topic, asked of supersession", standards, duplicates.queries),
+        }
+        kept = {
             **await _kept(whole),
             **await _kept(titles),
             **await _kept(traps),
             **await _kept(controls),
         }
+        replayed = await replay(reports, whole.queries)  # Last, because it changes the org.
+    learning = compare(whole.ranks("FUSED"), replayed)
     stale = {document.id for document in supersession.documents if document.superseded_by}
     ranking = {
         **whole.rows(*_METRICS),
@@ -76,15 +83,20 @@ async def run(operator: Client, folder: Path, console: Console) -> Report:
         },
     }
 
-    def target(measure: str, bound: float, *, at_most: bool = False) -> Target:
-        return Target(measure, ranking[measure]["FUSED"], bound, at_most)
-
+    targets = [
+        *(Target(measure, ranking[measure]["FUSED"], bound) for measure, bound in _RANKING_TARGETS.items()),
+        Target(_SUPERSEDED, ranking[_SUPERSEDED]["FUSED"], 0, "at most"),
+        *(Target(measure, row["FUSED"], _SILENT) for measure, row in silence.items()),
+        *(Target(measure, row["FUSED"], _KEPT) for measure, row in kept.items()),
+        *(Target(f"Change in R@{k} from learning", learning[f"All R@{k}"]["Change"], 0, "above") for k in (1, 5)),
+    ]
     report = Report(
         [
             Figures(f"Ranking: the top {DEPTH}, with no relevance cut", ranking),
-            Figures("What the default relevance cut does", cut),
+            Figures("What the default relevance cut does", silence | kept),
+            Figures("Duplicates, replayed in filing order with each answer confirmed", learning),
         ],
-        [target("Duplicates R@5", 0.70), target("Stale traps R@1", 0.65), target(_SUPERSEDED, 0, at_most=True)],
+        targets,
     )
     console.print("", report)
     return report

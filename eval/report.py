@@ -1,7 +1,9 @@
 """What a benchmark found, and how it looks in a terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import ge, gt, le
+from typing import Literal
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -10,6 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from mycelium.eval.metrics import Estimate
+
+_HOLDS: dict[str, Callable[[float, float], bool]] = {"at least": ge, "at most": le, "above": gt}
 
 
 @dataclass(frozen=True)
@@ -38,15 +42,15 @@ class Target:
     measure: str
     estimate: Estimate
     bound: float
-    at_most: bool = False
+    relation: Literal["at least", "at most", "above"] = "at least"
 
     @property
     def met(self) -> bool:
-        return self.estimate.value <= self.bound if self.at_most else self.estimate.value >= self.bound
+        return _HOLDS[self.relation](self.estimate.value, self.bound)
 
     def __rich__(self) -> Text:
         verdict = ("met   ", "bold green") if self.met else ("missed", "bold red")
-        goal = f"{'at most' if self.at_most else 'at least'} {self.bound:.2f}"
+        goal = f"{self.relation} {self.bound:.2f}"
         return Text.assemble(verdict, f" {self.measure}: {self.estimate.value:.3f} (target: {goal})")
 
 
@@ -71,4 +75,5 @@ def progress_bars(console: Console) -> Progress:
 
 
 def _with_interval(estimate: Estimate) -> Text:
-    return Text.assemble(f"{estimate.value:.3f} ", (f"({estimate.low:.2f}-{estimate.high:.2f})", "dim"))
+    to = ", " if estimate.low < 0 else "-"
+    return Text.assemble(f"{estimate.value:.3f} ", (f"({estimate.low:.2f}{to}{estimate.high:.2f})", "dim"))

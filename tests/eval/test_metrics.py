@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mycelium.eval.metrics import mean_reciprocal_rank, rank_of, recall_at, share
+from mycelium.eval.metrics import change_in_recall_at, mean_reciprocal_rank, rank_of, recall_at, share
 from mycelium.eval.report import Report, Target
 
 
@@ -42,7 +42,15 @@ def test_an_interval_holds_its_value_and_narrows_with_more_samples(ranks):
 
 def test_a_report_is_met_only_when_every_target_is():
     seven_tenths = share([True] * 182 + [False] * 78)
-    reached, clean = Target("a", seven_tenths, 0.70), Target("b", share([False]), 0, at_most=True)
+    reached, clean = Target("a", seven_tenths, 0.70), Target("b", share([False]), 0, "at most")
     assert Report([], [reached, clean]).met
     assert not Report([], [clean, Target("a", seven_tenths, 0.71)]).met
-    assert not Report([], [reached, Target("b", share([True] + [False] * 9999), 0, at_most=True)]).met
+    assert not Report([], [reached, Target("b", share([True] + [False] * 9999), 0, "at most")]).met
+    assert not Report([], [Target("c", share([False]), 0, "above")]).met
+
+
+def test_a_change_is_judged_by_the_queries_that_moved():
+    change = change_in_recall_at(5, [(None, 5)] * 12 + [(1, 6)] * 2 + [(2, 1)] * 84)
+    assert (change.value, change.low, change.high) == pytest.approx((10 / 98, 0.1 - 0.0733, 0.1 + 0.0733), abs=1e-4)
+    unmoved = change_in_recall_at(1, [(1, 1)] * 20)
+    assert unmoved.low < unmoved.value == 0 < unmoved.high

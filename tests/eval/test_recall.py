@@ -29,6 +29,11 @@ SUPERSESSION = [
     ("trap", "How to get a crisp crust on a sourdough loaf", ["oven-3"]),
     ("control", "Where to cut the stems when pruning roses in winter", ["roses"]),
 ]
+NOTHING_TO_LEARN = ["Change in R@1 from learning", "Change in R@5 from learning"]
+
+
+def missed(report):
+    return [target.measure for target in report.targets if not target.met]
 
 
 def write_set(folder, name, corpus, queries):
@@ -55,7 +60,7 @@ def console():
 async def test_fused_recall_walks_past_the_trap_that_vectors_fall_into(operator, folder, console):
     report = await recall.run(operator, folder, console)
 
-    ranking, cut = (
+    ranking, cut, learning = (
         {measure: [estimate.value for estimate in row.values()] for measure, row in table.rows.items()}
         for table in report.tables
     )
@@ -64,7 +69,8 @@ async def test_fused_recall_walks_past_the_trap_that_vectors_fall_into(operator,
     assert ranking["Any superseded hit"] == [0, 1]
     assert cut["Off topic, asked of duplicates: silent"] == [1]
     assert cut["Duplicates: right first hit kept"] == [1]
-    assert report.met
+    assert learning == {"All R@1": [1, 1, 0], "All R@5": [1, 1, 0]}
+    assert missed(report) == NOTHING_TO_LEARN
     assert "VECTOR_ONLY" in console.file.getvalue()
     assert "met    Stale traps R@1: 1.000" in console.file.getvalue()
 
@@ -74,8 +80,24 @@ async def test_a_missed_target_is_reported(operator, folder, console):
 
     report = await recall.run(operator, folder, console)
 
-    assert [target.met for target in report.targets] == [True, False, True]
+    assert missed(report) == ["Stale traps R@1", *NOTHING_TO_LEARN]
     assert "missed Stale traps R@1: 0.000" in console.file.getvalue()
+
+
+async def test_a_confirmation_helps_only_the_queries_filed_after_it(operator, folder, console):
+    decoys = [{"id": f"d{n}", "title": f"The viewfinder's button {n} is misplaced", "body": ""} for n in range(6)]
+    write_set(folder, "duplicates", [*REPORTS, *decoys], DUPLICATES)
+    later = {"id": "BUG-10", "text": "The viewfinder's button shows only darkness"}
+    earlier = {"id": "BUG-9", "text": "The viewfinder's button shows nothing but darkness"}
+    queries = [json.dumps({**query, "kind": "duplicate", "relevant": ["camera"]}) for query in (later, earlier)]
+    (folder / "duplicates.queries.jsonl").write_text("\n".join(queries))
+
+    report = await recall.run(operator, folder, console)
+
+    learning = {measure: [one.value for one in row.values()] for measure, row in report.tables[2].rows.items()}
+    assert learning["All R@1"] == learning["All R@5"] == [0, 0.5, 0.5]
+    assert learning["Confirmed before R@1"] == [0, 1, 1]
+    assert "met    Change in R@5 from learning: 0.500" in console.file.getvalue()
 
 
 async def test_a_document_that_the_server_refuses_is_named(operator, folder, console):
