@@ -43,3 +43,5 @@ class Component:
     id: strawberry.ID = field("Never changes.")
     name: str = field("Unique in the org, in any letter case.")
     team: Team | None = one(TEAMS, "team_id", "Its owner.")
+    repositories: list[str] = field("Where its code is, as `host/path`. With none, `paths` apply in any repository.")
+    paths: list[str] = field("Its files, as gitignore patterns. With none, all files of its repositories.")

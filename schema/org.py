@@ -48,6 +48,8 @@ class Key:
 @strawberry.input(description="A component of a team.")
 class ComponentInput:
     name: str = field("Unique in the org.")
+    repositories: list[str] | None = optional("Where its code is, in any spelling. With none, `paths` apply in all.")
+    paths: list[str] | None = optional("Its files, as gitignore patterns. With none, all of its repositories.")
 
 
 @strawberry.input(description="A member of a team. The same name under several teams is one person.")

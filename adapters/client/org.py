@@ -60,6 +60,8 @@ class CreatedKey(Model):
 
 class ComponentInput(TypedDict):
     name: str
+    repositories: NotRequired[Sequence[str]]
+    paths: NotRequired[Sequence[str]]
 
 
 class PersonInput(TypedDict):

@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from pathspec import GitIgnoreSpec
 from pydantic import Field
 
 from mycelium.errors import quoted
-from mycelium.graph import Graph, Guard, Read, Record, Step
+from mycelium.graph import Graph, Guard, Read, Record, Step, Time
 from mycelium.ids import fold
+from mycelium.projects import project_key
 
 _LOAD = Read(
     "directory.load",
@@ -33,6 +35,18 @@ MARK_CHANGED = Step("directory.mark_changed", "MATCH (o:Org) SET o.directory_ver
 
 class Named(Record):
     name: str
+    aliases: tuple[str, ...] = ()
+    """Its former names, which no other entry of its kind may take."""
+    retired_at: Time | None = None
+    """A retired entry keeps its id and names, and has no team, members or dependencies."""
+
+    @property
+    def retired(self) -> bool:
+        return self.retired_at is not None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
 
 
 class Team(Named):
@@ -41,11 +55,14 @@ class Team(Named):
 
 class Person(Named):
     active: bool = True
-    """False for someone known only as the author of imported history."""
+    """False for someone retired, or known only as the author of imported history."""
     team_ids: tuple[str, ...] = Field((), exclude=True)
 
 
 class Component(Named):
+    repositories: tuple[str, ...] = ()
+    """As `project_key` gives them."""
+    paths: tuple[str, ...] = ()
     team_id: str | None = Field(None, exclude=True)
     dependency_ids: tuple[str, ...] = Field((), exclude=True)
 
@@ -60,13 +77,17 @@ def unknown_name(noun: str, name: str, known: Iterable[str]) -> str:
     return f"There is no {noun} named {quoted(name)}.{hint}"
 
 
+def retired_name(noun: str, name: str) -> str:
+    return f"The {noun} {quoted(name)} is retired. An admin can bring it back with `changeOrg`."
+
+
 class Roster(Generic[N]):
-    """The entries of one kind, in order of name."""
+    """The entries of one kind, retired ones included, in order of name."""
 
     def __init__(self, noun: str, entries: Iterable[N]) -> None:
         self.noun = noun
         self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: fold(entry.name))}
-        self._by_name = {fold(entry.name): entry for entry in self._by_id.values()}
+        self._by_name = {fold(name): entry for entry in self for name in entry.names}
 
     def __getitem__(self, id: str) -> N:
         return self._by_id[id]
@@ -77,21 +98,30 @@ class Roster(Generic[N]):
     def __iter__(self) -> Iterator[N]:
         return iter(self._by_id.values())
 
-    def named(self, name: str) -> N | None:
+    def ever_named(self, name: str) -> N | None:
+        """The entry that has or had this name, retired or not."""
         return self._by_name.get(fold(name))
 
+    def named(self, name: str) -> N | None:
+        """The entry that new work may name. A retired person stays an author, so only they are still found."""
+        entry = self.ever_named(name)
+        return entry if entry and (isinstance(entry, Person) or not entry.retired) else None
+
     def unknown(self, name: str) -> str:
-        return unknown_name(self.noun, name, (entry.name for entry in self))
+        """Why `named` found nothing."""
+        if entry := self.ever_named(name):
+            return retired_name(self.noun, entry.name)
+        return unknown_name(self.noun, name, (entry.name for entry in self if not entry.retired))
 
     def mentioned_in(self, text: str) -> list[N]:
-        """Those named in the text as whole words. "Token service" names token-service."""
+        """The unretired ones named in the text as whole words. "Token service" names token-service."""
         pattern, entries = self._mentions
         found = (entries[_spaced(match)] for match in pattern.findall(fold(text)))
         return list({entry.id: entry for entry in found}.values())
 
     @cached_property
     def _mentions(self) -> tuple[re.Pattern[str], dict[str, N]]:
-        entries = {_spaced(name): entry for name, entry in self._by_name.items() if _spaced(name)}
+        entries = {_spaced(name): e for name, e in self._by_name.items() if _spaced(name) and not e.retired}
         longest_first = sorted(entries, key=len, reverse=True)
         names = "|".join(r"[\s_-]+".join(map(re.escape, name.split(" "))) for name in longest_first)
         # Only Latin neighbours join a word: CJK text has no spaces around a name.
@@ -135,15 +165,44 @@ class Directory:
         )
 
     def members(self, team_id: str | None) -> list[Person]:
-        return [person for person in self.people if team_id in person.team_ids]
+        return list(self._members.get(team_id, ()))
+
+    def owned_by(self, team_id: str) -> list[Component]:
+        return list(self._owned.get(team_id, ()))
 
     def dependents(self, component_id: str) -> list[Component]:
         return self._dependents.get(component_id, [])
 
+    def components_at(self, project: str | None, paths: Sequence[str]) -> list[Component]:
+        """The unretired components that these files, relative to the project's root, belong to."""
+        repository = project_key(project or "")
+        return [
+            component
+            for component, patterns in self._placed
+            if (repository in component.repositories or not component.repositories)
+            and any(not component.paths or patterns.match_file(path) for path in paths)
+        ]
+
     @cached_property
-    def _dependents(self) -> dict[str, list[Component]]:
-        dependents = defaultdict(list)
-        for component in self.components:
-            for dependency_id in component.dependency_ids:
-                dependents[dependency_id].append(component)
-        return dependents
+    def _placed(self) -> list[tuple[Component, GitIgnoreSpec]]:
+        placed = (c for c in self.components if (c.repositories or c.paths) and not c.retired)
+        return [(component, GitIgnoreSpec.from_lines(component.paths)) for component in placed]
+
+    @cached_property
+    def _members(self) -> dict[str | None, list[Person]]:
+        return _grouped((team_id, person) for person in self.people for team_id in person.team_ids)
+
+    @cached_property
+    def _owned(self) -> dict[str | None, list[Component]]:
+        return _grouped((component.team_id, component) for component in self.components)
+
+    @cached_property
+    def _dependents(self) -> dict[str | None, list[Component]]:
+        return _grouped((needed, component) for component in self.components for needed in component.dependency_ids)
+
+
+def _grouped(pairs: Iterable[tuple[str | None, N]]) -> dict[str | None, list[N]]:
+    groups = defaultdict(list)
+    for id, entry in pairs:
+        groups[id].append(entry)
+    return groups

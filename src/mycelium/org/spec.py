@@ -12,6 +12,7 @@ from mycelium.errors import InputError, quoted
 from mycelium.gate import Command, Raw
 from mycelium.gate.fields import Name
 from mycelium.ids import fold, new_id
+from mycelium.org.places import Patterns, Repositories
 
 ADMIN_NAME = "org-admin"
 """The person, on no team, to whom a new org's first key belongs."""
@@ -26,6 +27,8 @@ class PersonSpec(Command):
 
 class ComponentSpec(Command):
     name: Name
+    repositories: Repositories = Field(default_factory=list)
+    paths: Patterns = Field(default_factory=list)
 
 
 class TeamSpec(Command):
@@ -56,7 +59,12 @@ class OrgSpec(Command):
                 teams_of.setdefault(fold(person.name), []).append(team.id)
             for component in team_spec.components:
                 components[fold(component.name)] = Component(
-                    id=new_id("component"), created_at=now, name=component.name, team_id=team.id
+                    id=new_id("component"),
+                    created_at=now,
+                    name=component.name,
+                    team_id=team.id,
+                    repositories=tuple(component.repositories),
+                    paths=tuple(component.paths),
                 )
         needs: dict[str, dict[str, None]] = {name: {} for name in components}
         for dependency in self.dependencies:
