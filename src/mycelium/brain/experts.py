@@ -1,35 +1,39 @@
 """Who knows about a topic. `brain.experts` and the routing of questions share this ranking."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from mycelium import limits
+from mycelium.brain import credit
 from mycelium.caller import Caller
 from mycelium.graph import Read
 from mycelium.graph.records import ticks
+from mycelium.memory.gist import gist
+from mycelium.memory.records import Memory
 from mycelium.memory.search import search
+from mycelium.memory.trust import MemoryStatus, status
 from mycelium.scrub import scrub
 from mycelium.visibility import ORG
 
-HALF_LIFE = timedelta(days=90)
+HALF_LIFE = timedelta(days=60)
+_NEAREST = 50
+_LATEST_ON_COMPONENTS = 300
+_LEAST_LIKENESS = 0.15  # Any work on a component says a little, which decides when nothing is near the topic.
 _REUSER_SHARE = 0.3
+_CREDIT_LIFT = 0.5  # Too small to lift a reuser above the author.
 _SHOWN = 5
 
 _ON_COMPONENTS = Read(
     "experts.on_components",
     """
     MATCH (c:Component)<-[:ABOUT]-(m:Memory) WHERE c.id IN $components AND m.scope IN $scopes
-    WITH DISTINCT m ORDER BY m.created_at DESC LIMIT 1000
-    RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at
-    """,
-)
-_REUSERS = Read(
-    "experts.reusers",
-    """
-    MATCH (m:Memory)<-[:OF]-(o:Outcome) WHERE m.id IN $ids AND o.worked AND o.person_id <> m.author_id
-    RETURN DISTINCT m.id AS id, o.person_id AS person
+    WITH DISTINCT m ORDER BY m.created_at DESC, m.id LIMIT $latest
+    WITH m, vecf32($vector) AS topic
+    MATCH (m)<-[:DESCRIBES]-(p) WHERE p.scope IN $scopes
+    RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at,
+           max(1 - vec.cosineDistance(p.vector, topic)) AS likeness
     """,
 )
 
@@ -37,12 +41,26 @@ _REUSERS = Read(
 @dataclass(frozen=True)
 class Expert:
     person_id: str
-    score: float
+    topic_score: float
+    component_score: float
+    standing: float
     memory_ids: Sequence[str]
     """The evidence, strongest first."""
     relevance: float
     """Of their closest memory."""
-    on_component: bool
+
+    @property
+    def on_component(self) -> bool:
+        return self.component_score > 0
+
+    @property
+    def credit_score(self) -> float:
+        """A multiple of the votes, so that fame alone makes nobody an expert on a topic."""
+        return _CREDIT_LIFT * self.standing * (self.topic_score + self.component_score)
+
+    @property
+    def score(self) -> float:
+        return self.topic_score + self.component_score + self.credit_score
 
 
 @dataclass(frozen=True)
@@ -50,44 +68,87 @@ class _Vote:
     person_id: str
     memory_id: str
     at: int
-    weight: float
+    likeness: float
+    share: float = 1
+
+
+@dataclass(frozen=True)
+class _Poll:
+    """Shares out `points` among votes, by their likeness to the topic and their age."""
+
+    points: float
+    steepness: int
+    least_recency: float
+    abstentions: float
+    """Weight that goes to nobody, so that a few weak votes cannot take all of the points."""
+
+    def count(self, votes: Sequence[_Vote]) -> defaultdict[str, dict[str, float]]:
+        """Points by person and memory. Age counts from the newest vote, so a quiet subject keeps its experts."""
+        newest = max((vote.at for vote in votes), default=0)
+        weights = [v.share * v.likeness**self.steepness * self._recency(newest - v.at) for v in votes]
+        total = sum(weights) + self.abstentions
+        points = defaultdict[str, dict[str, float]](dict)
+        for vote, weight in zip(votes, weights, strict=True):
+            if weight:
+                points[vote.person_id][vote.memory_id] = self.points * weight / total
+        return points
+
+    def _recency(self, age: int) -> float:
+        return max(self.least_recency, 0.5 ** (timedelta(microseconds=age) / HALF_LIFE))
+
+
+# A match of 0.76 is worth 790 of 0.25, and age divides it by 33 at most.
+_TOPIC = _Poll(points=1, steepness=6, least_recency=0.03, abstentions=0.3**6)
+# It takes ten fresh, related memories to win half of these points.
+_COMPONENTS = _Poll(points=3, steepness=2, least_recency=0, abstentions=10 * 0.4**2)
 
 
 async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: str | None = None) -> list[Expert]:
-    """Two recency-weighted votes, added: the authors of the nearest memories, and of those on the components."""
-    matches = (await search(caller, topic, scope=scope))[:50]
-    # The steep power keeps a heap of unrelated work from outvoting one close match.
-    topical = [_Vote(m.author_id, m.memory_id, ticks(m.created_at), m.relevance**4) for m in matches]
-    by_memory = {vote.memory_id: vote for vote in topical}
-    for row in await caller.read(_REUSERS, ids=list(by_memory)):
-        original = by_memory[row["id"]]
-        topical.append(_Vote(row["person"], row["id"], original.at, original.weight * _REUSER_SHARE))
+    """Best first. With a `scope`, from what everyone who holds that scope may see."""
     scopes = caller.scopes if scope is None else [ORG, scope]
-    rows = await caller.read(_ON_COMPONENTS, components=list(component_ids), scopes=scopes) if component_ids else []
-    local = [_Vote(row["author"], row["id"], row["created_at"], 1) for row in rows]
-
-    shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for vote, share in [*_shares(topical), *_shares(local)]:
-        shares[vote.person_id][vote.memory_id] += share
+    matches = (await search(caller, topic, scope=scope))[:_NEAREST]
+    near = [_Vote(m.author_id, m.memory_id, ticks(m.created_at), m.relevance) for m in matches]
+    local = await _on_components(caller, topic, component_ids, scopes)
+    reported = await credit.reported(caller, {vote.memory_id for vote in near + local})
+    by_topic = _TOPIC.count(_after_reports(near, reported))
+    by_component = _COMPONENTS.count(_after_reports(local, reported))
+    standings = await credit.standings(caller, scopes)
     relevance = defaultdict(float, {match.memory_id: match.relevance for match in matches})
-    experts = [
-        Expert(
+
+    def expert(person_id: str) -> Expert:
+        evidence = Counter(by_topic[person_id]) + Counter(by_component[person_id])
+        closest = sorted(evidence, key=lambda id: (-relevance[id], -evidence[id], id))
+        return Expert(
             person_id,
-            sum(evidence.values()),
-            sorted(evidence, key=lambda id: (-relevance[id], -evidence[id]))[:_SHOWN],
-            max(relevance[id] for id in evidence),
-            any(vote.person_id == person_id for vote in local),
+            topic_score=sum(by_topic[person_id].values()),
+            component_score=sum(by_component[person_id].values()),
+            standing=standings.get(person_id, 0),
+            memory_ids=closest[:_SHOWN],
+            relevance=relevance[closest[0]],
         )
-        for person_id, evidence in shares.items()
-    ]
-    return sorted(experts, key=lambda expert: (-expert.score, expert.person_id))
+
+    return sorted(map(expert, {*by_topic, *by_component}), key=lambda one: (-one.score, one.person_id))
 
 
-def _shares(votes: Sequence[_Vote]) -> Iterable[tuple[_Vote, float]]:
-    newest = max((vote.at for vote in votes), default=0)
-    weights = [v.weight * 0.5 ** (timedelta(microseconds=newest - v.at) / HALF_LIFE) for v in votes]
-    total = sum(weights)
-    return [(vote, weight / total) for vote, weight in zip(votes, weights, strict=True) if weight]
+async def _on_components(caller: Caller, topic: str, component_ids: Sequence[str], scopes: list[str]) -> list[_Vote]:
+    if not component_ids:
+        return []
+    vector = await caller.services.embedder.one(gist(topic))
+    rows = await caller.read(
+        _ON_COMPONENTS, components=list(component_ids), vector=vector, scopes=scopes, latest=_LATEST_ON_COMPONENTS
+    )
+    return [_Vote(row["author"], row["id"], row["created_at"], max(row["likeness"], _LEAST_LIKENESS)) for row in rows]
+
+
+def _after_reports(votes: Sequence[_Vote], reported: Mapping[str, Memory]) -> list[_Vote]:
+    """A memory that failed votes for nobody. One that was reused also votes for its reusers."""
+    counted = []
+    for vote in votes:
+        if (memory := reported.get(vote.memory_id)) is None:
+            counted.append(vote)
+        elif status(memory) is not MemoryStatus.FAILED:
+            counted += [vote, *(replace(vote, person_id=r.person_id, share=_REUSER_SHARE) for r in memory.reuses)]
+    return counted
 
 
 async def experts(caller: Caller, topic: str, components: Sequence[str] | None, first: int) -> list[Expert]:

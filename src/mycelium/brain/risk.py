@@ -1,27 +1,35 @@
 """Knowledge at risk: hard fixes that only one person has touched."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mycelium import limits
 from mycelium.caller import Caller
+from mycelium.directory import N, Roster
+from mycelium.errors import BadArgument
 from mycelium.graph import Read
+from mycelium.memory import reading
+from mycelium.memory.trust import MemoryStatus, status
+from mycelium.scrub import scrub
 
 _HARD_MINUTES, _HARD_ATTEMPTS = 30, 3
 
+# Only a fix with reports or successors can be failed or superseded, so the others need not be read whole.
 _HELD_BY_ONE = Read(
     "risk.held_by_one",
     """
     MATCH (m:Memory)
     WHERE m.scope IN $scopes AND m.kind = 'FIX' AND (m.effort_minutes >= $minutes OR m.attempts >= $attempts)
-    OPTIONAL MATCH (m)<-[:OF]-(o:Outcome) WHERE o.person_id <> m.author_id
+      AND $holder IN ['', m.author_id] AND ($component = '' OR $component IN m.component_ids)
+    OPTIONAL MATCH (m)<-[:OF]-(o:Outcome) WHERE o.person_id <> m.author_id AND NOT coalesce(o.by_ci, false)
     WITH m, count(o) AS tried_by_others
-    OPTIONAL MATCH (m)<-[e:SUPERSEDES|BUILDS_ON]-(later:Memory)
-    WHERE later.scope IN $scopes AND (type(e) = 'SUPERSEDES' OR later.author_id <> m.author_id)
+    OPTIONAL MATCH (m)<-[:BUILDS_ON]-(later:Memory) WHERE later.scope IN $scopes AND later.author_id <> m.author_id
     WITH m, tried_by_others, count(later) AS taken_further
     WHERE tried_by_others = 0 AND taken_further = 0
-    RETURN m.id AS memory_id, m.author_id AS holder_id
-    ORDER BY coalesce(m.effort_minutes, 0) DESC, coalesce(m.attempts, 0) DESC, m.id
-    LIMIT $first
+    RETURN m.id AS memory_id, m.author_id AS holder_id, m.component_ids AS component_ids,
+           coalesce(m.effort_minutes, 0) AS effort_minutes, indegree(m, 'OF', 'SUPERSEDES') > 0 AS in_doubt
+    ORDER BY effort_minutes DESC, coalesce(m.attempts, 0) DESC, m.id
     """,
 )
 
@@ -30,9 +38,74 @@ _HELD_BY_ONE = Read(
 class KnowledgeRisk:
     memory_id: str
     holder_id: str
+    component_ids: Sequence[str]
+    effort_minutes: int
 
 
-async def knowledge_at_risk(caller: Caller, first: int) -> list[KnowledgeRisk]:
-    limits.within("first", first, 0, limits.PAGE_SIZE)
-    rows = await caller.read(_HELD_BY_ONE, first=first, minutes=_HARD_MINUTES, attempts=_HARD_ATTEMPTS)
-    return [KnowledgeRisk(**row) for row in rows]
+@dataclass(frozen=True)
+class Exposure:
+    """Some fixes at risk, hardest first."""
+
+    risks: Sequence[KnowledgeRisk]
+
+    @property
+    def effort_minutes(self) -> int:
+        return sum(risk.effort_minutes for risk in self.risks)
+
+    @property
+    def holder_ids(self) -> list[str]:
+        return [id for id, _ in Counter(risk.holder_id for risk in self.risks).most_common()]
+
+    def hardest(self, first: int) -> Sequence[KnowledgeRisk]:
+        limits.within("first", first, 0, limits.PAGE_SIZE)
+        return self.risks[:first]
+
+    def by_component(self, first: int) -> list["ComponentRisk"]:
+        limits.within("first", first, 0, limits.PAGE_SIZE)
+        groups = defaultdict[str | None, list[KnowledgeRisk]](list)
+        for risk in self.risks:
+            for component_id in risk.component_ids:
+                groups[component_id].append(risk)
+            if not risk.component_ids:
+                groups[None].append(risk)
+        found = (ComponentRisk(risks, component_id) for component_id, risks in groups.items())
+        return sorted(found, key=lambda one: (-one.effort_minutes, -len(one.risks)))[:first]
+
+
+@dataclass(frozen=True)
+class ComponentRisk(Exposure):
+    component_id: str | None
+
+
+@dataclass(frozen=True)
+class Departure(Exposure):
+    person_id: str
+
+
+async def exposure(caller: Caller, component: str | None = None) -> Exposure:
+    component_id = "" if component is None else _id_of(caller.directory.components, component)
+    return Exposure(await _held_by_one(caller, component_id=component_id))
+
+
+async def if_left(caller: Caller, person: str) -> Departure:
+    person_id = _id_of(caller.directory.people, person)
+    return Departure(await _held_by_one(caller, holder_id=person_id), person_id)
+
+
+def _id_of(roster: Roster[N], name: str) -> str:
+    if (entry := roster.named(name)) is None:
+        raise BadArgument(roster.unknown(scrub(name[: limits.IDENTIFIER])))
+    return entry.id
+
+
+async def _held_by_one(caller: Caller, *, holder_id: str = "", component_id: str = "") -> list[KnowledgeRisk]:
+    rows = await caller.read(
+        _HELD_BY_ONE, holder=holder_id, component=component_id, minutes=_HARD_MINUTES, attempts=_HARD_ATTEMPTS
+    )
+    in_doubt = await reading.by_id(caller, [row["memory_id"] for row in rows if row["in_doubt"]])
+    obsolete = {m.id for m in in_doubt.values() if m.successions or status(m) is MemoryStatus.FAILED}
+    return [
+        KnowledgeRisk(row["memory_id"], row["holder_id"], row["component_ids"], row["effort_minutes"])
+        for row in rows
+        if row["memory_id"] not in obsolete
+    ]

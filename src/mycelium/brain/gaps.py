@@ -1,0 +1,98 @@
+"""Knowledge gaps: what is often asked and not answered."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from mycelium import limits
+from mycelium.caller import Caller
+from mycelium.graph import Read, Record
+
+_SAME_SUBJECT, _SAME_QUESTION = 0.65, 0.85
+_LATEST = 500
+
+# Each kind has a limit of its own, so that answered questions cannot crowd out the open ones.
+_QUESTIONS = Read(
+    "gaps.questions",
+    "UNION ALL".join(
+        f"""
+    MATCH (q:Question) WHERE q.state IN {states} AND q.scope IN $scopes AND q.vector IS NOT NULL
+    WITH q ORDER BY q.created_at DESC LIMIT $latest
+    RETURN q {{.id, .created_at, .text, .vector, .times_asked, .asker_ids, .component_ids}} AS node, {open} AS open
+    """
+        for states, open in [(["ROUTED", "UNANSWERED"], "true"), (["ANSWERED", "ANSWERED_FROM_MEMORY"], "false")]
+    ),
+)
+
+
+class _Question(Record):
+    text: str
+    vector: list[float]
+    times_asked: int
+    asker_ids: tuple[str, ...]
+    component_ids: tuple[str, ...]
+    open: bool
+
+
+@dataclass(frozen=True)
+class KnowledgeGap:
+    questions: Sequence[_Question]
+    """Most asked first."""
+
+    @property
+    def text(self) -> str:
+        return self.questions[0].text
+
+    @property
+    def times_asked(self) -> int:
+        return sum(question.times_asked for question in self.questions)
+
+    @property
+    def latest_at(self) -> datetime:
+        return max(question.created_at for question in self.questions)
+
+    @property
+    def question_ids(self) -> list[str]:
+        return [question.id for question in self.questions]
+
+    @property
+    def asker_ids(self) -> list[str]:
+        return list(dict.fromkeys(id for question in self.questions for id in question.asker_ids))
+
+    @property
+    def component_ids(self) -> list[str]:
+        return list(dict.fromkeys(id for question in self.questions for id in question.component_ids))
+
+
+async def knowledge_gaps(caller: Caller, min_times_asked: int, first: int) -> list[KnowledgeGap]:
+    limits.within("first", first, 0, limits.PAGE_SIZE)
+    limits.within("minTimesAsked", min_times_asked, 1, float("inf"))
+    questions = await caller.records(_Question, _QUESTIONS, latest=_LATEST)
+    comparable = [question for question in questions if len(question.vector) == caller.org.embedding_dimension]
+    gaps = [gap for gap in await asyncio.to_thread(_group, comparable) if gap.times_asked >= min_times_asked]
+    return sorted(gaps, key=lambda gap: (gap.times_asked, len(gap.asker_ids), gap.latest_at), reverse=True)[:first]
+
+
+def _group(questions: Sequence[_Question]) -> list[KnowledgeGap]:
+    """The most asked question gathers those near it, then the next. Chains of neighbours would drift in subject."""
+    if not questions:
+        return []
+    questions = sorted(questions, key=lambda question: (-question.times_asked, question.created_at))
+    vectors = np.array([question.vector for question in questions])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    likeness = vectors @ vectors.T
+    asked_at = np.array([question.created_at.timestamp() for question in questions])
+    is_open = np.array([question.open for question in questions])
+    answered_later = (likeness >= _SAME_QUESTION) & ~is_open & (asked_at > asked_at[:, None])
+    left = is_open & ~answered_later.any(axis=1)
+
+    gaps = []
+    for leader in range(len(questions)):
+        if left[leader]:
+            members = np.flatnonzero(left & (likeness[leader] >= _SAME_SUBJECT))
+            left[members] = False
+            gaps.append(KnowledgeGap([questions[member] for member in members]))
+    return gaps
