@@ -1,11 +1,12 @@
 """The org, its keys, its receipts and its brain."""
 
-from typing import Annotated
+from dataclasses import asdict
+from typing import Annotated, Any
 
 import strawberry
 
 from mycelium.gate import receipts
-from mycelium.org import keys, onboarding, policy
+from mycelium.org import keys, onboarding, policy, reorganising
 from mycelium.resolvers.declare import of_caller, write
 from mycelium.schema.brain import Brain
 from mycelium.schema.context import Info
@@ -24,6 +25,18 @@ from mycelium.schema.org import (
 )
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import Receipt, ReceiptPayload
+from mycelium.schema.reorganising import (
+    ApplyOrgSpecInput,
+    ChangeOrgInput,
+    DependencyInput,
+    OrgChangePayload,
+    OrgSpecPreview,
+    TeamInput,
+)
+
+
+def _as_raw(inputs: list[Any]) -> list[dict[str, Any]]:
+    return [asdict(each, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None}) for each in inputs]
 
 
 @strawberry.type
@@ -52,6 +65,16 @@ class Queries:
     async def keys(self, info: Info, first: First = 50, after: After = None) -> object:
         return await keys.keys(info.context.caller, first, after)
 
+    @resolver("What `applyOrgSpec` would change, or every reason why it would refuse. For admins.", OrgSpecPreview)
+    async def preview_org_spec(
+        self,
+        info: Info,
+        teams: Annotated[list[TeamInput], argument("All the org's teams.")],
+        dependencies: Annotated[list[DependencyInput] | None, argument("Which components need which.")] = None,
+    ) -> object:
+        spec = {"teams": _as_raw(teams), "dependencies": _as_raw(dependencies or [])}
+        return await reorganising.preview(info.context.caller, spec)
+
 
 @strawberry.type
 class Mutations:
@@ -62,5 +85,13 @@ class Mutations:
         by_operator=True,
     )
     update_org: OrgPayload = write(policy.update_org, UpdateOrgInput, "Set the org's policies. For admins.")
+    change_org: OrgChangePayload = write(
+        reorganising.change_org,
+        ChangeOrgInput,
+        "Add, rename, move, retire or bring back teams, people, components and dependencies. For admins.",
+    )
+    apply_org_spec: OrgChangePayload = write(
+        reorganising.apply_org_spec, ApplyOrgSpecInput, "Make the org match a whole new spec. For admins."
+    )
     create_key: CreateKeyPayload = write(keys.create_key, CreateKeyInput, "Make a key. For admins.")
     revoke_key: ReceiptPayload = write(keys.revoke_key, RevokeKeyInput, "End a key and its subscriptions.")

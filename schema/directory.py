@@ -1,12 +1,26 @@
 """People, teams and components."""
 
-from typing import Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
-from mycelium.schema.context import TEAMS
+from mycelium.directory import Directory
+from mycelium.org import walking
+from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
 from mycelium.schema.fields import derived, field, many, one, optional
+from mycelium.schema.paging import Connection
+from mycelium.schema.walking import memories, related, sessions
 from mycelium.visibility import Visibility, visibility_of
+
+if TYPE_CHECKING:
+    from mycelium.schema.memory import Memory
+    from mycelium.schema.sessions import Session
+
+LazyPerson = Annotated["Person", strawberry.lazy("mycelium.schema.directory")]
+LazyComponent = Annotated["Component", strawberry.lazy("mycelium.schema.directory")]
+LazySession = Annotated["Session", strawberry.lazy("mycelium.schema.sessions")]
+LazyMemory = Annotated["Memory", strawberry.lazy("mycelium.schema.memory")]
 
 strawberry.enum(
     Visibility,
@@ -24,24 +38,36 @@ class WithVisibility:
     team: str | None = optional("With TEAM visibility: which of your teams, if you are on several.")
 
 
-@strawberry.type(description="A group of people that owns components.")
-class Team:
+@strawberry.type
+class Entry:
     id: strawberry.ID = field("Never changes.")
     name: str = field("Unique in the org, in any letter case.")
+    aliases: list[str] = field("Its former names, which still work wherever a name does.")
+    retired_at: datetime | None = field("When it was retired, if it is.")
+
+
+@strawberry.type(description="A group of people that owns components.")
+class Team(Entry):
+    people: Connection[LazyPerson] = related(PEOPLE.roster, Directory.members, "Its members.")
+    components: Connection[LazyComponent] = related(COMPONENTS.roster, Directory.owned_by, "What it owns.")
+    sessions: Connection[LazySession] = sessions(walking.SESSIONS_OF_TEAM, "The runs of its present members' agents.")
+    memories: Connection[LazyMemory] = memories(walking.MEMORIES_OF_TEAM, "What people learned while working for it.")
 
 
 @strawberry.type(description="Whoever holds keys or wrote memories.")
-class Person:
-    id: strawberry.ID = field("Never changes.")
-    name: str = field("Unique in the org, in any letter case.")
-    active: bool = field("False for someone known only from imported history. No question is routed to them.")
+class Person(Entry):
+    active: bool = field("False if retired, or known only from imported history. No question is routed to them.")
     teams: list[Team] = many(TEAMS, "team_ids", "The teams that they are on.")
+    sessions: Connection[LazySession] = sessions(walking.SESSIONS_OF_PERSON, "The runs of their agents.")
+    memories: Connection[LazyMemory] = memories(walking.MEMORIES_OF_PERSON, "What they wrote.")
 
 
 @strawberry.type(description="A service, library or other part of the system that can be worked on.")
-class Component:
-    id: strawberry.ID = field("Never changes.")
-    name: str = field("Unique in the org, in any letter case.")
-    team: Team | None = one(TEAMS, "team_id", "Its owner.")
+class Component(Entry):
+    team: Team | None = one(TEAMS, "team_id", "Its owner; null once it is retired.")
     repositories: list[str] = field("Where its code is, as `host/path`. With none, `paths` apply in any repository.")
     paths: list[str] = field("Its files, as gitignore patterns. With none, all files of its repositories.")
+    dependencies: Connection[LazyComponent] = related(COMPONENTS.roster, Directory.dependencies, "What it needs.")
+    dependents: Connection[LazyComponent] = related(COMPONENTS.roster, Directory.dependents, "What needs it directly.")
+    sessions: Connection[LazySession] = sessions(walking.SESSIONS_OF_COMPONENT, "The runs that touched it.")
+    memories: Connection[LazyMemory] = memories(walking.MEMORIES_OF_COMPONENT, "What is known about it.")

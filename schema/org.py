@@ -6,15 +6,19 @@ import strawberry
 
 from mycelium.caller import Role
 from mycelium.gate import Written
+from mycelium.org import history
 from mycelium.org.registry import key_for
-from mycelium.schema.context import PEOPLE, Info
-from mycelium.schema.directory import Person
-from mycelium.schema.fields import derived, field, idempotency_key, one, optional, resolver
+from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
+from mycelium.schema.directory import Component, Person, Team
+from mycelium.schema.fields import After, First, derived, field, idempotency_key, one, optional, resolver
+from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.reorganising import OrgChange, OrgSpecInput
+from mycelium.schema.walking import by_name, everyone
 
 strawberry.enum(
     Role,
-    description="ADMIN also makes keys and imports; MEMBER reads and writes; VIEWER only reads; "
+    description="ADMIN also makes keys, imports and changes the org; MEMBER reads and writes; VIEWER only reads; "
     "CI is a member whose test runs are marked as CI's.",
 )
 
@@ -31,6 +35,17 @@ class Org:
     data_format: int = derived("org.format", "The version of the format that its graph is in.")
     embedding_model: str = derived("org.embedding_model", "The model that its vectors come from.")
     require_ci_evidence: bool = derived("org.require_ci_evidence", "Whether only CI keys' test runs count as proof.")
+    directory_version: int = derived("directory.version", "Rises whenever people, teams or components change.")
+    teams: Connection[Team] = everyone(TEAMS.roster, "Its teams.")
+    people: Connection[Person] = everyone(PEOPLE.roster, "Its people, with the authors of imported history.")
+    components: Connection[Component] = everyone(COMPONENTS.roster, "Its components.")
+    team: Team | None = by_name(TEAMS.roster, "team")
+    person: Person | None = by_name(PEOPLE.roster, "person")
+    component: Component | None = by_name(COMPONENTS.roster, "component")
+
+    @resolver("How admins have changed it since it was created. Newest first.", Connection[OrgChange])
+    async def history(self, info: Info, first: First = 50, after: After = None) -> object:
+        return await history.changes(info.context.caller, first, after)
 
 
 @strawberry.type(description="A credential. Its secret is shown once, when it is created.")
@@ -45,36 +60,9 @@ class Key:
     revoked_at: datetime | None = field("When it was revoked, if it was.")
 
 
-@strawberry.input(description="A component of a team.")
-class ComponentInput:
-    name: str = field("Unique in the org.")
-    repositories: list[str] | None = optional("Where its code is, in any spelling. With none, `paths` apply in all.")
-    paths: list[str] | None = optional("Its files, as gitignore patterns. With none, all of its repositories.")
-
-
-@strawberry.input(description="A member of a team. The same name under several teams is one person.")
-class PersonInput:
-    name: str = field("Unique in the org.")
-
-
-@strawberry.input(description="A team, with what it owns and who is on it.")
-class TeamInput:
-    name: str = field("Unique in the org.")
-    components: list[ComponentInput] | None = optional("What it owns.")
-    people: list[PersonInput] | None = optional("Who is on it.")
-
-
-@strawberry.input(description="One component needs another. Cycles are allowed.")
-class DependencyInput:
-    component: str = field("The dependent.")
-    depends_on: str = field("What it needs.")
-
-
 @strawberry.input(description="A whole org.")
-class CreateOrgInput:
+class CreateOrgInput(OrgSpecInput):
     slug: str = field("1 to 63 lower-case letters, digits and inner hyphens.")
-    teams: list[TeamInput] = field("Its teams.")
-    dependencies: list[DependencyInput] | None = optional("Which components need which.")
     idempotency_key: str | None = idempotency_key()
 
 

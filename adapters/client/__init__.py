@@ -7,13 +7,28 @@ Each subject's module holds its results, its operations and their methods. To ad
 there with `query`, `lookup` or `mutation`, and add a method that passes its arguments to `_run`.
 """
 
-from mycelium.adapters.client.brain import BrainCalls, Expert, KnowledgeRisk, TeamSavings
+from mycelium.adapters.client.activity import Activity, ActivityCalls
+from mycelium.adapters.client.brain import (
+    BrainCalls,
+    ComponentRisk,
+    Departure,
+    Expert,
+    GapQuestion,
+    KnowledgeGap,
+    KnowledgeRisk,
+    PeriodSavings,
+    Savings,
+    TeamLearning,
+    TeamSavings,
+)
 from mycelium.adapters.client.connection import Response
 from mycelium.adapters.client.coordination import Answer, CoordinationCalls, Impact, Notice, Question, Route
 from mycelium.adapters.client.errors import ApiError, ClientError, Rejected, Unavailable
 from mycelium.adapters.client.inbox import (
     ChangeAnnounced,
     Event,
+    HandoffAccepted,
+    HandoffOffered,
     InboxCalls,
     InboxEvent,
     KeyCreated,
@@ -22,10 +37,12 @@ from mycelium.adapters.client.inbox import (
     OverlapFound,
     QuestionAnswered,
     QuestionRouted,
+    QuestionUnanswered,
     TurnRequested,
     UnknownEvent,
     Withheld,
 )
+from mycelium.adapters.client.leases import Claim, Handoff, Lease, LeaseCalls, LeaseConflict
 from mycelium.adapters.client.memory import (
     ImportedMemoryInput,
     ImportedOutcomeInput,
@@ -54,6 +71,16 @@ from mycelium.adapters.client.org import (
     Viewer,
 )
 from mycelium.adapters.client.recall import EnvironmentFit, Hit, Recall, RecallCalls, RecallWarning, ScoreParts, Skipped
+from mycelium.adapters.client.reorganising import (
+    ComponentEditInput,
+    Difference,
+    OrgChange,
+    OrgSpecPreview,
+    PersonEditInput,
+    Reorganised,
+    ReorganisingCalls,
+    TeamEditInput,
+)
 from mycelium.adapters.client.review import Flag, ReviewCalls
 from mycelium.adapters.client.rooms import (
     Choice,
@@ -72,26 +99,36 @@ from mycelium.adapters.client.sessions import Overlap, Session, SessionCalls, St
 from mycelium.adapters.client.trust import Attempt, Confidence, Evidence, EvidenceInput, Outcome, TrustCalls
 
 __all__ = [
+    "Activity",
     "Answer",
     "ApiError",
     "Attempt",
     "ChangeAnnounced",
     "Choice",
+    "Claim",
     "Client",
     "ClientError",
     "Component",
+    "ComponentEditInput",
     "ComponentInput",
+    "ComponentRisk",
     "Confidence",
     "CountedPage",
     "CreatedKey",
     "CreatedOrg",
+    "Departure",
     "DependencyInput",
+    "Difference",
     "EnvironmentFit",
     "Event",
     "Evidence",
     "EvidenceInput",
     "Expert",
     "Flag",
+    "GapQuestion",
+    "Handoff",
+    "HandoffAccepted",
+    "HandoffOffered",
     "Hit",
     "Impact",
     "ImportedMemoryInput",
@@ -103,7 +140,10 @@ __all__ = [
     "IssuePreferenceInput",
     "Key",
     "KeyCreated",
+    "KnowledgeGap",
     "KnowledgeRisk",
+    "Lease",
+    "LeaseConflict",
     "Lesson",
     "LessonInput",
     "Memory",
@@ -114,12 +154,16 @@ __all__ = [
     "Notice",
     "OptionValueInput",
     "Org",
+    "OrgChange",
+    "OrgSpecPreview",
     "Outcome",
     "Overlap",
     "OverlapFound",
     "Page",
     "PageInfo",
+    "PeriodSavings",
     "Person",
+    "PersonEditInput",
     "PersonInput",
     "Plan",
     "PlanTask",
@@ -127,20 +171,25 @@ __all__ = [
     "Question",
     "QuestionAnswered",
     "QuestionRouted",
+    "QuestionUnanswered",
     "Recall",
     "RecallWarning",
     "Receipt",
     "Rejected",
+    "Reorganised",
     "Response",
     "Room",
     "Route",
     "Saving",
+    "Savings",
     "ScoreParts",
     "Session",
     "Skipped",
     "Started",
     "Team",
+    "TeamEditInput",
     "TeamInput",
+    "TeamLearning",
     "TeamSavings",
     "TracedLesson",
     "TurnRequested",
@@ -152,12 +201,15 @@ __all__ = [
 
 
 class Client(
+    ActivityCalls,
     BrainCalls,
     CoordinationCalls,
     InboxCalls,
+    LeaseCalls,
     MemoryCalls,
     OrgCalls,
     RecallCalls,
+    ReorganisingCalls,
     ReviewCalls,
     RoomCalls,
     SessionCalls,

@@ -60,16 +60,19 @@ class CreatedKey(Model):
 
 class ComponentInput(TypedDict):
     name: str
+    former_name: NotRequired[str]
     repositories: NotRequired[Sequence[str]]
     paths: NotRequired[Sequence[str]]
 
 
 class PersonInput(TypedDict):
     name: str
+    former_name: NotRequired[str]
 
 
 class TeamInput(TypedDict):
     name: str
+    former_name: NotRequired[str]
     components: NotRequired[Sequence[ComponentInput]]
     people: NotRequired[Sequence[PersonInput]]
 

@@ -170,6 +170,10 @@ class Directory:
     def owned_by(self, team_id: str) -> list[Component]:
         return list(self._owned.get(team_id, ()))
 
+    def dependencies(self, component_id: str) -> list[Component]:
+        needed = self.components[component_id].dependency_ids if component_id in self.components else ()
+        return sorted((self.components[id] for id in needed), key=lambda component: fold(component.name))
+
     def dependents(self, component_id: str) -> list[Component]:
         return self._dependents.get(component_id, [])
 

@@ -1,20 +1,26 @@
 """Keyset paging, with one kind of cursor for every list."""
 
+import asyncio
 import base64
-from collections.abc import Awaitable, Callable, Sequence
+from bisect import bisect_right
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from textwrap import dedent
 from typing import Any, Generic, TypeVar
 
 from mycelium import limits
 from mycelium.caller import Caller
-from mycelium.errors import BadArgument
+from mycelium.directory import N, Roster
+from mycelium.errors import BadArgument, LimitExceeded
 from mycelium.graph import Read, Record
 from mycelium.graph.records import ticks
-from mycelium.ids import is_id
+from mycelium.ids import fold, is_id, only_ids
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
+
+_PAST_CURSOR = "n.created_at < $at OR (n.created_at = $at AND n.id < $id)"
 
 
 def cursor(position: int, id: str) -> str:
@@ -29,6 +35,11 @@ def read_cursor(text: str) -> tuple[int, str]:
     except ValueError:
         pass
     raise BadArgument("This is not a cursor. Pass back one that the server gave you, unchanged.")
+
+
+def _start(first: int, after: str | None) -> tuple[int, str]:
+    limits.within("first", first, 0, limits.PAGE_SIZE)
+    return (2**63 - 1, "") if after is None else read_cursor(after)
 
 
 @dataclass(frozen=True)
@@ -50,13 +61,12 @@ class Listing(Generic[R]):
         self._page = Read(
             f"{name}.page",
             f"{pattern}\n"
-            "WITH DISTINCT n WHERE n.created_at < $at OR (n.created_at = $at AND n.id < $id)\n"
+            f"WITH DISTINCT n WHERE {_PAST_CURSOR}\n"
             "WITH n ORDER BY n.created_at DESC, n.id DESC LIMIT $limit\n" + dedent(returning).strip(),
         )
 
     async def page(self, caller: Caller, first: int, after: str | None, /, **parameters: Any) -> Page[R]:
-        limits.within("first", first, 0, limits.PAGE_SIZE)
-        at, id = (2**63 - 1, "") if after is None else read_cursor(after)
+        at, id = _start(first, after)
         found = await caller.records(self._kind, self._page, at=at, id=id, limit=first + 1, **parameters)
         nodes = sorted(found, key=lambda node: (node.created_at, node.id), reverse=True)[:first]
 
@@ -66,3 +76,75 @@ class Listing(Generic[R]):
 
         end = cursor(ticks(nodes[-1].created_at), nodes[-1].id) if nodes else after
         return Page(nodes, len(found) > first, end, count)
+
+
+def check_walked(items: int) -> None:
+    if items > limits.WALKED_ITEMS:
+        raise LimitExceeded(f"The query walks too much of the org; the limit is {limits.WALKED_ITEMS:,} items.")
+
+
+class Branches:
+    """For each of many owners, the nodes that a pattern binds to `n` from its id `owner`, newest first.
+
+    All owners' pages take one query, their records one fetch, and their counts one more query.
+    """
+
+    def __init__(self, name: str, pattern: str) -> None:
+        pattern = f"UNWIND $owners AS owner\n{dedent(pattern).strip()}"
+        self._counts = Read(f"{name}.counts", f"{pattern}\nRETURN owner, count(DISTINCT n) AS count")
+        self._pages = Read(
+            f"{name}.pages",
+            f"{pattern}\n"
+            f"WITH DISTINCT owner, n WHERE {_PAST_CURSOR}\n"
+            "WITH owner, n.created_at AS at, n.id AS id ORDER BY at DESC, id DESC\n"
+            "WITH owner, collect([at, id]) AS places\n"
+            "RETURN owner, places[..$limit] AS places",
+        )
+
+    async def pages(
+        self,
+        caller: Caller,
+        owners: Sequence[str],
+        fetch: Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, T]]],
+        first: int,
+        after: str | None,
+        /,
+        **parameters: Any,
+    ) -> dict[str, Page[T]]:
+        at, id = _start(first, after)
+        parameters["owners"] = only_ids(owners)
+        rows = await caller.read(self._pages, at=at, id=id, limit=first + 1, **parameters)
+        places = {row["owner"]: row["places"] for row in rows}
+        wanted = [id for found in places.values() for _, id in found[:first]]
+        check_walked(len(wanted))
+        records = await fetch(caller, wanted)
+
+        async def count_all() -> dict[str, int]:
+            return {row["owner"]: row["count"] for row in await caller.read(self._counts, **parameters)}
+
+        counts = cache(lambda: asyncio.ensure_future(count_all()))
+
+        def page(owner: str) -> Page[T]:
+            async def count() -> int:
+                return (await counts()).get(owner, 0)
+
+            found = places.get(owner, [])
+            shown = found[:first]
+            nodes = [records[id] for _, id in shown if id in records]
+            return Page(nodes, len(found) > first, cursor(*shown[-1]) if shown else after, count)
+
+        return {owner: page(owner) for owner in parameters["owners"]}
+
+
+def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str | None) -> Page[N]:
+    """A page of some of a roster's entries, which are in order of name. No entry is deleted, so no cursor dies."""
+    _, id = _start(first, after)
+    if id and id not in roster:
+        raise BadArgument("This cursor belongs to another list.")
+    start = bisect_right(entries, fold(roster[id].name), key=lambda entry: fold(entry.name)) if id else 0
+    nodes = entries[start : start + first]
+
+    async def count() -> int:
+        return len(entries)
+
+    return Page(nodes, start + first < len(entries), cursor(0, nodes[-1].id) if nodes else after, count)

@@ -119,6 +119,7 @@ class World:
             "inbox": {"sessionId": self.me},
             "impact": {"component": "auth"},
             "room": {"name": "hall"},
+            "previewOrgSpec": self._input("applyOrgSpec"),
         }.get(name, {"id": self.memory} if "id" in FIELDS[name].args else {})
 
     def _input(self, name):
@@ -128,6 +129,13 @@ class World:
             case "createOrg":
                 needs = [{"component": "a", "dependsOn": "b"}]
                 return {"slug": new, "teams": [team("t", ["c", "a", "b"], ["p"])], "dependencies": needs}
+            case "applyOrgSpec":
+                teams = [team("t", ["c", "a", "b"], ["p"]), team("core", ["auth"], ["ana"])]
+                return {"teams": teams, "dependencies": [{"component": "a", "dependsOn": "b"}]}
+            case "changeOrg":
+                added, needs = {"name": new, "add": True}, [{"component": new, "dependsOn": "auth"}]
+                edits = {"teams": [added], "people": [added], "components": [added | {"team": "core"}]}
+                return edits | {"addDependencies": needs, "removeDependencies": needs}
             case "createKey":
                 return {"person": "ana"}
             case "revokeKey":
@@ -170,6 +178,20 @@ class World:
                 return me | {"questionId": question["question"]["id"], "text": "So."}
             case "announce":
                 return me | {"component": "auth", "text": new}
+            case "endNotice":
+                return {"noticeId": self.write("announce", **self._input("announce"))["notice"]["id"]}
+            case "escalate":
+                return {"questionId": self.write("ask", **self._input("ask"))["question"]["id"]}
+            case "claimFiles":
+                return me | {"patterns": [new]}
+            case "releaseLease":
+                return {"leaseId": self.write("claimFiles", **self._input("claimFiles"))["lease"]["id"]}
+            case "handOff":
+                return {"sessionId": self.peer, "progress": new, "toPerson": "ana"}
+            case "cancelHandoff":
+                return {"handoffId": self.write("handOff", **self._input("handOff"))["handoff"]["id"]}
+            case "acceptHandoff":
+                return me | self._input("cancelHandoff")
             case "createRoom":
                 return {"name": new}
             case "joinRoom":

@@ -18,8 +18,14 @@ _RANGE_INDEXES = {
     "Team": ["id"],
     "Component": ["id"],
     "Key": ["id", "secret_digest"],
-    "Receipt": ["repeat_digest"],
-    "Memory": ["id", "fingerprint", "external_digest"],
+    "Receipt": ["repeat_digest", "created_at"],
+    "Event": ["awaits", "stored_at"],
+    "WaitingEvent": ["awaits", "created_at"],
+    "Activity": ["id", "number", "created_at"],
+    "Wording": ["created_at"],
+    "Lease": ["id", "expires_at"],
+    "Handoff": ["id"],
+    "Memory": ["id", "fingerprint", "external_digest", "team_id"],
     "Lesson": ["id"],
     "Evidence": ["id"],
     "Attempt": ["id", "fingerprint", "result"],
@@ -30,16 +36,16 @@ _RANGE_INDEXES = {
     "File": ["digest"],
     "Overlap": ["id"],
     "Question": ["id", "state"],
-    "Notice": ["id"],
+    "Notice": ["id", "expires_at"],
     "Room": ["id", "name_digest"],
     "Negotiation": ["id"],
     "Plan": ["id"],
 }
 
 RELATIONSHIPS = """
-    ABOUT AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON DEPENDS_ON DESCRIBES FLAGS GAVE
-    HAS_TASK HELD HOLDS JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN RECEIVED REPORTED ROUTED_TO
-    SEARCHED SETTLES SHOWN_BY SUPERSEDES TAUGHT TOUCHES TRIED WARNED WAS WROTE
+    ABOUT ACKNOWLEDGED AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON DEPENDS_ON
+    DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HELD HOLDS JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN
+    RECEIVED REPORTED ROUTED_TO SEARCHED SETTLES SHOWN_BY SUPERSEDES TAUGHT TOOK_OVER TOUCHES TRIED WARNED WAS WROTE
     """.split()  # noqa: SIM905
 
 # A plan that was cached before a relationship type existed goes on missing that type's edges.

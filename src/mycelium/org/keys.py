@@ -7,6 +7,7 @@ from pydantic import Field
 
 from mycelium import inbox
 from mycelium.caller import Caller, Role
+from mycelium.directory import retired_name
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Future, KnownPerson, Remark
@@ -33,6 +34,17 @@ _REVOKE = Step("key.revoke", "MATCH (k:Key {id: $key}) SET k.revoked_at = coales
 _LASTING_ADMINS = "MATCH (k:Key) WHERE k.role = 'ADMIN' AND k.revoked_at IS NULL AND k.expires_at IS NULL"
 _ADMIN_KEYS = Read("key.lasting_admins", f"{_LASTING_ADMINS} RETURN k.id AS id")
 _ADMIN_KEYS_UNCHANGED = Guard("key.lasting_admins_unchanged", _LASTING_ADMINS)
+_OTHER_ADMINS = f"{_LASTING_ADMINS} AND NOT k.person_id IN $people"
+_OTHER_ADMIN_KEYS = Read("key.other_admins", f"{_OTHER_ADMINS} RETURN count(k) AS count")
+_OTHER_ADMIN_KEYS_UNCHANGED = Guard("key.other_admins_unchanged", _OTHER_ADMINS)
+
+_HELD = "MATCH (k:Key) WHERE k.person_id IN $people AND k.revoked_at IS NULL"
+_HELD_BY = Read("key.held_by", f"{_HELD} RETURN k.id AS id")
+_REVOKE_ALL = Step("key.revoke_all", f"{_HELD} SET k.revoked_at = $now")
+
+_RETIRED = "MATCH (p:Person {id: $person}) WHERE p.retired_at IS NOT NULL"
+_IS_RETIRED = Read("person.is_retired", f"{_RETIRED} RETURN p.id AS id")
+_NOW_RETIRED = Guard("person.now_retired", _RETIRED)
 
 _IN_USE = Read(
     "key.in_use",
@@ -68,6 +80,9 @@ class CreateKey(Command):
 @mutation("createKey", CreateKey, roles={Role.ADMIN})
 async def create_key(change: Change, command: CreateKey) -> Result:
     caller, person = change.caller, command.person
+    if await caller.read(_IS_RETIRED, person=person.id):
+        raise Rejected.at("person", code="RETIRED", message=retired_name("person", person.name))
+    change.forbid(_NOW_RETIRED, person=person.id)
     key = Key(
         id=new_id("key"),
         created_at=change.now,
@@ -105,3 +120,23 @@ async def revoke_key(change: Change, command: RevokeKey) -> Result:
     change.do(_REVOKE, key=key.id, now=change.now)
     change.wakes.add(key.id)
     return {}
+
+
+async def count_remaining_admins(caller: Caller, leavers: Sequence[str]) -> int:
+    """How many lasting admin keys there are without these people. An org may not be left with none."""
+    [row] = await caller.read(_OTHER_ADMIN_KEYS, people=leavers)
+    if not row["count"]:
+        message = "This would retire the last admin whose key does not expire. Give someone else such a key first."
+        raise Rejected.at(code="LAST_ADMIN", message=message)
+    return int(row["count"])
+
+
+async def revoke_all(change: Change, people: Sequence[str]) -> None:
+    change.require(_OTHER_ADMIN_KEYS_UNCHANGED, await count_remaining_admins(change.caller, people), people=people)
+    change.do(_REVOKE_ALL, people=people, now=change.now)
+
+
+async def have_rechecked(change: Change, people: Sequence[str]) -> None:
+    """Make these people's open subscriptions look again at what their keys allow."""
+    if people:
+        change.wakes.update(row["id"] for row in await change.caller.read(_HELD_BY, people=people))

@@ -1,9 +1,10 @@
 """Creating an org: its graph is built out of sight, and one last write makes it exist."""
 
+import asyncio
 import re
 
 from mycelium.caller import Caller, Org, Role
-from mycelium.directory import Person
+from mycelium.directory import Directory, Person
 from mycelium.errors import InputError
 from mycelium.gate import Change, Raw, Result, mutation
 from mycelium.graph import Step, Transaction
@@ -19,7 +20,7 @@ class CreateOrg(spec.OrgSpec):
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
-        errors, slug = list(spec.faults(raw)), raw["slug"]
+        errors, slug = await super().cross_check(caller, raw), raw["slug"]
         if not re.fullmatch(registry.SLUG, slug):
             message = "A slug has 1 to 63 lower-case letters, digits and inner hyphens, as in 'my-org'."
             errors.insert(0, InputError.at("slug", message=message))
@@ -49,7 +50,7 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
     )
     contents = Transaction("fill a new org")
     contents.do(_DESCRIBE, org=org)
-    structure.add_all(contents, command.directory(now))
+    structure.write(contents, Directory.of(), await asyncio.to_thread(command.applied_to, Directory.of(), now))
     structure.add_people(contents, [admin])
     contents.do(keys.STORE, key=key)
 

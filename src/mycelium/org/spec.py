@@ -1,17 +1,21 @@
 """An org as its admin describes it: teams, with their people and components, and dependencies."""
 
-from collections.abc import Iterator
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from mycelium import limits
-from mycelium.directory import Component, Directory, Person, Team, unknown_name
+from mycelium.caller import Caller
+from mycelium.directory import Directory
 from mycelium.errors import InputError, quoted
 from mycelium.gate import Command, Raw
 from mycelium.gate.fields import Name
-from mycelium.ids import fold, new_id
+from mycelium.ids import fold
+from mycelium.org.draft import Draft, Path, Sheet
 from mycelium.org.places import Patterns, Repositories
 
 ADMIN_NAME = "org-admin"
@@ -21,20 +25,19 @@ T = TypeVar("T")
 Many = Annotated[list[T], Field(max_length=limits.ORG_ITEMS, default_factory=list)]
 
 
-class PersonSpec(Command):
+class EntrySpec(Command):
     name: Name
+    former_name: Name | None = None
 
 
-class ComponentSpec(Command):
-    name: Name
+class ComponentSpec(EntrySpec):
     repositories: Repositories = Field(default_factory=list)
     paths: Patterns = Field(default_factory=list)
 
 
-class TeamSpec(Command):
-    name: Name
+class TeamSpec(EntrySpec):
     components: Many[ComponentSpec]
-    people: Many[PersonSpec]
+    people: Many[EntrySpec]
 
 
 class DependencySpec(Command):
@@ -46,69 +49,76 @@ class OrgSpec(Command):
     teams: Many[TeamSpec]
     dependencies: Many[DependencySpec]
 
-    def directory(self, now: datetime) -> Directory:
-        teams: list[Team] = []
-        people: dict[str, str] = {}
-        teams_of: dict[str, list[str]] = {}
-        components: dict[str, Component] = {}
-        for team_spec in self.teams:
-            team = Team(id=new_id("team"), created_at=now, name=team_spec.name)
-            teams.append(team)
-            for person in team_spec.people:
-                people.setdefault(fold(person.name), person.name)
-                teams_of.setdefault(fold(person.name), []).append(team.id)
-            for component in team_spec.components:
-                components[fold(component.name)] = Component(
-                    id=new_id("component"),
-                    created_at=now,
-                    name=component.name,
-                    team_id=team.id,
-                    repositories=tuple(component.repositories),
-                    paths=tuple(component.paths),
-                )
-        needs: dict[str, dict[str, None]] = {name: {} for name in components}
-        for dependency in self.dependencies:
-            needs[fold(dependency.component)][components[fold(dependency.depends_on)].id] = None
-        return Directory.of(
-            teams=teams,
-            people=[
-                Person(id=new_id("person"), created_at=now, name=name, team_ids=tuple(teams_of[handle]))
-                for handle, name in people.items()
-            ],
-            components=[c.model_copy(update={"dependency_ids": tuple(needs[h])}) for h, c in components.items()],
-        )
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        return (await asyncio.to_thread(_drafted, caller.directory, raw, caller.services.clock.now())).errors
+
+    def applied_to(self, directory: Directory, now: datetime) -> Directory:
+        return _drafted(directory, self.model_dump(exclude_none=True), now).finished()
 
 
-def faults(raw: Raw) -> Iterator[InputError]:
-    """What is wrong between the parts of a spec. Dependencies may form cycles, as real ones do."""
-    teams: dict[str, str] = {}
-    components: dict[str, str] = {}
-    for t, team in enumerate(raw["teams"]):
-        yield from _claim(teams, "team", team["name"], "teams", t)
-        for c, component in enumerate(team.get("components", [])):
-            yield from _claim(components, "component", component["name"], "teams", t, "components", c)
-        members: dict[str, str] = {}
-        for p, person in enumerate(team.get("people", [])):
-            yield from _claim(members, "member of this team", person["name"], "teams", t, "people", p)
-            if fold(person["name"]) == ADMIN_NAME:
-                message = f"The name {ADMIN_NAME!r} is kept for the holder of the org's first key."
-                yield InputError.at("teams", t, "people", p, "name", message=message)
+def _drafted(directory: Directory, spec: Raw, now: datetime) -> Draft:
+    """What the spec lists is in service, and exactly as listed. The rest is retired."""
+    draft = Draft(directory, now)
+    teams: dict[Path, Raw] = {("teams", t): team for t, team in enumerate(spec["teams"])}
+    components, people = _within(teams, "components"), _within(teams, "people")
+    team_ids = _identify(draft.teams, teams)
+    component_ids = _identify(draft.components, components)
+    person_ids = _identify(draft.people, people, may_repeat=True)
 
-    suggestions_left = 50  # Each one compares the name with every component.
-    for d, dependency in enumerate(raw.get("dependencies", [])):
-        ends = {"component": dependency["component"], "dependsOn": dependency["depends_on"]}
-        for end, name in ends.items():
-            if fold(name) not in components:
-                suggestions_left -= 1
-                message = unknown_name("component", name, components.values() if suggestions_left > 0 else ())
-                yield InputError.at("dependencies", d, end, code="UNKNOWN_NAME", message=message)
-        if fold(ends["component"]) == fold(ends["dependsOn"]):
-            yield InputError.at("dependencies", d, "dependsOn", message="A component cannot depend on itself.")
+    for path, id in component_ids.items():
+        places = {field: tuple(components[path].get(field, ())) for field in ("repositories", "paths")}
+        draft.components.update(id, team_id=team_ids[path[:2]], dependency_ids=(), **places)
+
+    memberships: dict[str, dict[Path, str]] = defaultdict(dict)
+    for path, id in person_ids.items():
+        name = people[path]["name"]
+        if fold(name) == ADMIN_NAME:
+            draft.refuse((*path, "name"), f"The name {ADMIN_NAME!r} is kept for the holder of the org's first key.")
+        if path[:2] in memberships[id]:
+            draft.refuse((*path, "name"), f"There is already a member of this team named {quoted(name)}.", "DUPLICATE")
+        memberships[id][path[:2]] = team_ids[path[:2]]
+    for id, person in draft.people.entries.items():
+        joined = tuple(memberships[id].values())
+        draft.people.update(id, team_ids=joined, active=person.active or bool(joined))
+
+    authors = (person.id for person in draft.people.entries.values() if not person.active and not person.retired)
+    first_admin = draft.people.find(ADMIN_NAME)
+    _keep_only(draft.people, [*person_ids.values(), *authors], sparing=first_admin)
+    _keep_only(draft.teams, team_ids.values())
+    _keep_only(draft.components, component_ids.values())
+
+    for d, dependency in enumerate(spec.get("dependencies", [])):
+        draft.depend(dependency["component"], dependency["depends_on"], ("dependencies", d))
+    return draft
 
 
-def _claim(taken: dict[str, str], noun: str, name: str, *path: str | int) -> Iterator[InputError]:
-    if fold(name) in taken:
-        message = f"There is already a {noun} named {quoted(taken[fold(name)])}."
-        yield InputError.at(*path, "name", code="DUPLICATE", message=message)
-    elif fold(name):
-        taken[fold(name)] = name
+def _within(teams: dict[Path, Raw], field: str) -> dict[Path, Raw]:
+    return {(*path, field, n): item for path, team in teams.items() for n, item in enumerate(team.get(field, []))}
+
+
+def _identify(sheet: Sheet[Any], items: dict[Path, Raw], *, may_repeat: bool = False) -> dict[Path, str]:
+    """The entry that each item means, added or renamed as needed."""
+    was_empty = not sheet.entries  # A spec with former names in it can still found an org.
+    ids: dict[Path, str] = {}
+    listed_as: dict[str, str] = {}
+    # Renames go first: a person on two teams may have their former name under only one of them.
+    for path, item in sorted(items.items(), key=lambda pair: "former_name" not in pair[1]):
+        name, id = item["name"], sheet.find(item["name"])
+        if "former_name" in item and not was_empty:
+            former = item["former_name"]
+            id = (sheet.find(former) or id) if id else sheet.known(former, (*path, "formerName"))
+        id = ids[path] = id or sheet.add(name)
+        if id not in listed_as:
+            listed_as[id] = fold(name)
+            sheet.rename(id, name, (*path, "name"))
+        elif fold(name) and not (may_repeat and listed_as[id] == fold(name)):
+            sheet.note_taken(name if sheet.find(name) else item["former_name"], (*path, "name"))
+    return ids
+
+
+def _keep_only(sheet: Sheet[Any], ids: Iterable[str], sparing: str | None = None) -> None:
+    kept = set(ids)
+    for id in sheet.entries:
+        if id in kept or id != sparing:
+            sheet.set_retired(id, id not in kept)

@@ -1,0 +1,90 @@
+"""How two directories of one org differ, in terms that an admin can check."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mycelium.directory import Component, Directory, N, Named, Person, Roster
+
+
+class EntryKind(StrEnum):
+    TEAM = "TEAM"
+    PERSON = "PERSON"
+    COMPONENT = "COMPONENT"
+
+
+class DifferenceKind(StrEnum):
+    ADDED = "ADDED"
+    RENAMED = "RENAMED"
+    RETIRED = "RETIRED"
+    RESTORED = "RESTORED"
+    ACTIVATED = "ACTIVATED"
+    TEAMS = "TEAMS"
+    OWNER = "OWNER"
+    DEPENDENCIES = "DEPENDENCIES"
+    REPOSITORIES = "REPOSITORIES"
+    PATHS = "PATHS"
+
+
+@dataclass(frozen=True)
+class Difference:
+    subject: EntryKind
+    name: str
+    kind: DifferenceKind
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        head = f"{self.subject.lower()} {self.name}: {self.kind.lower()}"
+        if not self.before and not self.after:
+            return head
+        return f"{head} {', '.join(self.before) or '(none)'} → {', '.join(self.after) or '(none)'}"
+
+
+def between(old: Directory, new: Directory) -> list[Difference]:
+    return [
+        *_of_roster(EntryKind.TEAM, old.teams, new.teams, new),
+        *_of_roster(EntryKind.PERSON, old.people, new.people, new),
+        *_of_roster(EntryKind.COMPONENT, old.components, new.components, new),
+    ]
+
+
+def _of_roster(subject: EntryKind, old: Roster[N], new: Roster[N], directory: Directory) -> Iterator[Difference]:
+    for entry in new:
+        was = old[entry.id] if entry.id in old else None  # noqa: SIM401
+        for kind in _turns(was, entry):
+            yield Difference(subject, entry.name, kind)
+        if was and was.name != entry.name:
+            yield Difference(subject, entry.name, DifferenceKind.RENAMED, (was.name,), (entry.name,))
+        before = _facts(was, directory)
+        for kind, after in _facts(entry, directory).items():
+            if before.get(kind, ()) != after:
+                yield Difference(subject, entry.name, kind, before.get(kind, ()), after)
+
+
+def _turns(was: Named | None, entry: Named) -> Iterator[DifferenceKind]:
+    if was is None:
+        yield DifferenceKind.ADDED
+    if entry.retired != bool(was and was.retired):
+        yield DifferenceKind.RETIRED if entry.retired else DifferenceKind.RESTORED
+    elif isinstance(was, Person) and isinstance(entry, Person) and entry.active and not was.active:
+        yield DifferenceKind.ACTIVATED
+
+
+def _facts(entry: Named | None, directory: Directory) -> dict[DifferenceKind, tuple[str, ...]]:
+    """Both sides go by the new names, so that a rename is one difference and not one for each mention."""
+    if isinstance(entry, Person):
+        return {DifferenceKind.TEAMS: _names(directory.teams, entry.team_ids)}
+    if isinstance(entry, Component):
+        return {
+            DifferenceKind.OWNER: _names(directory.teams, filter(None, [entry.team_id])),
+            DifferenceKind.DEPENDENCIES: _names(directory.components, entry.dependency_ids),
+            DifferenceKind.REPOSITORIES: entry.repositories,
+            DifferenceKind.PATHS: entry.paths,
+        }
+    return {}
+
+
+def _names(roster: Roster[N], ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(roster[id].name for id in ids))

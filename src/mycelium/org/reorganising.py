@@ -1,0 +1,97 @@
+"""Changing an org. However it is asked for, a new directory is worked out, compared with the old, and written."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mycelium.caller import Caller, Role
+from mycelium.directory import Directory
+from mycelium.errors import Forbidden, InputError, Rejected
+from mycelium.gate import Change, Raw, Result, mutation
+from mycelium.graph import Step
+from mycelium.ids import new_id
+from mycelium.org import history, keys, structure
+from mycelium.org.differences import Difference, between
+from mycelium.org.edits import OrgEdits
+from mycelium.org.spec import OrgSpec
+
+_END_SESSIONS = Step(
+    "person.end_sessions",
+    """
+    UNWIND $rows AS person
+    MATCH (:Person {id: person})-[:RAN]->(s:Session) WHERE s.state <> 'ENDED'
+    SET s.state = 'ENDED', s.seen_at = $now
+    """,
+)
+
+
+@dataclass(frozen=True)
+class Preview:
+    directory_version: int
+    differences: Sequence[Difference] = ()
+    problems: Sequence[InputError] = ()
+
+
+async def preview(caller: Caller, raw: Raw) -> Preview:
+    if caller.role is not Role.ADMIN:
+        raise Forbidden(f"A key with the role {caller.role} may not call previewOrgSpec.")
+    old = caller.directory
+    found: list[Difference] = []
+    try:
+        new, found = await _work_out(caller, await OrgSpec.checked(caller, raw, large=True))
+        await keys.count_remaining_admins(caller, _leavers(old, new))
+    except Rejected as rejected:
+        return Preview(old.version, found, rejected.errors)
+    return Preview(old.version, found)
+
+
+class ApplyOrgSpec(OrgSpec):
+    expected_version: int | None = None
+
+
+@mutation("applyOrgSpec", ApplyOrgSpec, roles={Role.ADMIN}, large=True)
+async def apply_org_spec(change: Change, command: ApplyOrgSpec) -> Result:
+    version = change.caller.directory.version
+    if command.expected_version not in (None, version):
+        message = f"The directory is at version {version}, not {command.expected_version}. Preview the spec again."
+        raise Rejected.at("expectedVersion", code="STALE", message=message)
+    return await _reorganise(change, command)
+
+
+@mutation("changeOrg", OrgEdits, roles={Role.ADMIN}, large=True)
+async def change_org(change: Change, command: OrgEdits) -> Result:
+    return await _reorganise(change, command)
+
+
+async def _work_out(caller: Caller, wish: OrgSpec | OrgEdits) -> tuple[Directory, list[Difference]]:
+    new = await asyncio.to_thread(wish.applied_to, caller.directory, caller.services.clock.now())
+    return new, await asyncio.to_thread(between, caller.directory, new)
+
+
+async def _reorganise(change: Change, wish: OrgSpec | OrgEdits) -> Result:
+    caller, old = change.caller, change.caller.directory
+    new, found = await _work_out(caller, wish)
+    if not found:
+        return {"version": old.version}
+    change.alter_directory()
+    await asyncio.to_thread(structure.write, change, old, new)
+
+    if leavers := _leavers(old, new):
+        await keys.revoke_all(change, leavers)
+        change.do_each(_END_SESSIONS, leavers, now=change.now)
+    movers = [person.id for person in old.people if set(person.team_ids) != set(new.people[person.id].team_ids)]
+    await keys.have_rechecked(change, [*leavers, *movers])
+
+    record = history.OrgChange(
+        id=new_id("change"),
+        created_at=change.now,
+        person_id=caller.person.id,
+        directory_version=old.version + 1,
+        differences=tuple(found),
+    )
+    change.do(history.STORE, change=record)
+    return {"version": record.directory_version, "change": record.id}
+
+
+def _leavers(old: Directory, new: Directory) -> list[str]:
+    return [person.id for person in old.people if new.people[person.id].retired and not person.retired]
