@@ -2,70 +2,82 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mycelium.caller import Caller
-from mycelium.graph import Graph, Read
+from mycelium.graph import Graph, Read, Row
 from mycelium.memory.records import Memory
 from mycelium.memory.trust import MemoryStatus, status
-
-Credits = Counter[tuple[str, str]]
-"""How many memories of the second person the first has reused."""
 
 _DAMPING = 0.85
 _ROUNDS = 60  # Leaves an error of 0.85 ** 60, under a ten-thousandth.
 _LATEST = 1_000
 
-# Status and reuse do not depend on the texts, which are most of a memory's size.
-_WITHOUT_TEXTS = """
-    RETURN m {.id, .created_at, .kind, .scope, .author_id, .solution_amended_at} AS node, '' AS problem, '' AS solution,
-           $ci_only AS ci_only, [(m)<-[:OF]-(report:Outcome) | properties(report)] AS outcomes
+_REPORTED_AMONG = Read(
+    "credit.reported_among",
     """
-_BY_ID = Read(
-    "credit.reported_by_id",
-    f"""
     MATCH (m:Memory) WHERE m.id IN $ids AND m.scope IN $scopes
-    WITH m WHERE indegree(m, 'OF') > 0{_WITHOUT_TEXTS}""",
+    WITH m WHERE indegree(m, 'OF') > 0
+    RETURN m.id AS id, m.version AS version
+    """,
 )
-_IN_SCOPE = Read(
-    "credit.reported_in_scope",
-    f"""
-    MATCH (o:Outcome)-[:OF]->(m:Memory) WHERE m.scope IN $scopes AND o.person_id <> m.author_id
-    WITH m, max(o.created_at) AS reported_at ORDER BY reported_at DESC, m.id LIMIT $latest{_WITHOUT_TEXTS}""",
-)
-_STAMPS = Read(
-    "credit.stamps",
+_LATEST_REPORTED = Read(
+    "credit.latest_reported",
     """
-    MATCH (o:Outcome)-[:OF]->(m:Memory) WHERE m.scope IN $scopes
-    RETURN m.scope AS scope, [count(o), sum(m.version), max(o.created_at), $ci_only] AS stamp
+    MATCH (o:Outcome)-[:OF]->(m:Memory) WHERE m.scope IN $scopes AND o.person_id <> m.author_id
+    WITH m, max(o.created_at) AS reported_at ORDER BY reported_at DESC, m.id LIMIT $latest
+    RETURN m.id AS id, m.version AS version
+    """,
+)
+# Status and reuse do not depend on the texts, which are most of a memory's size.
+_REPORTS = Read(
+    "credit.reports",
+    """
+    MATCH (m:Memory) WHERE m.id IN $ids AND m.scope IN $scopes
+    RETURN m {.id, .version, .created_at, .kind, .scope, .author_id, .solution_amended_at} AS node,
+           '' AS problem, '' AS solution, $ci_only AS ci_only,
+           [(m)<-[:OF]-(report:Outcome) | properties(report)] AS outcomes
     """,
 )
 
-_copies: WeakKeyDictionary[Graph, dict[str, tuple[object, Credits]]] = WeakKeyDictionary()
+
+@dataclass(frozen=True)
+class Reception:
+    """What the reports on one version of a memory come to. It is the same for everyone who may see the memory."""
+
+    version: int
+    author_id: str
+    failed: bool
+    reuser_ids: Sequence[str]
 
 
-async def reported(caller: Caller, ids: Iterable[str]) -> dict[str, Memory]:
-    """Those of these memories that have reports. They come with the reports, and without texts or lineage."""
-    return await caller.by_id(Memory, _BY_ID, ids)
+# Every `ask` needs these and few change between two, so a worker keeps them: by memory, and by evidence policy.
+_copies: WeakKeyDictionary[Graph, dict[bool, dict[str, Reception]]] = WeakKeyDictionary()
+
+
+async def receptions(caller: Caller, ids: Iterable[str]) -> dict[str, Reception]:
+    """For those of these memories that have reports."""
+    return await _current(caller, await caller.read(_REPORTED_AMONG, ids=list(ids)))
 
 
 async def standings(caller: Caller, scopes: Sequence[str]) -> dict[str, float]:
     """From 0, for someone whom nobody credits, towards 1. Only memories in these scopes count."""
-    copies = _copies.setdefault(caller.graph, {})
-    credits = Credits()
-    for row in await caller.read(_STAMPS, scopes=scopes):
-        scope, stamp = row["scope"], row["stamp"]
-        if scope not in copies or copies[scope][0] != stamp:
-            copies[scope] = stamp, _credits(await caller.records(Memory, _IN_SCOPE, scopes=[scope], latest=_LATEST))
-        credits += copies[scope][1]
+    latest = await _current(caller, await caller.read(_LATEST_REPORTED, scopes=scopes, latest=_LATEST))
+    credits = Counter((id, one.author_id) for one in latest.values() if not one.failed for id in one.reuser_ids)
     return {person_id: 1 - 1 / rank for person_id, rank in page_rank(credits).items()}
 
 
-def _credits(memories: Iterable[Memory]) -> Credits:
-    sound = (memory for memory in memories if status(memory) is not MemoryStatus.FAILED)
-    return Credits((reuse.person_id, memory.author_id) for memory in sound for reuse in memory.reuses)
+async def _current(caller: Caller, rows: Iterable[Row]) -> dict[str, Reception]:
+    known = _copies.setdefault(caller.graph, {}).setdefault(caller.org.require_ci_evidence, {})
+    versions = {row["id"]: row["version"] for row in rows}
+    stale = [id for id, version in versions.items() if id not in known or known[id].version != version]
+    for id, memory in (await caller.by_id(Memory, _REPORTS, stale)).items():
+        failed = status(memory) is MemoryStatus.FAILED
+        known[id] = Reception(memory.version, memory.author_id, failed, [reuse.person_id for reuse in memory.reuses])
+    return {id: known[id] for id in versions if id in known}
 
 
 def page_rank(edges: Mapping[tuple[str, str], int]) -> dict[str, float]:

@@ -11,9 +11,7 @@ from mycelium.caller import Caller
 from mycelium.graph import Read
 from mycelium.graph.records import ticks
 from mycelium.memory.gist import gist
-from mycelium.memory.records import Memory
 from mycelium.memory.search import search
-from mycelium.memory.trust import MemoryStatus, status
 from mycelium.scrub import scrub
 from mycelium.visibility import ORG
 
@@ -109,7 +107,7 @@ async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: 
     matches = (await search(caller, topic, scope=scope))[:_NEAREST]
     near = [_Vote(m.author_id, m.memory_id, ticks(m.created_at), m.relevance) for m in matches]
     local = await _on_components(caller, topic, component_ids, scopes)
-    reported = await credit.reported(caller, {vote.memory_id for vote in near + local})
+    reported = await credit.receptions(caller, {vote.memory_id for vote in near + local})
     by_topic = _TOPIC.count(_after_reports(near, reported))
     by_component = _COMPONENTS.count(_after_reports(local, reported))
     standings = await credit.standings(caller, scopes)
@@ -140,14 +138,14 @@ async def _on_components(caller: Caller, topic: str, component_ids: Sequence[str
     return [_Vote(row["author"], row["id"], row["created_at"], max(row["likeness"], _LEAST_LIKENESS)) for row in rows]
 
 
-def _after_reports(votes: Sequence[_Vote], reported: Mapping[str, Memory]) -> list[_Vote]:
+def _after_reports(votes: Sequence[_Vote], reported: Mapping[str, credit.Reception]) -> list[_Vote]:
     """A memory that failed votes for nobody. One that was reused also votes for its reusers."""
     counted = []
     for vote in votes:
-        if (memory := reported.get(vote.memory_id)) is None:
+        if (reception := reported.get(vote.memory_id)) is None:
             counted.append(vote)
-        elif status(memory) is not MemoryStatus.FAILED:
-            counted += [vote, *(replace(vote, person_id=r.person_id, share=_REUSER_SHARE) for r in memory.reuses)]
+        elif not reception.failed:
+            counted += [vote, *(replace(vote, person_id=id, share=_REUSER_SHARE) for id in reception.reuser_ids)]
     return counted
 
 
