@@ -16,17 +16,19 @@ from mycelium.graph import Graph, Guard, Read, Record, Step, Time
 from mycelium.ids import fold
 from mycelium.projects import project_key
 
+# A row for each entry: collecting them in turn would copy the earlier lists into every later row.
 _LOAD = Read(
     "directory.load",
     """
     MATCH (o:Org)
-    OPTIONAL MATCH (t:Team)
-    WITH o, collect(properties(t)) AS teams
-    OPTIONAL MATCH (p:Person)
-    WITH o, teams, collect([properties(p), [(p)-[:MEMBER_OF]->(joined) | joined.id]]) AS people
-    OPTIONAL MATCH (c:Component)
-    RETURN o.directory_version AS version, teams, people,
-           collect([properties(c), [(c)<-[:OWNS]-(owner) | owner.id], [(c)-[:DEPENDS_ON]->(d) | d.id]]) AS components
+    RETURN 'org' AS kind, {version: o.directory_version} AS node, [] AS teams, [] AS needs
+    UNION ALL MATCH (t:Team)
+    RETURN 'team' AS kind, properties(t) AS node, [] AS teams, [] AS needs
+    UNION ALL MATCH (p:Person)
+    RETURN 'person' AS kind, properties(p) AS node, [(p)-[:MEMBER_OF]->(joined) | joined.id] AS teams, [] AS needs
+    UNION ALL MATCH (c:Component)
+    RETURN 'component' AS kind, properties(c) AS node, [(c)<-[:OWNS]-(owner) | owner.id] AS teams,
+           [(c)-[:DEPENDS_ON]->(d) | d.id] AS needs
     """,
 )
 UNCHANGED = Guard("directory.unchanged", "MATCH (o:Org) WHERE o.directory_version = $version")
@@ -152,15 +154,16 @@ class Directory:
 
     @classmethod
     async def load(cls, graph: Graph) -> "Directory":
-        [row] = await graph.read(_LOAD)
+        rows = defaultdict(list)
+        for row in await graph.read(_LOAD):
+            rows[row["kind"]].append(row)
         return cls.of(
-            row["version"],
-            [Team(**team) for team in row["teams"]],
-            [Person(**person, team_ids=teams) for person, teams in row["people"] if person],
+            rows["org"][0]["node"]["version"],
+            [Team(**row["node"]) for row in rows["team"]],
+            [Person(**row["node"], team_ids=row["teams"]) for row in rows["person"]],
             [
-                Component(**component, team_id=next(iter(owners), None), dependency_ids=dependencies)
-                for component, owners, dependencies in row["components"]
-                if component
+                Component(**row["node"], team_id=next(iter(row["teams"]), None), dependency_ids=row["needs"])
+                for row in rows["component"]
             ],
         )
 

@@ -123,3 +123,15 @@ async def test_any_sequence_of_specs_yields_exactly_the_last(operator, seed):
         for entry in (entry for entries in org.values() for entry in entries):
             assert ids.setdefault(entry["name"][:2], entry["id"]) == entry["id"]
         assert (await admin.preview_org_spec(teams, dependencies)).differences == []
+
+
+async def test_an_org_of_thousands_can_be_read_and_changed(operator):
+    def spec(shift):
+        slots = [range(n * 25, n * 25 + 25) for n in range(200)]
+        return [team(f"t{n + shift}", [f"c{m}" for m in own], [f"p{m}" for m in own]) for n, own in enumerate(slots)]
+
+    admin = operator.with_key((await operator.create_org("thousands", spec(0))).admin_key)
+    await admin.apply_org_spec(spec(1))
+
+    found = await admin.execute('{ org { people { totalCount } component(name: "c0") { team { name } } } }')
+    assert found["org"] == {"people": {"totalCount": 5001}, "component": {"team": {"name": "t1"}}}

@@ -1,7 +1,7 @@
 """A directory under revision. Whole specs and single edits are both worked out on one of these."""
 
 from datetime import datetime
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 from mycelium.directory import Component, Directory, N, Person, Roster, Team, retired_name, unknown_name
 from mycelium.errors import InputError, quoted
@@ -47,7 +47,7 @@ class Sheet(Generic[N]):
     def add(self, name: str) -> str:
         id = self._ids[fold(name)] = new_id(self.noun)
         # Not validated: a spec is drafted even when its names are bad, to find its other problems too.
-        self.entries[id] = self._kind.model_construct(id=id, created_at=self._now, name=name)
+        self.entries[id] = cast(N, self._kind.model_construct(id=id, created_at=self._now, name=name))
         return id
 
     def update(self, id: str, **fields: Any) -> None:
