@@ -3,19 +3,23 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Self, TypeVar
 
 from rich.progress import Progress
 
 from mycelium.adapters.client import Client, ImportedMemoryInput, Rejected
 from mycelium.eval.datasets import Dataset, DatasetError, Document
 
+Q = TypeVar("Q")
+A = TypeVar("A")
+
 DEPTH = 10
+SOLUTION = "See the report."
 
 _AUTHOR = "importer"
-_SOLUTION = "See the report."
 # Well under the API's limit, so that the progress bar moves every few seconds.
 _BATCH_SIZE = 100
 _CONCURRENCY = 4
@@ -45,15 +49,7 @@ class Corpus:
         slug = f"eval-{dataset.name}-{secrets.token_hex(4)}"
         created = await operator.create_org(slug, [{"name": "benchmark", "people": [{"name": _AUTHOR}]}])
         client = operator.with_key(created.admin_key)
-        memories = as_memories(dataset.documents)
-        bar = progress.add_task(f"Loading {dataset.name}", total=len(memories))
-        for start in range(0, len(memories), _BATCH_SIZE):
-            batch = memories[start : start + _BATCH_SIZE]
-            try:
-                await client.import_memories(batch)
-            except Rejected as error:
-                raise DatasetError(f"The server refused {_culprit(error, batch)} of {dataset.name}: {error}") from error
-            progress.advance(bar, len(batch))
+        await import_all(client, dataset.name, as_memories(dataset.documents), progress)
         return cls(client, progress, await _memory_ids(client))
 
     async def ranking(
@@ -68,23 +64,39 @@ class Corpus:
         self, label: str, texts: Sequence[str], *, method: str = "FUSED", cut: bool = False
     ) -> list[list[str]]:
         """The ranking for each text."""
-        bar = self.progress.add_task(label, total=len(texts))
-        rankings: list[list[str]] = [[] for _ in texts]
-        waiting = enumerate(texts)
+        return await ask_each(partial(self.ranking, method=method, cut=cut), texts, label, self.progress)
 
-        async def work() -> None:
-            for index, text in waiting:
-                rankings[index] = await self.ranking(text, method=method, cut=cut)
-                self.progress.advance(bar)
 
+async def import_all(client: Client, name: str, memories: Sequence[ImportedMemoryInput], progress: Progress) -> None:
+    bar = progress.add_task(f"Loading {name}", total=len(memories))
+    for start in range(0, len(memories), _BATCH_SIZE):
+        batch = memories[start : start + _BATCH_SIZE]
         try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(_CONCURRENCY):
-                    workers.create_task(work())
-        except ExceptionGroup as failures:
-            # Callers catch a ClientError, which a group would slip past.
-            raise failures.exceptions[0] from None
-        return rankings
+            await client.import_memories(batch)
+        except Rejected as error:
+            raise DatasetError(f"The server refused {_culprit(error, batch)} of {name}: {error}") from error
+        progress.advance(bar, len(batch))
+
+
+async def ask_each(ask: Callable[[Q], Awaitable[A]], queries: Sequence[Q], label: str, progress: Progress) -> list[A]:
+    """The answers in the order of the queries, of which a few are in flight at a time."""
+    bar = progress.add_task(label, total=len(queries))
+    answers: dict[int, A] = {}
+    waiting = enumerate(queries)
+
+    async def work() -> None:
+        for index, query in waiting:
+            answers[index] = await ask(query)
+            progress.advance(bar)
+
+    try:
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(_CONCURRENCY):
+                workers.create_task(work())
+    except ExceptionGroup as failures:
+        # Callers catch a ClientError, which a group would slip past.
+        raise failures.exceptions[0] from None
+    return [answers[index] for index in range(len(queries))]
 
 
 def as_memories(documents: Sequence[Document]) -> list[ImportedMemoryInput]:
@@ -97,7 +109,7 @@ def as_memories(documents: Sequence[Document]) -> list[ImportedMemoryInput]:
         {
             "external_id": document.id,
             "problem": f"{document.title}\n{document.body}",
-            "solution": _SOLUTION,
+            "solution": SOLUTION,
             "author": _AUTHOR,
             "supersedes_external_ids": predecessors[document.id],
         }

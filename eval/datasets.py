@@ -28,6 +28,7 @@ class Record(BaseModel):
 class Document(Record):
     title: Text
     body: Annotated[str, BeforeValidator(lambda body: "" if body is None else body)]
+    component: Annotated[Text | None, BeforeValidator(lambda name: name or None)] = None
     superseded_by: Annotated[list[Text], BeforeValidator(lambda ids: [] if ids is None else ids)] = []
 
 
@@ -72,8 +73,8 @@ class RecordFile(Generic[AnyRecord]):
 
 def read_dataset(folder: Path, name: str, answered_kinds: Sequence[str]) -> Dataset:
     """Reads and checks a whole set. Queries with an answer are those of `answered_kinds`, and each kind has some."""
-    corpus = read_records(_find(folder, f"{name}.corpus"), Document)
-    queries = read_records(_find(folder, f"{name}.queries"), Query)
+    corpus = read_records(find_file(folder, f"{name}.corpus"), Document)
+    queries = read_records(find_file(folder, f"{name}.queries"), Query)
     for document in corpus.records.values():
         if missing := [id for id in document.superseded_by if id not in corpus.records]:
             raise corpus.error(document.id, f"superseded_by names {missing[0]!r}, which is not in this file")
@@ -110,7 +111,7 @@ def read_records(path: Path, model: type[AnyRecord]) -> RecordFile[AnyRecord]:
     return file
 
 
-def _find(folder: Path, stem: str) -> Path:
+def find_file(folder: Path, stem: str) -> Path:
     if not folder.is_dir():
         raise DatasetError(f"{folder} is not a folder")
     plain, packed = folder / f"{stem}.jsonl", folder / f"{stem}.jsonl.gz"

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from mycelium.eval.metrics import Estimate
 
+_RARE = 0.02  # A rate below this needs more digits.
 _HOLDS: dict[str, Callable[[float, float], bool]] = {"at least": ge, "at most": le, "above": gt}
 
 
@@ -65,7 +66,7 @@ class Report:
 
     def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
         yield from self.tables
-        yield Text("In brackets: 95% intervals over n queries.\n", "dim")
+        yield Text("In brackets: 95% intervals over n cases.\n", "dim")
         yield from self.targets
 
 
@@ -76,4 +77,6 @@ def progress_bars(console: Console) -> Progress:
 
 def _with_interval(estimate: Estimate) -> Text:
     to = ", " if estimate.low < 0 else "-"
-    return Text.assemble(f"{estimate.value:.3f} ", (f"({estimate.low:.2f}{to}{estimate.high:.2f})", "dim"))
+    value, bound = (".4f", ".4f") if 0 < estimate.low < estimate.high < _RARE else (".3f", ".2f")
+    interval = f"({estimate.low:{bound}}{to}{estimate.high:{bound}})"
+    return Text.assemble(f"{estimate.value:{value}} ", (interval, "dim"))

@@ -1,10 +1,17 @@
 """`mycelium eval`: benchmarks, each on a scratch server of its own."""
 
 import tempfile
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from mycelium.adapters.client import Client
+    from mycelium.eval.report import Report
 
 app = typer.Typer(help="Measure quality on labelled data. Exits 1 if a target is missed.", no_args_is_help=True)
 
@@ -14,17 +21,36 @@ def recall(
     folder: Annotated[Path, typer.Argument(help="Holds the duplicates and supersession sets.")],
 ) -> None:
     """Recall of duplicate bug reports and of superseded documents, beside vector-only search."""
+    from mycelium.eval import recall
+
+    _measure(recall.run, folder)
+
+
+@app.command()
+def routing(folder: Annotated[Path, typer.Argument(help="Holds the routing set.")]) -> None:
+    """How often the experts named for a task include whoever went on to do it."""
+    from mycelium.eval import routing
+
+    _measure(routing.run, folder)
+
+
+@app.command()
+def overlap(folder: Annotated[Path, typer.Argument(help="Holds the duplicates set.")]) -> None:
+    """Precision and recall of overlap alerts, with duplicate bug reports as tasks that should overlap."""
+    from mycelium.eval import overlap
+
+    _measure(overlap.run, folder)
+
+
+def _measure(run: "Callable[[Client, Path, Console], Awaitable[Report]]", folder: Path) -> None:
     from rich.console import Console
 
     from mycelium.cli import local
-    from mycelium.eval import recall
     from mycelium.eval.datasets import DatasetError
 
     try:
         with tempfile.TemporaryDirectory(prefix="mycelium-eval-") as scratch:
-            report = local.with_own_server(
-                lambda operator: recall.run(operator, folder, Console()), data_dir=scratch, port=0
-            )
+            report = local.with_own_server(lambda operator: run(operator, folder, Console()), data_dir=scratch, port=0)
     except DatasetError as error:
         typer.echo(f"mycelium: {error}", err=True)
         raise typer.Exit(2) from None
