@@ -15,6 +15,7 @@ from mycelium.adapters.llm import ChatModel
 from mycelium.adapters.solve import guard, prompt
 from mycelium.adapters.solve.proposal import BadProposal, Proposal, parse
 from mycelium.adapters.solve.workspace import Changes, Workspace
+from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
 from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.recording import SHORT_TEXT, patiently
@@ -40,7 +41,9 @@ class Solver:
     workspace: Workspace
     trial: Trial
     task: str
+    audience: Audience
     say: Callable[[str], None]
+    warn: Callable[[str], None]
     attempts: int = 3
     edit_tests: bool = False
 
@@ -60,7 +63,12 @@ class Solver:
             self.workspace.check_unsandboxed(self.trial.command)
         self._revision = revision(self.workspace.place.root)
         self._failure = await self._reproduce()
-        started = await self.client.start_session(conceal(self.task), project=self.workspace.place.root.name)
+        started = await self.client.start_session(
+            conceal(self.task),
+            project=self.workspace.place.root.name,
+            visibility=self.audience.visibility,
+            team=self.audience.team,
+        )
         self._session_id = started.session.id
         try:
             for number in range(1, self.attempts + 1):
@@ -78,7 +86,9 @@ class Solver:
         run = await self._test({}, self._revision)
         self.say(f"Before any change: {run.summary}")
         if run.evidence["fault"] == "SANDBOX":
-            raise Refused(" ".join(run.remarks))
+            if not run.evidence["tests_run"]:
+                raise Refused(" ".join(run.remarks))
+            self.warn(" ".join([*run.remarks, "Tests did run, so solve goes on."]))
         if run.evidence["exit_code"] == 0:
             raise Refused("The command already succeeds, so it could not show that a patch works. Add a failing test.")
         return run
@@ -101,7 +111,13 @@ class Solver:
         if run.verdict != "PASSED":
             self.say(f"  {' '.join([run.summary, *run.remarks])}")
             error = "\n".join([*run.remarks, run.output])
-            await self._record(proposal, run, _telling(run))
+            if self._spoiled(run):
+                # As a claim: with the run's evidence it would be inconclusive, and would warn nobody.
+                await self._record(
+                    proposal, None, f"The tests ran before this patch, but not properly with it.\n{_telling(run)}"
+                )
+            else:
+                await self._record(proposal, run, _telling(run))
         elif lost := guard.lost_tests(self._failure, run):
             error = f"The tests passed only because {lost} of {self._failure.evidence['tests_run']} no longer ran."
             self.say(f"  {error}")
@@ -111,6 +127,13 @@ class Solver:
             return Fix(proposal, patch, run)
         self._setbacks.append(prompt.Setback(proposal.approach, error, conceal(patch.decode())))
         return None
+
+    def _spoiled(self, run: Run) -> bool:
+        """Whether the patch is why this run proves nothing, as when it breaks an import or loops for ever."""
+        before = self._failure.evidence
+        ran_before = before["tests_run"] > 0 and before["fault"] != "TIMEOUT"
+        cut_short = run.evidence["fault"] == "TIMEOUT" or guard.lost_tests(self._failure, run) > 0
+        return ran_before and cut_short and run.verdict == "INCONCLUSIVE" and run.evidence["fault"] != "SANDBOX"
 
     async def _propose(self) -> Proposal:
         await patiently(lambda: self.client.heartbeat(self._session_id))
@@ -129,9 +152,7 @@ class Solver:
 
     def _admit(self, changes: Changes) -> bytes:
         """The patch, if it is worth a run."""
-        tests = guard.tests_among(changes, self.trial.command, self.workspace.place)
-        if tests and not self.edit_tests:
-            raise BadProposal(f"Tests and their settings may not be edited without --edit-tests: {', '.join(tests)}.")
+        guard.check(changes, self.workspace, self.trial.command, self._failure, edit_tests=self.edit_tests)
         patch = self.workspace.patch(changes)
         if patch in self._tested:
             raise BadProposal("The same patch has already failed.")
@@ -154,6 +175,8 @@ class Solver:
                 evidence=run.evidence if run else None,
                 environment=self._failure.environment,
                 session_id=self._session_id,
+                visibility=self.audience.visibility,
+                team=self.audience.team,
             )
         )
         self._attempt_ids.append(attempt.id)
@@ -177,6 +200,8 @@ class Solver:
                 effort_minutes=minutes,
                 session_id=self._session_id,
                 environment=fix.run.environment,
+                visibility=self.audience.visibility,
+                team=self.audience.team,
                 idempotency_key=key,
             )
         )

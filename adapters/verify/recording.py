@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from mycelium.adapters.client import Client, Unavailable
+from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
 from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.trial import Run
@@ -58,13 +59,13 @@ class Subject:
         if self.session_id is not None:
             await client.heartbeat(self.session_id)
 
-    async def record(self, client: Client, run: Run) -> list[str]:
+    async def record(self, client: Client, run: Run, audience: Audience) -> list[str]:
         """Returns what to tell the user."""
         if self.memory_id is None:
-            return await self._attempt(client, run)
+            return await self._attempt(client, run, audience)
         return await self._outcome(client, run, self.memory_id)
 
-    async def _attempt(self, client: Client, run: Run) -> list[str]:
+    async def _attempt(self, client: Client, run: Run, audience: Audience) -> list[str]:
         command = run.evidence["command"]
         attempt = await patiently(
             lambda: client.record_attempt(
@@ -74,6 +75,8 @@ class Subject:
                 evidence=run.evidence,
                 environment=run.environment,
                 session_id=self.session_id,
+                visibility=audience.visibility,
+                team=audience.team,
             )
         )
         return [f"Recorded attempt {attempt.id} as {attempt.result}."]

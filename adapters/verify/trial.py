@@ -1,7 +1,6 @@
 """One run of the user's test command, and the evidence that it gives."""
 
 import os
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from mycelium.adapters.client import EvidenceInput
-from mycelium.adapters.verify import bubblewrap, environment
+from mycelium.adapters.verify import bubblewrap, environment, symptoms
 from mycelium.adapters.verify.bubblewrap import Mount
 from mycelium.adapters.verify.counting import Count, Reports, count_output
 from mycelium.adapters.verify.errors import Refused
@@ -21,13 +20,6 @@ _TAIL = 4_000
 _COMMAND = 1_000
 _LABEL = 100
 _LABELS = 18
-
-_NO_MEMORY = r"\bMemoryError\b|Cannot allocate memory|memory allocation of \d+ bytes failed|out of memory|bad_alloc"
-_NO_NETWORK = (
-    r"(?i)network is unreachable|failure in name resolution|could not resolve host|connection refused"
-    r"|\b(ENETUNREACH|EAI_AGAIN|ECONNREFUSED|UnknownHostException)\b"
-)
-_NO_WRITING = r"(?i)read-only file system"
 
 Fault = Literal["TIMEOUT", "SANDBOX"]
 
@@ -179,13 +171,13 @@ class Trial:
         if finished.launch_error:
             return "SANDBOX", f"The command did not start: {finished.launch_error}"
         limits = (
-            (self.megabytes > 0, _NO_MEMORY, "--memory-limit raises the limit, and 0 lifts it"),
-            (self.sandboxed and not self.network, _NO_NETWORK, "--network allows the network"),
-            (self.sandboxed, _NO_WRITING, "only the project and /tmp are writable"),
+            (self.megabytes > 0, symptoms.NO_MEMORY, "--memory-limit raises the limit, and 0 lifts it"),
+            (self.sandboxed and not self.network, symptoms.NO_NETWORK, "--network allows the network"),
+            (self.sandboxed, symptoms.NO_WRITING, "only the project and /tmp are writable"),
         )
-        for applies, sign, remedy in limits:
-            if applies and finished.exit_code and (seen := re.search(sign, finished.output)):
-                return "SANDBOX", f'The output says "{seen[0]}", which the sandbox may have caused: {remedy}.'
+        for applies, symptom, remedy in limits:
+            if applies and finished.exit_code and (seen := symptoms.reported(symptom, finished.output)):
+                return "SANDBOX", f'The output says "{seen}", which the sandbox may have caused: {remedy}.'
         if not count.run:
             return None, "Nothing shows that a test ran. If some did, name their JUnit report with --junit."
         if bool(finished.exit_code) != bool(count.failed):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.scripted_model import ScriptedModel
 from tests.support.servers import mycelium
-from tests.verify.projects import SANDBOXED, TOKEN, UNITTEST, git, hide_bubblewrap, repository, snapshot, write
+from tests.verify.projects import PYTEST, SANDBOXED, TOKEN, UNITTEST, git, hide_bubblewrap, repository, snapshot, write
 
 TASK = "Invoice totals round half a cent the wrong way"
 PRICES = "def cents(amount):\n    return round(amount)\n"
@@ -37,10 +37,10 @@ def project(tmp_path):
     return write(root, {"prices.py": PRICES, "test_prices.py": TESTS})
 
 
-def solve(client, project, model, *options, task=TASK, sandbox=SANDBOXED):
+def solve(client, project, model, *options, task=TASK, sandbox=SANDBOXED, runner=UNITTEST):
     flags = [*options, "--output", project.parent / "fix.patch", *([] if sandbox else ["--no-sandbox"])]
     settings = {"url": client.url, "key": client.key, **model.settings}
-    return mycelium("solve", task, *flags, "--", *UNITTEST, cwd=project, **settings)
+    return mycelium("solve", task, *flags, "--", *runner, cwd=project, **settings)
 
 
 async def test_a_second_task_starts_from_the_first_ones_failure_and_lesson(co, project, tmp_path):
@@ -126,3 +126,50 @@ async def test_what_stops_it_is_said_in_one_line(co, project, tmp_path):
     for ran, (code, cause) in zip(runs, expected, strict=True):
         [line] = ran.stderr.splitlines()
         assert (ran.returncode, cause in line) == (code, True), line
+
+
+async def test_ignoring_a_test_that_does_not_load_is_no_fix(co, tmp_path):
+    files = {"calc.py": "", "test_calc.py": "from calc import add\ndef test_add(): assert add(1, 2) == 3\n"}
+    project = repository(tmp_path / "calc", files | {"test_other.py": "def test_other(): pass\n"})
+    ignore = answer("Ignore it", "", '[tool.pytest.ini_options]\naddopts="--ignore=test_calc.py"', "pyproject.toml")
+    broken = answer("Import add", "", "from nowhere import add", "calc.py")
+    with ScriptedModel(ignore, broken, answer("Define add", "", "add = int.__add__", "calc.py")) as model:
+        ran = solve(co.ana, project, model, runner=PYTEST)
+    assert ran.returncode == 0, ran.stderr
+    assert "may not be edited: pyproject.toml" in ran.stdout
+    recorded = {attempt.approach: attempt.result for attempt in (await co.ana.attempts()).nodes}
+    assert recorded == {"Import add": "INCONCLUSIVE", "Define add": "SUCCEEDED"}
+
+
+async def test_a_patch_that_stops_the_tests_warns_later_tasks(co, project):
+    unloadable = answer("Use the money package", "def cents", "import no_such_money\ndef cents")
+    endless = answer("Wait for the exchange rate", "return round(amount)", "__import__('time').sleep(600)")
+    with ScriptedModel(unloadable, endless) as model:
+        assert solve(co.ana, project, model, "--attempts", 2, "--timeout", 5).returncode == 1
+    stored = (await co.ben.execute("{ attempts { nodes { result evidence { verdict } } } }"))["attempts"]["nodes"]
+    assert stored == [{"result": "FAILED", "evidence": None}] * 2
+    brief = await co.ben.brief(TASK)
+    for known in (unloadable["approach"], "no_such_money", endless["approach"], "stopped after 5 s"):
+        assert known in brief
+
+
+async def test_a_sandbox_fault_stops_it_only_if_no_test_ran(co, project):
+    with ScriptedModel(answer("Allocate nothing", "bytes(1 << 60)", "int(x + 0.5)")) as model:
+        stopped = solve(co.ana, write(project, {"prices.py": "raise MemoryError"}), model)
+        assert (stopped.returncode, model.requests) == (2, [])
+        warned = solve(co.ana, write(project, {"prices.py": "cents = lambda x: bytes(1 << 60)"}), model)
+    assert warned.returncode == 0, warned.stderr
+    assert "--memory-limit" in warned.stderr
+
+
+@pytest.mark.parametrize(("visibility", "readers"), [("team", {"ana", "ben"}), ("private", {"ana"})])
+async def test_all_that_it_stores_reaches_only_its_audience(co, project, visibility, readers):
+    with ScriptedModel(WRONG, RIGHT) as model:
+        ran = solve(co.ana, project, model, "--visibility", visibility)
+    assert "which is VERIFIED" in ran.stdout, ran.stderr
+    session = (await co.ana.execute("{ attempts { nodes { session { id } } } }"))["attempts"]["nodes"][0]["session"]
+    stored = "query ($id: ID!) { memories { totalCount } attempts { totalCount } session(id: $id) { id } }"
+    for name in ("ana", "ben", "cy"):
+        seen = await getattr(co, name).execute(stored, session)
+        found = (seen["memories"]["totalCount"], seen["attempts"]["totalCount"], seen["session"])
+        assert found == ((1, 2, session) if name in readers else (0, 0, None))

@@ -96,6 +96,9 @@ async def test_what_the_server_would_refuse_is_found_before_the_run(co, project,
         ([], {"key": ""}, 2, "No key"),
         ([], {"key": viewer.key}, 2, "cannot record"),
         (["--session", "nonsense"], {}, 4, "session"),
+        (["--team", "payments"], {}, 2, "one of your teams: identity"),
+        (["--visibility", "org", "--team", "identity"], {}, 2, "--team goes with"),
+        (["--memory", memory, "--visibility", "private"], {}, 2, "do not go with --memory"),
         (["--env", " "], {}, 2, "--env"),
         (["--env", "postgres\n16"], {}, 2, "--env"),
         (["--env", TOKEN], {}, 2, "secret"),
@@ -106,3 +109,30 @@ async def test_what_the_server_would_refuse_is_found_before_the_run(co, project,
         [line] = ran.stderr.splitlines()
         assert (ran.returncode, cause in line) == (code, True), line
     assert not (project / "ran").exists()
+
+
+async def test_where_only_ci_proves_a_members_run_is_called_a_report(co, project, memory):
+    await co.admin.update_org(require_ci_evidence=True)
+    for client, proves in ((co.ben, False), (await co.client_for("cy", role="CI"), True)):
+        ran = verify(client, project, "--memory", memory, "--", *UNITTEST)
+        assert ran.returncode == 0, ran.stderr
+        assert ("this org takes proof from CI keys alone" in ran.stdout) is not proves
+        assert ("is VERIFIED" in ran.stdout) is proves
+
+
+@pytest.mark.parametrize(
+    ("options", "seen"),
+    [([], [1, 1, 1]), (["--team", "Identity"], [1, 1, 0]), (["--visibility", "private"], [1, 0, 0])],
+)
+async def test_an_attempt_reaches_only_its_audience(co, project, options, seen):
+    ran = verify(co.ana, project, *options, "--", *UNITTEST)
+    assert ran.returncode == 0, ran.stderr
+    assert [(await client.attempts()).total_count for client in (co.ana, co.ben, co.cy)] == seen
+
+
+@pytest.mark.parametrize("runner", [PYTEST, UNITTEST])
+async def test_a_test_that_speaks_of_a_limit_simply_fails(co, project, runner):
+    words = "connection refused, out of memory: Read-only file system"
+    write(project, {"test_it.py": SUITE.format(f"assert {words!r}.isdigit()")})
+    ran = verify(co.ana, project, "--", *runner)
+    assert (ran.returncode, words in ran.stdout) == (1, True), ran.stdout

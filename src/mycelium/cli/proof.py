@@ -4,7 +4,7 @@ import os
 import shlex
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,6 +16,11 @@ _SANDBOX = "Sandbox"
 Command = Annotated[list[str], typer.Argument(help="The test command, after `--`. No shell reads it.")]
 Labels = Annotated[list[str] | None, typer.Option("--env", help='Describes the environment, as in "postgres 16".')]
 Junit = Annotated[Path | None, typer.Option(help="Count tests from the JUnit reports at this file, folder or glob.")]
+Visibility = Annotated[
+    Literal["org", "team", "private"] | None,
+    typer.Option(case_sensitive=False, help="Who may read what is stored.", show_default="org, or team with --team"),
+]
+Team = Annotated[str | None, typer.Option(help="Which of your teams may read it.", show_default="your only team")]
 Timeout = Annotated[float, typer.Option(help="Seconds for a run.", rich_help_panel=_SANDBOX)]
 MemoryLimit = Annotated[int, typer.Option(min=0, help="MB for each process; 0 for no limit.", rich_help_panel=_SANDBOX)]
 Network = Annotated[bool, typer.Option("--network", help="Allow the network.", rich_help_panel=_SANDBOX)]
@@ -41,6 +46,8 @@ def verify(
     task: Annotated[str | None, typer.Option(help="With no memory: the task.", show_default="the command")] = None,
     note: Annotated[str | None, typer.Option(help="What you did.")] = None,
     session: Annotated[str | None, typer.Option(help="The id of the session that did it.")] = None,
+    visibility: Visibility = None,
+    team: Team = None,
     env: Labels = None,
     junit: Junit = None,
     timeout: Timeout = 600,
@@ -54,10 +61,13 @@ def verify(
     """Run tests and record them as evidence. Exits 0 if they passed, 1 if they failed, 3 if they prove nothing."""
     from mycelium.adapters.client import Client
     from mycelium.adapters.verify import bubblewrap, repository
+    from mycelium.adapters.verify.audience import choose_audience
     from mycelium.adapters.verify.errors import Refused
     from mycelium.adapters.verify.recording import Subject
     from mycelium.adapters.verify.trial import Place, Trial
 
+    if memory is not None and (visibility or team is not None):
+        remote.fail("--visibility and --team do not go with --memory: whoever can read a memory can read its evidence.")
     obstacle = None if no_sandbox else bubblewrap.why_unavailable()
     subject, place = Subject(memory, task, note, session), Place.here()
     trial = Trial(
@@ -76,11 +86,12 @@ def verify(
     async def job(client: Client) -> str:
         trial.check(place)
         await subject.check(client)
+        audience = await choose_audience(client, visibility, team)
         if obstacle:
             remote.warn(f"{obstacle}, so the command runs as a subprocess with your files and network.")
         run = await trial.run(place, repository.revision(place.root), lambda text: print(text, end="", flush=True))
         remote.say("\n".join(["", run.summary, *run.remarks]))
-        remote.say("\n".join(await subject.record(client, run)))
+        remote.say("\n".join(await subject.record(client, run, audience)))
         return run.verdict
 
     try:
@@ -95,6 +106,8 @@ def solve(
     attempts: Annotated[int, typer.Option(min=1, max=50, help="How many patches to ask for.")] = 3,
     output: Annotated[Path | None, typer.Option(help="The new patch file.", show_default="a temporary file")] = None,
     edit_tests: Annotated[bool, typer.Option("--edit-tests", help="Let the model change tests.")] = False,
+    visibility: Visibility = None,
+    team: Team = None,
     env: Labels = None,
     junit: Junit = None,
     timeout: Timeout = 600,
@@ -110,6 +123,7 @@ def solve(
     from mycelium.adapters.solve.solver import Solver
     from mycelium.adapters.solve.workspace import Workspace
     from mycelium.adapters.verify import bubblewrap, recording
+    from mycelium.adapters.verify.audience import choose_audience
     from mycelium.adapters.verify.errors import Refused
     from mycelium.adapters.verify.trial import Place, Trial
 
@@ -142,8 +156,11 @@ def solve(
         trial.check(place)
         recording.check_text("The task", task)
         await recording.check_writer(client)
+        audience = await choose_audience(client, visibility, team)
         with Workspace.of(place) as workspace:
-            solver = Solver(client, model, workspace, trial, task, remote.say, attempts, edit_tests)
+            solver = Solver(
+                client, model, workspace, trial, task, audience, remote.say, remote.warn, attempts, edit_tests
+            )
             memory = await solver.solve(deliver)
         if memory:
             remote.say(f"Remembered as {memory.id}, which is {memory.status}.")

@@ -1,0 +1,27 @@
+"""Who may read what a command stores."""
+
+from typing import NamedTuple
+
+from mycelium.adapters.client import Client
+from mycelium.adapters.verify.errors import Refused
+
+
+class Audience(NamedTuple):
+    visibility: str
+    team: str | None
+
+
+async def choose_audience(client: Client, visibility: str | None, team: str | None) -> Audience:
+    """Settled before the run, which a refusal afterwards would waste. Naming a team is enough to narrow to it."""
+    visibility = (visibility or ("org" if team is None else "team")).upper()
+    if visibility != "TEAM":
+        if team is not None:
+            raise Refused("--team goes with --visibility team only.")
+        return Audience(visibility, None)
+    person = (await client.viewer()).person
+    if person is None or not person.teams:
+        raise Refused("--visibility team needs a team, and you are on none.")
+    meant = [own for own in person.teams if team is None or team.casefold() in (own.name.casefold(), own.id.casefold())]
+    if len(meant) != 1:
+        raise Refused(f"--team must name one of your teams: {', '.join(sorted(own.name for own in person.teams))}.")
+    return Audience(visibility, meant[0].name)
