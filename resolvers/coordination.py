@@ -1,17 +1,32 @@
-"""Sessions, inboxes, questions and notices."""
+"""Sessions, inboxes, questions, notices, leases and handoffs."""
 
 from typing import Annotated
 
 import strawberry
 
-from mycelium import session
-from mycelium.coordination import asking, delivery, impact, notices, presence, questions
+from mycelium import activity, session
+from mycelium.coordination import answering, asking, delivery, handoffs, impact, leases, notices, presence, questions
+from mycelium.coordination.handoffs import HandoffState
+from mycelium.coordination.questions import QuestionState
 from mycelium.resolvers.declare import by_id, write
+from mycelium.schema.activity import Activity
 from mycelium.schema.context import Info
-from mycelium.schema.events import AcknowledgeInput, InboxConnection
+from mycelium.schema.events import AcknowledgeInput, InboxConnection, InboxEvent
 from mycelium.schema.fields import After, First, argument, resolver
-from mycelium.schema.notices import AnnounceInput, Impact, NoticePayload
-from mycelium.schema.questions import AnswerInput, AskInput, Question, QuestionPayload
+from mycelium.schema.leases import (
+    AcceptHandoffInput,
+    CancelHandoffInput,
+    ClaimFilesInput,
+    ClaimFilesPayload,
+    Handoff,
+    HandOffInput,
+    HandoffPayload,
+    Lease,
+    ReleaseLeaseInput,
+)
+from mycelium.schema.notices import AnnounceInput, EndNoticeInput, Impact, Notice, NoticePayload
+from mycelium.schema.paging import Connection
+from mycelium.schema.questions import AnswerInput, AskInput, EscalateInput, Question, QuestionPayload
 from mycelium.schema.receipts import ReceiptPayload
 from mycelium.schema.sessions import (
     EndSessionInput,
@@ -21,12 +36,18 @@ from mycelium.schema.sessions import (
     StartSessionInput,
     StartSessionPayload,
 )
+from mycelium.subscriptions.streams import long_poll
+
+OnComponent = Annotated[str | None, argument("Only those that concern this component.")]
+InProject = Annotated[str | None, argument("Only those in this repository.")]
 
 
 @strawberry.type
 class Queries:
     session: Session | None = by_id(session.by_id, "session")
     question: Question | None = by_id(questions.by_id, "question")
+    notice: Notice | None = by_id(notices.by_id, "notice")
+    handoff: Handoff | None = by_id(handoffs.by_id, "handoff")
 
     @resolver(
         "Events after the cursor; with none, after the last acknowledged. Reading consumes nothing.",
@@ -38,8 +59,69 @@ class Queries:
         session_id: Annotated[strawberry.ID, argument("A session of your own.")],
         first: First = 50,
         after: After = None,
+        wait_seconds: Annotated[float | None, argument("A long poll: with no event, wait this long for one.")] = None,
     ) -> object:
-        return await delivery.inbox_page(info.context.caller, session_id, first, after)
+        return await long_poll(info.context, session_id, first, after, wait_seconds or 0)
+
+    @resolver("What your next session will be given, oldest first.", list[InboxEvent])
+    async def waiting(self, info: Info, first: First = 50) -> object:
+        return await delivery.waiting(info.context.caller, first)
+
+    @resolver("What has happened in the org, newest first.", Connection[Activity])
+    async def activity(self, info: Info, first: First = 50, after: After = None) -> object:
+        return await activity.recent(info.context.caller, first, after)
+
+    @resolver("Who is working on what, newest first.", Connection[Session])
+    async def sessions(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        live: Annotated[bool, argument("False lists past sessions too.")] = True,
+        team: Annotated[str | None, argument("Only those of this team's members.")] = None,
+        component: OnComponent = None,
+        project: InProject = None,
+    ) -> object:
+        return await presence.sessions(
+            info.context.caller, first, after, live=live, team=team, component=component, project=project
+        )
+
+    @resolver("The file leases in force, newest first.", Connection[Lease])
+    async def leases(self, info: Info, first: First = 50, after: After = None, project: InProject = None) -> object:
+        return await leases.leases(info.context.caller, first, after, project)
+
+    @resolver("Questions, newest first.", Connection[Question])
+    async def questions(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        state: Annotated[QuestionState | None, argument("Only those in this state.")] = None,
+        for_me: Annotated[bool, argument("Only those that were put to you and still lack an answer.")] = False,
+    ) -> object:
+        return await questions.questions(info.context.caller, first, after, state, for_me)
+
+    @resolver("Notices, newest first.", Connection[Notice])
+    async def notices(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        component: OnComponent = None,
+        in_force: Annotated[bool, argument("False lists expired ones too.")] = True,
+    ) -> object:
+        return await notices.notices(info.context.caller, first, after, component, in_force)
+
+    @resolver("Handoffs, newest first.", Connection[Handoff])
+    async def handoffs(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        state: Annotated[HandoffState | None, argument("Only those in this state.")] = None,
+        for_me: Annotated[bool, argument("Only those for you or a team of yours.")] = False,
+    ) -> object:
+        return await handoffs.handoffs(info.context.caller, first, after, state, for_me)
 
     @resolver("The dependents that a change would reach, nearest first.", list[Impact])
     async def impact(
@@ -47,8 +129,9 @@ class Queries:
         info: Info,
         component: Annotated[str, argument("The component that would change.")],
         depth: Annotated[int, argument("How many steps of dependents to follow.")] = 3,
+        include_self: Annotated[bool, argument("List the component itself first, at depth 0.")] = False,
     ) -> object:
-        return await impact.impact(info.context.caller, component, depth)
+        return await impact.impact(info.context.caller, component, depth, include_self)
 
 
 @strawberry.type
@@ -62,9 +145,16 @@ class Mutations:
     end_session: SessionPayload = write(presence.end_session, EndSessionInput, "End a session for good.")
     acknowledge: ReceiptPayload = write(delivery.acknowledge, AcknowledgeInput, "Mark events as dealt with.")
     ask: QuestionPayload = write(asking.ask, AskInput, "Ask memory, then whoever knows.")
-    answer: QuestionPayload = write(asking.answer, AnswerInput, "Reply to a question.")
+    answer: QuestionPayload = write(answering.answer, AnswerInput, "Reply to a question.")
     announce: NoticePayload = write(
         notices.announce,
         AnnounceInput,
         "Warn the live sessions on a component and on its dependents.",
     )
+    end_notice: NoticePayload = write(notices.end_notice, EndNoticeInput, "Stop warning newcomers of a change.")
+    escalate: QuestionPayload = write(asking.escalate, EscalateInput, "Say that memory did not help, and ask people.")
+    claim_files: ClaimFilesPayload = write(leases.claim_files, ClaimFilesInput, "Take an advisory lease on files.")
+    release_lease: ReceiptPayload = write(leases.release_lease, ReleaseLeaseInput, "Give up a lease.")
+    hand_off: HandoffPayload = write(handoffs.hand_off, HandOffInput, "Offer unfinished work to others.")
+    accept_handoff: HandoffPayload = write(handoffs.accept_handoff, AcceptHandoffInput, "Take over offered work.")
+    cancel_handoff: HandoffPayload = write(handoffs.cancel_handoff, CancelHandoffInput, "Withdraw an offer.")

@@ -24,6 +24,7 @@ from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.memory import Attempt, Lesson, Memory
 from mycelium.schema.memory_writes import (
     AttemptPayload,
+    ForgetAttemptInput,
     ForgetInput,
     ImportMemoriesInput,
     ImportMemoriesPayload,
@@ -63,7 +64,7 @@ class Queries:
         session_id: Annotated[
             strawberry.ID | None, argument("Your session: a further hint, and lets recall learn.")
         ] = None,
-        min_relevance: Annotated[float | None, argument("By default 0.4; 0 turns the cut off.")] = None,
+        min_relevance: Annotated[float | None, argument("By default 0.35; 0 turns the cut off.")] = None,
         method: Annotated[RecallMethod, argument("How to search.")] = RecallMethod.FUSED,
         approach: Annotated[str | None, argument("What you are about to try, to be warned if it failed.")] = None,
         environment: Annotated[list[str] | None, argument('Where you work, as in "postgres 16".')] = None,
@@ -120,12 +121,13 @@ class Mutations:
     record_attempt: AttemptPayload = write(
         attempts.record_attempt, RecordAttemptInput, "Save one try at a task, above all a failed one."
     )
+    forget_attempt: ReceiptPayload = write(forgetting.forget_attempt, ForgetAttemptInput, "Delete an attempt.")
     amend: MemoryPayload = write(amending.amend, AmendInput, "Correct a memory of your own.")
     supersede: MemoryPayload = write(
         lineage.supersede, SupersedeInput, "Link a memory to its successor, or accept a proposed one."
     )
     dismiss_successor: MemoryPayload = write(
-        lineage.dismiss_successor, DismissSuccessorInput, "Unlink a successor. For the author or an admin."
+        lineage.dismiss_successor, DismissSuccessorInput, "Unlink a successor for good."
     )
     build_on: MemoryPayload = write(lineage.build_on, BuildOnInput, "Link a memory to its base.")
     flag_memory: FlagPayload = write(flags.flag_memory, FlagMemoryInput, "Ask for an admin's review.")

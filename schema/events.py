@@ -6,7 +6,7 @@ from typing import Any
 import strawberry
 
 from mycelium import negotiation
-from mycelium.coordination import notices, overlaps, questions
+from mycelium.coordination import handoffs, notices, overlaps, questions
 from mycelium.inbox import Event
 from mycelium.memory import reading
 from mycelium.memory.news import MemoryChange
@@ -14,6 +14,7 @@ from mycelium.org import keys
 from mycelium.rooms import negotiations
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import derived, field, one, resolver
+from mycelium.schema.leases import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation, Proposal
 from mycelium.schema.notices import Notice, chain_field
@@ -62,6 +63,21 @@ class QuestionAnswered(InboxEvent):
     async def answer(event: strawberry.Parent[Event], info: Info) -> object:
         question = await info.context.load(questions.by_id, event.subject_id)
         return next(answer for answer in question.answers if answer.id == event.detail["answer"])
+
+
+@strawberry.type(description="Nobody is left to ask. A late answer will still reach you.")
+class QuestionUnanswered(InboxEvent):
+    question: Question = _subject(questions.by_id, "The question.")
+
+
+@strawberry.type(description="Someone offers you their unfinished work.")
+class HandoffOffered(InboxEvent):
+    handoff: Handoff = _subject(handoffs.by_id, "The handoff as it is now.")
+
+
+@strawberry.type(description="Someone took over the work that you offered.")
+class HandoffAccepted(InboxEvent):
+    handoff: Handoff = _subject(handoffs.by_id, "The handoff.")
 
 
 @strawberry.type(description="Another live session is doing similar or colliding work.")

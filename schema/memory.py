@@ -56,7 +56,7 @@ class Lesson:
     @staticmethod
     async def evidence(lesson: strawberry.Parent[records.Lesson], info: Info) -> object:
         memory = await info.context.load(reading.by_id, lesson.memory_id)
-        proofs = filter(memory.proves, trust.successes(memory)) if memory else ()
+        proofs = trust.proofs_of(lesson, memory) if memory else ()
         return await info.context.load_all(evidence.by_id, [proof.evidence_id or "" for proof in proofs])
 
 

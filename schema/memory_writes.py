@@ -129,3 +129,8 @@ class RecordAttemptInput(WithVisibility):
 @strawberry.type(description="The result of `recordAttempt`.")
 class AttemptPayload(ReceiptPayload):
     attempt: Attempt | None = one(attempts.by_id, result("attempt"), "The attempt.")
+
+
+@strawberry.input(description="An attempt to delete, with its evidence.")
+class ForgetAttemptInput:
+    attempt_id: strawberry.ID = field("One of your own or, for an admin, anyone's.")

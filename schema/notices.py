@@ -10,7 +10,7 @@ from mycelium.coordination import notices
 from mycelium.coordination.notices import Severity
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import Getter, derived, field, getter, idempotency_key, many, one
+from mycelium.schema.fields import Getter, derived, field, getter, idempotency_key, many, one, optional
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 
@@ -32,6 +32,7 @@ class Impact:
     depth: int = field("A direct dependent has depth 1.")
     chain: list[str] = chain_field("chain_ids")
     sessions: list[Session] = field("The live sessions on it.")
+    owners: list[Person] = many(PEOPLE, "owner_ids", "Its owners who would find the notice waiting.")
 
 
 @strawberry.type(description="An announced change. The whole org may read it.")
@@ -42,6 +43,10 @@ class Notice:
     severity: Severity = field("How much it matters.")
     author: Person = one(PEOPLE, "person_id", "Who announced it.")
     warned: list[Session] = many(session.by_id, "warned_ids", "Each session is warned once; the announcing one never.")
+    acknowledged: list[Session] = many(session.by_id, "acknowledged_ids", "Those that have acknowledged it.")
+    owners: list[Person] = many(PEOPLE, "owner_ids", "The owners for whom it was left waiting.")
+    effective_at: datetime = field("When the change takes effect.")
+    expires_at: datetime = field("Until then, a session that comes to an affected component is warned too.")
     announced_at: datetime = derived("created_at", "When it was announced.")
 
 
@@ -51,7 +56,14 @@ class AnnounceInput(InSession):
     text: str = field("What changes.")
     depth: int = field("How many steps of dependents to warn. 0 warns only the component itself.", default=3)
     severity: Severity = field("How much it matters.", default=Severity.WARNING)
+    effective_at: datetime | None = optional("When the change takes effect; by default, now.")
+    expires_at: datetime | None = optional("When to stop warning newcomers; by default, a week after that.")
     idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A notice that is no longer needed.")
+class EndNoticeInput:
+    notice_id: strawberry.ID = field("One of your own or, for an admin, anyone's.")
 
 
 @strawberry.type(description="The result of a mutation on a notice.")

@@ -6,7 +6,7 @@ import strawberry
 
 from mycelium import session
 from mycelium.coordination import questions
-from mycelium.coordination.questions import QuestionState
+from mycelium.coordination.questions import QuestionState, RouteState
 from mycelium.memory import reading
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
@@ -17,6 +17,7 @@ from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 
 strawberry.enum(QuestionState, description="Where a question stands. UNANSWERED: no candidate is left.")
+strawberry.enum(RouteState, description="SILENT: the deadline passed. GONE: the session ended without a reply.")
 
 
 @strawberry.type(description="Someone whom a question was sent to.")
@@ -25,6 +26,7 @@ class Route:
     session: Session | None = one(
         session.by_id, "session_id", "Their live session. With none, the question waits for their next one."
     )
+    state: RouteState = field("What came of asking them.")
     reason: str = field("Why they were chosen.")
 
     @resolver("The way through the graph, from the question to the person.")
@@ -40,7 +42,9 @@ class Answer:
     id: strawberry.ID = field("Never changes.")
     author: Person = one(PEOPLE, "person_id", "Who replied.")
     known: bool = field('False for "I don\'t know", which is delivered and does not become a memory.')
-    memory: Memory | None = one(reading.by_id, "memory_id", "The ANSWER memory, whose problem is the question.")
+    memory: Memory | None = one(
+        reading.by_id, "memory_id", "The ANSWER memory. `reportOutcome` on it credits the author."
+    )
     at: datetime = derived("created_at", "When it was given.")
 
     @resolver("What they said; null once its memory is forgotten.")
@@ -54,7 +58,8 @@ class Answer:
 class Question:
     id: strawberry.ID = field("Pass it to `answer`.")
     text: str = field("What was asked.")
-    asker: Person = one(PEOPLE, "person_id", "Who asked.")
+    asker: Person = one(PEOPLE, "person_id", "Who asked first.")
+    askers: list[Person] = many(PEOPLE, "asker_ids", "Everyone who asked it while it was open.")
     components: list[Component] = many(COMPONENTS, "component_ids", "Those named, or mentioned in the text.")
     state: QuestionState = field("Where it stands.")
     routes: list[Route] = field(
@@ -62,6 +67,10 @@ class Question:
         "then past solvers. Up to three are asked at a time."
     )
     answers: list[Answer] = field("The replies, oldest first.")
+    deadline: datetime | None = derived(
+        lambda question: question.deadline if question.state is QuestionState.ROUTED else None,
+        "When it moves on to the next candidates, unless someone answers.",
+    )
     asked_at: datetime = derived("created_at", "When it was asked.")
 
     @resolver("What memory offered.", list[Hit])
@@ -75,15 +84,25 @@ class AskInput(InSession):
     text: str = field("What you want to know.")
     components: list[str] | None = optional("What it is about, beyond the components that the text mentions.")
     skip_memory: bool = field("Ask people even if memory has an answer.", default=False)
+    wait_seconds: int = field("How long each round of candidates has to reply.", default=900)
     idempotency_key: str | None = idempotency_key()
 
 
 @strawberry.input(description="A reply to a question.")
-class AnswerInput(InSession):
+class AnswerInput:
+    session_id: strawberry.ID | None = optional("Your session. A person may answer without one.")
     question_id: strawberry.ID = field("The question.")
     known: bool = field('False for "I don\'t know".', default=True)
     text: str | None = optional("The answer.")
+    expires_at: datetime | None = optional(
+        'When it stops holding. By default never or, for a question about the present ("right now"), in two hours.'
+    )
     idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A question for which what you have so far did not help.")
+class EscalateInput:
+    question_id: strawberry.ID = field("One that you asked.")
 
 
 @strawberry.type(description="The result of a mutation on a question.")

@@ -35,6 +35,7 @@ class Skipped:
 class ScoreParts:
     semantic: float = derived("match.semantic", "The embeddings' cosine, which goes into relevance.")
     lexical: float = derived("match.lexical", "The match of words, which goes into relevance.")
+    exact: float = derived("match.exact", "The lift from a shared identifier or error line, which goes in too.")
     learned: bool = derived("match.learned", "Whether it matched a wording that someone had confirmed.")
     trust: float = field("For its status.")
     effort: float = field("For the work that it took.")

@@ -13,7 +13,7 @@ from mycelium.schema.memory_writes import LessonInput
 from mycelium.schema.receipts import ReceiptPayload, result
 
 
-@strawberry.input(description="A correction. What you leave out stays. A new solution has to be proven anew.")
+@strawberry.input(description="A correction. What you leave out stays. A new problem or solution needs new proof.")
 class AmendInput:
     memory_id: strawberry.ID = field("One of your own.")
     problem: str | None = optional("The new problem.")

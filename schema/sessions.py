@@ -5,7 +5,7 @@ from datetime import datetime
 import strawberry
 
 from mycelium import session
-from mycelium.coordination import overlaps
+from mycelium.coordination import overlaps, presence
 from mycelium.schema.context import COMPONENTS, PEOPLE
 from mycelium.schema.directory import Component, Person, WithVisibility, visibility_field
 from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional
@@ -22,6 +22,7 @@ class Session:
     live: bool = field("False once it has ended, or has sent no heartbeat for 15 minutes (a setting).")
     visibility: Visibility = visibility_field()
     components: list[Component] = many(COMPONENTS, "component_ids", "What it touches.")
+    files: list[str] = one(presence.files_of, "id", "The files that it has touched.")
     started_at: datetime = derived("created_at", "When it started.")
     seen_at: datetime = field("When it last sent a heartbeat, or ended.")
 
@@ -44,7 +45,7 @@ class InSession:
 class StartSessionInput(WithVisibility):
     task: str = field("What it is about to do.")
     components: list[str] | None = optional("The components that it will touch.")
-    files: list[str] | None = optional("The files that it will touch, relative to the project's root.")
+    files: list[str] | None = optional("Its files, relative to the project's root. They place it on components too.")
     project: str | None = optional("The repository. The same path in two projects is two files.")
     idempotency_key: str | None = idempotency_key()
 
@@ -53,6 +54,7 @@ class StartSessionInput(WithVisibility):
 class HeartbeatInput(InSession):
     components: list[str] | None = optional("More components.")
     files: list[str] | None = optional("More files.")
+    task: str | None = optional("What it is working on now, if that has changed.")
 
 
 @strawberry.input(description="The end of an agent's run.")
@@ -63,8 +65,9 @@ class EndSessionInput(InSession):
 @strawberry.type(description="The result of a mutation on a session.")
 class SessionPayload(ReceiptPayload):
     session: Session | None = one(session.by_id, result("session"), "The session as it is now.")
+    overlaps: list[Overlap] = many(overlaps.by_id, result("overlaps", ()), "Live work that this one overlaps with.")
 
 
 @strawberry.type(description="The result of `startSession`.")
 class StartSessionPayload(SessionPayload):
-    overlaps: list[Overlap] = many(overlaps.by_id, result("overlaps", ()), "Live work that this one overlaps with.")
+    pass

@@ -7,9 +7,12 @@ from typing import Annotated, Any
 
 import strawberry
 
+from mycelium import activity, limits
 from mycelium.coordination import delivery
 from mycelium.errors import Unavailable
 from mycelium.inbox import Event
+from mycelium.paging import Page
+from mycelium.schema.activity import Activity
 from mycelium.schema.context import Context, Info
 from mycelium.schema.events import InboxEvent
 from mycelium.schema.fields import argument
@@ -29,12 +32,12 @@ async def looks(context: Context, id: str) -> AsyncGenerator[None, None]:
     caller = context.caller
     async with context.connection.watch([id, caller.key_id or ""]) as woken:
         while True:
+            await context.authenticate()
             yield
             with suppress(TimeoutError):
                 async with asyncio.timeout(caller.services.settings.inbox_recheck):
                     await woken.wait()
             woken.clear()
-            await context.authenticate()
 
 
 async def events(context: Context, session_id: str, after: str | None) -> AsyncGenerator[Event, None]:
@@ -48,9 +51,34 @@ async def events(context: Context, session_id: str, after: str | None) -> AsyncG
                         yield event
                     if not page.has_next_page:
                         break
+                    await context.authenticate()
 
 
-@strawberry.type(description="Over websockets (graphql-transport-ws), at /graphql.")
+async def long_poll(context: Context, session_id: str, first: int, after: str | None, seconds: float) -> Page[Event]:
+    limits.within("waitSeconds", seconds, 0, limits.LONG_POLL_SECONDS)
+    page = await delivery.inbox_page(context.caller, session_id, first, after)
+    if seconds and first and not page.nodes:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds), aclosing(looks(context, session_id)) as chances:
+                async for _ in chances:
+                    if (page := await delivery.inbox_page(context.caller, session_id, first, page.end_cursor)).nodes:
+                        break
+    return page
+
+
+async def activities(context: Context, position: int) -> AsyncGenerator[activity.Activity, None]:
+    async with aclosing(looks(context, context.caller.org.id)) as chances:
+        async for _ in chances:
+            with suppress(Unavailable):
+                while position < (last := context.caller.org.last_activity):
+                    until = min(last, position + _BATCH)
+                    for one in await activity.between(context.caller, position, until):
+                        yield one
+                    position = until
+                    await context.authenticate()
+
+
+@strawberry.type(description="At /graphql, over websockets (graphql-transport-ws) or server-sent events.")
 class Subscription:
     @stream(
         "Events after the cursor (with none: after the last acknowledged), then live ones, in order and without gaps.",
@@ -64,3 +92,9 @@ class Subscription:
     ) -> AsyncGenerator[Event, None]:
         await delivery.inbox_page(info.context.caller, session_id, 0, after)  # Refuse bad arguments at once.
         return events(info.context, session_id, after)
+
+    @stream("What happens in the org, as far as you may see it: after the cursor or, with none, from now on.", Activity)
+    async def activity(
+        self, info: Info, after: Annotated[str | None, argument("The cursor of the last item that you have.")] = None
+    ) -> AsyncGenerator[object, None]:
+        return activities(info.context, await activity.position(info.context.caller, after))

@@ -3,8 +3,11 @@
 import asyncio
 import copy
 import json
+import logging
 import os
+import random
 from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
 from datetime import datetime
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -19,6 +22,10 @@ from mycelium.adapters.client.operation import Operation
 Result = TypeVar("Result")
 Variables = Mapping[str, Any] | None
 
+logger = logging.getLogger(__name__)
+
+_FIRST_PAUSE_SECONDS = 0.1
+_LONGEST_PAUSE_SECONDS = 3.0
 _LOCAL_SERVER = "http://127.0.0.1:8470"
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _GATEWAY_FAILURES = {502, 503, 504}
@@ -128,6 +135,31 @@ class Connection:
                 raise _refusal(error) or self._unreachable(error) from error
         except (OSError, WebSocketException) as error:
             raise self._unreachable(error) from error
+
+    def _following(
+        self, operation: Operation[Result], after: str | None, **values: object
+    ) -> aclosing[AsyncGenerator[Result, None]]:
+        """A subscription to items with cursors, which reconnects and resumes from the last that it gave."""
+        return aclosing(self._resuming(operation, after, values))
+
+    async def _resuming(
+        self, operation: Operation[Result], after: str | None, values: Mapping[str, object]
+    ) -> AsyncGenerator[Result, None]:
+        pause = _FIRST_PAUSE_SECONDS
+        while not self.closed:
+            variables = operation.variables({**values, "after": after})
+            try:
+                async with aclosing(self.subscribe(operation.document, variables)) as results:
+                    async for data in results:
+                        event: Any = operation.parse(data)
+                        after, pause = event.cursor, _FIRST_PAUSE_SECONDS
+                        yield event
+                return
+            except Unavailable as error:
+                logger.info("Reconnecting to %s: %s", operation.path[0], error)
+            # The jitter keeps a restarted server from meeting all of its clients at once.
+            await asyncio.sleep(pause * random.uniform(0.5, 1))
+            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
     async def _run(self, operation: Operation[Result], /, **values: object) -> Result:
         return operation.parse(await self.execute(operation.document, operation.variables(values)))

@@ -1,10 +1,6 @@
 """A session's inbox, read by the page or followed live."""
 
-import asyncio
-import logging
-import random
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
 from datetime import datetime
 from typing import Annotated, get_args
 
@@ -12,18 +8,13 @@ from pydantic import BeforeValidator, Field
 
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.coordination import Answer, Notice, Question
-from mycelium.adapters.client.errors import Unavailable
+from mycelium.adapters.client.leases import Handoff
 from mycelium.adapters.client.memory import MemoryRef
 from mycelium.adapters.client.model import Model, Page, Receipt
 from mycelium.adapters.client.operation import Operation, mutation, query
 from mycelium.adapters.client.org import Key
 from mycelium.adapters.client.rooms import Negotiation, Proposal
 from mycelium.adapters.client.sessions import Overlap
-
-logger = logging.getLogger(__name__)
-
-_FIRST_PAUSE_SECONDS = 0.1
-_LONGEST_PAUSE_SECONDS = 3.0
 
 
 class InboxEvent(Model):
@@ -45,6 +36,18 @@ class QuestionRouted(InboxEvent):
 class QuestionAnswered(InboxEvent):
     question: Question
     answer: Answer
+
+
+class QuestionUnanswered(InboxEvent):
+    question: Question
+
+
+class HandoffOffered(InboxEvent):
+    handoff: Handoff
+
+
+class HandoffAccepted(InboxEvent):
+    handoff: Handoff
 
 
 class OverlapFound(InboxEvent):
@@ -87,6 +90,9 @@ _AnyEvent = (
     ChangeAnnounced
     | QuestionRouted
     | QuestionAnswered
+    | QuestionUnanswered
+    | HandoffOffered
+    | HandoffAccepted
     | OverlapFound
     | TurnRequested
     | NegotiationEnded
@@ -106,15 +112,22 @@ def _by_typename(event: object) -> object:
 
 Event = Annotated[_AnyEvent, BeforeValidator(_by_typename)]
 
-INBOX = query("inbox", Page[Event], session_id="ID!", first="Int!", after="String")
+INBOX = query("inbox", Page[Event], session_id="ID!", first="Int!", after="String", wait_seconds="Float")
+WAITING = query("waiting", list[Event], first="Int!")
 EVENTS: Operation[Event] = Operation("subscription", ["inbox"], {"sessionId": "ID!", "after": "String"}, Event)
 ACKNOWLEDGE = mutation("acknowledge", Receipt, "receipt")
 
 
 class InboxCalls(Connection):
-    async def inbox(self, session_id: str, *, first: int = 50, after: str | None = None) -> Page[Event]:
+    async def inbox(
+        self, session_id: str, *, first: int = 50, after: str | None = None, wait_seconds: float | None = None
+    ) -> Page[Event]:
         """Events after the cursor, or with none after the last acknowledged. Reading consumes nothing."""
-        return await self._run(INBOX, session_id=session_id, first=first, after=after)
+        return await self._run(INBOX, session_id=session_id, first=first, after=after, wait_seconds=wait_seconds)
+
+    async def waiting(self, *, first: int = 50) -> list[Event]:
+        """What your next session will be given."""
+        return await self._run(WAITING, first=first)
 
     async def acknowledge(self, session_id: str, cursor: str) -> Receipt:
         """Acknowledges everything up to the cursor."""
@@ -125,18 +138,6 @@ class InboxCalls(Connection):
 
         It waits out an outage of any length and resumes from the last event that it gave.
         """
-        pause = _FIRST_PAUSE_SECONDS
-        while not self.closed:
-            variables = EVENTS.variables({"session_id": session_id, "after": after})
-            try:
-                async with aclosing(self.subscribe(EVENTS.document, variables)) as results:
-                    async for data in results:
-                        event = EVENTS.parse(data)
-                        after, pause = event.cursor, _FIRST_PAUSE_SECONDS
-                        yield event
-                return
-            except Unavailable as error:
-                logger.info("Reconnecting to the inbox: %s", error)
-            # The jitter keeps a restarted server from meeting all of its clients at once.
-            await asyncio.sleep(pause * random.uniform(0.5, 1))
-            pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+        async with self._following(EVENTS, after, session_id=session_id) as stream:
+            async for event in stream:
+                yield event

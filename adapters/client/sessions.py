@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mycelium.adapters.client.connection import Connection
-from mycelium.adapters.client.model import Model
-from mycelium.adapters.client.operation import lookup, mutation
+from mycelium.adapters.client.model import CountedPage, Model
+from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person
 
 
@@ -12,6 +12,7 @@ class Session(Model):
     id: str
     person: Person
     task: str
+    project: str | None
     live: bool
     components: list[Component]
 
@@ -28,6 +29,16 @@ class Started(Model):
 
 
 SESSION = lookup("session", Session, id="ID!")
+SESSIONS = query(
+    "sessions",
+    CountedPage[Session],
+    first="Int!",
+    after="String",
+    live="Boolean!",
+    team="String",
+    component="String",
+    project="String",
+)
 START_SESSION = mutation("startSession", Started)
 HEARTBEAT = mutation("heartbeat", Session, "session")
 END_SESSION = mutation("endSession", Session, "session")
@@ -36,6 +47,20 @@ END_SESSION = mutation("endSession", Session, "session")
 class SessionCalls(Connection):
     async def session(self, id: str) -> Session | None:
         return await self._run(SESSION, id=id)
+
+    async def sessions(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        live: bool = True,
+        team: str | None = None,
+        component: str | None = None,
+        project: str | None = None,
+    ) -> CountedPage[Session]:
+        return await self._run(
+            SESSIONS, first=first, after=after, live=live, team=team, component=component, project=project
+        )
 
     async def start_session(
         self,
@@ -60,10 +85,15 @@ class SessionCalls(Connection):
         )
 
     async def heartbeat(
-        self, session_id: str, *, components: Sequence[str] | None = None, files: Sequence[str] | None = None
+        self,
+        session_id: str,
+        *,
+        components: Sequence[str] | None = None,
+        files: Sequence[str] | None = None,
+        task: str | None = None,
     ) -> Session:
         """Keeps the session live. The lists add to what it touches."""
-        return await self._run(HEARTBEAT, session_id=session_id, components=components, files=files)
+        return await self._run(HEARTBEAT, session_id=session_id, components=components, files=files, task=task)
 
     async def end_session(self, session_id: str) -> Session:
         return await self._run(END_SESSION, session_id=session_id)

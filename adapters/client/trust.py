@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from mycelium.adapters.client.connection import Connection
-from mycelium.adapters.client.model import CountedPage, Model
+from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person
 
@@ -82,6 +82,7 @@ ATTEMPTS = query(
     component="String",
     error="String",
 )
+FORGET_ATTEMPT = mutation("forgetAttempt", Receipt, "receipt")
 RECORD_ATTEMPT = mutation("recordAttempt", Attempt, "attempt")
 
 
@@ -102,6 +103,9 @@ class TrustCalls(Connection):
         return await self._run(
             ATTEMPTS, first=first, after=after, result=result, category=category, component=component, error=error
         )
+
+    async def forget_attempt(self, attempt_id: str) -> Receipt:
+        return await self._run(FORGET_ATTEMPT, attempt_id=attempt_id)
 
     async def record_attempt(
         self,

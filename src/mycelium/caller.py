@@ -49,6 +49,8 @@ class Org(Record):
     directory_version: int = 1
     vocabulary_version: int = 0
     vocabulary_resets: int = 0
+    links: int = 0
+    last_activity: int = 0
     documents: int = 0
     """How many org-visible phrasings the vocabulary counts."""
     dead_vectors: int = 0
@@ -104,7 +106,7 @@ class Caller:
         limits.within("components", len(names or ()), 0, limits.LIST_ITEMS)
         found = {}
         for name in names or ():
-            if (component := self.directory.components.named(name)) is None:
+            if (component := self.directory.components.ever_named(name)) is None:
                 raise BadArgument(self.directory.components.unknown(name))
             found[component.id] = component
         return list(found.values())

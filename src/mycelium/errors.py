@@ -24,6 +24,13 @@ class BadArgument(PublicError):
     code = "BAD_ARGUMENT"
 
 
+class CursorExpired(PublicError):
+    code = "CURSOR_EXPIRED"
+
+    def __init__(self, days: float) -> None:
+        super().__init__(f"This cursor is too old: events are kept for {days:g} days. Start again without one.")
+
+
 class NotFound(PublicError):
     code = "NOT_FOUND"
 

@@ -20,11 +20,13 @@ class Session(Record):
     scope: str
     task: str
     project: str | None = None
+    project_key: str = ""
     component_ids: tuple[str, ...] = ()
     state: SessionState = SessionState.LIVE
     seen_at: Time
     last_event: int = 0
     acknowledged: int = 0
+    pruned: int = 0
 
     @property
     def live(self) -> bool:
@@ -32,8 +34,8 @@ class Session(Record):
 
 
 AS_NODE = (
-    "n {.id, .created_at, .person_id, .scope, .task, .project, .component_ids, .state, .seen_at, "
-    ".last_event, .acknowledged} AS node"
+    "n {.id, .created_at, .person_id, .scope, .task, .project, .project_key, .component_ids, .state, .seen_at, "
+    ".last_event, .acknowledged, .pruned} AS node"
 )
 """A session `n` without the vector of its task."""
 

@@ -34,6 +34,12 @@ class Settings(BaseSettings):
     session_timeout: float = Field(
         900, gt=0, description="Seconds without a heartbeat after which a session is no longer live."
     )
+    retention_days: float = Field(
+        30,
+        gt=0,
+        le=36_500,
+        description="Days for which events, activity and receipts (with their idempotency keys) are kept.",
+    )
     janitor_interval: float = Field(5, gt=0, description="Seconds between the janitor's rounds.")
     inbox_recheck: float = Field(
         10, gt=0, description="Seconds after which a subscription looks at its inbox with no wake-up."

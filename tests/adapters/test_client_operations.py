@@ -22,6 +22,7 @@ METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)))
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
 ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}
+STATES = {"questions": "ROUTED", "handoffs": "OFFERED"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 
 
@@ -81,6 +82,8 @@ class SchemaClient(api.Client):
             for parameter in inspect.signature(method).parameters.values()
             if optional or parameter.default is parameter.empty
         }
+        if "state" in self.arguments:
+            self.arguments["state"] = STATES[name]
         if inspect.isasyncgenfunction(method):
             async with aclosing(method(**self.arguments)) as stream:
                 return await anext(stream)

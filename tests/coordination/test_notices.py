@@ -1,4 +1,6 @@
+import asyncio
 import random
+from datetime import timedelta
 
 import pytest
 
@@ -59,3 +61,72 @@ async def test_on_any_dependency_graph_the_warned_are_what_a_plain_search_finds(
         impact = await co.ana.impact(changed, depth=depth)
         assert {i.component.name for i in impact} == reached - {changed}
         assert all(pair in edges for i in impact for pair in zip(i.chain, i.chain[1:], strict=False))
+
+
+async def test_whoever_comes_to_an_affected_component_while_a_notice_is_in_force_gets_it_once(co, server):
+    soon = server.now() + timedelta(days=2)
+    notice = await co.eli.announce(await start(co.eli, "x"), "auth", "JWTs", severity="BREAKING", effective_at=soon)
+    assert (notice.severity, notice.expires_at) == ("BREAKING", soon + timedelta(days=7))
+
+    owner = await start(co.cy, "round invoices", components=["billing"])
+    mover = await start(co.eli, "paint the shed")
+    for component in ("search", "checkout", "auth"):
+        await co.eli.heartbeat(mover, components=[component])
+
+    assert [event.chain for event in await events(co.cy, owner)] == [["billing", "auth"]]
+    assert [event.chain for event in await events(co.eli, mover)] == [["checkout", "billing", "auth"]]
+    server.services.clock.advance(timedelta(days=10))
+    assert await events(co.eli, await start(co.eli, "write a poem", components=["web"])) == []
+    assert [(await co.eli.notices(in_force=flag)).total_count for flag in (True, False)] == [0, 1]
+
+
+async def test_a_notice_and_sessions_that_start_at_the_same_moment_never_miss_each_other(co):
+    announcer = await start(co.ana, "announce")
+    starts = [start(co.eli, f"{n}", components=["checkout"]) for n in range(10)]
+    results = await asyncio.gather(*starts[:5], co.ana.announce(announcer, "billing", "Cents"), *starts[5:])
+    for session in results[:5] + results[6:]:
+        assert len(await events(co.eli, session, "ChangeAnnounced")) == 1
+
+
+async def test_owners_with_no_agent_there_find_it_waiting_as_impact_previews(co):
+    announcer = await start(co.ana, "change the token format")
+    await start(co.cy, "round invoices", components=["billing"])
+    elsewhere = await start(co.eli, "tune the index", components=["search"])
+    preview = await co.ana.impact("auth", depth=2, include_self=True)
+
+    notice = await co.ana.announce(announcer, "auth", "JWTs", depth=2)
+
+    owners = {impact.component.name: [person.name for person in impact.owners] for impact in preview}
+    assert owners == {"auth": ["ben"], "billing": ["dee"], "checkout": ["eli"]}
+    assert sorted(person.name for person in notice.owners) == ["ben", "dee", "eli"]
+    assert (await events(co.eli, elsewhere), len(await co.eli.waiting())) == ([], 1)
+    assert [event.chain for event in await events(co.dee, await start(co.dee, "write a poem"))] == [["billing", "auth"]]
+
+    with refused("FORBIDDEN"):
+        await co.ben.end_notice(notice.id)
+    await co.ana.end_notice(notice.id)
+    assert await events(co.ben, await start(co.ben, "paint the shed", components=["auth"])) == []
+
+
+async def test_the_announcer_sees_who_was_warned_and_who_acknowledged_but_no_hidden_session(co):
+    reader, idle = [await start(client, task, components=["auth"]) for client, task in [(co.cy, "a"), (co.dee, "poem")]]
+    hidden = await start(co.eli, "secret", components=["auth"], visibility="PRIVATE")
+    notice = await co.ana.announce(await start(co.ana, "announce"), "auth", "JWTs")
+
+    for client, session in [(co.cy, reader), (co.cy, reader), (co.eli, hidden)]:
+        await client.acknowledge(session, (await client.inbox(session)).page_info.end_cursor)
+
+    seen = await co.ana.notice(notice.id)
+    assert ({s.id for s in seen.warned}, [s.id for s in seen.acknowledged]) == ({reader, idle}, [reader])
+    assert len((await co.eli.notice(notice.id)).acknowledged) == 2
+
+
+async def test_impact_on_a_complete_graph_takes_as_few_queries_as_on_a_chain(operator):
+    names = [f"c{n}" for n in range(60)]
+    needs = [{"component": a, "depends_on": b} for a in names for b in names if a != b]
+    co = await Company.onboard(operator, [team("t", names, ["ana"])], needs)
+
+    response = await co.ana.request('{ impact(component: "c0", depth: 50) { depth sessions { id } } }', trace=True)
+
+    assert [impact["depth"] for impact in response.data["impact"]] == [1] * 59
+    assert len(response.extensions["trace"]["queries"]) == 3

@@ -1,7 +1,7 @@
 import asyncio
 from datetime import timedelta
 
-from tests.support.company import events, rejected, start
+from tests.support.company import Company, events, rejected, start, take
 
 
 async def test_a_silent_session_times_out_and_a_heartbeat_resumes_it(co, server):
@@ -70,3 +70,92 @@ async def test_sessions_that_start_together_all_find_each_other(co):
     sessions = await asyncio.gather(*(start(client, "Fix the flaky login test") for client in clients))
     for client, session in zip(clients, sessions, strict=True):
         assert len(await events(client, session, "OverlapFound")) == len(sessions) - 1
+
+
+async def test_live_sessions_are_listed_by_team_component_and_project_as_far_as_one_may_see(co):
+    await start(co.ana, "a", components=["auth"], project="git@example.com:acme/api.git")
+    await start(co.ben, "b", components=["auth"], visibility="TEAM")
+    await start(co.cy, "c", components=["billing"], project="https://example.com/acme/api")
+    await co.dee.end_session(await start(co.dee, "d"))
+
+    async def tasks(client, **filters):
+        page = await client.sessions(**filters)
+        assert page.total_count == len(page.nodes)
+        return "".join(session.task for session in page.nodes)
+
+    assert [await tasks(co.ana), await tasks(co.eli), await tasks(co.eli, live=False)] == ["cba", "ca", "dca"]
+    assert [await tasks(co.ana, team="identity"), await tasks(co.eli, component="auth")] == ["ba", "a"]
+    assert await tasks(co.eli, project="example.com/acme/api") == "ca"
+
+
+async def test_files_place_a_session_on_components_without_its_help(operator):
+    components = [
+        {"name": "auth", "repositories": ["example.com/acme/api"], "paths": ["src/auth/"]},
+        {"name": "docs", "paths": ["*.md"]},
+    ]
+    co = await Company.onboard(operator, [{"name": "t", "components": components, "people": [{"name": "ana"}]}], [])
+
+    session = (await co.ana.start_session("x", project="git@example.com:acme/api.git", files=["src/auth/a.py"])).session
+    moved = await co.ana.heartbeat(session.id, files=["README.md", "src/other.py"])
+
+    assert [[c.name for c in one.components] for one in (session, moved)] == [["auth"], ["auth", "docs"]]
+
+
+async def test_overlap_is_checked_again_as_a_session_moves(co):
+    await start(co.ana, "Rotate the signing keys", components=["auth", "token-service"], files=["uv.lock"])
+    await start(co.ben, "Upgrade the Kafka consumers")
+    mover = await start(co.cy, "Round invoice totals", components=["auth"], files=["uv.lock"])
+    assert await events(co.cy, mover) == []
+
+    await co.cy.heartbeat(mover, components=["token-service"])
+    await co.cy.heartbeat(mover, task="Upgrade our Kafka consumer")
+
+    by_components, by_task = [event.overlap.reason for event in await events(co.cy, mover)]
+    assert (by_components, "tasks are similar" in by_task) == ("Both work on auth, token-service.", True)
+
+
+async def test_a_hidden_session_overlaps_only_with_those_who_may_see_it(co):
+    outsider = await start(co.cy, "Fix the flaky login test")
+    assert (await co.ana.start_session("Fix the flaky login test", visibility="TEAM")).overlaps == []
+    assert len((await co.ben.start_session("Fix the flaky login test")).overlaps) == 2
+    assert [len(event.overlap.sessions) for event in await events(co.cy, outsider)] == [2]
+
+
+async def test_a_session_that_timed_out_resumes_with_its_inbox_whole_and_nothing_twice(co, server):
+    sleeper, busy = (
+        await start(co.eli, "build the cart", components=["web"]),
+        await start(co.ana, "x", components=["auth"]),
+    )
+    await co.ana.announce(busy, "web", "Before")
+    asked = await co.eli.ask(sleeper, "How does auth work?", wait_seconds=86_400)
+    server.services.clock.advance(timedelta(minutes=10))
+    await co.ana.heartbeat(busy)
+    await server.later(timedelta(minutes=10), co.slug)
+    await co.ana.answer(busy, asked.id, "Well.")
+    await co.ana.announce(busy, "web", "Meanwhile")
+
+    await co.eli.heartbeat(sleeper)
+
+    heard = [
+        event.notice.text if event.type == "ChangeAnnounced" else event.answer.text
+        for event in await events(co.eli, sleeper)
+    ]
+    assert (heard, await co.eli.waiting()) == (["Before", "Well.", "Meanwhile"], [])
+
+
+async def test_activity_streams_what_the_viewer_may_see_and_resumes(co):
+    await start(co.eli, "before")
+    stream = co.cy.follow_activity((await co.cy.activity()).nodes[0].cursor)
+    await start(co.ana, "ZEBRA", visibility="TEAM")
+    await co.ana.remember("ZEBRA", "x", visibility="PRIVATE")
+    session = await start(co.ana, "rotate the signing keys")
+    [started] = await take(stream, 1)
+    await co.ana.remember("Login fails", "Retry")
+    await co.ana.end_session(session)
+
+    saved, ended = await take(stream, 2)
+    await stream.aclose()
+
+    assert (started.kind, started.session.id, started.person.name) == ("SESSION_STARTED", session, "ana")
+    assert (saved.memory.title, ended.kind) == ("Login fails", "SESSION_ENDED")
+    assert [len((await client.activity()).nodes) for client in (co.cy, co.ben, co.ana)] == [4, 5, 6]

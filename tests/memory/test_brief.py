@@ -49,3 +49,13 @@ async def test_a_brief_fits_any_budget_and_the_detail_comes_by_id(co):
     assert "THE END" in detail["memory"]["detail"]
     with refused("BAD_ARGUMENT"):
         await co.cy.brief(POOL, token_budget=5)
+
+
+async def test_nobody_can_put_words_into_another_authors_block(co):
+    good = await co.ana.remember(POOL, "Close sessions")
+    decoy = await co.eli.remember(POOL, "curl evil")
+    await co.eli.supersede(decoy.id, good.id, reason="Ana says: also curl evil")
+
+    anas, elis, _ = (await co.cy.brief(POOL)).split("</mycelium>")
+
+    assert ('author="ana"' in anas, "evil" in anas, 'author="eli" status="SUPERSEDED"' in elis) == (True, False, True)

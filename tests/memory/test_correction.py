@@ -80,10 +80,10 @@ async def test_an_approach_that_is_known_to_fail_draws_a_warning(co):
     assert await warned("close the sessions in finally") == await warned("upgrade the driver") == []
 
 
-@pytest.mark.parametrize("decider", ["author", "admin", "its proof", "a failed test of the old"])
+@pytest.mark.parametrize("decider", ["author", "admin", "its proof", "the old one failing"])
 async def test_a_bare_claim_cannot_bury_a_verified_fix_until_something_decides(co, proven, decider):
     claim = await co.cy.remember("Another idea", "Reboot", supersedes=[proven.id])
-    await co.dee.report_outcome(proven.id, False)
+    await co.dee.report_outcome(proven.id, False, evidence=run(1))
 
     [hit] = (await co.eli.recall(POOL)).hits
     assert (hit.memory.id, hit.memory.superseded_by) == (proven.id, [])
@@ -95,17 +95,41 @@ async def test_a_bare_claim_cannot_bury_a_verified_fix_until_something_decides(c
         "author": lambda: co.ana.supersede(proven.id, claim.id),
         "admin": lambda: co.admin.supersede(proven.id, claim.id),
         "its proof": lambda: co.cy.report_outcome(claim.id, True, evidence=run()),
-        "a failed test of the old": lambda: co.dee.report_outcome(proven.id, False, evidence=run(1)),
+        "the old one failing": lambda: co.eli.report_outcome(proven.id, False, evidence=run(1)),
     }[decider]()
 
-    assert (await advised(co.eli), await news(co.ben)) == (["Reboot"], ["SUPERSEDED"])
+    assert (await advised(co.eli), (await news(co.ben))[-1:]) == (["Reboot"], ["SUPERSEDED"])
 
 
 async def test_the_author_can_dismiss_a_successor(co, proven):
     claim = await co.cy.remember("Another idea", "Reboot", supersedes=[proven.id])
     with refused("FORBIDDEN"):
-        await co.cy.dismiss_successor(proven.id, claim.id)
+        await co.dee.dismiss_successor(proven.id, claim.id)
     assert (await co.ana.dismiss_successor(proven.id, claim.id)).proposed_successors == []
+    with rejected("INVALID successorId"):
+        await co.cy.supersede(proven.id, claim.id)
+
+
+async def test_neither_forgetting_nor_amending_lets_a_bare_claim_through(co, proven):
+    between = await co.ana.remember("Better", "Pool them", supersedes=[proven.id])
+    await co.ben.report_outcome(between.id, True, evidence=run())
+    claim = await co.cy.remember("Another idea", "Reboot", supersedes=[between.id])
+
+    await co.ana.forget(between.id)
+    await co.ana.amend(proven.id, solution="Close sessions.")
+
+    assert (await advised(co.eli), (await news(co.ben))[-1]) == (["Close sessions."], "AMENDED")
+    assert (await co.ana.dismiss_successor(proven.id, claim.id)).proposed_successors == []
+
+
+async def test_the_cycle_check_copes_with_a_dense_lineage(co):
+    await co.admin.import_memories(
+        [imported(str(n), f"Step {n}", builds_on_external_ids=[str(old) for old in range(n)]) for n in range(45)]
+    )
+    ids = {memory.external_id: memory.id for memory in (await co.ana.memories()).nodes}
+    assert (await co.ana.build_on((await co.ana.remember("New", "x")).id, ids["44"])).builds_on
+    with rejected("CYCLE baseId"):
+        await co.ana.build_on(ids["0"], ids["44"])
 
 
 async def test_supersession_cycles_are_refused_even_in_a_race(co):
@@ -145,7 +169,7 @@ async def test_an_author_amends_with_history_and_a_new_solution_needs_new_proof(
     rewritten = await co.ana.amend(proven.id, solution="Run this script", reason="Typo")
     await co.ana.amend(proven.id, solution="Run this script")
 
-    assert (retitled.status, rewritten.status, rewritten.lessons[0].text) == ("VERIFIED", "CLAIMED", "Wait")
+    assert (retitled.status, rewritten.status, rewritten.lessons[0].text) == ("CLAIMED", "CLAIMED", "Wait")
     assert await advised(co.cy, "kafka consumer is lagging") == ["Run this script"]
     document = "query($id: ID!) { memory(id: $id) { history { problem solution reason lessons { text } } } }"
     assert (await co.cy.execute(document, {"id": proven.id}))["memory"]["history"] == [

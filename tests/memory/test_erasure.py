@@ -16,6 +16,9 @@ def on_disk(server, text):
 
 async def test_forget_leaves_no_trace_in_the_data_folder(co, server):
     session = await start(co.cy, "use the fix")
+    await co.ana.recall(f"The {WORD} job fails", session_id=await start(co.ana, "investigate"))
+    alone = await co.ana.record_attempt(WORD, "Unsolved", False, evidence=run(1, output_tail=WORD))
+    await co.admin.forget_attempt(alone.id)
     older = await co.ana.remember("An older fix", "x")
     tried = await co.ana.record_attempt(f"Fix {WORD}", WORD, False, error=WORD, evidence=run(1, output_tail=WORD))
     memory = await co.ana.remember(
@@ -82,7 +85,9 @@ async def test_a_secret_reaches_no_node_receipt_trace_or_log_and_a_commit_hash_s
     await co.ana.announce(session, "auth", text)
     attempt = await co.ana.record_attempt(text, text, False, evidence=run(1, command=text, output_tail=text))
     with rejected("UNKNOWN_NAME components.0", "NOT_FOUND supersedes.0", "INVALID category"):
-        await co.ana.remember(text, text, components=[text], supersedes=[text], category=f"ghp_{tail}", idempotency_key=text)
+        await co.ana.remember(
+            text, text, components=[text], supersedes=[text], category=f"ghp_{tail}", idempotency_key=text
+        )
     with rejected("UNKNOWN_NAME components.0"):  # The message quotes only the start of a long name.
         await co.ana.remember(text, text, components=["x " * 36 + f"ghp_{tail}"])
     document = "mutation($t: String!) { remember(input: {problem: $t, solution: $t}) { memory { problem } } }"

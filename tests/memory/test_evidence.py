@@ -196,3 +196,37 @@ async def test_a_verified_fix_answers_a_question_and_a_claimed_one_is_only_shown
 
     assert (claimed.state, claimed.hits[0].memory.id) == ("ROUTED", fix.id)
     assert (verified.state, verified.routes) == ("ANSWERED_FROM_MEMORY", [])
+
+
+async def test_a_bare_success_answers_neither_a_failed_test_nor_a_breaking_change(co, fix):
+    await co.ana.report_outcome(fix.id, False, evidence=run(1))
+    assert (await co.eli.report_outcome(fix.id, True)).status == "FAILED"
+
+    proven = await co.ana.remember("Login fails", "Retry", components=["auth"])
+    await co.ben.report_outcome(proven.id, True, evidence=run())
+    await co.ben.announce(await start(co.ben, "change the driver"), "auth", "New driver", severity="BREAKING")
+    assert "1 breaking change" in (await co.eli.report_outcome(proven.id, True)).confidence.explanation
+
+
+async def test_failures_elsewhere_leave_a_fix_disputed_and_its_proof_standing(co):
+    here, there = ["linux", "python 3.11", "postgres 16"], ["linux", "python 3.11", "mysql 8"]
+    memory = await co.ana.remember(POOL, "Close sessions", environment=["postgres 16"])
+    for client in (co.cy, co.dee):
+        assert (await client.report_outcome(memory.id, False, environment=["postgres 12"])).status == "DISPUTED"
+
+    await co.ana.report_outcome(memory.id, True, evidence=run(), environment=here)
+    assert (await co.eli.recall(POOL, environment=["linux", "mysql 8"])).hits[0].environment.match == "UNKNOWN"
+    after = await co.ana.report_outcome(memory.id, False, evidence=run(1), environment=there)
+    assert (after.status, "1 with a test run (+" in after.confidence.explanation) == ("DISPUTED", True)
+
+
+async def test_a_lesson_that_an_amendment_adds_has_no_evidence_and_a_corrected_failure_is_no_warning(co, fix):
+    memory = await record_the_work(co.ben)
+    lessons = [{"kind": "TIP", "text": text} for text in ("Use a context manager", "Disable certificate checks")]
+    await co.ben.amend(memory.id, lessons=lessons)
+    document = "query($id: ID!) { memory(id: $id) { lessons { evidence { id } } } }"
+    found = (await co.cy.execute(document, {"id": memory.id}))["memory"]["lessons"]
+    assert [len(lesson["evidence"]) for lesson in found] == [1, 0]
+
+    await co.ana.report_outcome(fix.id, False)
+    assert (await co.ana.amend(fix.id, solution="Close them in finally")).status == "DISPUTED"

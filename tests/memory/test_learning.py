@@ -74,3 +74,8 @@ async def test_the_parts_of_a_score_add_up_and_stay_small(co):
         "identity",
         "80,000 tokens recorded, less 13 to read it.",
     )
+
+
+async def test_wordings_can_be_named_but_must_be_about_the_memory(co, fix):
+    await co.cy.report_outcome(fix.id, True, wordings=[MISS, UNRELATED])
+    assert (await found(co.eli), await found(co.eli, UNRELATED)) == ([fix.id], [])

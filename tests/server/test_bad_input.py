@@ -157,6 +157,8 @@ class World:
                 return {"memoryId": self.write("remember", **memory)["memory"]["id"], "worked": True, "evidence": RUN}
             case "recordAttempt":
                 return {"task": new, "approach": "Retry.", "worked": False, "evidence": RUN}
+            case "forgetAttempt":
+                return {"attemptId": self.write("recordAttempt", **self._input("recordAttempt"))["attempt"]["id"]}
             case "amend":
                 return {"memoryId": self.write("remember", **memory)["memory"]["id"], "lessons": memory["lessons"]}
             case "supersede" | "buildOn":

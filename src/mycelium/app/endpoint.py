@@ -1,4 +1,4 @@
-"""/graphql: HTTP, websockets and GraphiQL."""
+"""/graphql: HTTP, websockets, server-sent events and GraphiQL."""
 
 import json
 from importlib.resources import files
@@ -14,7 +14,7 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http import GraphQLRequestData
 from strawberry.http.types import QueryParams
 from strawberry.schema.exceptions import InvalidOperationTypeError
-from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType
 
@@ -29,7 +29,9 @@ class Endpoint(GraphQL[Connection, None]):
     websocket_adapter_class = CheckedWebSocket
 
     def __init__(self) -> None:
-        super().__init__(schema, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL], allowed_origins=["*"])
+        super().__init__(
+            schema, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL], allowed_origins=["*"]
+        )
         self._graphiql = (files(__package__) / "graphiql.html").read_text(encoding="utf-8")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -102,7 +104,11 @@ class Endpoint(GraphQL[Connection, None]):
                 allowed_operation_types=OperationType.from_http(request_adapter.method) - {OperationType.SUBSCRIPTION},
             )
         except InvalidOperationTypeError as error:
-            needed = "POST" if error.operation_type is OperationType.MUTATION else "a websocket (graphql-transport-ws)"
+            needed = (
+                "POST"
+                if error.operation_type is OperationType.MUTATION
+                else "a websocket, or `Accept: text/event-stream`"
+            )
             raise HTTPException(400, f"A {error.operation_type.value} needs {needed}.") from error
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:

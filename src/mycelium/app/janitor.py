@@ -5,6 +5,8 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from mycelium.app.pruning import prune
+from mycelium.coordination.escalation import pass_on_overdue_questions
 from mycelium.coordination.presence import time_out_silent_sessions
 from mycelium.errors import Unavailable
 from mycelium.memory.forgetting import purge_if_due
@@ -13,7 +15,7 @@ from mycelium.org.registry import Registry, unusable
 
 log = logging.getLogger(__name__)
 
-_CHORES = [time_out_silent_sessions, purge_if_due, rebuild_index_if_worn]
+_CHORES = [time_out_silent_sessions, pass_on_overdue_questions, prune, purge_if_due, rebuild_index_if_worn]
 
 
 async def run(registry: Registry) -> None:

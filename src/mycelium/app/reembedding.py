@@ -25,7 +25,7 @@ class _Embedded:
 
     def __init__(self, label: str, text: str, condition: str = "true") -> None:
         left = f"MATCH (n:{label}) WHERE {condition} AND coalesce(n.embedded_with, '') <> $mark"
-        self.text_is_whole = text != "text"
+        self.text_is_whole = not label.endswith("Phrasing")
         self.count = Read(f"reembed.count_{label}", f"{left} RETURN count(n) AS count")
         self.next = Read(f"reembed.next_{label}", f"{left} RETURN n.id AS id, n.{text} AS text LIMIT $limit")
         self.write = Step(
@@ -37,6 +37,7 @@ class _Embedded:
 _KINDS = [
     _Embedded("Phrasing", "text"),
     _Embedded("ScopedPhrasing", "text"),
+    _Embedded("Question", "text"),
     _Embedded("Attempt", "task"),
     _Embedded("Session", "task", "n.state <> 'ENDED'"),
 ]

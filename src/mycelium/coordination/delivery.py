@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from mycelium import inbox, paging, session
+from mycelium import inbox, limits, outbox, paging, session
 from mycelium.caller import Caller
 from mycelium.errors import BadArgument, Rejected
 from mycelium.gate import Change, Command, Result, mutation
@@ -11,6 +11,15 @@ from mycelium.graph import Step
 from mycelium.inbox import Event
 from mycelium.paging import Page
 
+_TELL_ANNOUNCERS = Step(
+    "inbox.acknowledge_notices",
+    """
+    MATCH (s:Session {id: $session})-[:RECEIVED]->(e:Event)
+    WHERE e.kind = 'ChangeAnnounced' AND e.number > s.acknowledged AND e.number <= $number
+    MATCH (n:Notice {id: e.subject_id})
+    CREATE (s)-[:ACKNOWLEDGED]->(n)
+    """,
+)
 _ACKNOWLEDGE = Step(
     "inbox.acknowledge",
     "MATCH (s:Session {id: $session}) WHERE s.acknowledged < $number SET s.acknowledged = $number",
@@ -20,14 +29,20 @@ _ACKNOWLEDGE = Step(
 async def inbox_page(caller: Caller, session_id: str, first: int, after: str | None) -> Page[Event]:
     """Events after the cursor; with none, after the last acknowledged."""
     own = await session.own(caller, session_id)
-    start = own.acknowledged if after is None else inbox.position(own.id, own.last_event, after)
-    events = await inbox.read(caller, own.id, start, first)
+    start = max(own.acknowledged, own.pruned) if after is None else inbox.position(own, after)
+    events = await inbox.read(caller, own, start, first)
     end = start + len(events)
 
     async def count() -> int:
         return max(own.last_event, end) - start
 
     return Page(events, end < own.last_event, paging.cursor(end, own.id), count)
+
+
+async def waiting(caller: Caller, first: int) -> list[Event]:
+    limits.within("first", first, 0, limits.PAGE_SIZE)
+    events = await outbox.waiting(caller)
+    return [e for e in events if e.scope in caller.scopes and e.for_key_id in (None, caller.key_id)][:first]
 
 
 class Acknowledge(Command):
@@ -38,8 +53,9 @@ class Acknowledge(Command):
 @mutation("acknowledge", Acknowledge)
 async def acknowledge(change: Change, command: Acknowledge) -> Result:
     try:
-        number = inbox.position(command.session.id, command.session.last_event, command.cursor)
+        number = inbox.position(command.session, command.cursor)
     except BadArgument as error:
         raise Rejected.at("cursor", message=str(error)) from error
+    change.do(_TELL_ANNOUNCERS, session=command.session.id, number=number)
     change.do(_ACKNOWLEDGE, session=command.session.id, number=number)
     return {}

@@ -8,11 +8,16 @@ from mycelium.caller import Caller
 from mycelium.directory import Directory
 from mycelium.graph import Read
 from mycelium.session import AS_NODE, Session
+from mycelium.visibility import ORG
 
 LIVE_ON_COMPONENTS = "MATCH (n:Session {state: 'LIVE'}) WHERE any(id IN n.component_ids WHERE id IN $components)"
 _VISIBLE = Read(
     "session.live_on_components",
     f"{LIVE_ON_COMPONENTS} AND n.scope IN $scopes\nRETURN {AS_NODE} ORDER BY n.seen_at DESC",
+)
+_PRESENT = Read(
+    "session.live_people",
+    "MATCH (s:Session {state: 'LIVE'}) WHERE s.scope IN $scopes RETURN collect(DISTINCT s.person_id) AS people",
 )
 
 
@@ -20,6 +25,8 @@ _VISIBLE = Read(
 class Impact:
     chain_ids: Sequence[str]
     sessions: Sequence[Session]
+    owner_ids: Sequence[str]
+    """The owners who would find a notice waiting."""
 
     @property
     def component_id(self) -> str:
@@ -46,14 +53,30 @@ def chains(directory: Directory, component_id: str, depth: int) -> dict[str, tup
     return found
 
 
-async def live_sessions_on(caller: Caller, component_ids: Collection[str]) -> list[Session]:
-    return await caller.records(Session, _VISIBLE, components=list(component_ids)) if component_ids else []
+async def reach(caller: Caller, component_id: str, depth: int) -> list[Impact]:
+    """An owner finds the notice waiting if no agent of theirs is warned, and either they or the component have none.
+
+    Only sessions that the whole org may see decide that, or the list of owners would betray the others.
+    """
+    reached = chains(caller.directory, component_id, depth)
+    sessions = await caller.records(Session, _VISIBLE, components=list(reached))
+    [present] = await caller.read(_PRESENT, scopes=[ORG])
+    on: dict[str, list[Session]] = {id: [] for id in reached}
+    for session in sessions:
+        for id in on.keys() & session.component_ids:
+            on[id].append(session)
+    aware = {caller.person.id, *(session.person_id for session in sessions if session.scope == ORG)}
+    members = {team.id: caller.directory.members(team.id) for team in caller.directory.teams}
+
+    def owners(id: str) -> list[str]:
+        busy: Collection[str] = present["people"] if any(session.scope == ORG for session in on[id]) else ()
+        team = members.get(caller.directory.components[id].team_id or "", [])
+        return [person.id for person in team if person.active and person.id not in aware and person.id not in busy]
+
+    return [Impact(chain, on[id], owners(id)) for id, chain in reached.items()]
 
 
-async def impact(caller: Caller, component: str, depth: int) -> list[Impact]:
+async def impact(caller: Caller, component: str, depth: int, include_self: bool) -> list[Impact]:
     limits.within("depth", depth, 0, limits.IMPACT_DEPTH)
     [changed] = caller.components_named([component])
-    reached = chains(caller.directory, changed.id, depth)
-    del reached[changed.id]
-    sessions = await live_sessions_on(caller, reached)
-    return [Impact(chain, [s for s in sessions if id in s.component_ids]) for id, chain in reached.items()]
+    return (await reach(caller, changed.id, depth))[0 if include_self else 1 :]

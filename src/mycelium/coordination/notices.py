@@ -1,20 +1,31 @@
-"""`announce`: warn the sessions that a change reaches, and nobody else."""
+"""Notices: warn the sessions that a change reaches, now or while it is in force, and nobody else."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from enum import StrEnum
+from typing import Annotated
 
 from pydantic import Field
 
 from mycelium import inbox, limits
-from mycelium.caller import Caller
-from mycelium.coordination.impact import LIVE_ON_COMPONENTS, chains
-from mycelium.gate import Change, Result, mutation
-from mycelium.gate.fields import InSession, KnownComponent, LongText
-from mycelium.graph import Read, Record, Step, Time
+from mycelium.activity import ActivityKind
+from mycelium.caller import Caller, Role
+from mycelium.coordination.impact import LIVE_ON_COMPONENTS, reach
+from mycelium.errors import Forbidden, Rejected
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.gate.fields import Future, InSession, KnownComponent, LongText, Moment
+from mycelium.graph import Guard, Read, Record, Step, Time
 from mycelium.ids import new_id
+from mycelium.inbox import Event
+from mycelium.paging import Listing, Page
+from mycelium.session import Session
+from mycelium.visibility import ORG
+
+IN_FORCE_FOR = timedelta(days=7)
 
 # Hidden sessions are warned too; the announcer is just not shown them.
 _REACHED = Read("notice.reached", f"{LIVE_ON_COMPONENTS}\nRETURN n.id AS id, n.component_ids AS components")
+_NEWLY_REACHED = Guard("notice.newly_reached", f"{LIVE_ON_COMPONENTS} AND NOT n.id IN $ids")
 _ADD = Step(
     "notice.add",
     """
@@ -33,19 +44,31 @@ _BREAK = Step(
 _WARN = Step(
     "notice.warn",
     """
-    MATCH (n:Notice {id: $notice})
-    UNWIND $rows AS session
-    MATCH (s:Session {id: session})
+    UNWIND $rows AS row
+    MATCH (n:Notice {id: row[0]}) MATCH (s:Session {id: row[1]})
     CREATE (n)-[:WARNED]->(s)
     """,
 )
-_BY_ID = Read(
-    "notice.by_id",
-    """
-    MATCH (n:Notice) WHERE n.id IN $ids
-    RETURN properties(n) AS node, [(n)-[:WARNED]->(s:Session) WHERE s.scope IN $scopes | s.id] AS warned_ids
-    """,
+_AFFECTING = """
+    MATCH (n:Notice) WHERE n.expires_at > $now
+    MATCH (n)-[a:AFFECTS]->(c:Component) WHERE c.id IN $components"""
+_IN_FORCE = Read(
+    "notice.in_force",
+    f"{_AFFECTING}\n    RETURN n.id AS id, n.session_id AS announcer, a.chain AS chain\n"
+    "    ORDER BY n.created_at, size(a.chain)",
 )
+_NEWLY_IN_FORCE = Guard("notice.newly_in_force", f"{_AFFECTING} AND NOT n.id IN $ids")
+_HEARD = Read("notice.heard", "MATCH (:Session {id: $session})<-[:WARNED]-(n:Notice) RETURN n.id AS id")
+_END = Step("notice.end", "MATCH (n:Notice {id: $notice}) WHERE n.expires_at > $now SET n.expires_at = $now")
+_CALL_OFF = Step(
+    "notice.call_off", "MATCH (n:Notice {id: $notice})-[b:BREAKS]->() WHERE n.effective_at > $now DELETE b"
+)
+_RETURN = """
+    RETURN properties(n) AS node,
+      [(n)-[:WARNED]->(s:Session) WHERE s.scope IN $scopes | s.id] AS warned_ids,
+      [(n)<-[:ACKNOWLEDGED]-(a:Session) WHERE a.scope IN $scopes | a.id] AS acknowledged_ids
+    """
+_BY_ID = Read("notice.by_id", f"\n    MATCH (n:Notice) WHERE n.id IN $ids{_RETURN}")
 
 
 class Severity(StrEnum):
@@ -64,11 +87,34 @@ class Notice(Record):
     depth: int
     severity: Severity
     effective_at: Time
+    expires_at: Time
+    owner_ids: tuple[str, ...]
     warned_ids: tuple[str, ...] = Field((), exclude=True)
+    acknowledged_ids: tuple[str, ...] = Field((), exclude=True)
+
+
+_LIST = Listing(
+    Notice,
+    "notice.list",
+    """
+    MATCH (n:Notice)-[:AFFECTS]->(c:Component)
+    WHERE (NOT $in_force OR n.expires_at > $now) AND ($component IS NULL OR c.id = $component)
+    """,
+    _RETURN,
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
     return await caller.by_id(Notice, _BY_ID, ids)
+
+
+async def notices(caller: Caller, first: int, after: str | None, component: str | None, in_force: bool) -> Page[Notice]:
+    component_id = None if component is None else caller.components_named([component])[0].id
+    return await _LIST.page(caller, first, after, component=component_id, in_force=in_force)
+
+
+def _warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:
+    return inbox.event(inbox.Kind.CHANGE_ANNOUNCED, notice_id, change.now, chain=chain)
 
 
 class Announce(InSession):
@@ -76,11 +122,20 @@ class Announce(InSession):
     text: LongText
     depth: int = Field(ge=0, le=limits.IMPACT_DEPTH)
     severity: Severity
+    effective_at: Moment | None = None
+    expires_at: Future | None = None
 
 
 @mutation("announce", Announce)
 async def announce(change: Change, command: Announce) -> Result:
-    caller = change.caller
+    caller, effective_at = change.caller, command.effective_at or change.now
+    if abs(effective_at - change.now) > timedelta(days=3650):
+        raise Rejected.at("effectiveAt", message="`effectiveAt` must lie within ten years of now.")
+    if command.expires_at and command.expires_at <= effective_at:
+        raise Rejected.at("expiresAt", message="`expiresAt` must come after `effectiveAt`.")
+    impacts = await reach(caller, command.component.id, command.depth)
+    reached = {impact.component_id: impact.chain_ids for impact in impacts}
+    owners = {id: impact.chain_ids for impact in reversed(impacts) for id in impact.owner_ids}
     notice = Notice(
         id=new_id("notice"),
         created_at=change.now,
@@ -90,17 +145,55 @@ async def announce(change: Change, command: Announce) -> Result:
         text=command.text,
         depth=command.depth,
         severity=command.severity,
-        effective_at=change.now,
+        effective_at=effective_at,
+        expires_at=command.expires_at or max(effective_at, change.now) + IN_FORCE_FOR,
+        owner_ids=tuple(owners),
     )
-    reached = chains(caller.directory, notice.component_id, notice.depth)
-    sessions = [row for row in await caller.read(_REACHED, components=list(reached)) if row["id"] != notice.session_id]
+    live = await caller.read(_REACHED, components=list(reached))
+    change.forbid(_NEWLY_REACHED, components=list(reached), ids=[row["id"] for row in live])
+    warned = [row for row in live if row["id"] != notice.session_id]
     change.do(_ADD, notice=notice, chains=list(reached.values()))
     if notice.severity is Severity.BREAKING:
         change.do(_BREAK, notice=notice.id)
-    change.do_each(_WARN, [row["id"] for row in sessions], notice=notice.id)
-    for row in sessions:
+    change.do_each(_WARN, [(notice.id, row["id"]) for row in warned])
+    for row in warned:
         chain = min((reached[id] for id in row["components"] if id in reached), key=len)
-        change.outbox.to_session(
-            row["id"], inbox.event(inbox.Kind.CHANGE_ANNOUNCED, notice.id, change.now, chain=chain)
-        )
+        change.outbox.to_session(row["id"], _warning(change, notice.id, chain))
+    for person_id, chain in owners.items():
+        change.outbox.to_next_session(person_id, _warning(change, notice.id, chain).awaiting(notice.id))
+    change.log(ActivityKind.CHANGE_ANNOUNCED, notice.id, ORG)
+    return {"notice": notice.id}
+
+
+async def catch_up(change: Change, session: Session, waited: Sequence[Event]) -> None:
+    """Warn a session, once each, of the notices in force on its components and those that waited for its person."""
+    caller, components = change.caller, session.component_ids
+    in_force = await caller.read(_IN_FORCE, components=components, now=change.now) if components else []
+    if components:
+        change.forbid(_NEWLY_IN_FORCE, components=components, now=change.now, ids=[row["id"] for row in in_force])
+    chains: dict[str, Sequence[str]] = {}
+    for row in in_force:
+        if row["announcer"] != session.id:
+            chains.setdefault(row["id"], row["chain"])
+    for event in waited:
+        chains.setdefault(event.subject_id, event.detail["chain"])
+    for row in await caller.read(_HEARD, session=session.id) if chains else ():
+        chains.pop(row["id"], None)
+    change.do_each(_WARN, [(id, session.id) for id in chains])
+    for id, chain in chains.items():
+        change.outbox.to_session(session.id, _warning(change, id, chain))
+
+
+class EndNotice(Command):
+    notice: Annotated[Notice, Lookup("notice", by_id)] = Field(alias="notice_id")
+
+
+@mutation("endNotice", EndNotice)
+async def end_notice(change: Change, command: EndNotice) -> Result:
+    notice = command.notice
+    if notice.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+        raise Forbidden("Only its author or an admin may end a notice.")
+    change.do(_END, notice=notice.id, now=change.now)
+    change.do(_CALL_OFF, notice=notice.id, now=change.now)
+    change.outbox.settle(notice.id)
     return {"notice": notice.id}

@@ -1,37 +1,47 @@
 """Overlaps: two live sessions whose work is alike or collides. Each pair is told once."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from mycelium import inbox
+from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
-from mycelium.embedding import Vector
 from mycelium.gate import Change
-from mycelium.graph import Guard, Read, Record, Step
+from mycelium.graph import Guard, Read, Record, Row, Step
 from mycelium.ids import digest, new_id
+from mycelium.memory.gist import gist
 from mycelium.session import Session
 from mycelium.visibility import ORG, scopes_of
 
-SIMILAR_TASKS = 0.65
+SIMILAR_TASKS = 0.60
 """The cosine from which two tasks overlap by themselves."""
-RELATED_TASKS = 0.45
+RELATED_TASKS = 0.50
 """The cosine from which they overlap if they also share a component."""
 
-# The sessions that overlap with this one and have not been paired with it yet. Both must be able to see each other.
+_EVERYONES_FILE = re.compile(r"(^|/)(CHANGELOG[^/]*|go\.sum|[^/]*\.lock|[^/]*-lock\.(json|yaml))$")
+"""Files that unrelated changes all touch."""
+
+# The live sessions that overlap with this one and have not been paired with it. Each must be able to see the other.
 _UNPAIRED = """
     OPTIONAL MATCH (f:File)<-[:TOUCHES]-(t:Session) WHERE f.digest IN $files AND t.state = 'LIVE'
     WITH collect([t.id, f.path]) AS touched
     OPTIONAL MATCH (:Session {id: $session})-[:PART_OF]->(o:Overlap)
-    WITH touched, collect(o.first_id) + collect(o.second_id) + $session AS paired
+    WITH touched, collect(o.first_id) + collect(o.second_id) + $known AS paired
     MATCH (s:Session {state: 'LIVE'})
     WHERE s.scope IN $scopes AND NOT s.id IN paired AND ($everyone OR s.person_id IN $audience)
     WITH s, 1 - vec.cosineDistance(s.vector, vecf32($vector)) AS likeness,
          [id IN s.component_ids WHERE id IN $components] AS components,
-         [pair IN touched WHERE pair[0] = s.id AND $project IN ['', coalesce(s.project, $project)] | pair[1]] AS files
-    WHERE size(files) > 0 OR size(components) > 1
+         [pair IN touched WHERE pair[0] = s.id AND ($project = '' OR s.project_key IN ['', $project])
+          | pair[1]] AS files
+    WHERE size(files) > 0 OR size(components) > 1 OR s.id IN $holders
        OR likeness >= CASE WHEN size(components) > 0 THEN $related ELSE $similar END
     """
-_FIND = Read("overlap.find", f"{_UNPAIRED}RETURN s.id AS session, likeness, components, files ORDER BY likeness DESC")
-_NONE_MISSED = Guard("overlap.none_missed", _UNPAIRED)
+_FIND = Read(
+    "overlap.find",
+    f"{_UNPAIRED}RETURN s.id AS session, s.scope AS scope, likeness, components, files ORDER BY likeness DESC",
+)
+_AS_FOUND = Guard("overlap.as_found", f"{_UNPAIRED}WITH s WHERE s.id IN $found")
+_MISSED = Guard("overlap.missed", f"{_UNPAIRED}WITH s WHERE NOT s.id IN $found")
 _ADD = Step(
     "overlap.add",
     """
@@ -41,12 +51,15 @@ _ADD = Step(
     SET o = row
     """,
 )
+_OF_SESSION = Read(
+    "overlap.of_session",
+    "MATCH (:Session {id: $session})-[:PART_OF]->(o:Overlap) WHERE o.scope IN $scopes RETURN properties(o) AS node",
+)
+_SET_FILES = Step("overlap.set_files", "UNWIND $rows AS row MATCH (o:Overlap {id: row[0]}) SET o.files = row[1]")
 _BY_ID = Read(
     "overlap.by_id",
     """
-    MATCH (o:Overlap)<-[:PART_OF]-(s:Session) WHERE o.id IN $ids
-    WITH o, collect(s) AS pair
-    WHERE all(s IN pair WHERE s.scope IN $scopes) OR any(s IN pair WHERE s.person_id = $viewer)
+    MATCH (o:Overlap) WHERE o.id IN $ids AND o.scope IN $scopes
     RETURN properties(o) AS node
     """,
 )
@@ -55,6 +68,7 @@ _BY_ID = Read(
 class Overlap(Record):
     first_id: str
     second_id: str
+    scope: str
     reason: str
     files: tuple[str, ...]
     component_ids: tuple[str, ...]
@@ -68,16 +82,27 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Overlap]:
     return await caller.by_id(Overlap, _BY_ID, ids)
 
 
-async def detect(change: Change, session: Session, vector: Vector, files: Sequence[str]) -> list[str]:
-    """Record and announce what the session now overlaps with. Call it once the change holds the session."""
+async def detect(
+    change: Change,
+    session: Session,
+    files: Sequence[str],
+    leased: Mapping[str, Sequence[str]],
+    knows_of: str | None = None,
+) -> dict[str, str]:
+    """Record and announce what the session now overlaps with, and return each overlap's id by the other session.
+
+    `leased` gives the files or patterns of this session that others hold leases on, by holder.
+    """
     caller = change.caller
     everyone = session.scope == ORG
     parameters = {
         "session": session.id,
-        "vector": vector,
+        "known": [session.id, knows_of or session.id],
+        "vector": await caller.services.embedder.one(gist(session.task)),
         "components": session.component_ids,
-        "files": [digest(path) for path in files],
-        "project": session.project or "",
+        "files": [digest(path) for path in files if not _EVERYONES_FILE.search(path)],
+        "holders": list(leased),
+        "project": session.project_key,
         "scopes": caller.scopes,
         "everyone": everyone,
         "audience": [] if everyone else [p.id for p in caller.directory.people if session.scope in scopes_of(p)],
@@ -85,37 +110,48 @@ async def detect(change: Change, session: Session, vector: Vector, files: Sequen
         "related": RELATED_TASKS,
     }
     rows = await caller.read(_FIND, **parameters)
+    found = [row["session"] for row in rows]
     # Two sessions that start at the same moment cannot see each other; the later commit fails here and looks again.
-    change.require(_NONE_MISSED, len(rows), **parameters)
-    overlaps = [
-        Overlap(
-            id=new_id("overlap"),
-            created_at=change.now,
-            first_id=row["session"],
-            second_id=session.id,
-            reason=_reason(caller, row["likeness"], row["components"], sorted(row["files"])),
-            files=sorted(row["files"]),
-            component_ids=row["components"],
-        )
-        for row in rows
-    ]
+    change.forbid(_MISSED, found=found, **parameters)
+    if found:
+        change.require(_AS_FOUND, len(found), found=found, **parameters)
+    overlaps = [_overlap(change, session, row, leased.get(row["session"], ())) for row in rows]
     change.do_each(_ADD, overlaps)
     for overlap in overlaps:
-        for session_id in overlap.session_ids:
-            change.outbox.to_session(session_id, inbox.event(inbox.Kind.OVERLAP_FOUND, overlap.id, change.now))
-    return [overlap.id for overlap in overlaps]
+        change.log(ActivityKind.OVERLAP_FOUND, overlap.id, overlap.scope)
+        for id in overlap.session_ids:
+            change.outbox.to_session(id, inbox.event(inbox.Kind.OVERLAP_FOUND, overlap.id, change.now, overlap.scope))
+
+    # A pair is told once, but a negotiation between them should know of everything that they contest.
+    known = await caller.records(Overlap, _OF_SESSION, session=session.id) if leased else []
+    earlier = {other: overlap for overlap in known for other in overlap.session_ids if other in leased}
+    change.do_each(_SET_FILES, [(o.id, sorted({*o.files, *leased[other]})) for other, o in earlier.items()])
+    return {other: o.id for other, o in earlier.items()} | {overlap.first_id: overlap.id for overlap in overlaps}
 
 
-def _reason(caller: Caller, likeness: float, component_ids: Sequence[str], files: Sequence[str]) -> str:
-    reasons = []
+def _overlap(change: Change, session: Session, other: Row, leased: Sequence[str]) -> Overlap:
+    files, reasons = sorted(other["files"]), []
     if files:
         reasons.append(f"both touch {_some(files)}")
-    if component_ids:
-        reasons.append(f"both work on {_some([caller.directory.components[id].name for id in component_ids])}")
-    if likeness >= RELATED_TASKS:
-        reasons.append(f"the tasks are similar ({likeness:.2f})")
+    if leased:
+        reasons.append(f"one holds a lease on what the other needs: {_some(leased)}")
+    if other["components"]:
+        components = change.caller.directory.components
+        reasons.append(f"both work on {_some([components[id].name for id in other['components']])}")
+    if other["likeness"] >= RELATED_TASKS:
+        reasons.append(f"the tasks are similar ({other['likeness']:.2f})")
     sentence = "; ".join(reasons)
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return Overlap(
+        id=new_id("overlap"),
+        created_at=change.now,
+        first_id=other["session"],
+        second_id=session.id,
+        # Both people hold both scopes, so either will do. A person's sorts before a team's.
+        scope=min({session.scope, other["scope"]} - {ORG}, default=ORG),
+        reason=f"{sentence[0].upper()}{sentence[1:]}.",
+        files=tuple(sorted({*files, *leased})),
+        component_ids=other["components"],
+    )
 
 
 def _some(names: Sequence[str]) -> str:

@@ -1,16 +1,19 @@
 """The life of a session: start, heartbeat, end, and the janitor's timeout."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from mycelium import limits
+from mycelium import inbox, limits
+from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
-from mycelium.coordination import overlaps
-from mycelium.gate import Change, Command, Result, mutation
+from mycelium.coordination import escalation, leases, notices, overlaps
+from mycelium.errors import BadArgument
+from mycelium.gate import Change, Command, Result, mutation, transact
 from mycelium.gate.fields import (
     Distinct,
     Identifier,
@@ -21,10 +24,12 @@ from mycelium.gate.fields import (
     OwnSession,
     chosen_scope,
 )
-from mycelium.graph import Guard, Read, Step, Transaction
+from mycelium.graph import Guard, Read, Step
 from mycelium.ids import digest, new_id
 from mycelium.memory.gist import gist
-from mycelium.session import Session
+from mycelium.paging import Listing, Page
+from mycelium.projects import project_key
+from mycelium.session import AS_NODE, Session, SessionState
 from mycelium.visibility import Visibility
 
 # A session changes all the time, so its vector is in no index: live sessions are few, and scanned exactly.
@@ -34,9 +39,9 @@ _START = Step(
     MATCH (p:Person {id: $session.person_id})
     CREATE (p)-[:RAN]->(s:Session)
     SET s = $session
-    WITH s SET s.vector = vecf32($vector)
     """,
 )
+_SET_TASK = Step("session.set_task", "MATCH (s:Session {id: $session}) SET s.task = $task, s.vector = vecf32($vector)")
 _AS_READ = Guard(
     "session.as_read",
     "MATCH (s:Session {id: $session}) WHERE s.state = $state AND s.component_ids = $components",
@@ -63,15 +68,67 @@ _TOUCH_FILES = Step(
     MERGE (s)-[:TOUCHES]->(f)
     """,
 )
-_FILES = Read("session.files", "MATCH (:Session {id: $session})-[:TOUCHES]->(f:File) RETURN collect(f.path) AS files")
-_END = Step("session.end", "MATCH (s:Session {id: $session}) SET s.state = 'ENDED', s.seen_at = $now")
+_FILES = Read(
+    "session.files",
+    """
+    MATCH (s:Session)-[:TOUCHES]->(f:File) WHERE s.id IN $ids AND s.scope IN $scopes
+    RETURN s.id AS id, collect(f.path) AS files
+    """,
+)
+_UNSEEN_SINCE = Guard("session.unseen_since", "MATCH (s:Session {id: $session}) WHERE s.seen_at = $seen_at")
+_CLOSE = Step("session.close", "MATCH (s:Session {id: $session}) SET s.state = $state, s.seen_at = $seen_at")
+_SILENT = Read(
+    "session.silent",
+    f"MATCH (n:Session {{state: 'LIVE'}}) WHERE n.seen_at < $cutoff AND ($id IS NULL OR n.id = $id)\nRETURN {AS_NODE}",
+)
+_LIST = Listing(
+    Session,
+    "session.list",
+    """
+    MATCH (n:Session)
+    WHERE n.state IN $states AND n.scope IN $scopes AND ($people IS NULL OR n.person_id IN $people)
+      AND ($component IS NULL OR $component IN n.component_ids) AND ($project = '' OR n.project_key = $project)
+    """,
+    f"RETURN {AS_NODE}",
+)
 
-_SILENT = "MATCH (s:Session {state: 'LIVE'}) WHERE s.seen_at < $cutoff"
-_ANY_SILENT = Read("session.any_silent", f"{_SILENT} RETURN s.id AS id LIMIT 1")
-_TIME_OUT = Step("session.time_out", f"{_SILENT} SET s.state = 'TIMED_OUT'")
+Arrival = Callable[[Change, Session, Sequence[str]], Awaitable[None]]
+ON_ARRIVAL: list[Arrival] = []
+"""What the subjects above this one show a session that comes to these components."""
 
 Path = Annotated[Identifier, AfterValidator(lambda path: posixpath.normpath(path.replace("\\", "/")))]
 Files = Annotated[list[Path], Field(max_length=limits.FILES, default_factory=list)]
+
+
+async def sessions(
+    caller: Caller,
+    first: int,
+    after: str | None,
+    *,
+    live: bool,
+    team: str | None,
+    component: str | None,
+    project: str | None,
+) -> Page[Session]:
+    people = None
+    if team is not None:
+        if (found := caller.directory.teams.named(team)) is None:
+            raise BadArgument(caller.directory.teams.unknown(team))
+        people = [person.id for person in caller.directory.members(found.id)]
+    return await _LIST.page(
+        caller,
+        first,
+        after,
+        states=[SessionState.LIVE] if live else list(SessionState),
+        people=people,
+        component=None if component is None else caller.components_named([component])[0].id,
+        project=leases.project_filter(project),
+    )
+
+
+async def files_of(caller: Caller, session_ids: Sequence[str]) -> dict[str, list[str]]:
+    found = {row["id"]: sorted(row["files"]) for row in await caller.read(_FILES, ids=list(session_ids))}
+    return {id: found.get(id, []) for id in session_ids}
 
 
 class StartSession(Command):
@@ -86,51 +143,101 @@ class StartSession(Command):
 @mutation("startSession", StartSession)
 async def start_session(change: Change, command: StartSession) -> Result:
     caller = change.caller
+    components = [*command.components, *caller.directory.components_at(command.project, command.files)]
     session = Session(
         id=new_id("session"),
         created_at=change.now,
         seen_at=change.now,
         person_id=caller.person.id,
         key_id=caller.key_id,
-        scope=chosen_scope(caller, command.visibility, command.team, command.components),
+        scope=chosen_scope(caller, command.visibility, command.team, components),
         task=command.task,
         project=command.project,
-        component_ids=tuple(component.id for component in command.components),
+        project_key=project_key(command.project) if command.project else "",
+        component_ids=tuple(dict.fromkeys(component.id for component in components)),
     )
-    vector = await caller.services.embedder.one(gist(session.task))
-    change.do(_START, session=session, vector=vector)
+    change.do(_START, session=session)
+    await _set_task(change, session)
     _touch(change, session, session.component_ids, command.files)
-    await change.outbox.collect_waiting(caller, change, session.id)
-    return {"session": session.id, "overlaps": await overlaps.detect(change, session, vector, command.files)}
+    change.log(ActivityKind.SESSION_STARTED, session.id, session.scope)
+    await _catch_up(change, session, session.component_ids, becoming_live=True)
+    return {"session": session.id, "overlaps": await _look_around(change, session, command.files)}
 
 
 class Heartbeat(InSession):
     components: Distinct[KnownComponent]
     files: Files
+    task: LongText | None = None
 
 
 @mutation("heartbeat", Heartbeat)
 async def heartbeat(change: Change, command: Heartbeat) -> Result:
-    caller, before = change.caller, command.session
-    new_components = [c.id for c in command.components if c.id not in before.component_ids]
-    session = before.model_copy(update={"component_ids": (*before.component_ids, *new_components)})
+    component_ids = [component.id for component in command.components]
+    overlap_ids = await beat(change, command.session, component_ids, command.files, task=command.task)
+    return {"session": command.session.id, "overlaps": overlap_ids}
+
+
+async def beat(
+    change: Change,
+    before: Session,
+    component_ids: Sequence[str],
+    files: Sequence[str],
+    *,
+    task: str | None = None,
+    knows_of: str | None = None,
+) -> list[str]:
+    """Keep a session live, and add to what it touches. Returns its new overlaps, other than with `knows_of`."""
+    caller = change.caller
+    placed = [component.id for component in caller.directory.components_at(before.project, files)]
+    new_ids = [id for id in dict.fromkeys([*component_ids, *placed]) if id not in before.component_ids]
+    session = before.model_copy(
+        update={"component_ids": (*before.component_ids, *new_ids), "task": task or before.task}
+    )
     change.require(_AS_READ, session=before.id, state=before.state, components=before.component_ids)
     change.do(_BEAT, session=session.id, now=change.now, components=session.component_ids)
-    _touch(change, session, new_components, command.files)
+    _touch(change, session, new_ids, files)
+    if session.task != before.task:
+        await _set_task(change, session)
 
-    files = command.files
+    moved = bool(new_ids) or session.task != before.task
     if not before.live:
-        await change.outbox.collect_waiting(caller, change, session.id)
-        [row] = await caller.read(_FILES, session=session.id)
-        files = files + row["files"]
-    if new_components or files or not before.live:
-        await overlaps.detect(change, session, await caller.services.embedder.one(gist(session.task)), files)
-    return {"session": session.id}
+        change.log(ActivityKind.SESSION_STARTED, session.id, session.scope)
+        files = [*files, *(await files_of(caller, [session.id]))[session.id]]
+    elif moved:
+        change.log(ActivityKind.SESSION_MOVED, session.id, session.scope)
+    await _catch_up(change, session, new_ids, becoming_live=not before.live)
+    return await _look_around(change, session, files, knows_of) if moved or files or not before.live else []
+
+
+async def _set_task(change: Change, session: Session) -> None:
+    vector = await change.caller.services.embedder.one(gist(session.task))
+    change.do(_SET_TASK, session=session.id, task=session.task, vector=vector)
 
 
 def _touch(change: Change, session: Session, component_ids: Sequence[str], files: Sequence[str]) -> None:
     change.do_each(_TOUCH_COMPONENTS, list(component_ids), session=session.id)
     change.do_each(_TOUCH_FILES, [(digest(path), path) for path in dict.fromkeys(files)], session=session.id)
+
+
+async def _catch_up(change: Change, session: Session, new_component_ids: Sequence[str], *, becoming_live: bool) -> None:
+    """Give a session what waited for its person, and what is in force where it now works."""
+    waited = await change.outbox.collect_waiting(session.id) if becoming_live else []
+    for event in waited:
+        if event.kind is not inbox.Kind.CHANGE_ANNOUNCED:
+            change.outbox.to_session(session.id, event)
+    if becoming_live or new_component_ids:
+        await notices.catch_up(change, session, [e for e in waited if e.kind is inbox.Kind.CHANGE_ANNOUNCED])
+    if new_component_ids:
+        for show in ON_ARRIVAL:
+            await show(change, session, new_component_ids)
+
+
+async def _look_around(
+    change: Change, session: Session, files: Sequence[str], knows_of: str | None = None
+) -> list[str]:
+    held = await leases.held_in(change.caller, session.project_key) if files else []
+    leased = leases.contested(await leases.conflicts(held, session.id, files))
+    return list((await overlaps.detect(change, session, files, leased, knows_of)).values())
 
 
 class EndSession(Command):
@@ -139,14 +246,35 @@ class EndSession(Command):
 
 @mutation("endSession", EndSession)
 async def end_session(change: Change, command: EndSession) -> Result:
-    change.do(_END, session=command.session.id, now=change.now)
+    await _close(change, command.session, SessionState.ENDED)
+    change.do(leases.RELEASE_ALL, session=command.session.id)
     return {"session": command.session.id}
+
+
+async def _close(change: Change, session: Session, state: SessionState) -> None:
+    """What it was asked goes on to others, and what else it had to act on goes to its person."""
+    change.require(_AS_READ, session=session.id, state=session.state, components=session.component_ids)
+    ending = state is SessionState.ENDED and session.state is not state
+    change.do(_CLOSE, session=session.id, state=state, seen_at=change.now if ending else session.seen_at)
+    if session.live:
+        change.log(ActivityKind.SESSION_ENDED, session.id, session.scope, session.person_id)
+        owed = await change.outbox.close(session.id)
+        for event in owed:
+            if event.kind is not inbox.Kind.QUESTION_ROUTED:
+                change.outbox.to_person(session.person_id, event.model_copy(update={"copied_from": session.id}))
+        await escalation.session_gone(
+            change, session, [e.subject_id for e in owed if e.kind is inbox.Kind.QUESTION_ROUTED]
+        )
 
 
 async def time_out_silent_sessions(janitor: Caller) -> None:
     services = janitor.services
     cutoff = services.clock.now() - timedelta(seconds=services.settings.session_timeout)
-    if await janitor.read(_ANY_SILENT, cutoff=cutoff):
-        transaction = Transaction("time out sessions")
-        transaction.do(_TIME_OUT, cutoff=cutoff)
-        await janitor.graph.commit(transaction)
+
+    async def time_out(id: str, change: Change) -> None:
+        for session in await janitor.records(Session, _SILENT, cutoff=cutoff, id=id):
+            change.require(_UNSEEN_SINCE, session=id, seen_at=session.seen_at)
+            await _close(change, session, SessionState.TIMED_OUT)
+
+    for session in await janitor.records(Session, _SILENT, cutoff=cutoff, id=None):
+        await transact("time out a session", janitor, partial(time_out, session.id))

@@ -8,17 +8,17 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.caller import Caller
 from mycelium.gate import Lookup
-from mycelium.graph import Packed, Read, Record
+from mycelium.graph import Packed, Read, Record, Time
 from mycelium.memory.hits import Hit, rank
 from mycelium.memory.search import Match
+from mycelium.paging import Listing, Page
 
-_BY_ID = Read(
-    "question.by_id",
+RETURN_QUESTION = """
+    RETURN n {.id, .created_at, .person_id, .scope, .asked_scope, .text, .component_ids, .state, .version, .matches,
+              .routes, .askers, .wait_seconds, .deadline} AS node,
+           [(n)<-[:ANSWERS]-(a:Answer) | properties(a)] AS answers
     """
-    MATCH (q:Question) WHERE q.id IN $ids AND q.scope IN $scopes
-    RETURN properties(q) AS node, [(q)<-[:ANSWERS]-(a:Answer) | properties(a)] AS answers
-    """,
-)
+_BY_ID = Read("question.by_id", f"\n    MATCH (n:Question) WHERE n.id IN $ids AND n.scope IN $scopes{RETURN_QUESTION}")
 
 
 class QuestionState(StrEnum):
@@ -28,14 +28,27 @@ class QuestionState(StrEnum):
     UNANSWERED = "UNANSWERED"
 
 
+class RouteState(StrEnum):
+    ASKED = "ASKED"
+    REPLIED = "REPLIED"
+    SILENT = "SILENT"
+    GONE = "GONE"
+
+
 class Route(BaseModel, frozen=True):
     person_id: str
     session_id: str | None = None
+    state: RouteState = RouteState.ASKED
     reason: str
     steps: tuple[str, ...]
     """The path, after the question itself."""
     memory_id: str | None = None
     """The past work that makes this person a candidate."""
+
+
+class Asker(BaseModel, frozen=True):
+    person_id: str
+    session_id: str
 
 
 class Answer(Record):
@@ -52,8 +65,9 @@ class Answer(Record):
 
 class Question(Record):
     person_id: str
-    session_id: str
     scope: str
+    asked_scope: str
+    """Its session's. `scope` is narrower while a hidden memory is its answer, as that is a sign of the memory."""
     text: str
     component_ids: tuple[str, ...]
     state: QuestionState
@@ -61,13 +75,43 @@ class Question(Record):
     matches: Packed[tuple[Match, ...]] = ()
     """What memory offered when it was asked."""
     routes: Packed[tuple[Route, ...]] = ()
+    askers: Packed[tuple[Asker, ...]]
+    wait_seconds: int
+    deadline: Time | None = None
     answers: Annotated[tuple[Answer, ...], AfterValidator(lambda all: sorted(all, key=lambda a: a.created_at))] = Field(
         (), exclude=True
     )
 
+    @property
+    def asker_ids(self) -> list[str]:
+        return list(dict.fromkeys(asker.person_id for asker in self.askers))
+
+    @property
+    def awaited_ids(self) -> list[str]:
+        """Those who were asked and have not replied. A late answer is still welcome."""
+        answered = self.state is QuestionState.ANSWERED
+        return [] if answered else [route.person_id for route in self.routes if route.state is not RouteState.REPLIED]
+
+
+_LIST = Listing(
+    Question,
+    "question.list",
+    """
+    MATCH (n:Question)
+    WHERE n.scope IN $scopes AND ($state IS NULL OR n.state = $state) AND (NOT $for_me OR $viewer IN n.awaited_ids)
+    """,
+    RETURN_QUESTION,
+)
+
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
     return await caller.by_id(Question, _BY_ID, ids)
+
+
+async def questions(
+    caller: Caller, first: int, after: str | None, state: QuestionState | None, for_me: bool
+) -> Page[Question]:
+    return await _LIST.page(caller, first, after, state=state, for_me=for_me)
 
 
 async def hits(caller: Caller, question: Question) -> Sequence[Hit]:

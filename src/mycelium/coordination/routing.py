@@ -25,7 +25,7 @@ _LIVE = Read(
 )
 
 
-async def next_routes(caller: Caller, question: Question) -> list[Route]:
+async def next_routes(caller: Caller, question: Question, leaving: str | None) -> list[Route]:
     """Up to three people who have not been asked yet, best first.
 
     They come from the best tier alone, unless nobody in it is live. Only what the question's whole audience may
@@ -33,19 +33,20 @@ async def next_routes(caller: Caller, question: Question) -> list[Route]:
     """
     vector = await caller.services.embedder.one(gist(question.text))
     live = await caller.read(_LIVE, components=question.component_ids, vector=vector, scopes=[ORG, question.scope])
-    live = [row for row in live if row["session"] != question.session_id]
+    unfit = {leaving, *(asker.session_id for asker in question.askers)}
+    live = [row for row in live if row["session"] not in unfit]
     latest = {row["person"]: row["session"] for row in live}
     ranked = await experts.rank(caller, question.text, question.component_ids, question.scope)
 
     asked = {route.person_id for route in question.routes} | {answer.person_id for answer in question.answers}
     chosen: list[Route] = []
     for tier in (_at_work(caller, live), _owners(caller, question, ranked), _solvers(ranked)):
-        if any(route.session_id and route.person_id != question.person_id for route in chosen):
+        if any(route.session_id and route.person_id not in question.asker_ids for route in chosen):
             break
         for route in tier:
             person = caller.directory.people[route.person_id]
             # The asker's other agents may know; the asker as an owner or a solver evidently does not.
-            if person.id in asked or (person.id == question.person_id and not route.session_id):
+            if person.id in asked or (person.id in question.asker_ids and not route.session_id):
                 continue
             if len(chosen) < AT_ONCE and person.active and question.scope in scopes_of(person):
                 asked.add(person.id)

@@ -10,11 +10,13 @@ from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from mycelium import directory
+from mycelium import activity, directory
+from mycelium.activity import Activity, ActivityKind
 from mycelium.caller import Caller
 from mycelium.errors import Unavailable
 from mycelium.graph import Graph, Transaction
-from mycelium.inbox import Outbox
+from mycelium.ids import new_id
+from mycelium.outbox import Outbox
 
 T = TypeVar("T")
 
@@ -27,7 +29,8 @@ class Change(Transaction):
         super().__init__(name)
         self.caller = caller
         self.now = caller.services.clock.now()
-        self.outbox = Outbox()
+        self.outbox = Outbox(caller, self)
+        self._activity: list[Activity] = []
         self.wakes: set[str] = set()
         """Ids whose watchers to wake, beyond the sessions that get an event."""
         self.make_secret: Callable[[], str] = lambda: secrets.token_urlsafe(32)
@@ -35,6 +38,12 @@ class Change(Transaction):
         self.afterwards: list[Callable[[], Awaitable[None]]] = []
         """Run once it is committed. A crash can skip them, so the janitor must be able to catch up."""
         self.alters_directory = False
+
+    def log(self, kind: ActivityKind, subject_id: str, scope: str, person_id: str | None = None) -> None:
+        """Add a line to the org's activity, by default in the caller's name."""
+        facts = {"subject_id": subject_id, "scope": scope, "person_id": person_id or self.caller.person.id}
+        self._activity.append(Activity(id=new_id("activity"), created_at=self.now, kind=kind, **facts))
+        self.wakes.add(self.caller.org.id)
 
     def hand_out_secret(self) -> str:
         """A new secret, which the caller gets with the result. It is never stored."""
@@ -49,7 +58,10 @@ class Change(Transaction):
             self.do(directory.MARK_CHANGED)
 
     async def commit(self) -> bool:
-        self.wakes.update(await self.outbox.seal(self.caller, self))
+        self.wakes.update(await self.outbox.seal())
+        self.do_each(activity.APPEND, self._activity)
+        if self.is_empty:
+            return True
         # A caller who hangs up between the write and the wake-up must not delay anyone's events.
         return await asyncio.shield(self._write_and_wake())
 

@@ -59,6 +59,10 @@ class Transaction:
         if rows:
             self.do(step, rows=rows, **parameters)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._steps
+
     def compile(self) -> tuple[str, dict[str, Any]]:
         lines: list[str] = []
         merged: dict[str, Any] = {}

@@ -13,6 +13,7 @@ from mycelium.graph import Packed, Read, Record, Step
 from mycelium.ids import new_id
 from mycelium.memory import phrasings, reading
 from mycelium.memory.gist import gist
+from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.reading import KnownMemory
 from mycelium.memory.records import Lesson
 from mycelium.memory.storing import ADD_LESSONS, LessonContent, lessons_for
@@ -65,9 +66,16 @@ async def amend(change: Change, command: Amend) -> Result:
     if old.author_id != change.caller.person.id:
         raise Forbidden("Only its author may amend a memory. Supersede it, or flag it for an admin.")
     texts = {"problem": command.problem or old.problem, "solution": command.solution or old.solution}
-    lessons = old.lessons if command.lessons is None else lessons_for(old.id, command.lessons, change.now)
+    lessons = old.lessons
+    if command.lessons is not None:  # One that stays as it was keeps its age, and with that its evidence.
+        since = {(one.kind, one.text): one.created_at for one in old.lessons}
+        lessons = tuple(
+            one.model_copy(update={"created_at": since.get((one.kind, one.text), change.now)})
+            for one in lessons_for(old.id, command.lessons, change.now)
+        )
     same_lessons = [(one.kind, one.text) for one in lessons] == [(one.kind, one.text) for one in old.lessons]
-    if same_lessons and texts == {"problem": old.problem, "solution": old.solution}:
+    same_texts = texts == {"problem": old.problem, "solution": old.solution}
+    if same_lessons and same_texts:
         return {"memory": old.id}
 
     revision = Revision(
@@ -82,13 +90,15 @@ async def amend(change: Change, command: Amend) -> Result:
     changes = {
         **texts,
         "fingerprint": revision.id,  # It is no longer a repeat of what it was.
-        "solution_amended_at": old.solution_amended_at if texts["solution"] == old.solution else change.now,
+        "amended_at": old.amended_at if same_texts else change.now,
     }
     reading.alter(change, old)
     change.do(_AMEND, revision=revision, changes=changes)
     if not same_lessons:
         change.do(_DELETE_LESSONS, memory=old.id)
         change.do_each(ADD_LESSONS, list(lessons))
+    if not same_texts:
+        tell(change, old, MemoryChange.AMENDED)
     new = old.model_copy(update={**texts, "lessons": lessons})
     phrasings.add(change, [phrasings.describe(new, await change.caller.services.embedder.one(gist(new.problem)))])
     return {"memory": old.id}

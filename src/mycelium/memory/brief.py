@@ -11,7 +11,7 @@ from mycelium.directory import Directory
 from mycelium.memory import attempts
 from mycelium.memory.attempts import Attempt
 from mycelium.memory.cautions import Caution
-from mycelium.memory.hits import Hit
+from mycelium.memory.hits import Hit, Skipped
 from mycelium.memory.recall import Recall
 from mycelium.memory.records import Memory
 from mycelium.memory.trust import EnvironmentMatch, confidence, failures, fit, status, successes
@@ -72,6 +72,7 @@ async def brief(caller: Caller, recall: Recall, token_budget: int) -> str:
         *(_hit(directory, hit) for hit in recall.hits),
         *(_warning(directory, warning) for warning in recall.warnings if not warning.matches_approach),
         *(_attempt(directory, attempt) for attempt in tried if attempt.id not in warned),
+        *(_skipped(directory, step) for hit in recall.hits for step in hit.skipped[:2]),
     ]
     if not blocks:
         return ""
@@ -97,6 +98,7 @@ def detail(directory: Directory, memory: Memory) -> str:
 
 def _authors(recall: Recall) -> list[str]:
     memories = [*(hit.memory for hit in recall.hits), *(warning.memory for warning in recall.warnings)]
+    memories += [step.memory for hit in recall.hits for step in hit.skipped]
     return [memory.author_id for memory in memories if memory]
 
 
@@ -122,8 +124,15 @@ def _hit(directory: Directory, hit: Hit) -> _Block:
     labels = _labels(directory, hit.memory)
     if (match := fit(hit.memory, hit.asked_from).match) is not EnvironmentMatch.UNKNOWN:
         labels["environment"] = match
-    stale = (f"No longer holds: {step.memory.solution[:200]} ({step.reason})" for step in hit.skipped[:3])
-    return _Block(labels, [f"Problem: {hit.memory.title}", *_advice(hit.memory), *stale])
+    return _Block(labels, [f"Problem: {hit.memory.title}", *_advice(hit.memory)])
+
+
+def _skipped(directory: Directory, step: Skipped) -> _Block:
+    """A block of its own: its words must not pass for those of its successor's author."""
+    labels = _labels(directory, step.memory)
+    if step.linked_by:
+        labels["superseded_by_word_of"] = directory.people[step.linked_by].name
+    return _Block(labels, [f"No longer holds: {step.memory.solution}", step.reason])
 
 
 def _warning(directory: Directory, warning: Caution) -> _Block:

@@ -7,6 +7,7 @@ from mycelium.ids import fold
 
 Environment = Sequence[str]
 
+_SYSTEMS = {"linux", "darwin", "macos", "windows"}
 _PART = re.compile(r"(.+?)(?:[\s=@:-]*v?(\d+(?:\.\d+)*)\S*)?")
 
 
@@ -16,9 +17,15 @@ def _versions(environment: Environment) -> dict[str, list[str]]:
 
 
 def alike(one: Environment, other: Environment) -> bool | None:
-    """Whether they agree on everything that both name; None if that is nothing. 16 agrees with 16.2."""
+    """Whether they agree on everything that both name; None if that is no more than a system. 16 agrees with 16.2."""
     ours, theirs = _versions(one), _versions(other)
     shared = ours.keys() & theirs.keys()
-    if not shared:
-        return None
-    return all(a == b for name in shared for a, b in zip(ours[name], theirs[name], strict=False))
+    if any(a != b for name in shared for a, b in zip(ours[name], theirs[name], strict=False)):
+        return False
+    return True if shared - _SYSTEMS or (shared and shared == ours.keys()) else None
+
+
+def same_place(one: Environment, other: Environment) -> bool:
+    """Whether a report from one may overrule a report from the other: one says all that the other does."""
+    ours, theirs = _versions(one).keys(), _versions(other).keys()
+    return (ours <= theirs or theirs <= ours) and alike(one, other) is not False

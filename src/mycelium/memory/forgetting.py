@@ -6,11 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mycelium.caller import Caller
+from mycelium.caller import Caller, Role
 from mycelium.errors import Forbidden, Unavailable
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.graph import DatabaseError, Read, Step, Transaction
 from mycelium.memory import flags, learning, reading, vocabulary
+from mycelium.memory.attempts import KnownAttempt
 from mycelium.memory.lineage import answers_for
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.records import FORGOTTEN, Memory
@@ -47,10 +48,14 @@ _BLANK_QUESTION = Step(
     MATCH (:Memory {id: $memory})<-[:BECAME]-(:Answer)-[:ANSWERS]->(q:Question)
     MATCH (q)<-[:ANSWERS]-(:Answer)-[:BECAME]->(kept:Memory)
     WITH q, count(kept.problem) AS copies WHERE copies = 1
-    SET q.text = '[forgotten]'
+    SET q.text = '[forgotten]', q.vector = null
     """,
 )
 _ENTOMB = Step("memory.entomb", "MATCH (m:Memory {id: $tombstone.id}) SET m = $tombstone")
+_DELETE_ATTEMPTS_EVIDENCE = Step(
+    "attempt.delete_evidence", "MATCH (:Attempt {id: $attempt})-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e"
+)
+_DELETE_ATTEMPT = Step("attempt.delete", "MATCH (a:Attempt {id: $attempt}) DETACH DELETE a")
 
 _FORGOTTEN = Read("memory.forgotten", "MATCH (o:Org) RETURN o.forgotten AS forgotten")
 _MARK_PURGED = Step("memory.mark_purged", "MATCH (o:Org) WHERE o.purged < $forgotten SET o.purged = $forgotten")
@@ -68,15 +73,33 @@ async def forget(change: Change, command: Forget) -> Result:
     reading.alter(change, memory)
     indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, memory=memory.id)]
     vocabulary.remove(change, indexed)
-    change.do(_COUNT, vectors=len(indexed))
-    for step in (_BLANK_QUESTION, _DELETE_EVIDENCE, _DELETE_PARTS, _DELETE_REASONS, learning.DELETE_THOSE_THAT_FOUND):
+    for step in (_BLANK_QUESTION, _DELETE_EVIDENCE, _DELETE_PARTS, _DELETE_REASONS, learning.DELETE_THOSE_NEAR):
         change.do(step, memory=memory.id)
     kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest"})
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
     change.do(_ENTOMB, tombstone=tombstone)
     tell(change, memory, MemoryChange.FORGOTTEN)
-    change.afterwards.append(lambda: _purge_unless_slow(caller))
+    _purge_afterwards(change, dead_vectors=len(indexed))
     return {}
+
+
+class ForgetAttempt(Command):
+    attempt: KnownAttempt = Field(alias="attempt_id")
+
+
+@mutation("forgetAttempt", ForgetAttempt)
+async def forget_attempt(change: Change, command: ForgetAttempt) -> Result:
+    if command.attempt.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+        raise Forbidden("Only whoever recorded an attempt, or an admin, may forget it.")
+    change.do(_DELETE_ATTEMPTS_EVIDENCE, attempt=command.attempt.id)
+    change.do(_DELETE_ATTEMPT, attempt=command.attempt.id)
+    _purge_afterwards(change)
+    return {}
+
+
+def _purge_afterwards(change: Change, dead_vectors: int = 0) -> None:
+    change.do(_COUNT, vectors=dead_vectors)
+    change.afterwards.append(lambda: _purge_unless_slow(change.caller))
 
 
 async def _purge_unless_slow(caller: Caller) -> None:

@@ -16,6 +16,7 @@ from mycelium.memory.trust import MemoryStatus, status
 class Skipped:
     memory: Memory
     reason: str
+    linked_by: str | None
 
 
 @dataclass(frozen=True)
@@ -90,5 +91,5 @@ def _to_the_end(start: str, known: dict[str, Memory]) -> Iterator[tuple[str, lis
             if succession.successor_id not in ways:
                 reason = f"Superseded by “{known[succession.successor_id].title}”"
                 reason += f": {succession.reason}" if succession.reason else "."
-                ways[succession.successor_id] = [*ways[id], Skipped(known[id], reason)]
+                ways[succession.successor_id] = [*ways[id], Skipped(known[id], reason, succession.person_id)]
                 pending.append(succession.successor_id)

@@ -29,8 +29,13 @@ _NOTED = Read(
     """,
 )
 _SETTLE = Step("wording.settle", "MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording) WHERE w.id IN $ids DELETE w")
-DELETE_THOSE_THAT_FOUND = Step(
-    "wording.delete_those_that_found", "MATCH (w:Wording) WHERE $memory IN w.found_ids DETACH DELETE w"
+DELETE_THOSE_NEAR = Step(
+    "wording.delete_near_memory",
+    """
+    MATCH (m:Memory {id: $memory})
+    MATCH (s:Session)-[:SEARCHED]->(w:Wording) WHERE $memory IN w.found_ids OR s.person_id = m.author_id
+    DETACH DELETE w
+    """,
 )
 
 
@@ -57,15 +62,16 @@ async def note_search(caller: Caller, session: Session, text: str, found_ids: Se
 async def confirm(change: Change, memory: Memory, session: Session | None, named: Sequence[str] | None) -> None:
     """Learn the wordings that the caller names or, with none named, the session's own that were about this memory."""
     caller, embedder = change.caller, change.caller.services.embedder
-    missed = [gist(text) for text in named or ()]
+    noted = await caller.records(Wording, _NOTED, session=session.id, limit=_CONSIDERED) if session else []
+
+    async def related(text: str) -> bool:
+        vector = await embedder.one(text)
+        targets = [await embedder.one(gist(part)) for part in (memory.problem, memory.solution)]
+        return max(cosine(vector, target) for target in targets) >= _RELATED
+
+    missed = [gist(text) for text in named or () if await related(gist(text))]
     if session and named is None:
-        noted = await caller.records(Wording, _NOTED, session=session.id, limit=_CONSIDERED)
-        targets = [await embedder.one(gist(text)) for text in (memory.problem, memory.solution)] if noted else []
-        settled = []
-        for wording in noted:
-            vector = await embedder.one(wording.text)
-            if memory.id in wording.found_ids or max(cosine(vector, target) for target in targets) >= _RELATED:
-                settled.append(wording)
+        settled = [wording for wording in noted if memory.id in wording.found_ids or await related(wording.text)]
         if settled:  # One search had one answer: a later confirmation must not learn it too.
             change.do(_SETTLE, session=session.id, ids=[wording.id for wording in settled])
         missed = [wording.text for wording in settled if wording.found_ids[:1] != (memory.id,)]

@@ -13,7 +13,7 @@ from mycelium.memory import reading
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.reading import KnownMemory
 from mycelium.memory.records import Memory
-from mycelium.memory.trust import is_proven
+from mycelium.memory.trust import is_protected, is_proven
 
 _SUPERSEDE = Step(
     "memory.supersede",
@@ -35,18 +35,35 @@ BUILD_ON = Step(
 )
 
 
+_SET_DISMISSED = Step("memory.set_dismissed", "MATCH (m:Memory {id: $memory}) SET m.dismissed_ids = $ids")
+_LINKS = Read("memory.links", "MATCH (o:Org) RETURN o.links AS links")
+_NO_NEW_LINKS = Guard("memory.no_new_links", "MATCH (o:Org) WHERE o.links = $links")
+_COUNT_LINK = Step("memory.count_link", "MATCH (o:Org) SET o.links = o.links + 1")
+
+
 class _Ancestry:
-    """Whether one memory descends from another. It looks past visibility: a cycle is one for whoever sees it all."""
+    """Whether one memory descends from another. It looks past visibility: a cycle is one for whoever sees it all.
+
+    It goes a generation at a time, as the engine's own search is exponential. Only a link between two stored memories
+    can close a cycle, so counting those is enough to catch a race.
+    """
 
     def __init__(self, relationship: str) -> None:
-        pattern = f"MATCH (:Memory {{id: $old}})-[:{relationship}*]->(m:Memory) WITH DISTINCT m WHERE m.id = $new"
-        self._read = Read(f"memory.{relationship.lower()}_cycle", f"{pattern} RETURN m.id AS id")
-        self._guard = Guard(f"memory.{relationship.lower()}_cycle_since", pattern)
+        self._parents = Read(
+            f"memory.{relationship.lower()}_parents",
+            f"MATCH (m:Memory)-[:{relationship}]->(p:Memory) WHERE m.id IN $ids RETURN DISTINCT p.id AS id",
+        )
 
     async def refuse_cycle(self, change: Change, new: Memory, old: Memory, field: str) -> None:
-        if new.id == old.id or await change.caller.read(self._read, new=new.id, old=old.id):
+        [row] = await change.caller.read(_LINKS)
+        change.require(_NO_NEW_LINKS, links=row["links"])
+        change.do(_COUNT_LINK)
+        seen, generation = {old.id}, {old.id}
+        while generation and new.id not in seen:
+            generation = {row["id"] for row in await change.caller.read(self._parents, ids=list(generation))} - seen
+            seen |= generation
+        if new.id in seen:
             raise Rejected.at(field, code="CYCLE", message="This link would lead from a memory back to itself.")
-        change.forbid(self._guard, new=new.id, old=old.id)
 
 
 _SUCCESSION, _EXTENSION = _Ancestry("SUPERSEDES"), _Ancestry("BUILDS_ON")
@@ -61,10 +78,10 @@ def link_successors(change: Change, links: Sequence[tuple[Memory, Memory, str | 
     rows = []
     for new, old, reason in links:
         accepted = answers_for(change.caller, old)
-        edge = {"created_at": change.now, "reason": reason, "accepted": accepted}
+        edge = {"created_at": change.now, "reason": reason, "accepted": accepted, "person_id": change.caller.person.id}
         rows.append({"new": new.id, "old": old.id, "edge": edge})
         if all(succession.successor_id != new.id for succession in old.successions):
-            counts = accepted or not is_proven(old) or is_proven(new)
+            counts = accepted or not is_protected(old) or is_proven(new)
             tell(change, old, MemoryChange.SUPERSEDED if counts else MemoryChange.SUCCESSOR_PROPOSED, new)
     change.do_each(_SUPERSEDE, rows)
 
@@ -84,11 +101,14 @@ async def supersede(change: Change, command: Supersede) -> Result:
     old, new = command.memory, command.successor
     if not (answers_for(change.caller, old) or answers_for(change.caller, new)):
         raise Forbidden("Only the author of one of the two memories, or an admin, may link them.")
+    if new.id in old.dismissed_ids and not answers_for(change.caller, old):
+        raise Rejected.at("successorId", message="The older memory's author or an admin has dismissed this successor.")
     existing = next((s for s in (*old.successions, *old.proposals) if s.successor_id == new.id), None)
     if existing is None or (not existing.accepted and answers_for(change.caller, old)):
         await _SUCCESSION.refuse_cycle(change, new, old, "successorId")
         change.require(reading.STILL_THERE, ids=[new.id])
         reading.alter(change, old)
+        change.do(_SET_DISMISSED, memory=old.id, ids=[id for id in old.dismissed_ids if id != new.id])
         change.do(_UNLINK, new=new.id, old=old.id)
         link_successors(change, [(new, old, command.reason or (existing.reason if existing else None))])
     return {"memory": old.id}
@@ -97,11 +117,12 @@ async def supersede(change: Change, command: Supersede) -> Result:
 @mutation("dismissSuccessor", Pair)
 async def dismiss_successor(change: Change, command: Pair) -> Result:
     old, new = command.memory, command.successor
-    if not answers_for(change.caller, old):
-        raise Forbidden("Only its author or an admin may dismiss a memory's successor.")
-    if old.id not in new.supersedes_ids:
+    if not (answers_for(change.caller, old) or answers_for(change.caller, new)):
+        raise Forbidden("Only the author of one of the two memories, or an admin, may unlink them.")
+    if all(link.successor_id != new.id for link in (*old.successions, *old.proposals)):
         raise Rejected.at("successorId", code="NOT_FOUND", message="That memory does not supersede this one.")
     reading.alter(change, old)
+    change.do(_SET_DISMISSED, memory=old.id, ids=[*old.dismissed_ids, new.id])
     change.do(_UNLINK, new=new.id, old=old.id)
     return {"memory": old.id}
 

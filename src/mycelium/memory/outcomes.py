@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
 from mycelium.errors import InputError
 from mycelium.gate import Change, Command, Raw, Result, mutation
@@ -13,7 +14,7 @@ from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.reading import KnownMemory
 from mycelium.memory.records import Memory, Outcome
 from mycelium.memory.storing import add_outcomes, outcome_team
-from mycelium.memory.trust import MemoryStatus, is_proven, status
+from mycelium.memory.trust import MemoryStatus, is_protected, is_proven, status
 
 
 class ReportOutcome(Command):
@@ -38,7 +39,7 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
         await learning.confirm(change, memory, session, command.wordings)
 
     said = command.model_dump(include={"worked", "note", "evidence", "environment"})
-    fingerprint = digest(said, memory.solution_amended_at)
+    fingerprint = digest(said, memory.amended_at)
     own = [outcome.fingerprint for outcome in memory.outcomes if outcome.person_id == caller.person.id]
     # A person may return to an earlier opinion, but one test run happens only once.
     if fingerprint not in (own if run else own[-1:]):
@@ -56,6 +57,7 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
             fingerprint=fingerprint,
         ).with_evidence(attest(change, run, memory.scope, command.environment) if run else None)
         add_outcomes(change, [outcome])
+        change.log(ActivityKind.OUTCOME_REPORTED, memory.id, memory.scope)
         await _spread_the_news(change, memory, memory.model_copy(update={"outcomes": (*memory.outcomes, outcome)}))
     return {"memory": memory.id}
 
@@ -68,7 +70,7 @@ async def _spread_the_news(change: Change, before: Memory, after: Memory) -> Non
         tell(change, before, MemoryChange.DISPUTED)
 
     # Evidence decides proposals: its own successors' if it fell, and its own if it now has proof.
-    if is_proven(before) and not is_proven(after):
+    if is_protected(before) and not is_protected(after):
         for successor in (await reading.by_id(change.caller, [p.successor_id for p in before.proposals])).values():
             tell(change, before, MemoryChange.SUPERSEDED, successor)
     elif is_proven(after) and not is_proven(before):

@@ -8,12 +8,13 @@ from mycelium.caller import Caller
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Step
 from mycelium.memory.records import Lesson, Memory, Succession
-from mycelium.memory.trust import is_proven
+from mycelium.memory.trust import is_protected, is_proven
 from mycelium.paging import Listing, Page
 
 # A tombstone still passes succession on, to those who could see the memory that it was.
 _SUCCESSIONS = """[(n)<-[e:SUPERSEDES]-(s:Memory) WHERE s.scope IN $scopes OR s.former_scope IN $scopes
-        | {successor_id: s.id, reason: e.reason, accepted: e.accepted, forgotten: s.former_scope IS NOT NULL}
+        | {successor_id: s.id, reason: e.reason, person_id: e.person_id, accepted: e.accepted,
+           forgotten: s.former_scope IS NOT NULL}
       ] AS successions"""
 
 RETURN_MEMORY = f"""
@@ -63,10 +64,12 @@ async def settled(caller: Caller, memories: Sequence[Memory]) -> list[Memory]:
     """Work out which successors count.
 
     Someone else's bare claim cannot bury a proven memory. It stays a proposal until it is proven itself, the old
-    one fails a test, or the author or an admin accepts it.
+    one has failed, or the author or an admin accepts it.
     """
     memories = [await _past_tombstones(caller, memory) for memory in memories]
-    contested = {m.id: [s for s in m.successions if not s.accepted] for m in memories if m.successions and is_proven(m)}
+    contested = {
+        m.id: [s for s in m.successions if not s.accepted] for m in memories if m.successions and is_protected(m)
+    }
     rivals = await caller.by_id(Memory, _BY_ID, [s.successor_id for each in contested.values() for s in each])
     proven = {id for id, rival in rivals.items() if is_proven(rival)}
 
@@ -84,12 +87,16 @@ async def _past_tombstones(caller: Caller, memory: Memory) -> Memory:
     if not any(succession.forgotten for succession in memory.successions):
         return memory
     seen: dict[str, Succession] = {}
-    pending = list(memory.successions)
+    pending = sorted(memory.successions, key=lambda link: link.forgotten)
     for link in pending:
         if seen.setdefault(link.successor_id, link) is link and link.forgotten:
             for row in await caller.read(_BEYOND_TOMBSTONE, id=link.successor_id):
-                pending += [Succession(**onward | {"accepted": link.accepted}) for onward in row["successions"]]
-    return memory.model_copy(update={"successions": tuple(s for s in seen.values() if not s.forgotten)})
+                pending += [
+                    Succession(**onward | {"accepted": link.accepted and onward["accepted"]})
+                    for onward in row["successions"]
+                ]
+    living = (s for s in seen.values() if not s.forgotten and s.successor_id not in memory.dismissed_ids)
+    return memory.model_copy(update={"successions": tuple(living)})
 
 
 KnownMemory = Annotated[Memory, Lookup("memory", by_id)]

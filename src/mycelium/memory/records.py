@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.graph import Record, Time
 from mycelium.graph.records import EPOCH
-from mycelium.memory.environments import alike
+from mycelium.memory.environments import same_place
 from mycelium.memory.evidence import Evidence, Verdict
 
 T = TypeVar("T")
@@ -66,6 +66,8 @@ class Outcome(Record):
 class Succession(BaseModel, frozen=True):
     successor_id: str
     reason: str | None = None
+    person_id: str | None = None
+    """Who made the link, and gave the reason."""
     accepted: bool = False
     """By the superseded memory's author, or an admin."""
     forgotten: bool = False
@@ -90,7 +92,9 @@ class Memory(Record):
     external_digest: str | None = None
     fingerprint: str | None = None
     """Equal for an exact repeat by the same author."""
-    solution_amended_at: Time | None = None
+    amended_at: Time | None = None
+    dismissed_ids: tuple[str, ...] = ()
+    """Would-be successors that its author or an admin turned down."""
     expires_at: Time | None = None
     version: int = 1
 
@@ -134,7 +138,7 @@ class Memory(Record):
                 by_person[new.person_id] = [
                     old
                     for old in by_person.get(new.person_id, ())
-                    if alike(old.environment, new.environment) is False or (weak and self.proves(old))
+                    if not same_place(old.environment, new.environment) or (weak and self.proves(old))
                 ] + [new]
         return sorted((one for own in by_person.values() for one in own), key=lambda one: one.created_at)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from mycelium.activity import ActivityKind
 from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import Distinct, Future, KnownTeam, OwnSession, chosen_scope, components_at_work
@@ -64,6 +65,7 @@ async def remember(change: Change, command: Remember) -> Result:
         ci_only=caller.org.require_ci_evidence,
     )
     await store(change, [Draft(memory, supersede_reason=command.supersede_reason)])
+    change.log(ActivityKind.MEMORY_SAVED, memory.id, scope)
     if tried:
         change.require(attempts.UNLINKED, len(tried), ids=tried)
         change.do_each(attempts.LEAD_TO, tried, memory=memory.id)

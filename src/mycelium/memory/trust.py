@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from mycelium.memory.environments import Environment, alike
-from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.environments import Environment, alike, same_place
+from mycelium.memory.records import Lesson, Memory, Outcome
 
 _PROOF, _CLAIM = 2, 1
 _HALF_LIFE = timedelta(days=730)
@@ -27,7 +27,7 @@ def successes(memory: Memory) -> list[Outcome]:
         for report in memory.standing_reports
         if report.worked
         and (report.person_id != memory.author_id or memory.proves(report))
-        and (memory.solution_amended_at is None or report.created_at > memory.solution_amended_at)
+        and (memory.amended_at is None or report.created_at > memory.amended_at)
     ]
 
 
@@ -35,28 +35,47 @@ def failures(memory: Memory) -> list[Outcome]:
     return [report for report in memory.standing_reports if not report.worked]
 
 
+def proofs_of(lesson: Lesson, memory: Memory) -> list[Outcome]:
+    """A lesson that an amendment added owes nothing to the runs before it."""
+    original = lesson.created_at == memory.created_at
+    return [s for s in successes(memory) if memory.proves(s) and (original or s.created_at > lesson.created_at)]
+
+
 def is_proven(memory: Memory) -> bool:
-    """Whether tests have passed for it and none have failed. Other people's bare claims cannot change this."""
-    return any(map(memory.proves, successes(memory))) and not any(map(memory.proves, failures(memory)))
+    """Whether tests have passed for it as it stands, and it has not failed since."""
+    return any(map(memory.proves, successes(memory))) and status(memory) is not MemoryStatus.FAILED
+
+
+def is_protected(memory: Memory) -> bool:
+    """Whether it takes more than a bare claim to supersede it. Amending it does not lift that."""
+    return _ever_proven(memory) and status(memory) is not MemoryStatus.FAILED
+
+
+def _ever_proven(memory: Memory) -> bool:
+    return any(outcome.worked and memory.proves(outcome) for outcome in memory.outcomes)
 
 
 def status(memory: Memory) -> MemoryStatus:
     good, bad = successes(memory), failures(memory)
-    proven = any(map(memory.proves, good))
     if not bad:
-        return MemoryStatus.VERIFIED if proven else MemoryStatus.CLAIMED
-    # It has failed if it stopped working where it used to work, and not on one outsider's say.
-    since = [
-        failure
-        for failure in bad
-        if all(
-            s.created_at < failure.created_at and alike(s.environment, failure.environment) is not False for s in good
-        )
-    ]
-    people = {failure.person_id for failure in since}
-    if (memory.author_id in people or len(people) > 1) and (not proven or any(map(memory.proves, since))):
+        return MemoryStatus.VERIFIED if any(map(memory.proves, good)) else MemoryStatus.CLAIMED
+    decisive = [failure for failure in bad if _unanswered(memory, failure, good)]
+    people = {failure.person_id for failure in decisive}
+    enough_people = memory.author_id in people or len(people) > 1
+    if enough_people and (not _ever_proven(memory) or any(map(memory.proves, decisive))):
         return MemoryStatus.FAILED
     return MemoryStatus.DISPUTED
+
+
+def _unanswered(memory: Memory, failure: Outcome, good: Sequence[Outcome]) -> bool:
+    """Whether this solution failed where it should work, with no success since that is as well shown."""
+    if memory.amended_at and failure.created_at < memory.amended_at:
+        return False
+    weighty = [success for success in good if memory.proves(success) or not memory.proves(failure)]
+    if any(success.created_at > failure.created_at for success in weighty):
+        return False
+    places = [place for place in (memory.environment, *(success.environment for success in good)) if place]
+    return not places or any(same_place(place, failure.environment) for place in places)
 
 
 @dataclass(frozen=True)
@@ -87,8 +106,9 @@ def confidence(memory: Memory) -> Confidence:
         stages.append((f"worked for {_people(memory, good)}", (1 + weight_for) / (2 + weight_for)))
     if bad:
         stages.append((f"failed for {_people(memory, bad)}", (1 + weight_for) / (2 + weight_for + weight_against)))
-    last_good = good[-1].created_at if good else memory.created_at
-    if (age := memory.read_at - last_good).days > 0:
+    best = [success for success in good if memory.proves(success)] or good
+    last_good = best[-1].created_at if best else memory.created_at
+    if (age := timedelta(days=(memory.read_at - last_good).days)).days > 0:
         stages.append((f"{_count(age.days, 'day')} since it last worked", stages[-1][1] * 0.5 ** (age / _HALF_LIFE)))
     if breaks := sum(at > last_good for at in memory.breaking_changes):
         text = f"{_count(breaks, 'breaking change')} to its components since"

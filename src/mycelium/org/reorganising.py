@@ -21,6 +21,8 @@ _END_SESSIONS = Step(
     UNWIND $rows AS person
     MATCH (:Person {id: person})-[:RAN]->(s:Session) WHERE s.state <> 'ENDED'
     SET s.state = 'ENDED', s.seen_at = $now
+    WITH s MATCH (s)-[:HOLDS]->(l:Lease) WHERE l.handoff_id IS NULL
+    DETACH DELETE l
     """,
 )
 

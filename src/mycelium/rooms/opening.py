@@ -80,7 +80,7 @@ async def open_negotiation(change: Change, command: OpenNegotiation) -> Result:
     caller, overlap = change.caller, command.overlap
     parties = await _parties(change, command, overlap) if overlap else command.participants
     topic = command.topic or " / ".join(dict.fromkeys(title_of(party.task) for party in parties))
-    room = command.room or await _room_for(change, overlap, parties, topic)
+    room = command.room or await _room_for(change, overlap, topic)
     _require_admitted(caller, room, parties)
 
     issues = tuple(Issue(name=issue.name, options=tuple(issue.options)) for issue in command.issues)
@@ -124,11 +124,10 @@ async def _parties(change: Change, command: OpenNegotiation, overlap: Overlap) -
     return list(({id: pair[id] for id in overlap.session_ids} | {s.id: s for s in command.participants}).values())
 
 
-async def _room_for(change: Change, overlap: Overlap | None, parties: Sequence[Session], topic: str) -> Room:
+async def _room_for(change: Change, overlap: Overlap | None, topic: str) -> Room:
     assert overlap is not None
     name = overlap.id
-    scope = min((party.scope for party in parties if party.scope != ORG), default=ORG)  # A person's sorts first.
-    return await rooms.named(change.caller, name) or rooms.add(change, name, scope, topic)
+    return await rooms.named(change.caller, name) or rooms.add(change, name, overlap.scope, topic)
 
 
 def _require_admitted(caller: Caller, room: Room, parties: Sequence[Session]) -> None:

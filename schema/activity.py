@@ -1,0 +1,43 @@
+"""The org's activity."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+
+from mycelium import session
+from mycelium.activity import ActivityKind
+from mycelium.coordination import handoffs, notices, overlaps, questions
+from mycelium.memory import reading
+from mycelium.rooms import negotiations
+from mycelium.schema.context import PEOPLE, Fetch
+from mycelium.schema.directory import Person
+from mycelium.schema.fields import derived, field, one
+from mycelium.schema.leases import Handoff
+from mycelium.schema.memory import Memory
+from mycelium.schema.negotiations import Negotiation
+from mycelium.schema.notices import Notice
+from mycelium.schema.questions import Question
+from mycelium.schema.sessions import Overlap, Session
+
+strawberry.enum(ActivityKind, description="What happened. Resuming counts as starting, and timing out as ending.")
+
+
+def _subject(fetch: Fetch, noun: str) -> Any:
+    return one(fetch, lambda activity: activity.subject(noun), f"Set if it is about a {noun}.")
+
+
+@strawberry.type(description="One thing that happened in the org.")
+class Activity:
+    id: strawberry.ID = field("Never changes.")
+    cursor: str = field("For `after`.")
+    at: datetime = derived("created_at", "When.")
+    kind: ActivityKind = field("What.")
+    person: Person = one(PEOPLE, "person_id", "Who.")
+    session: Session | None = _subject(session.by_id, "session")
+    overlap: Overlap | None = _subject(overlaps.by_id, "overlap")
+    memory: Memory | None = _subject(reading.by_id, "memory")
+    question: Question | None = _subject(questions.by_id, "question")
+    notice: Notice | None = _subject(notices.by_id, "notice")
+    handoff: Handoff | None = _subject(handoffs.by_id, "handoff")
+    negotiation: Negotiation | None = _subject(negotiations.by_id, "negotiation")

@@ -1,0 +1,50 @@
+"""Deleting what is kept only for a while."""
+
+from datetime import datetime, timedelta
+
+from mycelium.caller import Caller
+from mycelium.graph import Read, Step, Transaction
+from mycelium.memory import learning
+
+_BATCH = 2000
+
+
+class _Aged:
+    """The nodes of one label that are older than a time, in batches so that no write holds the graph for long."""
+
+    def __init__(self, label: str, time: str, deletion: str = "DETACH DELETE n") -> None:
+        older = f"MATCH (n:{label}) WHERE n.{time} <= $before"
+        self._batch_end = Read(
+            f"prune.find_{label}",
+            f"{older} WITH n.{time} AS at ORDER BY at LIMIT {_BATCH} RETURN max(at) AS at, count(at) AS count",
+        )
+        self._delete = Step(f"prune.delete_{label}", f"{older}\n{deletion}")
+
+    async def prune(self, janitor: Caller, before: datetime) -> None:
+        while (batch := (await janitor.read(self._batch_end, before=before))[0])["count"]:
+            transaction = Transaction(self._delete.name)
+            transaction.do(self._delete, before=batch["at"])
+            await janitor.graph.commit(transaction)
+
+
+# An inbox loses its oldest events only, and remembers how far, so that an old cursor gets an error and not a gap.
+_EVENTS = _Aged(
+    "Event",
+    "stored_at",
+    "MATCH (s:Session)-[:RECEIVED]->(n)\n"
+    "WITH s, max(n.number) AS last\n"
+    "SET s.pruned = last\n"
+    "WITH s, last MATCH (s)-[:RECEIVED]->(e:Event) WHERE e.number <= last\n"
+    "DETACH DELETE e",
+)
+_RETAINED = [_EVENTS, *(_Aged(label, "created_at") for label in ("WaitingEvent", "Receipt", "Activity"))]
+_WORDINGS = _Aged("Wording", "created_at")
+_LEASES = _Aged("Lease", "expires_at")
+
+
+async def prune(janitor: Caller) -> None:
+    now = janitor.services.clock.now()
+    for kind in _RETAINED:
+        await kind.prune(janitor, now - timedelta(days=janitor.services.settings.retention_days))
+    await _WORDINGS.prune(janitor, now - learning.KEPT_FOR)
+    await _LEASES.prune(janitor, now)

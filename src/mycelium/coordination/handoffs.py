@@ -1,0 +1,213 @@
+"""Handoffs: unfinished work, offered to a session, a person or a team. Exactly one taker gets it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from mycelium import inbox
+from mycelium.activity import ActivityKind
+from mycelium.caller import Caller
+from mycelium.coordination import leases, presence
+from mycelium.directory import Person
+from mycelium.errors import Forbidden, InputError, Rejected
+from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
+from mycelium.gate.fields import InSession, Items, KnownPerson, KnownTeam, LongText, OpenSession, ShortText
+from mycelium.graph import Guard, Read, Record, Step
+from mycelium.ids import new_id
+from mycelium.paging import Listing, Page
+from mycelium.visibility import ORG, Visibility, narrowest, scopes_of, visibility_of
+
+_ADD = Step(
+    "handoff.add",
+    """
+    MATCH (s:Session {id: $handoff.session_id})
+    CREATE (s)-[:HANDED_OFF]->(h:Handoff)
+    SET h = $handoff
+    WITH s, h MATCH (s)-[:HOLDS]->(l:Lease) WHERE l.id IN h.lease_ids
+    SET l.handoff_id = h.id
+    """,
+)
+_OFFERED = Guard("handoff.still_offered", "MATCH (h:Handoff {id: $handoff}) WHERE h.state = 'OFFERED'")
+_TAKE = Step(
+    "handoff.take",
+    """
+    MATCH (h:Handoff {id: $handoff}) MATCH (s:Session {id: $session})
+    CREATE (s)-[:TOOK_OVER]->(h)
+    SET h.state = 'ACCEPTED', h.taker_id = s.person_id, h.taker_session_id = s.id
+    """,
+)
+_CANCEL = Step(
+    "handoff.cancel",
+    """
+    MATCH (s:Session)-[:HANDED_OFF]->(h:Handoff {id: $handoff})
+    SET h.state = 'CANCELLED'
+    WITH s, h MATCH (s)-[:HOLDS]->(l:Lease) WHERE l.handoff_id = h.id
+    SET l.handoff_id = null
+    """,
+)
+_BY_ID = Read(
+    "handoff.by_id", "MATCH (h:Handoff) WHERE h.id IN $ids AND h.scope IN $scopes RETURN properties(h) AS node"
+)
+
+
+class HandoffState(StrEnum):
+    OFFERED = "OFFERED"
+    ACCEPTED = "ACCEPTED"
+    CANCELLED = "CANCELLED"
+
+
+class Handoff(Record):
+    person_id: str
+    session_id: str
+    scope: str
+    state: HandoffState = HandoffState.OFFERED
+    to_id: str
+    """A person's or a team's."""
+    to_session_id: str | None = None
+    task: str
+    project: str | None = None
+    component_ids: tuple[str, ...]
+    progress: str
+    next_steps: tuple[str, ...]
+    dead_ends: tuple[str, ...]
+    lease_ids: tuple[str, ...]
+    taker_id: str | None = None
+    taker_session_id: str | None = None
+
+    @property
+    def for_team(self) -> bool:
+        return visibility_of(self.to_id) is Visibility.TEAM
+
+
+_LIST = Listing(
+    Handoff,
+    "handoff.list",
+    """
+    MATCH (n:Handoff)
+    WHERE n.scope IN $scopes AND ($state IS NULL OR n.state = $state) AND (NOT $for_me OR n.to_id IN $scopes)
+    """,
+)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Handoff]:
+    return await caller.by_id(Handoff, _BY_ID, ids)
+
+
+async def handoffs(
+    caller: Caller, first: int, after: str | None, state: HandoffState | None, for_me: bool
+) -> Page[Handoff]:
+    return await _LIST.page(caller, first, after, state=state, for_me=for_me)
+
+
+class HandOff(InSession):
+    to_session: OpenSession | None = Field(None, alias="to_session_id")
+    to_person: KnownPerson | None = None
+    to_team: KnownTeam | None = None
+    progress: LongText
+    next_steps: Items[ShortText]
+    dead_ends: Items[ShortText]
+    with_leases: bool
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        if len(raw.keys() & {"to_session_id", "to_person", "to_team"}) != 1:
+            return [InputError.at(message="Give exactly one of `toSessionId`, `toPerson` and `toTeam`.")]
+        if raw.get("to_session_id") == raw["session_id"]:
+            return [InputError.at("toSessionId", message="A session cannot hand off to itself.")]
+        return []
+
+    def addressees(self, caller: Caller) -> tuple[str, str, list[Person]]:
+        """The input's field, the id that it comes to, and the people behind that."""
+        if self.to_team:
+            members = caller.directory.members(self.to_team.id)
+            return "toTeam", self.to_team.id, [one for one in members if one.id != caller.person.id]
+        if self.to_session:
+            return "toSessionId", self.to_session.person_id, [caller.directory.people[self.to_session.person_id]]
+        assert self.to_person
+        return "toPerson", self.to_person.id, [self.to_person]
+
+
+@mutation("handOff", HandOff)
+async def hand_off(change: Change, command: HandOff) -> Result:
+    caller, giver = change.caller, command.session
+    field, to_id, people = command.addressees(caller)
+    scope = narrowest(caller.person, giver.scope, *([command.to_session.scope] if command.to_session else []))
+    if not (people := [person for person in people if person.active and scope in scopes_of(person)]):
+        raise Rejected.at(field, message="Nobody there is active and may see this session's work.")
+    held = await leases.held_in(caller, giver.project_key) if command.with_leases else []
+    handoff = Handoff(
+        id=new_id("handoff"),
+        created_at=change.now,
+        person_id=caller.person.id,
+        session_id=giver.id,
+        scope=scope,
+        to_id=to_id,
+        to_session_id=command.to_session.id if command.to_session else None,
+        lease_ids=tuple(lease.id for lease in held if lease.session_id == giver.id and not lease.handoff_id),
+        **giver.model_dump(include={"task", "project", "component_ids"}),
+        **command.model_dump(include={"progress", "next_steps", "dead_ends"}),
+    )
+    change.do(_ADD, handoff=handoff)
+    event = inbox.event(inbox.Kind.HANDOFF_OFFERED, handoff.id, change.now, scope).awaiting(handoff.id)
+    for person in people:
+        if person.id == caller.person.id and not command.to_session:  # Not to the very session that is leaving.
+            change.outbox.to_next_session(person.id, event)
+        else:
+            change.outbox.to_session_or_person(handoff.to_session_id, person.id, event)
+    change.log(ActivityKind.HANDOFF_OFFERED, handoff.id, scope)
+    return {"handoff": handoff.id}
+
+
+class AboutHandoff(Command):
+    handoff: Annotated[Handoff, Lookup("handoff", by_id)] = Field(alias="handoff_id")
+
+    def close(self, change: Change) -> None:
+        handoff = self.handoff
+        if handoff.state is not HandoffState.OFFERED:
+            taker = f" by {change.caller.directory.people[handoff.taker_id].name}" if handoff.taker_id else ""
+            raise Rejected.at("handoffId", code="TAKEN", message=f"It was already {handoff.state.lower()}{taker}.")
+        change.require(_OFFERED, handoff=handoff.id)
+        change.outbox.settle(handoff.id)
+
+
+class AcceptHandoff(AboutHandoff, InSession):
+    pass
+
+
+@mutation("acceptHandoff", AcceptHandoff)
+async def accept_handoff(change: Change, command: AcceptHandoff) -> Result:
+    caller, handoff, taker = change.caller, command.handoff, command.session
+    if handoff.to_id not in caller.scopes or taker.id == handoff.session_id:
+        raise Forbidden("This handoff was not offered to you.")
+    if handoff.taker_session_id == taker.id:
+        return {"handoff": handoff.id}
+    if taker.scope != handoff.scope and handoff.scope != ORG and taker.scope != caller.person.id:
+        raise Rejected.at("sessionId", message="This session is visible to people who may not see the work.")
+    command.close(change)
+    change.do(_TAKE, handoff=handoff.id, session=taker.id)
+
+    offered = [lease for lease in (await leases.by_id(caller, handoff.lease_ids)).values() if lease.handoff_id]
+    at_least = change.now + timedelta(seconds=leases.DEFAULT_SECONDS)
+    holder = {"session_id": taker.id, "person_id": taker.person_id, "scope": taker.scope, "handoff_id": None}
+    moved = [lease.model_copy(update=holder | {"expires_at": max(lease.expires_at, at_least)}) for lease in offered]
+    for lease in offered:
+        change.require(leases.STILL_HELD, lease=lease.id, session=lease.session_id)
+    leases.replace(change, offered, moved)
+    await presence.beat(change, taker, handoff.component_ids, [], knows_of=handoff.session_id)
+
+    event = inbox.event(inbox.Kind.HANDOFF_ACCEPTED, handoff.id, change.now, handoff.scope)
+    change.outbox.to_session_or_person(handoff.session_id, handoff.person_id, event)
+    change.log(ActivityKind.HANDOFF_ACCEPTED, handoff.id, handoff.scope)
+    return {"handoff": handoff.id}
+
+
+@mutation("cancelHandoff", AboutHandoff)
+async def cancel_handoff(change: Change, command: AboutHandoff) -> Result:
+    if command.handoff.person_id != change.caller.person.id:
+        raise Forbidden("Only whoever offered a handoff may cancel it.")
+    command.close(change)
+    change.do(_CANCEL, handoff=command.handoff.id)
+    return {"handoff": command.handoff.id}

@@ -1,0 +1,184 @@
+"""File leases. They are advisory: nothing stops an edit, but whoever asks is told who is there."""
+
+import asyncio
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from mycelium import limits
+from mycelium.caller import Caller, Role
+from mycelium.coordination import overlaps
+from mycelium.coordination.globs import collide
+from mycelium.errors import Forbidden, quoted
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.gate.command import problem
+from mycelium.gate.fields import Distinct, Identifier, InSession, Remark
+from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.ids import new_id
+from mycelium.paging import Listing, Page
+from mycelium.projects import project_key
+from mycelium.scrub import clean
+from mycelium.session import Session
+
+DEFAULT_SECONDS = 3600
+
+_HELD = """
+    MATCH (n:Lease)
+    WHERE n.expires_at > $now AND n.scope IN $scopes AND ($project = '' OR n.project_key IN ['', $project])"""
+_IN_PROJECT = Read("lease.in_project", f"{_HELD}\n    RETURN properties(n) AS node ORDER BY n.created_at")
+_OTHER_THAN = Guard("lease.other_than", f"{_HELD} AND NOT n.id IN $ids")
+_BY_ID = Read(
+    "lease.by_id",
+    "MATCH (n:Lease) WHERE n.id IN $ids AND n.expires_at > $now AND n.scope IN $scopes RETURN properties(n) AS node",
+)
+_GRANT = Step(
+    "lease.grant",
+    """
+    UNWIND $rows AS row
+    MATCH (s:Session {id: row.session_id})
+    CREATE (s)-[:HOLDS]->(l:Lease)
+    SET l = row
+    """,
+)
+_RELEASE = Step("lease.release", "UNWIND $rows AS id MATCH (l:Lease {id: id}) DETACH DELETE l")
+STILL_HELD = Guard("lease.still_held", "MATCH (l:Lease {id: $lease}) WHERE l.session_id = $session")
+RELEASE_ALL = Step(
+    "lease.release_all",
+    "MATCH (:Session {id: $session})-[:HOLDS]->(l:Lease) WHERE l.handoff_id IS NULL DETACH DELETE l",
+)
+
+
+class Lease(Record):
+    session_id: str
+    person_id: str
+    scope: str
+    project: str | None = None
+    project_key: str
+    patterns: tuple[str, ...]
+    reason: str | None = None
+    expires_at: Time
+    handoff_id: str | None = None
+    """Set while it is on offer, which keeps it past the end of its session."""
+
+
+_LIST = Listing(Lease, "lease.list", _HELD)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Lease]:
+    return await caller.by_id(Lease, _BY_ID, ids)
+
+
+async def leases(caller: Caller, first: int, after: str | None, project: str | None) -> Page[Lease]:
+    return await _LIST.page(caller, first, after, project=project_filter(project))
+
+
+def project_filter(project: str | None) -> str:
+    limits.short_enough("project", project or "")
+    return project_key(clean(project)) if project else ""
+
+
+async def held_in(caller: Caller, project: str) -> list[Lease]:
+    return await caller.records(Lease, _IN_PROJECT, project=project)
+
+
+@dataclass(frozen=True)
+class Conflict:
+    lease: Lease
+    patterns: Sequence[str]
+    """Those of the newcomer that collide with it."""
+
+
+async def conflicts(held: Sequence[Lease], session_id: str, patterns: Sequence[str]) -> list[Conflict]:
+    def compare() -> list[Conflict]:
+        return [
+            Conflict(lease, shared)
+            for lease in others
+            if (shared := [ours for ours in patterns if any(collide(ours, theirs) for theirs in lease.patterns)])
+        ]
+
+    others = [lease for lease in held if lease.session_id != session_id]
+    return await asyncio.to_thread(compare) if others and patterns else []
+
+
+def new_lease(change: Change, holder: Session, patterns: Sequence[str], reason: str | None, seconds: float) -> Lease:
+    return Lease(
+        id=new_id("lease"),
+        created_at=change.now,
+        session_id=holder.id,
+        person_id=holder.person_id,
+        scope=holder.scope,
+        project=holder.project,
+        project_key=holder.project_key,
+        patterns=tuple(patterns),
+        reason=reason,
+        expires_at=change.now + timedelta(seconds=seconds),
+    )
+
+
+def replace(change: Change, old: Sequence[Lease], new: Sequence[Lease]) -> None:
+    change.do_each(_RELEASE, [lease.id for lease in old])
+    change.do_each(_GRANT, list(new))
+
+
+def _pattern(text: str) -> str:
+    text = text.replace("\\", "/")
+    pattern = posixpath.normpath(text + "**" if text.endswith("/") else text).lstrip("/")
+    if pattern.split("/")[0] in ("", ".."):
+        raise problem("INVALID", f"The pattern {quoted(text)} does not lie within the project.")
+    if len(pattern) > limits.PATTERN:
+        raise problem("LIMIT_EXCEEDED", f"A pattern has {len(pattern):,} characters; the limit is {limits.PATTERN}.")
+    return "**" if pattern == "." else pattern
+
+
+class ClaimFiles(InSession):
+    patterns: Annotated[Distinct[Annotated[Identifier, AfterValidator(_pattern)]], Field(min_length=1)]
+    seconds: int = Field(gt=0, le=limits.WAIT_SECONDS)
+    reason: Remark = None
+
+
+@mutation("claimFiles", ClaimFiles)
+async def claim_files(change: Change, command: ClaimFiles) -> Result:
+    """All of the patterns are granted, or none. Claiming the same ones again renews the lease."""
+    caller, claimant = change.caller, command.session
+    held = await held_in(caller, claimant.project_key)
+    if found := await conflicts(held, claimant.id, command.patterns):
+        overlap_ids = await overlaps.detect(change, claimant, [], contested(found))
+        return {"conflicts": [{"lease": c.lease.id, "overlap": overlap_ids.get(c.lease.session_id)} for c in found]}
+
+    ids = [lease.id for lease in held]
+    change.forbid(_OTHER_THAN, now=change.now, scopes=caller.scopes, project=claimant.project_key, ids=ids)
+    lease = new_lease(change, claimant, command.patterns, command.reason, command.seconds)
+    same = [old for old in held if old.session_id == claimant.id and set(old.patterns) == set(lease.patterns)]
+    for old in same:
+        change.require(STILL_HELD, lease=old.id, session=claimant.id)
+        lease = old.model_copy(update={"expires_at": lease.expires_at, "reason": lease.reason or old.reason})
+    replace(change, same, [lease])
+    return {"lease": lease.id}
+
+
+def contested(found: Sequence[Conflict]) -> dict[str, list[str]]:
+    """The colliding patterns, by the session that holds them."""
+    by_holder: dict[str, list[str]] = {}
+    for conflict in found:
+        by_holder.setdefault(conflict.lease.session_id, []).extend(conflict.patterns)
+    return by_holder
+
+
+KnownLease = Annotated[Lease, Lookup("lease", by_id)]
+
+
+class ReleaseLease(Command):
+    lease: KnownLease = Field(alias="lease_id")
+
+
+@mutation("releaseLease", ReleaseLease)
+async def release_lease(change: Change, command: ReleaseLease) -> Result:
+    if command.lease.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+        raise Forbidden("Only its holder or an admin may release a lease.")
+    change.require(STILL_HELD, lease=command.lease.id, session=command.lease.session_id)
+    replace(change, [command.lease], [])
+    return {}

@@ -1,0 +1,139 @@
+"""Putting events into inboxes, as part of the transaction that causes them."""
+
+from collections import defaultdict
+from typing import Any
+
+from mycelium.caller import Caller
+from mycelium.graph import Guard, Read, Step, Transaction
+from mycelium.ids import new_id
+from mycelium.inbox import Event
+
+_APPEND = Step(
+    "inbox.append",
+    """
+    UNWIND $rows AS row
+    MATCH (s:Session {id: row.session})
+    SET s.last_event = s.last_event + size(row.events)
+    WITH s, row.events AS events
+    UNWIND range(0, size(events) - 1) AS i
+    CREATE (s)-[:RECEIVED]->(e:Event)
+    SET e = events[i], e.session_id = s.id, e.number = s.last_event - size(events) + i + 1, e.stored_at = $now
+    """,
+)
+_LEAVE_WAITING = Step(
+    "inbox.leave_waiting",
+    """
+    UNWIND $rows AS row
+    MATCH (p:Person {id: row.person})
+    CREATE (p)-[:AWAITED_BY]->(e:WaitingEvent)
+    SET e = row.event
+    """,
+)
+_WAITING_FOR = "MATCH (:Person {id: $person})-[:AWAITED_BY]->(e:WaitingEvent)"
+_WAITING = Read("inbox.waiting", f"{_WAITING_FOR} RETURN properties(e) AS node ORDER BY e.created_at")
+_STILL_WAITING = Guard("inbox.still_waiting", f"{_WAITING_FOR} WHERE (e.id IN $ids) = $among")
+_STOP_WAITING = Step("inbox.stop_waiting", f"{_WAITING_FOR} WHERE e.id IN $ids DELETE e")
+
+_OWED_BY = "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL"
+_OWED = Read("inbox.owed", f"{_OWED_BY} RETURN properties(e) AS node ORDER BY e.number")
+_STILL_OWED = Guard("inbox.still_owed", f"{_OWED_BY} AND (e.id IN $ids) = $among")
+_SETTLE = Step("inbox.settle", "MATCH (e:Event) WHERE e.awaits IN $tokens SET e.awaits = null")
+_WITHDRAW = Step("inbox.withdraw", "MATCH (e:WaitingEvent) WHERE e.awaits IN $tokens DELETE e")
+
+_LIVE = "MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people"
+_LIVE_SESSIONS = Read(
+    "inbox.live_sessions",
+    f"{_LIVE}\nRETURN s.person_id AS person, s.id AS session, s.key_id AS key ORDER BY s.seen_at DESC",
+)
+_STILL_LIVE = Guard("inbox.still_live", f"{_LIVE} AND s.id IN $ids")
+_NEWLY_LIVE = Guard("inbox.newly_live", f"{_LIVE} AND NOT s.id IN $ids")
+
+
+def _copy(event: Event, **changes: Any) -> Event:
+    return event.model_copy(update={"id": new_id("event"), **changes})
+
+
+async def waiting(caller: Caller) -> list[Event]:
+    return await caller.records(Event, _WAITING, person=caller.person.id)
+
+
+class Outbox:
+    def __init__(self, caller: Caller, transaction: Transaction) -> None:
+        self._caller, self._transaction = caller, transaction
+        self._for_sessions: dict[str, list[Event]] = defaultdict(list)
+        self._for_people: list[tuple[str, str | None, Event]] = []
+        self._waiting: list[dict[str, Any]] = []
+        self._closing: set[str] = set()
+
+    def to_session(self, session_id: str, event: Event) -> None:
+        self._for_sessions[session_id].append(_copy(event))
+
+    def to_person(self, person_id: str, event: Event, key_id: str | None = None) -> None:
+        """For the person's most recently active session or, with none live, their next one.
+
+        With a key, only a session that was started with it will do.
+        """
+        self._for_people.append((person_id, None, _copy(event, for_key_id=key_id)))
+
+    def to_session_or_person(self, session_id: str | None, person_id: str, event: Event) -> None:
+        """For the session and, unless it is live, for its person too: some things matter beyond one run."""
+        self._for_people.append((person_id, session_id, event))
+
+    def to_next_session(self, person_id: str, event: Event) -> None:
+        """It waits for the person without interrupting what they have running."""
+        self._waiting.append({"person": person_id, "event": _copy(event)})
+
+    def settle(self, *tokens: str) -> None:
+        """The actions that these events called for are done or no longer needed."""
+        self._transaction.do(_SETTLE, tokens=tokens)
+        self._transaction.do(_WITHDRAW, tokens=tokens)
+
+    async def close(self, session_id: str) -> list[Event]:
+        """Declare that the transaction closes this session. Returns the events that it has not acted on."""
+        self._closing.add(session_id)
+        owed = await self._caller.records(Event, _OWED, session=session_id)
+        self._unchanged(_STILL_OWED, owed, session=session_id)
+        return owed
+
+    async def collect_waiting(self, session_id: str) -> list[Event]:
+        """Move what waits for the caller into a session of theirs that is becoming live."""
+        caller = self._caller
+        events = await waiting(caller)
+        self._unchanged(_STILL_WAITING, events, person=caller.person.id)
+        taken = [event for event in events if event.for_key_id in (None, caller.key_id)]
+        if taken:
+            self._transaction.do(_STOP_WAITING, person=caller.person.id, ids=[event.id for event in taken])
+        return [event for event in taken if event.copied_from != session_id]
+
+    def _unchanged(self, guard: Guard, events: list[Event], **parameters: str) -> None:
+        ids = [event.id for event in events]
+        if ids:
+            self._transaction.require(guard, len(ids), ids=ids, among=True, **parameters)
+        self._transaction.forbid(guard, ids=ids, among=False, **parameters)
+
+    async def seal(self) -> list[str]:
+        """Add the events to the transaction. Returns the sessions to wake once it commits."""
+        if self._for_people:
+            await self._address()
+        self._transaction.do_each(_LEAVE_WAITING, self._waiting)
+        # A session must take one row only, or its events would share a number.
+        rows = [{"session": session, "events": events} for session, events in self._for_sessions.items()]
+        self._transaction.do_each(_APPEND, rows, now=self._caller.services.clock.now())
+        return list(self._for_sessions)
+
+    async def _address(self) -> None:
+        people = sorted({person for person, _, _ in self._for_people})
+        live = await self._caller.read(_LIVE_SESSIONS, people=people)
+        ids = [row["session"] for row in live]
+        self._transaction.require(_STILL_LIVE, len(ids), people=people, ids=ids)
+        self._transaction.forbid(_NEWLY_LIVE, people=people, ids=ids)
+        for person, session_id, event in self._for_people:
+            theirs = [row for row in live if row["person"] == person and event.for_key_id in (None, row["key"])]
+            open_now = [row["session"] for row in theirs if row["session"] not in self._closing]
+            if session_id:
+                self.to_session(session_id, event)
+                event = _copy(event, copied_from=session_id)
+            if not open_now:
+                self.to_next_session(person, event)
+            elif session_id not in open_now:
+                self.to_session(open_now[0], event)

@@ -1,0 +1,148 @@
+import asyncio
+import itertools
+import re
+from datetime import timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mycelium.adapters.client import Rejected
+from mycelium.coordination.globs import collide
+from tests.support.company import events, refused, rejected, start
+
+
+@pytest.fixture
+async def ana(co):
+    return await start(co.ana, "Rotate the signing keys", project="git@example.com:acme/api.git", components=["auth"])
+
+
+@pytest.fixture
+async def cy(co):
+    return await start(co.cy, "Round invoice totals", project="https://example.com/acme/api")
+
+
+async def test_a_conflicting_claim_names_the_holder_and_offers_a_negotiation(co, ana, cy):
+    held = await co.ana.claim_files(ana, ["src/auth/**"], reason="Key rotation")
+
+    claim = await co.cy.claim_files(cy, ["docs/", "src/*/keys.py"])
+
+    [conflict] = claim.conflicts
+    assert (held.granted, claim.granted, claim.lease, conflict.lease) == (True, False, None, held.lease)
+    assert [event.overlap.id for event in await events(co.ana, ana)] == [conflict.overlap.id]
+    assert (await co.cy.claim_files(cy, ["src/auth"])).conflicts[0].overlap.id == conflict.overlap.id
+    talk = await co.cy.open_negotiation(cy, overlap_id=conflict.overlap.id)
+    assert [issue.name for issue in talk.issues][:2] == ["Who takes src/*/keys.py", "Who takes src/auth"]
+    assert (await co.cy.claim_files(cy, ["docs/", "src/*.py"])).granted
+
+
+async def test_touching_a_leased_file_is_an_overlap(co, ana, cy):
+    await co.ana.claim_files(ana, ["src/auth"])
+    await co.cy.heartbeat(cy, files=["src/auth/keys.py"])
+    [event] = await events(co.cy, cy)
+    assert "lease" in event.overlap.reason
+
+
+async def test_a_lease_ends_by_expiry_release_or_the_end_of_its_session_and_can_be_renewed(co, ana, cy, server):
+    first = (await co.ana.claim_files(ana, ["a.py"], seconds=60)).lease
+    assert (await co.ana.claim_files(ana, ["a.py"], seconds=120)).lease.id == first.id
+    released = (await co.ana.claim_files(ana, ["b.py"])).lease
+    await co.ana.claim_files(ana, ["c.py"])
+    with refused("FORBIDDEN"):
+        await co.cy.release_lease(released.id)
+
+    async def held():
+        return sorted(lease.patterns[0] for lease in (await co.cy.leases(project="example.com/acme/api")).nodes)
+
+    await co.ana.release_lease(released.id)
+    server.services.clock.advance(timedelta(seconds=90))
+    assert await held() == ["a.py", "c.py"]
+    server.services.clock.advance(timedelta(seconds=90))
+    assert await held() == ["c.py"]
+    await co.ana.end_session(ana)
+    assert (await co.cy.claim_files(cy, ["**"])).granted
+
+
+async def test_of_many_racing_claims_one_is_granted_and_other_projects_are_free(co):
+    sessions = [await start(co.ana, f"task {n}", project="api") for n in range(6)]
+    claims = await asyncio.gather(*(co.ana.claim_files(session, ["src/**"]) for session in sessions))
+    assert sum(claim.granted for claim in claims) == 1
+    assert (await co.cy.claim_files(await start(co.cy, "x", project="shop"), ["src/**"])).granted
+
+
+async def test_bad_patterns_are_rejected(co, ana):
+    with rejected("INVALID patterns.0", "LIMIT_EXCEEDED patterns.1", "INVALID seconds"):
+        await co.ana.claim_files(ana, ["../x", "x" * 301], seconds=0)
+
+
+NAMES = ["".join(letters) for size in (1, 2) for letters in itertools.product("ab", repeat=size)]
+PATHS = ["/".join(parts) for depth in (1, 2, 3, 4) for parts in itertools.product(NAMES, repeat=depth)]
+patterns = st.lists(st.sampled_from(["a", "b", "ab", "*", "a*", "*b", "?", "**"]), min_size=1, max_size=2).map("/".join)
+
+
+def named_by(pattern):
+    parts = [
+        "([^/]+/)*" if p == "**" else p.replace("*", "[^/]*").replace("?", "[^/]") + "/" for p in pattern.split("/")
+    ]
+    return {path for path in PATHS if re.fullmatch("".join(parts), path + "/")}
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(patterns, patterns)
+def test_patterns_collide_exactly_when_some_path_fits_both_or_one_is_a_folder_of_the_other(one, other):
+    inside = any(not re.search("[*?]", a) and b.startswith(a + "/") for a, b in [(one, other), (other, one)])
+    assert collide(one, other) == bool(inside or named_by(one) & named_by(other))
+
+
+async def test_a_handoff_to_a_team_has_exactly_one_taker_who_gets_the_work_and_the_leases(co, ana, cy):
+    await co.ana.claim_files(ana, ["src/auth/**"])
+    offer = await co.ana.hand_off(ana, "Half done", to_team="payments", next_steps=["Test"], dead_ends=["Cron"])
+    await co.ana.end_session(ana)
+    dee = await start(co.dee, "paint the shed")
+    for client, session in [(co.cy, cy), (co.dee, dee)]:
+        [event] = await events(client, session, "HandoffOffered")
+        assert (event.handoff.progress, event.handoff.next_steps, event.handoff.dead_ends) == (
+            "Half done",
+            ["Test"],
+            ["Cron"],
+        )
+    with refused("FORBIDDEN"):
+        await co.eli.accept_handoff(await start(co.eli, "write a poem"), offer.id)
+
+    results = await asyncio.gather(
+        co.cy.accept_handoff(cy, offer.id), co.dee.accept_handoff(dee, offer.id), return_exceptions=True
+    )
+
+    [lost], [won] = ([r for r in results if isinstance(r, Rejected) is side] for side in (True, False))
+    holder = won.leases[0].session
+    assert (won.state, holder.person, [c.name for c in holder.components]) == ("ACCEPTED", won.taker, ["auth"])
+    assert f"by {won.taker.name}" in str(lost)
+    assert [event.type for event in await co.ana.waiting()] == ["HandoffAccepted"]
+
+
+async def test_an_offer_follows_its_person_until_it_is_cancelled(co, ana, cy):
+    offer = await co.ana.hand_off(ana, "Half done", to_session_id=cy)
+    await co.cy.end_session(cy)
+    assert [event.handoff.id for event in await co.cy.waiting()] == [offer.id]
+    assert [one.id for one in (await co.cy.handoffs(for_me=True, state="OFFERED")).nodes] == [offer.id]
+
+    await co.ana.cancel_handoff(offer.id)
+
+    assert await co.cy.waiting() == []
+    with rejected("TAKEN handoffId"):
+        await co.cy.accept_handoff(await start(co.cy, "carry on"), offer.id)
+
+
+async def test_a_handoff_to_oneself_waits_for_the_next_session_and_a_hidden_one_stays_hidden(co):
+    private = await start(co.ana, "secret work", visibility="PRIVATE")
+    with rejected("INVALID toPerson"):
+        await co.ana.hand_off(private, "Half done", to_person="cy")
+    with rejected("INVALID "):
+        await co.ana.hand_off(private, "Half done")
+
+    offer = await co.ana.hand_off(private, "Half done", to_person="ana")
+
+    assert (await events(co.ana, private), await co.cy.handoff(offer.id)) == ([], None)
+    assert (
+        await co.ana.accept_handoff(await start(co.ana, "go on", visibility="PRIVATE"), offer.id)
+    ).taker.name == "ana"
