@@ -1,14 +1,18 @@
 """Negotiation as pure functions of a table and a log of moves. No I/O.
 
-`opening` and `play` referee any `Protocol`; `compile_plan` turns the agreement into tasks.
+`opening`, `advance` and `replay` referee any `Protocol`; `compile_plan` turns the agreement into tasks.
 """
 
+from mycelium.negotiation.alternating import MAX_ROUNDS
 from mycelium.negotiation.mediated import MAX_PROPOSALS
 from mycelium.negotiation.model import (
     Choice,
+    Delegate,
     Issue,
     IssuePreference,
     Move,
+    MoveKind,
+    Offer,
     OptionValue,
     Proposal,
     Protocol,
@@ -17,10 +21,14 @@ from mycelium.negotiation.model import (
     State,
     StatePreferences,
     Table,
+    Timeout,
+    Turn,
 )
 from mycelium.negotiation.plan import CompiledPlan, Task, checklist, compile_plan
+from mycelium.negotiation.preferences import MAX_RULED_OUT
 from mycelium.negotiation.problems import Invalid, Problem, ProtocolFault
-from mycelium.negotiation.referee import opening, play
+from mycelium.negotiation.proceedings import MAX_MOVES
+from mycelium.negotiation.referee import advance, opening, play, replay
 from mycelium.negotiation.registry import protocols
 from mycelium.negotiation.table import (
     MAX_ISSUES,
@@ -33,17 +41,23 @@ from mycelium.negotiation.table import (
 
 __all__ = [
     "MAX_ISSUES",
+    "MAX_MOVES",
     "MAX_OPTIONS",
     "MAX_OUTCOMES",
     "MAX_PROPOSALS",
+    "MAX_ROUNDS",
+    "MAX_RULED_OUT",
     "MAX_SEATS",
     "MIN_SEATS",
     "Choice",
     "CompiledPlan",
+    "Delegate",
     "Invalid",
     "Issue",
     "IssuePreference",
     "Move",
+    "MoveKind",
+    "Offer",
     "OptionValue",
     "Problem",
     "Proposal",
@@ -55,10 +69,14 @@ __all__ = [
     "StatePreferences",
     "Table",
     "Task",
+    "Timeout",
+    "Turn",
+    "advance",
     "check_table",
     "checklist",
     "compile_plan",
     "opening",
     "play",
     "protocols",
+    "replay",
 ]

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from mycelium.negotiation.model import (
-    Choice,
-    Move,
     Proposal,
     Respond,
     Standing,
     State,
     StatePreferences,
     Table,
+    Turn,
 )
 from mycelium.negotiation.nash import Party, nash_point
-from mycelium.negotiation.utility import Outcome, Utility, utility_of
+from mycelium.negotiation.outcomes import Outcome, choices_of
+from mycelium.negotiation.utility import Utility, utility_of
 
 MAX_PROPOSALS = 5
 
@@ -31,33 +31,28 @@ class Mediated:
 
     name = "mediated"
 
-    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
+    def standing(self, table: Table, moves: Sequence[Turn]) -> Standing:
         stated = {move.seat: move for move in moves if isinstance(move, StatePreferences)}
         if silent := tuple(seat for seat in table.seats if seat not in stated):
             return Standing(state=State.WAITING, awaiting=silent)
 
         responses = [move for move in moves if isinstance(move, Respond)]
         refusers = tuple(table.seats.index(move.seat) for move in responses if not move.accept)
+        utilities = tuple(utility_of(table, stated[seat]) for seat in table.seats)
         if len(refusers) >= MAX_PROPOSALS:
             reason = f"{MAX_PROPOSALS} proposals were refused, which is the limit."
-            return Standing(state=State.NO_DEAL, reason=reason)
+            return Standing(state=State.NO_DEAL, reason=reason, blocking_issues=_contested(table, utilities))
 
-        outcome = _propose(tuple(utility_of(table, stated[seat]) for seat in table.seats), refusers)
+        outcome = _propose(utilities, refusers)
         if outcome is None:
             reason = (
                 "Every plan that meets all reservations was refused."
                 if refusers
-                else "No plan meets every participant's reservation."
+                else "No plan meets every participant's reservation and avoids what was ruled out."
             )
-            return Standing(state=State.NO_DEAL, reason=reason)
+            return Standing(state=State.NO_DEAL, reason=reason, blocking_issues=_contested(table, utilities))
 
-        proposal = Proposal(
-            number=len(refusers) + 1,
-            choices=tuple(
-                Choice(issue=issue.name, option=issue.options[option])
-                for issue, option in zip(table.issues, outcome, strict=True)
-            ),
-        )
+        proposal = Proposal(number=len(refusers) + 1, choices=choices_of(table, outcome))
         accepted = {move.seat for move in responses if move.accept and move.proposal == proposal.number}
         if undecided := tuple(seat for seat in table.seats if seat not in accepted):
             return Standing(state=State.NEGOTIATING, awaiting=undecided, proposal=proposal)
@@ -86,3 +81,21 @@ def _after_refusal(party: Party, outcome: Outcome) -> Party:
     worth = party.utility(outcome)
     floor = party.floor + _LIFT * max(0.0, worth - party.floor)
     return Party(party.utility, floor, refused=max(party.refused, worth))
+
+
+def _contested(table: Table, utilities: Sequence[Utility]) -> tuple[str, ...]:
+    """The issues with no option that everyone likes best, or whose favourites are ruled out together."""
+    entries = {entry for utility in utilities for entry in utility.ruled_out}
+    favourites = [
+        {option for option in range(len(issue.options)) if ((index, option),) not in entries}
+        for index, issue in enumerate(table.issues)
+    ]
+    for utility in utilities:
+        for shared, values in zip(favourites, utility.values, strict=True):
+            best = max(values)
+            shared.intersection_update(option for option, value in enumerate(values) if value == best)
+    blocking = {index for index, shared in enumerate(favourites) if not shared}
+    for entry in entries:
+        if all(option in favourites[index] or not favourites[index] for index, option in entry):
+            blocking.update(index for index, _ in entry)
+    return tuple(table.issues[index].name for index in sorted(blocking))

@@ -48,12 +48,17 @@ class IssuePreference(Frozen):
 
 
 class StatePreferences(Frozen):
-    """A sealed move. `reservation` is the least utility that the seat finds acceptable."""
+    """A sealed move. `reservation` is the least utility that the seat finds acceptable.
+
+    Each entry of `ruled_out` is an option, or a combination of options, that must not occur.
+    """
 
     kind: Literal["preferences"] = "preferences"
     seat: str
     issues: tuple[IssuePreference, ...]
     reservation: float = 0
+    ruled_out: tuple[tuple[Choice, ...], ...] = ()
+    delegate: bool = False
 
 
 class Respond(Frozen):
@@ -64,9 +69,45 @@ class Respond(Frozen):
     proposal: int
     accept: bool
     reason: str | None = None
+    by_delegate: bool = False
 
 
-Move = Annotated[StatePreferences | Respond, Field(discriminator="kind")]
+class Offer(Frozen):
+    """An opening offer, or a counter to the proposal with this number. Offering is accepting."""
+
+    kind: Literal["offer"] = "offer"
+    seat: str
+    choices: tuple[Choice, ...]
+    proposal: int | None = None
+    reason: str | None = None
+    by_delegate: bool = False
+
+
+class Delegate(Frozen):
+    """From here on a negotiator moves for the seat, on the preferences that it has stated."""
+
+    kind: Literal["delegate"] = "delegate"
+    seat: str
+
+
+class Timeout(Frozen):
+    """These seats missed a deadline. With `go_on`, the rest start afresh without them, if two remain."""
+
+    kind: Literal["timeout"] = "timeout"
+    seats: tuple[str, ...]
+    go_on: bool
+
+
+Turn = StatePreferences | Respond | Offer
+"""The moves that a protocol sees. The referee deals with the others."""
+
+Move = Annotated[Turn | Delegate | Timeout, Field(discriminator="kind")]
+
+
+class MoveKind(StrEnum):
+    PREFERENCES = "PREFERENCES"
+    RESPONSE = "RESPONSE"
+    OFFER = "OFFER"
 
 
 class Proposal(Frozen):
@@ -91,6 +132,18 @@ class Standing(Frozen):
     proposal: Proposal | None = None
     agreement: tuple[Choice, ...] | None = None
     reason: str | None = None
+    expects: tuple[MoveKind, ...] = ()
+    """What the awaited seats may do. Left empty, it is a response to a proposal, and otherwise preferences."""
+    blocking_issues: tuple[str, ...] = ()
+    """With NO_DEAL over content. Left empty, it is the issues on which the proposals differed."""
+    bound: tuple[str, ...] = ()
+    """The seats still at the table. Filled in by the referee."""
+    alternatives: tuple[tuple[Choice, ...], ...] = ()
+    """With AGREED, the other plans that were proposed. Filled in by the referee."""
+
+    @property
+    def ended(self) -> bool:
+        return self.state in (State.AGREED, State.NO_DEAL)
 
 
 class Protocol(typing.Protocol):
@@ -99,9 +152,10 @@ class Protocol(typing.Protocol):
     @property
     def name(self) -> str: ...
 
-    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
+    def standing(self, table: Table, moves: Sequence[Turn]) -> Standing:
         """Where these moves lead. Must be deterministic and thread-safe.
 
-        The referee has already admitted the table and every move.
+        The referee has already admitted the table and every move, and has spelled and ordered
+        each offer as the table does.
         """
         ...

@@ -9,23 +9,17 @@ Wherever all seats can gain, that is the ordinary Nash point.
 """
 
 import math
-import threading
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mycelium.negotiation.utility import Outcome, Utility
-
-_TOLERANCE = 1e-9
-"""Utilities this close are equal, so that rounding never puts a plan below a reservation that it meets."""
+from mycelium.negotiation.engine import negmas
+from mycelium.negotiation.outcomes import Outcome, index_of, outcome_at, permitted
+from mycelium.negotiation.utility import TOLERANCE, Utility
 
 _SHORTLIST = 64
-_IMPORT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,22 +35,21 @@ class Party:
 
 
 def nash_point(parties: Sequence[Party], excluded: Sequence[Outcome] = ()) -> Outcome | None:
-    """The best plan that meets every reservation and is not excluded, if there is one.
+    """The best plan that meets every reservation and is neither ruled out nor excluded, if there is one.
 
     Plans that give each party more than it has refused come first. Ties go to the options listed first.
     """
     shortlist = _shortlist(parties, excluded)
     if not shortlist:
         return None
-    with _IMPORT_LOCK:
-        preferences, ops = _negmas()
+    preferences, ops = negmas("preferences"), negmas("preferences.ops")
     ufuns = [
         preferences.LinearAdditiveUtilityFunction(
             values=[dict(enumerate(values)) for values in party.utility.values],
             weights=party.utility.weights,
             name="party",  # Left unnamed, it would draw a name from the global random generator.
             # Looser than the shortlist's test, because the two add up in different orders.
-            reserved_value=party.utility.reservation - 2 * _TOLERANCE,
+            reserved_value=party.utility.reservation - 2 * TOLERANCE,
         )
         for party in parties
     ]
@@ -70,33 +63,21 @@ def nash_point(parties: Sequence[Party], excluded: Sequence[Outcome] = ()) -> Ou
     return min(outcome for outcome in shortlist if tuple(ufun(outcome) for ufun in ufuns) in best)
 
 
-@cache
-def _negmas() -> tuple[ModuleType, ModuleType]:
-    """Import on first use: it takes most of a second, which other commands should not pay."""
-    with warnings.catch_warnings():
-        # A dependency of NegMAS warns as it is compiled, which is fatal where warnings are errors.
-        warnings.filterwarnings("ignore", message=".*invalid escape sequence")
-        from negmas import preferences
-        from negmas.preferences import ops
-    return preferences, ops
-
-
 def _shortlist(parties: Sequence[Party], excluded: Sequence[Outcome]) -> list[Outcome]:
-    shape = [len(values) for values in parties[0].utility.values]
-    strides = [math.prod(shape[issue + 1 :]) for issue in range(len(shape))]
+    shape = parties[0].utility.shape
     size = math.prod(shape)
 
-    allowed = np.ones(size, dtype=bool)
-    allowed[[int(np.dot(outcome, strides)) for outcome in excluded]] = False
+    allowed = permitted(shape, {entry for party in parties for entry in party.utility.ruled_out})
+    allowed[[index_of(shape, outcome) for outcome in excluded]] = False
     appeased = np.zeros(size, dtype=np.int8)
     gaining = np.zeros(size, dtype=np.int8)
     product = np.ones(size)
     for party in parties:
-        utilities = _all_utilities(party.utility)
-        allowed &= utilities >= party.utility.reservation - _TOLERANCE
-        appeased += utilities > party.refused + _TOLERANCE
+        utilities = party.utility.of_every_plan()
+        allowed &= utilities >= party.utility.reservation - TOLERANCE
+        appeased += utilities > party.refused + TOLERANCE
         gains = utilities - party.floor
-        gaining += gains > _TOLERANCE
+        gaining += gains > TOLERANCE
         product *= _factors(gains)
 
     plans = np.flatnonzero(allowed)
@@ -107,23 +88,9 @@ def _shortlist(parties: Sequence[Party], excluded: Sequence[Outcome]) -> list[Ou
     if plans.size > _SHORTLIST:
         plans = plans[product[plans] >= np.partition(product[plans], -_SHORTLIST)[-_SHORTLIST]]
     leaders = plans[np.argsort(-product[plans], kind="stable")[:_SHORTLIST]]
-    return [
-        tuple(plan // stride % options for stride, options in zip(strides, shape, strict=True))
-        for plan in leaders.tolist()
-    ]
-
-
-def _all_utilities(utility: Utility) -> NDArray[np.float64]:
-    """The utility of every plan, with the last issue varying fastest."""
-    terms = [weight * np.array(row) for weight, row in zip(utility.weights, utility.values, strict=True)]
-    # Issues with one option are added up front, to spare a pass over every plan for each.
-    totals = np.array([sum(term[0] for term in terms if term.size == 1)], dtype=np.float64)
-    for term in reversed(terms):
-        if term.size > 1:
-            totals = np.add.outer(term, totals).ravel()
-    return totals
+    return [outcome_at(shape, plan) for plan in leaders.tolist()]
 
 
 def _factors(gains: NDArray[np.float64]) -> NDArray[np.float64]:
     """Gains as factors of the Nash product, from which a seat that gains nothing drops out."""
-    return np.where(gains > _TOLERANCE, gains, 1.0)
+    return np.where(gains > TOLERANCE, gains, 1.0)

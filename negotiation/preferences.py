@@ -1,11 +1,13 @@
-"""What makes a statement of preferences valid."""
+"""What makes the content of a move valid."""
 
 import math
 from collections.abc import Iterator, Sequence
 
-from mycelium.negotiation.model import Issue, IssuePreference, StatePreferences, Table
+from mycelium.negotiation.model import Choice, Issue, IssuePreference, StatePreferences, Table
 from mycelium.negotiation.problems import Problem, listing
 from mycelium.negotiation.table import fold
+
+MAX_RULED_OUT = 100
 
 Path = tuple[str, ...]
 
@@ -25,6 +27,38 @@ def preference_problems(table: Table, move: StatePreferences) -> Iterator[Proble
         if weighted:
             yield from _weight_problems(stated.weight, (*path, "weight"))
         yield from _option_problems(issues.get(fold(stated.issue)), stated, path)
+    yield from _ruled_out_problems(table, move.ruled_out)
+
+
+def offer_problems(table: Table, choices: Sequence[Choice]) -> Iterator[Problem]:
+    """Everything that keeps these choices from being one whole plan."""
+    yield from _choice_problems(table, choices, ("choices",))
+    chosen = {fold(choice.issue) for choice in choices}
+    for issue in table.issues:
+        if fold(issue.name) not in chosen:
+            message = f"An offer settles every issue. For {issue.name!r}, choose from {listing(issue.options)}."
+            yield Problem(code="INVALID", path=("choices",), message=message)
+
+
+def _ruled_out_problems(table: Table, entries: Sequence[Sequence[Choice]]) -> Iterator[Problem]:
+    if len(entries) > MAX_RULED_OUT:
+        message = f"Rule out at most {MAX_RULED_OUT} options or combinations, not {len(entries):,}."
+        yield Problem(code="LIMIT_EXCEEDED", path=("ruledOut",), message=message)
+        return
+    for index, entry in enumerate(entries):
+        path = ("ruledOut", str(index))
+        if not entry:
+            yield Problem(code="INVALID", path=path, message="Name at least one option to rule out.")
+        yield from _choice_problems(table, entry, path)
+
+
+def _choice_problems(table: Table, choices: Sequence[Choice], path: Path) -> Iterator[Problem]:
+    named = [(choice.issue, (*path, str(index), "issue")) for index, choice in enumerate(choices)]
+    yield from _reference_problems("issue", [issue.name for issue in table.issues], named)
+    issues = {fold(issue.name): issue for issue in table.issues}
+    for index, choice in enumerate(choices):
+        if issue := issues.get(fold(choice.issue)):
+            yield from _reference_problems("option", issue.options, [(choice.option, (*path, str(index), "option"))])
 
 
 def _weight_problems(weight: float | None, path: Path) -> Iterator[Problem]:

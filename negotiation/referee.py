@@ -1,102 +1,138 @@
-"""The rules that hold under every protocol: who may move, and what counts as agreement."""
+"""The rules that hold under every protocol: who may move, and when."""
 
 from collections.abc import Iterator, Sequence
 
+from mycelium.negotiation.delegates import delegate_move
 from mycelium.negotiation.model import (
+    Delegate,
     Move,
-    Proposal,
+    MoveKind,
+    Offer,
     Protocol,
     Respond,
     Standing,
-    State,
     StatePreferences,
     Table,
+    Timeout,
 )
-from mycelium.negotiation.preferences import preference_problems
-from mycelium.negotiation.problems import Problem, ProtocolFault, listing, refuse
+from mycelium.negotiation.preferences import offer_problems, preference_problems
+from mycelium.negotiation.problems import Problem, listing, refuse
+from mycelium.negotiation.proceedings import Proceedings
 from mycelium.negotiation.table import check_table
+
+_ASKS = {
+    MoveKind.PREFERENCES: "state preferences",
+    MoveKind.RESPONSE: "accept or reject the current proposal",
+    MoveKind.OFFER: "make an offer",
+}
 
 
 def opening(protocol: Protocol, table: Table) -> Standing:
     """Where a new negotiation stands. Raises Invalid for a table that `check_table` refuses."""
     check_table(table)
-    return _audited(protocol, table, ())
+    return replay(protocol, table, ())
+
+
+def replay(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Standing:
+    """Where a log leads. The moves of delegates are in it, so none is consulted."""
+    return _proceedings(protocol, table, moves).standing
+
+
+def advance(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move) -> tuple[tuple[Move, ...], Standing]:
+    """Admit `move` after the log `moves`, then let delegates move until a person is awaited or it ends.
+
+    Returns the moves to append, the given one first, and where they lead. Raises Invalid if the move
+    must not be logged, and ProtocolFault if the protocol fails or breaks the referee's rules.
+    """
+    proceedings = _proceedings(protocol, table, moves)
+    problems = list(_turn_problems(table, proceedings, move))
+    if isinstance(move, StatePreferences):
+        problems += preference_problems(table, move)
+    elif isinstance(move, Offer):
+        problems += offer_problems(table, move.choices)
+    refuse(problems)
+
+    made = []
+    following: Move | None = move
+    while following:
+        proceedings.record(following)
+        made.append(following)
+        following = next(_delegates_moves(proceedings), None)
+    return tuple(made), proceedings.standing
+
+
+def _proceedings(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Proceedings:
+    proceedings = Proceedings(protocol, table)
+    for move in moves:
+        proceedings.record(move)
+    return proceedings
+
+
+def _delegates_moves(proceedings: Proceedings) -> Iterator[Move]:
+    for seat in proceedings.standing.awaiting:
+        if seat in proceedings.delegated:
+            turns = sum(turn.seat == seat and not isinstance(turn, StatePreferences) for turn in proceedings.turns)
+            move = delegate_move(proceedings.table, proceedings.stated[seat], proceedings.standing, turns)
+            if move and not any(_bargaining_problems(proceedings, move)):
+                yield move
+
+
+def _turn_problems(table: Table, proceedings: Proceedings, move: Move) -> Iterator[Problem]:
+    standing = proceedings.standing
+    if not isinstance(move, Timeout) and move.seat not in table.seats:
+        message = f"Only a participant may move. The participants are {listing(table.seats)}."
+        yield Problem(code="UNKNOWN_NAME", path=("sessionId",), message=message)
+    elif standing.ended:
+        message = f"The negotiation has ended as {standing.state}. Open a new one to decide again."
+        yield Problem(code="ENDED", path=("negotiationId",), message=message)
+    elif isinstance(move, Timeout):
+        if not move.seats or not set(move.seats) <= set(standing.awaiting):
+            yield _out_of_turn("Only those who are awaited can miss a deadline.", standing, "negotiationId")
+    elif move.seat not in standing.bound:
+        message = "You missed a deadline, and the others have gone on without you."
+        yield Problem(code="OUT_OF_TURN", path=("sessionId",), message=message)
+    elif isinstance(move, Delegate):
+        if move.seat not in proceedings.stated:
+            message = "A delegate acts on your preferences. State them first."
+            yield Problem(code="INVALID", path=("sessionId",), message=message)
+        elif move.seat in proceedings.delegated:
+            yield Problem(code="DUPLICATE", path=("sessionId",), message="You already have a delegate.")
+    elif isinstance(move, StatePreferences):
+        # Where the protocol does not open by asking for them, they are for a delegate, and always welcome.
+        if proceedings.asks_preferences and MoveKind.PREFERENCES not in standing.expects:
+            yield _out_of_turn("Preferences are closed.", standing, "sessionId")
+    else:
+        yield from _bargaining_problems(proceedings, move)
+
+
+def _bargaining_problems(proceedings: Proceedings, move: Respond | Offer) -> Iterator[Problem]:
+    standing = proceedings.standing
+    current = standing.proposal.number if standing.proposal else None
+    opens = move.proposal is None and all(isinstance(turn, StatePreferences) for turn in proceedings.turns)
+    if isinstance(move, Offer) and MoveKind.OFFER not in standing.expects:
+        yield _out_of_turn("No offer is expected.", standing, "choices")
+    elif isinstance(move, Respond) and MoveKind.RESPONSE not in standing.expects:
+        yield _out_of_turn("There is no proposal to respond to.", standing, "proposalId")
+    elif move.proposal != current and not opens:
+        remedy = f"Respond to proposal {current}." if current else "There is none, so name none."
+        yield Problem(
+            code="STALE_PROPOSAL", path=("proposalId",), message=f"That is not the current proposal. {remedy}"
+        )
+    elif isinstance(move, Respond) and proceedings.has_responded(move.seat, move.proposal):
+        message = f"You have already responded to proposal {move.proposal}. {_awaited(standing)}"
+        yield Problem(code="DUPLICATE", path=("proposalId",), message=message)
+    elif move.seat not in standing.awaiting:
+        yield _out_of_turn("It is not your turn.", standing, "sessionId")
+
+
+def _out_of_turn(cause: str, standing: Standing, field: str) -> Problem:
+    return Problem(code="OUT_OF_TURN", path=(field,), message=f"{cause} {_awaited(standing)}")
+
+
+def _awaited(standing: Standing) -> str:
+    return f"Waiting for {listing(standing.awaiting)} to {', or '.join(_ASKS[kind] for kind in standing.expects)}."
 
 
 def play(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move) -> Standing:
-    """Where the negotiation stands once `move` follows `moves`, the log of those admitted so far.
-
-    Raises Invalid if the move must not be logged, and ProtocolFault if the protocol proposes
-    something that is not on the table or declares an agreement that a seat has not accepted.
-    """
-    problems = list(_turn_problems(table, moves, protocol.standing(table, moves), move))
-    if isinstance(move, StatePreferences):
-        problems += preference_problems(table, move)
-    refuse(problems)
-    return _audited(protocol, table, (*moves, move))
-
-
-def _turn_problems(table: Table, moves: Sequence[Move], standing: Standing, move: Move) -> Iterator[Problem]:
-    if move.seat not in table.seats:
-        message = f"Only a participant may move. The participants are {listing(table.seats)}."
-        yield Problem(code="UNKNOWN_NAME", path=("sessionId",), message=message)
-    elif standing.state in (State.AGREED, State.NO_DEAL):
-        message = f"The negotiation has ended as {standing.state}. Open a new one to decide again."
-        yield Problem(code="ENDED", path=("negotiationId",), message=message)
-    elif isinstance(move, Respond):
-        yield from _response_problems(moves, standing, move)
-    elif standing.state is not State.WAITING:
-        message = "Preferences are closed. Accept or reject the current proposal."
-        yield Problem(code="OUT_OF_TURN", path=("sessionId",), message=message)
-
-
-def _response_problems(moves: Sequence[Move], standing: Standing, move: Respond) -> Iterator[Problem]:
-    awaited = f"Waiting for {listing(standing.awaiting)}."
-    if standing.proposal is None:
-        message = f"There is no proposal until everyone has stated preferences. {awaited}"
-        yield Problem(code="OUT_OF_TURN", path=("proposalId",), message=message)
-    elif move.proposal != standing.proposal.number:
-        message = f"That is not the current proposal. Respond to proposal {standing.proposal.number}."
-        yield Problem(code="STALE_PROPOSAL", path=("proposalId",), message=message)
-    elif any(
-        isinstance(past, Respond) and (past.seat, past.proposal) == (move.seat, move.proposal)
-        for past in moves
-    ):
-        message = f"You have already responded to proposal {move.proposal}. {awaited}"
-        yield Problem(code="DUPLICATE", path=("proposalId",), message=message)
-    elif move.seat not in standing.awaiting:
-        yield Problem(code="OUT_OF_TURN", path=("sessionId",), message=f"It is not your turn. {awaited}")
-
-
-def _audited(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Standing:
-    standing = protocol.standing(table, moves)
-    if standing.proposal and not _is_on_table(table, standing.proposal):
-        raise ProtocolFault(f"Protocol {protocol.name!r} proposed a plan that is not on the table.")
-    claims_agreement = standing.state is State.AGREED or standing.agreement is not None
-    if claims_agreement and not _is_ratified(protocol, table, moves, standing):
-        raise ProtocolFault(f"Protocol {protocol.name!r} declared an agreement without everyone's consent.")
-    return standing
-
-
-def _is_on_table(table: Table, proposal: Proposal) -> bool:
-    return len(proposal.choices) == len(table.issues) and all(
-        choice.issue == issue.name and choice.option in issue.options
-        for issue, choice in zip(table.issues, proposal.choices, strict=True)
-    )
-
-
-def _is_ratified(protocol: Protocol, table: Table, moves: Sequence[Move], standing: Standing) -> bool:
-    """Whether each seat's last word was to accept one and the same proposal, which is the agreement.
-
-    The log is replayed to find what each seat was shown: a number alone would let a protocol
-    change the plan behind it.
-    """
-    last = {move.seat: (index, move) for index, move in enumerate(moves) if isinstance(move, Respond)}
-    if standing.state is not State.AGREED or set(last) != set(table.seats):
-        return False
-    accepted = {
-        protocol.standing(table, moves[:index]).proposal if move.accept else None
-        for index, move in last.values()
-    }
-    proposal = accepted.pop()
-    return not accepted and proposal is not None and proposal.choices == standing.agreement
+    """The standing alone, of `advance`."""
+    return advance(protocol, table, moves, move)[1]

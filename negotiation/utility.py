@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mycelium.negotiation.model import Issue, IssuePreference, StatePreferences, Table
+from mycelium.negotiation.outcomes import Outcome, Pattern, pattern_of
 from mycelium.negotiation.table import fold
 
-Outcome = tuple[int, ...]
-"""A plan as the index of the chosen option of each issue."""
+TOLERANCE = 1e-9
+"""Utilities this close are equal, so that rounding never puts a plan below a reservation that it meets."""
 
 
 @dataclass(frozen=True, repr=False)  # No repr: these numbers are sealed, and tracebacks get logged.
@@ -17,12 +21,30 @@ class Utility:
     weights: tuple[float, ...]
     values: tuple[tuple[float, ...], ...]
     reservation: float
+    ruled_out: tuple[Pattern, ...]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.values))
 
     def __call__(self, outcome: Outcome) -> float:
         return sum(
-            weight * values[option]
-            for weight, values, option in zip(self.weights, self.values, outcome, strict=True)
+            weight * values[option] for weight, values, option in zip(self.weights, self.values, outcome, strict=True)
         )
+
+    def accepts(self, outcome: Outcome) -> bool:
+        banned = any(all(outcome[issue] == option for issue, option in entry) for entry in self.ruled_out)
+        return not banned and self(outcome) >= self.reservation - TOLERANCE
+
+    def of_every_plan(self) -> NDArray[np.float64]:
+        """In the order of `outcome_at`."""
+        terms = [weight * np.array(row) for weight, row in zip(self.weights, self.values, strict=True)]
+        # Issues with one option are added up front, to spare a pass over every plan for each.
+        totals = np.array([sum(term[0] for term in terms if term.size == 1)], dtype=np.float64)
+        for term in reversed(terms):
+            if term.size > 1:
+                totals = np.add.outer(term, totals).ravel()
+        return totals
 
 
 def utility_of(table: Table, move: StatePreferences) -> Utility:
@@ -48,7 +70,8 @@ def utility_of(table: Table, move: StatePreferences) -> Utility:
     largest = max(weights)
     scaled = [weight / largest for weight in weights]  # Huge weights would overflow the sum.
     total = sum(scaled)
-    return Utility(tuple(weight / total for weight in scaled), tuple(values), move.reservation)
+    ruled_out = tuple(pattern_of(table, entry) for entry in move.ruled_out)
+    return Utility(tuple(weight / total for weight in scaled), tuple(values), move.reservation, ruled_out)
 
 
 def _weights(issues: Sequence[IssuePreference]) -> list[float]:

@@ -3,19 +3,22 @@
 import pytest
 
 from mycelium.negotiation import (
+    Choice,
     Invalid,
     Issue,
     IssuePreference,
+    Offer,
     OptionValue,
     Respond,
     StatePreferences,
     Table,
+    advance,
     opening,
-    play,
     protocols,
 )
 
 MEDIATED = protocols()["mediated"]
+ALTERNATING = protocols()["alternating"]
 
 
 def table(seats="ab", **issues):
@@ -23,6 +26,10 @@ def table(seats="ab", **issues):
         issues=[Issue(name=name, options=list(options)) for name, options in issues.items()],
         seats=list(seats),
     )
+
+
+def plan(**options):
+    return tuple(Choice(issue=issue, option=option) for issue, option in options.items())
 
 
 def values(issue, weight=None, **worth):
@@ -47,12 +54,18 @@ class Sitting:
         self.standing = opening(protocol, table)
 
     def play(self, move):
-        self.standing = play(self.protocol, self.table, self.moves, move)
-        self.moves.append(move)
+        made, self.standing = advance(self.protocol, self.table, self.moves, move)
+        self.moves += made
         return self.standing
 
-    def state(self, seat, *issues, reservation=0):
-        return self.play(StatePreferences(seat=seat, issues=issues, reservation=reservation))
+    def state(self, seat, *issues, **more):
+        return self.play(StatePreferences(seat=seat, issues=issues, **more))
+
+    def propose(self, seat, options):
+        """Offer one letter for each issue, against whatever is on the table."""
+        choices = plan(**dict(zip((issue.name for issue in self.table.issues), options, strict=True)))
+        number = self.standing.proposal and self.standing.proposal.number
+        return self.play(Offer(seat=seat, choices=choices, proposal=number))
 
     def respond(self, seat, accept=True, number=None):
         number = self.standing.proposal.number if number is None else number

@@ -9,12 +9,16 @@ from tests.negotiation.sitting import Sitting, ranking, table, values
 
 def test_each_side_wins_the_issue_that_it_lists_first_and_all_ratify():
     sitting = Sitting(table(api="xy", db="pq"))
-    assert sitting.standing == Standing(state=State.WAITING, awaiting=("a", "b"))
+    assert sitting.standing == Standing(
+        state=State.WAITING, awaiting=("a", "b"), expects=["PREFERENCES"], bound=("a", "b")
+    )
     assert sitting.state("a", ranking("api", "xy"), ranking("db", "pq")).awaiting == ("b",)
     proposal = sitting.state("b", ranking("db", "qp"), ranking("api", "yx")).proposal
     assert (proposal.number, sitting.offer) == (1, "xq")
-    assert sitting.respond("b") == Standing(state=State.NEGOTIATING, awaiting=("a",), proposal=proposal)
-    assert sitting.respond("a") == Standing(state=State.AGREED, agreement=proposal.choices)
+    assert sitting.respond("b") == Standing(
+        state=State.NEGOTIATING, awaiting=("a",), proposal=proposal, expects=["RESPONSE"], bound=("a", "b")
+    )
+    assert sitting.respond("a") == Standing(state=State.AGREED, agreement=proposal.choices, bound=("a", "b"))
 
 
 @pytest.mark.parametrize(
@@ -53,10 +57,13 @@ def test_the_last_statement_counts():
 
 
 def test_no_deal_reveals_neither_numbers_nor_who_blocked_it():
-    sitting = Sitting(table(api="xy"))
-    sitting.state("a", ranking("api", "xy"), reservation=0.83)
-    assert sitting.state("b", ranking("api", "yx"), reservation=0.71) == Standing(
-        state=State.NO_DEAL, reason="No plan meets every participant's reservation."
+    sitting = Sitting(table(api="xy", db="pq", ui="mn"))
+    sitting.state("a", values("api", x=1), values("db", p=1), reservation=0.83)
+    assert sitting.state("b", values("api", y=1), values("db", p=1), reservation=0.71) == Standing(
+        state=State.NO_DEAL,
+        reason="No plan meets every participant's reservation and avoids what was ruled out.",
+        blocking_issues=("api",),
+        bound=("a", "b"),
     )
 
 

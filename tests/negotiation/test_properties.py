@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from mycelium.negotiation import MAX_PROPOSALS, Invalid, Move, State, Table, mediated
+from mycelium.negotiation import MAX_PROPOSALS, Invalid, Move, State, Table, mediated, replay
 from tests.negotiation.sitting import MEDIATED, Sitting, table, values
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -32,9 +32,7 @@ def stated_sittings(draw):
         ]
         sitting.state(seat, *stated, reservation=float(reservation))
         for plan, found in gains.items():
-            total = sum(
-                weight * row[option] for weight, row, option in zip(weights, worth, plan, strict=True)
-            )
+            total = sum(weight * row[option] for weight, row, option in zip(weights, worth, plan, strict=True))
             found.append((total / sum(weights) if any(weights) else 1) - reservation)
     return sitting, {plan: found for plan, found in gains.items() if min(found) >= 0}
 
@@ -85,14 +83,10 @@ def test_agreement_needs_every_consent_and_replay_gives_the_same_standing(case, 
                 sitting.respond(seat, accept, number)
                 if accept:
                     consents.add((seat, shown.choices))
-    unanimous = {
-        plan for _, plan in consents if all((seat, plan) in consents for seat in sitting.table.seats)
-    }
+    unanimous = {plan for _, plan in consents if all((seat, plan) in consents for seat in sitting.table.seats)}
     assert unanimous == ({sitting.standing.agreement} if sitting.standing.state is State.AGREED else set())
 
     mediated._propose.cache_clear()
     log = TypeAdapter(list[Move])
     stored_table = Table.model_validate_json(sitting.table.model_dump_json())
-    assert (
-        MEDIATED.standing(stored_table, log.validate_json(log.dump_json(sitting.moves))) == sitting.standing
-    )
+    assert replay(MEDIATED, stored_table, log.validate_json(log.dump_json(sitting.moves))) == sitting.standing

@@ -1,0 +1,136 @@
+"""The referee's own record of a negotiation, built up move by move.
+
+Consent, delegates and deadlines are kept here, so that no protocol has to get them right.
+"""
+
+from mycelium.negotiation.audit import consult, fault
+from mycelium.negotiation.model import (
+    Choice,
+    Delegate,
+    Move,
+    MoveKind,
+    Proposal,
+    Protocol,
+    Respond,
+    Standing,
+    State,
+    StatePreferences,
+    Table,
+    Timeout,
+    Turn,
+)
+from mycelium.negotiation.outcomes import choices_of, outcome_of
+from mycelium.negotiation.problems import ProtocolFault
+from mycelium.negotiation.table import MIN_SEATS
+
+MAX_MOVES = 1_000
+"""Ends a protocol that would not end by itself, such as one that delegates could play for ever."""
+
+Plan = tuple[Choice, ...]
+
+
+class Proceedings:
+    """When seats are dropped, the protocol starts afresh at a smaller table, with the preferences of those left.
+
+    It then numbers its proposals from 1 again, while the participants see the count go on.
+    """
+
+    standing: Standing
+
+    def __init__(self, protocol: Protocol, table: Table) -> None:
+        self.protocol = protocol
+        self.stated: dict[str, StatePreferences] = {}
+        self.delegated: set[str] = set()
+        self._proposed: dict[int, Plan] = {}
+        self._length = 0
+        self._begin(table)
+
+    def record(self, move: Move) -> None:
+        """Take in a move that has been admitted."""
+        match move:
+            case Timeout():
+                self._drop(move)
+            case Delegate():
+                self.delegated.add(move.seat)
+            case _:
+                self.turns.append(self._note(move))
+                self._consult()
+        self._length += 1
+        if self._length >= MAX_MOVES and not self.standing.ended:
+            self._end(f"There was no agreement in {MAX_MOVES:,} moves, which is the limit.", self._unsettled())
+
+    def has_responded(self, seat: str, number: int) -> bool:
+        return any(
+            isinstance(turn, Respond) and (turn.seat, turn.proposal + self._offset) == (seat, number)
+            for turn in self.turns
+        )
+
+    def _begin(self, table: Table) -> None:
+        self.table = table
+        self.turns: list[Turn] = []
+        self._offset = max(self._proposed, default=0)
+        self._consents: dict[str, Proposal | None] = dict.fromkeys(table.seats)
+        self._consult()
+        self.asks_preferences = MoveKind.PREFERENCES in self.standing.expects
+        self.turns = [self.stated[seat] for seat in table.seats if seat in self.stated]
+        if self.turns:
+            self._consult()
+
+    def _note(self, move: Turn) -> Turn:
+        """Note what the seat has committed itself to, and return the move as the protocol is to see it."""
+        if isinstance(move, StatePreferences):
+            self.stated[move.seat] = move
+            (self.delegated.add if move.delegate else self.delegated.discard)(move.seat)
+            return move
+        number = move.proposal and move.proposal - self._offset
+        if isinstance(move, Respond):
+            self._consents[move.seat] = self.standing.proposal if move.accept else None
+            return move.model_copy(update={"proposal": number})
+        choices = choices_of(self.table, outcome_of(self.table, move.choices))
+        self._consents[move.seat] = Proposal(number=0, choices=choices)  # The protocol has yet to number it.
+        return move.model_copy(update={"proposal": number, "choices": choices})
+
+    def _consult(self) -> None:
+        standing = consult(self.protocol, self.table, self.turns)
+        filled: dict[str, object] = {"bound": self.table.seats}
+        if standing.proposal:
+            number, choices = standing.proposal.number + self._offset, standing.proposal.choices
+            if self._proposed.setdefault(number, choices) != choices:
+                raise fault(self.protocol, "changed a proposal without changing its number")
+            filled["proposal"] = Proposal(number=number, choices=choices)
+        elif standing.agreement is not None:
+            if not self._is_ratified(standing.agreement):
+                raise fault(self.protocol, "declared an agreement without everyone's consent")
+            filled["alternatives"] = tuple(
+                dict.fromkeys(plan for plan in self._proposed.values() if plan != standing.agreement)
+            )
+        elif standing.state is State.NO_DEAL and not standing.blocking_issues:
+            filled["blocking_issues"] = self._unsettled()
+        self.standing = standing.model_copy(update=filled)
+
+    def _is_ratified(self, agreement: Plan) -> bool:
+        """Whether each seat's last word was to offer this plan, or to accept one and the same proposal of it."""
+        consents = [consent for consent in self._consents.values() if consent and consent.choices == agreement]
+        numbers = {consent.number for consent in consents if consent.number}
+        return len(consents) == len(self.table.seats) and len(numbers) <= 1
+
+    def _unsettled(self) -> tuple[str, ...]:
+        """The issues on which the proposals differed, or else all that leave a choice, or else all."""
+        issues, plans = self.table.issues, self._proposed.values()
+        varied = [issue for index, issue in enumerate(issues) if len({plan[index] for plan in plans}) > 1]
+        return tuple(issue.name for issue in varied or [issue for issue in issues if len(issue.options) > 1] or issues)
+
+    def _drop(self, timeout: Timeout) -> None:
+        rest = tuple(seat for seat in self.table.seats if seat not in timeout.seats)
+        if not timeout.go_on:
+            self._end("A deadline passed before everyone had moved.")
+        elif len(rest) < MIN_SEATS:
+            self._end("A deadline passed, and too few participants are left to go on.")
+        else:
+            try:
+                self._begin(Table(issues=self.table.issues, seats=rest))
+            except ProtocolFault:  # Nobody could be told of a refusal, and the deadline would fire for ever.
+                self._end("A deadline passed, and the protocol could not go on with those who are left.")
+
+    def _end(self, reason: str, blocking: tuple[str, ...] = ()) -> None:
+        self.standing = Standing(state=State.NO_DEAL, reason=reason, blocking_issues=blocking, bound=self.table.seats)
