@@ -55,6 +55,7 @@ from mycelium.adapters.client.memory import (
     TracedLesson,
 )
 from mycelium.adapters.client.model import CountedPage, InputError, Page, PageInfo, Receipt
+from mycelium.adapters.client.notes import Note, NoteCalls, NoteHit, NoteVersion, WrittenNote
 from mycelium.adapters.client.org import (
     Component,
     ComponentInput,
@@ -151,6 +152,9 @@ __all__ = [
     "MemoryRef",
     "Negotiation",
     "NegotiationEnded",
+    "Note",
+    "NoteHit",
+    "NoteVersion",
     "Notice",
     "OptionValueInput",
     "Org",
@@ -197,6 +201,7 @@ __all__ = [
     "UnknownEvent",
     "Viewer",
     "Withheld",
+    "WrittenNote",
 ]
 
 
@@ -207,6 +212,7 @@ class Client(
     InboxCalls,
     LeaseCalls,
     MemoryCalls,
+    NoteCalls,
     OrgCalls,
     RecallCalls,
     ReorganisingCalls,

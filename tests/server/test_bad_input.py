@@ -119,6 +119,10 @@ class World:
             "inbox": {"sessionId": self.me},
             "impact": {"component": "auth"},
             "room": {"name": "hall"},
+            "note": {"room": "hall", "key": "status/now"},
+            "notes": {"room": "hall"},
+            "noteHistory": {"room": "hall", "key": "status/now"},
+            "searchNotes": {"room": "hall", "text": "Login fails"},
             "previewOrgSpec": self._input("applyOrgSpec"),
         }.get(name, {"id": self.memory} if "id" in FIELDS[name].args else {})
 
@@ -196,6 +200,11 @@ class World:
                 return me | self._input("cancelHandoff")
             case "createRoom":
                 return {"name": new}
+            case "writeNote":
+                return {"room": "hall", "key": new, "text": new, "expectedVersion": 0}
+            case "deleteNote":
+                key = self.write("writeNote", **self._input("writeNote"))["note"]["key"]
+                return {"room": "hall", "key": key, "expectedVersion": 1}
             case "joinRoom":
                 return me | {"room": "hall"}
             case "openNegotiation":

@@ -38,6 +38,7 @@ _RANGE_INDEXES = {
     "Question": ["id", "state"],
     "Notice": ["id", "expires_at"],
     "Room": ["id", "name_digest"],
+    "Note": ["id", "key_digest"],
     "Negotiation": ["id"],
     "Plan": ["id"],
 }

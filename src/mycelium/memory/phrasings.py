@@ -10,6 +10,7 @@ from typing import Any
 
 from mycelium.caller import Caller
 from mycelium.embedding import Vector
+from mycelium.gate import Change
 from mycelium.graph import Read, Step, Transaction
 from mycelium.ids import new_id
 from mycelium.memory import vocabulary
@@ -38,12 +39,20 @@ _TEXTS = Read(
     "phrasing.texts",
     "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) WHERE p.scope IN $scopes RETURN p.text AS text",
 )
+_INDEXED = Read("phrasing.indexed", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p:Phrasing) RETURN p.terms AS terms")
+_DELETE = Step("phrasing.delete", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) DETACH DELETE p")
+_COUNT_DEAD = Step("phrasing.count_dead", "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors")
 
 
-def describe(memory: Memory, vector: Vector) -> Phrasing:
+def describe(memory: Memory, vector: Vector, scope: str | None = None) -> Phrasing:
     """The phrasing of the memory's own words."""
     rest = "\n".join([memory.solution, *(lesson.text for lesson in memory.lessons)])
-    return _phrasing(memory, memory.problem, rest, vector) | {"scope": memory.scope, "learned": False}
+    return _phrasing(memory, memory.problem, rest, vector) | {"scope": scope or memory.scope, "learned": False}
+
+
+def passage(memory: Memory, text: str, scope: str, vector: Vector) -> Phrasing:
+    """For a part of a long memory that lies beyond what the embedding reads."""
+    return _phrasing(memory, text, "", vector) | {"scope": scope, "learned": False}
 
 
 def learned(memory: Memory, wording: str, scope: str, vector: Vector) -> Phrasing:
@@ -67,6 +76,14 @@ def add(transaction: Transaction, phrasings: Sequence[Phrasing]) -> None:
     for indexed, step in _ADD.items():
         transaction.do_each(step, [row for row in phrasings if (row["scope"] == ORG) is indexed])
     vocabulary.add(transaction, [row["terms"].split() for row in phrasings if row["scope"] == ORG])
+
+
+async def withdraw(change: Change, memory_id: str) -> None:
+    """No search finds the memory any more. It can still be read."""
+    indexed = [row["terms"].split() for row in await change.caller.read(_INDEXED, memory=memory_id)]
+    vocabulary.remove(change, indexed)
+    change.do(_DELETE, memory=memory_id)
+    change.do(_COUNT_DEAD, vectors=len(indexed))
 
 
 async def texts(caller: Caller, memory_id: str) -> list[str]:

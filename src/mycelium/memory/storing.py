@@ -136,6 +136,8 @@ class Draft:
     path: tuple[str | int, ...] = ("problem",)
     """Where in the input its problem stands."""
     supersede_reason: str | None = None
+    phrasing_scope: str | None = None
+    """Whose searches find it, if not everyone's who may read it."""
 
 
 async def store(change: Change, drafts: Sequence[Draft]) -> None:
@@ -146,7 +148,8 @@ async def store(change: Change, drafts: Sequence[Draft]) -> None:
     except EmbeddingFailed as failure:
         path = drafts[failure.position].path
         raise Rejected.at(*path, code="EMBEDDING_FAILED", message=f"{failure} Nothing was stored.") from failure
-    described = await asyncio.to_thread(lambda: list(map(phrasings.describe, memories, vectors)))
+    scopes = [draft.phrasing_scope for draft in drafts]
+    described = await asyncio.to_thread(lambda: list(map(phrasings.describe, memories, vectors, scopes)))
 
     linked = {id for m in memories for id in (*m.supersedes_ids, *m.builds_on_ids)} - {m.id for m in memories}
     if linked:

@@ -1,0 +1,60 @@
+"""Room memory."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium.memory import reading
+from mycelium.note_keys import NAMESPACES
+from mycelium.rooms import notes
+from mycelium.schema.context import PEOPLE
+from mycelium.schema.directory import Person
+from mycelium.schema.fields import derived, field, idempotency_key, one
+from mycelium.schema.memory import Memory
+from mycelium.schema.receipts import ReceiptPayload, result
+
+
+@strawberry.type(description="Markdown that a room keeps under a key, at its latest version.")
+class Note:
+    id: strawberry.ID = field("Never changes.")
+    key: str = field("Such as `decisions/api-style`.")
+    version: int = field("Counts every write and deletion, from 1. Pass it as `expectedVersion`.")
+    text: str | None = field("Null once the note is deleted, or its memory forgotten.")
+    author: Person = one(PEOPLE, "author_id", "Who wrote this version.")
+    updated_at: datetime = field("When.")
+    memory: Memory | None = one(reading.by_id, "memory_id", "The NOTE memory that holds the text.")
+
+
+@strawberry.type(description="One write or deletion of a note.")
+class NoteVersion:
+    version: int = field("Its number.")
+    text: str | None = field("Null for a deletion, and once its memory is forgotten.")
+    deleted: bool = derived(lambda version: version.memory_id is None, "Whether it is a deletion.")
+    author: Person = one(PEOPLE, "author_id", "Who made it.")
+    at: datetime = derived("created_at", "When.")
+    memory: Memory | None = one(reading.by_id, "memory_id", "The NOTE memory that holds the text. `forget` erases it.")
+
+
+@strawberry.type(description="A note that a search found.")
+class NoteHit:
+    note: Note = field("The note.")
+    relevance: float = field("From 0 to 1. Nothing is cut off, so the last hits may be off topic.")
+
+
+@strawberry.input(description="A note to delete. Its history stays.")
+class DeleteNoteInput:
+    room: str = field("The room's name.")
+    key: str = field(f"A relative file name without `.md`, under {', '.join(NAMESPACES)} or a namespace of your own.")
+    expected_version: int = field("The version that you read; 0 if there was no note.")
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A note to create or replace.")
+class WriteNoteInput(DeleteNoteInput):
+    text: str = field("Markdown. Secrets are removed.")
+
+
+@strawberry.type(description="The result of a mutation on a note.")
+class NotePayload(ReceiptPayload):
+    note: Note | None = one(notes.by_id, result("note"), "The note as it is now.")
+    version: int | None = derived(result("version"), "The version that this call left. `note` may be newer already.")

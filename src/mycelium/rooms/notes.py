@@ -1,0 +1,283 @@
+"""Room memory: Markdown under keys, versioned and written by compare-and-set.
+
+Each version's text lives only in a NOTE memory, so `forget` erases it. Only the current version has phrasings:
+a note that is saved often would otherwise fill recall's candidates with its own past.
+"""
+
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from mycelium import limits, note_keys
+from mycelium.activity import ActivityKind
+from mycelium.caller import Caller
+from mycelium.errors import NotFound, Rejected, quoted
+from mycelium.gate import Change, Command, Result, mutation
+from mycelium.gate.command import problem
+from mycelium.gate.fields import Count, LongText
+from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.ids import digest, fold, new_id
+from mycelium.memory import phrasings, reading
+from mycelium.memory.records import Memory, MemoryKind
+from mycelium.memory.storing import Draft, origin, store
+from mycelium.memory.terms import terms
+from mycelium.paging import Listing, Page
+from mycelium.rooms import rooms
+from mycelium.rooms.rooms import KnownRoom, Room
+from mycelium.scrub import clean, scrub
+
+_PASSAGE = 500
+"""About what the embedding reads, in characters."""
+_MOST_PASSAGES = 24
+_WORDS_WEIGHT = 0.3
+
+_TEXT = "OPTIONAL MATCH (m:Memory {id: coalesce(n.memory_id, 'none')}) RETURN properties(n) AS node, m.solution AS text"
+_LIVE = """
+    MATCH (:Room {id: $room})-[:HOLDS]->(n:Note) WITH n
+    MATCH (live:Memory {id: coalesce(n.memory_id, 'none')}) WHERE live.former_scope IS NULL"""
+_UNDER = f"{_LIVE} AND n.scope IN $scopes AND n.key STARTS WITH $prefix"
+_CLASHING = f"""{_LIVE}
+      AND any(path IN $paths WHERE (n.folded_key + '.md/') STARTS WITH path[0]
+                               AND NOT (n.key + '.md/') STARTS WITH path[1])"""
+
+_BY_ID = Read("note.by_id", f"MATCH (n:Note) WHERE n.id IN $ids AND n.scope IN $scopes WITH n\n{_TEXT}")
+_BY_KEY = Read("note.by_key", f"MATCH (n:Note {{key_digest: $digest}}) WHERE n.scope IN $scopes WITH n\n{_TEXT}")
+_LATEST = Read("note.latest", f"{_UNDER}\n    WITH n ORDER BY n.updated_at DESC LIMIT $limit\n    {_TEXT}")
+_NEAREST = Read(
+    "note.nearest",
+    f"""{_UNDER}
+    WITH n, live MATCH (live)<-[:DESCRIBES]-(p) WHERE NOT p.learned
+    WITH n, max(1 - vec.cosineDistance(p.vector, vecf32($vector))) AS cosine,
+         max(size([word IN $words WHERE (' ' + p.terms + ' ') CONTAINS word])) AS held
+    RETURN n.id AS id, cosine, held
+    """,
+)
+_CLASH = Read("note.clash", f"{_CLASHING}\n    RETURN n.key AS key LIMIT 1")
+_ANY_CLASH = Guard("note.any_clash", _CLASHING)
+_REACHED = Guard("note.reached_version", "MATCH (n:Note {key_digest: $digest}) WHERE n.version >= $version")
+_SAVE = Step(
+    "note.save",
+    """
+    MATCH (r:Room {id: $note.room_id})
+    MERGE (n:Note {id: $note.id})
+    SET n = $note
+    MERGE (r)-[:HOLDS]->(n)
+    CREATE (n)-[:WAS]->(v:NoteVersion)
+    SET v = $version
+    """,
+)
+_EXPIRE = Step("note.expire_memory", "MATCH (m:Memory {id: $memory}) SET m.expires_at = $now")
+
+
+class Version(Record):
+    version: int
+    author_id: str
+    memory_id: str | None = None
+    """None for a deletion."""
+    text: str | None = Field(None, exclude=True)
+    """None for a deletion, and once the memory is forgotten."""
+
+
+class Note(Version):
+    """A key at its latest version. It outlasts its deletion, so that no version number is used twice."""
+
+    room_id: str
+    scope: str
+    key: str
+    folded_key: str
+    key_digest: str
+    updated_at: Time
+
+
+@dataclass(frozen=True)
+class NoteHit:
+    note: Note
+    relevance: float
+
+
+_LIST = Listing(Note, "note.list", _UNDER, _TEXT)
+_HISTORY = Listing(
+    Version,
+    "note.history",
+    "MATCH (note:Note {key_digest: $digest})-[:WAS]->(n:NoteVersion) WHERE note.scope IN $scopes",
+    _TEXT,
+)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Note]:
+    """Deleted ones too, which have no text."""
+    return await caller.by_id(Note, _BY_ID, ids)
+
+
+async def under(caller: Caller, room: Room, prefix: str) -> list[Note]:
+    """The live notes whose keys start so: the most recently written, newest first."""
+    found = await caller.records(Note, _LATEST, room=room.id, prefix=prefix, limit=limits.LIST_ITEMS)
+    return sorted(found, key=lambda note: note.updated_at, reverse=True)
+
+
+async def at(caller: Caller, room_name: str, key: str) -> Note | None:
+    room = await rooms.named(caller, room_name)
+    note = await _stored(caller, room, key) if room else None
+    return note if note and note.text else None
+
+
+async def page(caller: Caller, room_name: str, prefix: str, first: int, after: str | None) -> Page[Note]:
+    room = await _room(caller, room_name)
+    return await _LIST.page(caller, first, after, room=room.id, prefix=_prefix(prefix))
+
+
+async def history(caller: Caller, room_name: str, key: str, first: int, after: str | None) -> Page[Version]:
+    return await _HISTORY.page(caller, first, after, digest=_key_digest(await _room(caller, room_name), key))
+
+
+async def search(caller: Caller, room_name: str, text: str, prefix: str, first: int) -> list[NoteHit]:
+    """By the meaning of a note's nearest passage, lifted by the share of the text's words that the note holds."""
+    limits.short_enough("text", text)
+    limits.within("first", first, 0, limits.RECALL_HITS)
+    room, text = await _room(caller, room_name), scrub(text[: limits.SHORT_TEXT])
+    if not text.strip():
+        return []
+    words = [f" {word} " for word in terms(text[:_PASSAGE])]
+    vector = await caller.services.embedder.one(text)
+    relevance = {}
+    for row in await caller.read(_NEAREST, room=room.id, prefix=_prefix(prefix), vector=vector, words=words):
+        meaning = min(max(row["cosine"], 0), 1)
+        relevance[row["id"]] = meaning + (1 - meaning) * _WORDS_WEIGHT * row["held"] / max(len(words), 1)
+    best = sorted(relevance, key=lambda id: -relevance[id])[:first]
+    found = await by_id(caller, best)
+    return [NoteHit(found[id], relevance[id]) for id in best if found[id].text]
+
+
+async def _room(caller: Caller, name: str) -> Room:
+    """An error and not an empty list, which a mirror would take for the deletion of every note."""
+    if (room := await rooms.named(caller, name)) is None:
+        raise NotFound(f"There is no room {quoted(name)}.")
+    return room
+
+
+async def _stored(caller: Caller, room: Room, key: str) -> Note | None:
+    return next(iter(await caller.records(Note, _BY_KEY, digest=_key_digest(room, key))), None)
+
+
+def _composed(key: str) -> str:
+    return unicodedata.normalize("NFC", key[: limits.IDENTIFIER])
+
+
+def _prefix(prefix: str) -> str:
+    return clean(_composed(prefix))
+
+
+def _key_digest(room: Room, key: str) -> str:
+    return digest(room.id, _composed(key))
+
+
+def _safe(key: str) -> str:
+    if fault := note_keys.fault(key := _composed(key)):
+        raise problem("INVALID", fault)
+    return key
+
+
+class AtVersion(Command):
+    room: KnownRoom
+    key: Annotated[str, AfterValidator(_safe)]
+    expected_version: Count
+
+
+class WriteNote(AtVersion):
+    text: LongText
+
+
+@mutation("writeNote", WriteNote)
+async def write_note(change: Change, command: WriteNote) -> Result:
+    room, key, text = command.room, command.key, command.text
+    old = await _expected(change, command)
+    if old and old.text == text:
+        return {"note": old.id, "version": old.version}
+    if not (old and old.text):
+        await _refuse_clash(change, room, key)
+    memory = Memory(
+        id=new_id("memory"),
+        created_at=change.now,
+        kind=MemoryKind.NOTE,
+        problem=f"{key}\n{text[:_PASSAGE]}",
+        solution=text,
+        supersedes_ids=tuple(previous.id for previous in await _retire(change, old)),
+        **origin(change.caller.person, room.scope, ()),
+    )
+    # Nobody holds a room's id as a scope, so only `search` reaches the phrasings that have it.
+    await store(change, [Draft(memory, ("text",), phrasing_scope=None if room.recallable else room.id)])
+    passages = textwrap.wrap(text[_PASSAGE:], max(_PASSAGE, len(text) // _MOST_PASSAGES))
+    vectors = await change.caller.services.embedder.many(passages) if passages else []
+    phrasings.add(change, [phrasings.passage(memory, p, room.id, v) for p, v in zip(passages, vectors, strict=True)])
+    return _save(change, command, old, memory.id)
+
+
+@mutation("deleteNote", AtVersion)
+async def delete_note(change: Change, command: AtVersion) -> Result:
+    old = await _expected(change, command)
+    if not (old and old.text):
+        raise Rejected.at("key", code="NOT_FOUND", message=f"There is no note {quoted(command.key)}.")
+    for memory in await _retire(change, old):
+        change.do(_EXPIRE, memory=memory.id, now=change.now)
+    return _save(change, command, old, None)
+
+
+async def _expected(change: Change, command: AtVersion) -> Note | None:
+    """The note as it is stored, provided that this is what the writer saw."""
+    old = await _stored(change.caller, command.room, command.key)
+    current = old.version if old and old.text else 0
+    if command.expected_version != current:
+        advice = "Read it, merge, and write again." if current else "It does not exist, or was deleted."
+        message = f"The current version of {quoted(command.key)} is {current}. {advice}"
+        raise Rejected.at("expectedVersion", code="VERSION_CONFLICT", message=message)
+    rooms.take_part(change, command.room)
+    return old
+
+
+async def _refuse_clash(change: Change, room: Room, key: str) -> None:
+    """Some file systems take two spellings of a file's or a folder's name for one."""
+    paths = [[fold(path), path] for path in accumulate(f"{part}/" for part in f"{key}.md".split("/"))]
+    for row in await change.caller.read(_CLASH, room=room.id, paths=paths):
+        message = f"This key spells a name differently from {quoted(row['key'])}. Use the same letter case."
+        raise Rejected.at("key", code="DUPLICATE", message=message)
+    change.forbid(_ANY_CLASH, room=room.id, paths=paths)
+
+
+async def _retire(change: Change, note: Note | None) -> list[Memory]:
+    """Take the note's memory, if it has one, out of every search."""
+    memories = await reading.by_id(change.caller, [note.memory_id] if note and note.memory_id else [])
+    for memory in memories.values():
+        reading.alter(change, memory)
+        await phrasings.withdraw(change, memory.id)
+    return list(memories.values())
+
+
+def _save(change: Change, command: AtVersion, old: Note | None, memory_id: str | None) -> Result:
+    room = command.room
+    version = Version(
+        id=new_id("version"),
+        created_at=change.now,
+        version=old.version + 1 if old else 1,
+        author_id=change.caller.person.id,
+        memory_id=memory_id,
+    )
+    note = Note(
+        **version.model_dump(exclude={"id", "created_at"}),
+        id=old.id if old else new_id("note"),
+        created_at=old.created_at if old else change.now,
+        updated_at=change.now,
+        room_id=room.id,
+        scope=room.scope,
+        key=command.key,
+        folded_key=fold(command.key),
+        key_digest=_key_digest(room, command.key),
+    )
+    change.forbid(_REACHED, digest=note.key_digest, version=note.version)
+    change.do(_SAVE, note=note, version=version)
+    change.log(ActivityKind.NOTE_WRITTEN, note.id, room.scope, room_id=room.id)
+    return {"note": note.id, "version": note.version}
