@@ -1,6 +1,6 @@
 """Negotiation as pure functions of a table and a log of moves. No I/O.
 
-`opening`, `advance` and `replay` referee any `Protocol`; `compile_plan` turns the agreement into tasks.
+`opening`, `advance` and `replay` referee any `Protocol`; `checklist` and `account` write up the agreement.
 """
 
 from mycelium.negotiation.alternating import MAX_ROUNDS
@@ -24,11 +24,11 @@ from mycelium.negotiation.model import (
     Timeout,
     Turn,
 )
-from mycelium.negotiation.plan import CompiledPlan, Task, checklist, compile_plan
+from mycelium.negotiation.plan import account, checklist, named_in
 from mycelium.negotiation.preferences import MAX_RULED_OUT
 from mycelium.negotiation.problems import Invalid, Problem, ProtocolFault
 from mycelium.negotiation.proceedings import MAX_MOVES
-from mycelium.negotiation.referee import advance, opening, play, replay
+from mycelium.negotiation.referee import advance, opening, replay
 from mycelium.negotiation.registry import protocols
 from mycelium.negotiation.table import (
     MAX_ISSUES,
@@ -38,6 +38,7 @@ from mycelium.negotiation.table import (
     MIN_SEATS,
     check_table,
 )
+from mycelium.negotiation.utility import Utility, utility_of
 
 __all__ = [
     "MAX_ISSUES",
@@ -50,7 +51,6 @@ __all__ = [
     "MAX_SEATS",
     "MIN_SEATS",
     "Choice",
-    "CompiledPlan",
     "Delegate",
     "Invalid",
     "Issue",
@@ -68,15 +68,16 @@ __all__ = [
     "State",
     "StatePreferences",
     "Table",
-    "Task",
     "Timeout",
     "Turn",
+    "Utility",
+    "account",
     "advance",
     "check_table",
     "checklist",
-    "compile_plan",
+    "named_in",
     "opening",
-    "play",
     "protocols",
     "replay",
+    "utility_of",
 ]

@@ -21,6 +21,9 @@ from mycelium.negotiation.utility import TOLERANCE, Utility
 
 _SHORTLIST = 64
 
+_DOUBT = 0.05
+"""The scale of the error that is allowed for in a utility estimated from rankings."""
+
 
 @dataclass(frozen=True)
 class Party:
@@ -32,6 +35,16 @@ class Party:
     utility: Utility
     floor: float
     refused: float = -math.inf
+
+    @property
+    def least(self) -> float:
+        """Below this no plan is proposed. A mere estimate bars none: the seat can still refuse."""
+        return 0.0 if self.utility.estimated else self.utility.reservation
+
+    def gains(self, utilities: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For an estimate, the expected gain under a logistic error, which fades out below the floor."""
+        gains = utilities - self.floor
+        return _DOUBT * np.log1p(np.exp(gains / _DOUBT)) if self.utility.estimated else gains
 
 
 def nash_point(parties: Sequence[Party], excluded: Sequence[Outcome] = ()) -> Outcome | None:
@@ -49,13 +62,13 @@ def nash_point(parties: Sequence[Party], excluded: Sequence[Outcome] = ()) -> Ou
             weights=party.utility.weights,
             name="party",  # Left unnamed, it would draw a name from the global random generator.
             # Looser than the shortlist's test, because the two add up in different orders.
-            reserved_value=party.utility.reservation - 2 * TOLERANCE,
+            reserved_value=party.least - 2 * TOLERANCE,
         )
         for party in parties
     ]
     frontier, _ = ops.pareto_frontier(ufuns, shortlist)
-    floors = np.array([party.floor for party in parties])
-    factors = [tuple(_factors(np.array(point) - floors)) for point in frontier]
+    columns = [_factors(party.gains(column)) for party, column in zip(parties, np.array(frontier).T, strict=True)]
+    factors = list(zip(*columns, strict=True))
     # NegMAS's default margin for ties is absolute, and would swallow a product of many small gains.
     optima = ops.nash_points(None, factors, ranges=[(0.0, 1.0)] * len(parties), eps=0.0)
     best = {frontier[index] for _, index in optima}
@@ -74,9 +87,9 @@ def _shortlist(parties: Sequence[Party], excluded: Sequence[Outcome]) -> list[Ou
     product = np.ones(size)
     for party in parties:
         utilities = party.utility.of_every_plan()
-        allowed &= utilities >= party.utility.reservation - TOLERANCE
+        allowed &= utilities >= party.least - TOLERANCE
         appeased += utilities > party.refused + TOLERANCE
-        gains = utilities - party.floor
+        gains = party.gains(utilities)
         gaining += gains > TOLERANCE
         product *= _factors(gains)
 

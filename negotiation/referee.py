@@ -131,8 +131,3 @@ def _out_of_turn(cause: str, standing: Standing, field: str) -> Problem:
 
 def _awaited(standing: Standing) -> str:
     return f"Waiting for {listing(standing.awaiting)} to {', or '.join(_ASKS[kind] for kind in standing.expects)}."
-
-
-def play(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move) -> Standing:
-    """The standing alone, of `advance`."""
-    return advance(protocol, table, moves, move)[1]

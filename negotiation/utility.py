@@ -22,6 +22,8 @@ class Utility:
     values: tuple[tuple[float, ...], ...]
     reservation: float
     ruled_out: tuple[Pattern, ...]
+    estimated: bool
+    """Whether these numbers are a guess from rankings, which the seat may know better than. A delegate cannot."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -71,7 +73,8 @@ def utility_of(table: Table, move: StatePreferences) -> Utility:
     scaled = [weight / largest for weight in weights]  # Huge weights would overflow the sum.
     total = sum(scaled)
     ruled_out = tuple(pattern_of(table, entry) for entry in move.ruled_out)
-    return Utility(tuple(weight / total for weight in scaled), tuple(values), move.reservation, ruled_out)
+    estimated = not move.delegate and any(stated.ranking for _, stated in weighed.values())
+    return Utility(tuple(weight / total for weight in scaled), tuple(values), move.reservation, ruled_out, estimated)
 
 
 def _weights(issues: Sequence[IssuePreference]) -> list[float]:

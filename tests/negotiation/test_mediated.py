@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from mycelium.negotiation import MAX_OUTCOMES, MAX_PROPOSALS, Standing, State
-from tests.negotiation.sitting import Sitting, ranking, table, values
+from tests.negotiation.sitting import Sitting, plan, ranking, table, values
 
 
 def test_each_side_wins_the_issue_that_it_lists_first_and_all_ratify():
@@ -100,6 +100,26 @@ def test_the_largest_table_is_solved_exactly_even_when_gains_are_tiny():
     for seat in sitting.table.seats:
         sitting.state(seat, *(values(name, 1, x=0.99, y=1) for name in contested), reservation=0.99)
     assert sitting.offer == "y" * len(contested) + "z" * len(settled)
+
+
+def test_a_reservation_with_rankings_is_left_for_its_owner_to_enforce():
+    sitting = Sitting(table(api="xyz"))
+    sitting.state("a", ranking("api", "xyz"), reservation=0.7)
+    sitting.state("b", ranking("api", "zyx"), reservation=0.7)
+    assert sitting.offer == "y"
+
+
+@pytest.mark.parametrize(
+    ("entries", "blocking"),
+    [
+        ([plan(db="p"), plan(DB="Q")], ("db",)),
+        ([plan(api=api, ui="m") for api in "xy"], ("api", "ui")),
+    ],
+)
+def test_no_deal_names_the_issues_whose_options_were_ruled_out(entries, blocking):
+    sitting = Sitting(table(api="xy", db="pq", ui="m"))
+    sitting.state("a", ruled_out=entries[:1])
+    assert sitting.state("b", ruled_out=entries[1:]).blocking_issues == blocking
 
 
 def test_negmas_is_not_imported_until_it_is_needed():

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from mycelium.negotiation import MAX_PROPOSALS, Invalid, Move, State, Table, mediated, replay
 from tests.negotiation.sitting import MEDIATED, Sitting, table, values
+from tests.negotiation.sitting import plan as choices
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -22,6 +23,8 @@ def stated_sittings(draw):
     issues = {f"issue{n}": "wxyz"[:size] for n, size in enumerate(sizes)}
     sitting = Sitting(table("abcd"[: draw(st.integers(2, 4))], **issues))
     gains = {"".join(plan): [] for plan in itertools.product(*issues.values())}
+    options = {name: st.sampled_from(row) for name, row in issues.items()}
+    banned = set()
     for seat in sitting.table.seats:
         weights = [draw(st.integers(0, 3)) for _ in issues]
         worth = [{option: Fraction(draw(st.integers(0, 5)), 5) for option in row} for row in issues.values()]
@@ -30,11 +33,17 @@ def stated_sittings(draw):
             values(name, weight, **{option: float(value) for option, value in row.items()})
             for name, weight, row in zip(issues, weights, worth, strict=True)
         ]
-        sitting.state(seat, *stated, reservation=float(reservation))
+        entries = draw(st.lists(st.fixed_dictionaries({}, optional=options).filter(bool), max_size=2))
+        banned |= {
+            "".join(letters)
+            for entry in entries
+            for letters in itertools.product(*(entry.get(name, row) for name, row in issues.items()))
+        }
+        sitting.state(seat, *stated, reservation=float(reservation), ruled_out=[choices(**entry) for entry in entries])
         for plan, found in gains.items():
             total = sum(weight * row[option] for weight, row, option in zip(weights, worth, plan, strict=True))
             found.append((total / sum(weights) if any(weights) else 1) - reservation)
-    return sitting, {plan: found for plan, found in gains.items() if min(found) >= 0}
+    return sitting, {plan: found for plan, found in gains.items() if min(found) >= 0 and plan not in banned}
 
 
 def merit(gains):
@@ -57,7 +66,7 @@ def test_the_first_proposal_is_a_pareto_optimal_nash_point(case):
 
 @seeded
 @given(stated_sittings(), st.data())
-def test_every_proposal_is_new_and_meets_every_reservation(case, data):
+def test_every_proposal_is_new_and_meets_every_reservation_and_is_not_ruled_out(case, data):
     sitting, acceptable = case
     offers = []
     while sitting.standing.proposal:

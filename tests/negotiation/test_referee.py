@@ -1,23 +1,28 @@
 import math
+import traceback
 
 import pytest
 from pydantic import TypeAdapter
 
 from mycelium.negotiation import (
+    MAX_RULED_OUT,
     Choice,
     Invalid,
     Issue,
     IssuePreference,
     Move,
+    Problem,
     Proposal,
     ProtocolFault,
     Standing,
     State,
     StatePreferences,
     Table,
+    Timeout,
     check_table,
+    proceedings,
 )
-from tests.negotiation.sitting import Sitting, ranking, refusal, table, values
+from tests.negotiation.sitting import Sitting, plan, ranking, refusal, table, values
 
 
 def test_every_problem_with_a_table_is_reported_at_once():
@@ -135,7 +140,113 @@ def agreed(option):
 )
 def test_a_protocol_cannot_bend_the_rules(standings, last_accepts):
     sitting = Sitting(table(api="xy"), Scripted(offering("x"), *standings))
-    if len(standings) == 2:
-        sitting.respond("a")
+
+    def respond_in_turn():
+        for seat in "ab"[-len(standings) :]:
+            sitting.respond(seat, accept=seat == "a" or last_accepts)
+
     with pytest.raises(ProtocolFault):
-        sitting.respond("b", accept=last_accepts)
+        respond_in_turn()
+
+
+class Raising:
+    """A protocol that fails as soon as the table or the log is not what it began with."""
+
+    name = "raising"
+
+    def __init__(self, error):
+        self.error = error
+
+    def standing(self, table, moves):
+        if moves or len(table.seats) < 3:
+            raise self.error
+        return Standing(state=State.WAITING, awaiting=table.seats)
+
+
+@pytest.mark.parametrize(
+    "error", [ValueError("0.83"), SystemExit("0.83"), Invalid([Problem(code="INVALID", path=(), message="0.83")])]
+)
+def test_what_a_protocol_raises_is_a_fault_that_quotes_nothing_and_stops_no_deadline(error):
+    sitting = Sitting(table("abc", api="xy"), Raising(error))
+    with pytest.raises(ProtocolFault, match=type(error).__name__) as raised:
+        sitting.state("a")
+    assert "0.83" not in "".join(traceback.format_exception(raised.value))
+    assert sitting.play(Timeout(seats=["a"], go_on=True)).state is State.NO_DEAL
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        None,
+        Standing.model_construct(state="DONE"),
+        Standing(state=State.AGREED),
+        Standing(state=State.NO_DEAL, agreement=plan(api="x")),
+        Standing(state=State.WAITING),
+        Standing(state=State.WAITING, awaiting=["stranger"]),
+        Standing(state=State.NEGOTIATING, awaiting=["a"], expects=["RESPONSE"]),
+        offering("x", 0),
+    ],
+)
+def test_a_standing_that_makes_no_sense_is_a_fault(nonsense):
+    with pytest.raises(ProtocolFault):
+        Sitting(table(api="xy"), Scripted(nonsense))
+
+
+def test_a_protocol_cannot_say_who_is_bound_or_what_else_was_proposed():
+    forged = {"bound": ("a",), "alternatives": (plan(api="y"),), "reason": "b agreed by phone"}
+    ending = agreed("x").model_copy(update=forged)
+    with pytest.raises(ProtocolFault):
+        Sitting(table(api="xy"), Scripted(offering("x"), ending)).respond("a")
+    sitting = Sitting(table(api="xy"), Scripted(offering("x"), offering("x"), ending))
+    sitting.respond("a")
+    assert sitting.respond("b") == Standing(state=State.AGREED, agreement=plan(api="x"), bound=("a", "b"))
+
+
+def test_a_reason_is_short_plain_text_and_blocking_issues_are_real():
+    ending = Standing(state=State.NO_DEAL, reason="\x1b[2J" + "!" * 9999, blocking_issues=["0.83"])
+    standing = Sitting(table(api="xy", db="p"), Scripted(ending)).standing
+    assert (standing.reason, standing.blocking_issues) == ("[2J" + "!" * 496, ("api",))
+
+
+def test_delegates_cannot_play_an_endless_protocol_for_ever(monkeypatch):
+    monkeypatch.setattr(proceedings, "MAX_MOVES", 30)
+    sitting = Sitting(table(api="xy"), Scripted(*(offering("x", number) for number in range(1, 40))))
+    assert sitting.state("a", delegate=True).state is State.NO_DEAL
+    assert len(sitting.moves) == 30
+
+
+def test_every_problem_with_what_is_ruled_out_is_reported_at_once():
+    sitting = Sitting(table(api="xy"))
+    entries = [(), plan(api="z"), plan(db="p"), plan(api="x", API="y")]
+    assert refusal(sitting.state, "a", ruled_out=entries) == [
+        ("INVALID", "ruledOut.0"),
+        ("UNKNOWN_NAME", "ruledOut.1.0.option"),
+        ("UNKNOWN_NAME", "ruledOut.2.0.issue"),
+        ("DUPLICATE", "ruledOut.3.1.issue"),
+    ]
+    too_many = [plan(api="x")] * (MAX_RULED_OUT + 1)
+    assert refusal(sitting.state, "a", ruled_out=too_many) == [("LIMIT_EXCEEDED", "ruledOut")]
+
+
+@pytest.mark.parametrize(("silent", "go_on"), [("c", False), ("bc", True)])
+def test_a_missed_deadline_is_no_deal_unless_two_may_go_on(silent, go_on):
+    standing = Sitting(table("abc", api="xy")).play(Timeout(seats=list(silent), go_on=go_on))
+    assert (standing.state, standing.blocking_issues) == (State.NO_DEAL, ())
+
+
+def test_going_on_voids_acceptances_and_forgets_the_wishes_of_the_absent():
+    sitting = Sitting(table("abc", api="xy"))
+    sitting.state("a", ranking("api", "xy"))
+    sitting.state("b")
+    sitting.state("c", ruled_out=[plan(api="x")])
+    sitting.respond("a")
+    sitting.respond("b")
+    assert refusal(sitting.play, Timeout(seats=["a"], go_on=True)) == [("OUT_OF_TURN", "negotiationId")]
+    standing = sitting.play(Timeout(seats=["c"], go_on=True))
+    assert (standing.proposal.number, sitting.offer) == (2, "x")
+    assert standing.awaiting == standing.bound == ("a", "b")
+    assert refusal(sitting.respond, "a", number=1) == [("STALE_PROPOSAL", "proposalId")]
+    assert refusal(sitting.respond, "c") == [("OUT_OF_TURN", "sessionId")]
+    sitting.respond("a")
+    assert refusal(sitting.respond, "a") == [("DUPLICATE", "proposalId")]
+    assert sitting.respond("b").alternatives == (plan(api="y"),)

@@ -1,0 +1,205 @@
+"""Checks that any protocol should pass. Each takes the protocol's class, and raises if it finds a fault.
+
+@pytest.mark.parametrize("check", conformance.CHECKS)
+def test_conformance(check):
+    check(Voting)
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from pydantic import TypeAdapter
+
+from mycelium.negotiation.model import (
+    Choice,
+    Delegate,
+    Issue,
+    IssuePreference,
+    Move,
+    MoveKind,
+    Offer,
+    OptionValue,
+    Protocol,
+    Respond,
+    State,
+    StatePreferences,
+    Table,
+    Timeout,
+)
+from mycelium.negotiation.outcomes import outcome_of
+from mycelium.negotiation.problems import Invalid
+from mycelium.negotiation.proceedings import MAX_MOVES
+from mycelium.negotiation.referee import advance, opening, replay
+from mycelium.negotiation.table import MAX_SEATS
+from mycelium.negotiation.utility import utility_of
+
+Factory = Callable[[], Protocol]
+
+_LOG = TypeAdapter(list[Move])
+_RESERVATION = 0.4321
+"""Distinctive, so that it can be looked for in what a protocol makes public."""
+
+
+class Nonconforming(AssertionError):
+    """The message names the rule that was broken, and the seed of the game that broke it."""
+
+
+def willing_parties_agree(factory: Factory) -> None:
+    """At any size of table, those who accept whatever is proposed reach an agreement."""
+    for seats in range(2, MAX_SEATS + 1):
+        game = _Game(factory(), seed=seats, seats=seats)
+        game.finish(willingness=1)
+        game.require(game.standing.state is State.AGREED, "Everyone accepted, yet there is no agreement.")
+
+
+def unwilling_parties_part(factory: Factory) -> None:
+    """Refusals lead to NO_DEAL by the protocol's own rules, and its reason keeps the seal."""
+    for game in _games(factory, 4):
+        game.finish(willingness=0, reservation=_RESERVATION)
+        game.require(game.standing.state is State.NO_DEAL, "Everyone refused, yet there is an agreement.")
+        game.require(len(game.moves) < MAX_MOVES, "The protocol does not end by itself.")
+        game.require(f"{_RESERVATION:.2f}" not in (game.standing.reason or ""), "The reason quotes a reservation.")
+
+
+def agreement_has_every_consent(factory: Factory) -> None:
+    """Whatever is played, the last word of each seat that is bound was yes to the very plan agreed."""
+    for game in _games(factory, 30):
+        game.scramble()
+        if plan := game.standing.agreement:
+            agreed = all(game.last_words.get(seat) == plan for seat in game.standing.bound)
+            game.require(agreed, "A seat is bound to a plan that it did not accept.")
+
+
+def replay_gives_the_same_standing(factory: Factory) -> None:
+    """A stored log leads to the same place in a new instance, and in one that has since played other games."""
+    shared = factory()
+    games = [_Game(shared, seed) for seed in range(15)]
+    for game in games:
+        game.scramble()
+    for game in games:
+        stored = _LOG.validate_json(_LOG.dump_json(game.moves))
+        for length, standing in reversed(game.history.items()):
+            same = all(replay(protocol, game.table, stored[:length]) == standing for protocol in (shared, factory()))
+            game.require(same, f"Replaying the first {length} moves gives another standing.")
+
+
+def the_rest_can_go_on(factory: Factory) -> None:
+    """When a seat misses a deadline, the others can still agree, and it is not bound."""
+    for game in _games(factory, 5, seats=3):
+        absent = game.standing.awaiting[0]
+        game.play(Timeout(seats=(absent,), go_on=True))
+        game.finish(willingness=1)
+        game.require(game.standing.state is State.AGREED, "The rest accepted, yet there is no agreement.")
+        game.require(absent not in game.standing.bound, "The absent seat is bound.")
+
+
+def delegates_can_finish(factory: Factory) -> None:
+    """Delegates need no help to reach an end, and agree to nothing that their owners would not."""
+    for game in _games(factory, 10):
+        stated = [game.preferences(seat, _RESERVATION, delegate=True) for seat in game.table.seats]
+        for move in stated:
+            if not game.standing.ended:
+                game.play(move)
+        game.require(game.standing.ended, "Every seat has a delegate, yet a person is awaited.")
+        if plan := game.standing.agreement:
+            acceptable = all(utility_of(game.table, move).accepts(outcome_of(game.table, plan)) for move in stated)
+            game.require(acceptable, "A delegate agreed to what its owner had excluded.")
+
+
+CHECKS = (
+    willing_parties_agree,
+    unwilling_parties_part,
+    agreement_has_every_consent,
+    replay_gives_the_same_standing,
+    the_rest_can_go_on,
+    delegates_can_finish,
+)
+
+
+def _games(factory: Factory, count: int, seats: int | None = None) -> Iterator["_Game"]:
+    return (_Game(factory(), seed, seats) for seed in range(count))
+
+
+class _Game:
+    """A seeded negotiation. It keeps its own account of consent, to hold the referee's against."""
+
+    def __init__(self, protocol: Protocol, seed: int, seats: int | None = None) -> None:
+        self.protocol, self.seed, self.dice = protocol, seed, random.Random(seed)
+        sizes = [3, *(self.dice.randint(1, 4) for _ in range(self.dice.randint(0, 3)))]
+        self.table = Table(
+            issues=tuple(Issue(name=f"Issue {n}", options=tuple("WXYZ"[:size])) for n, size in enumerate(sizes)),
+            seats=tuple(f"seat{n}" for n in range(seats or self.dice.randint(2, 4))),
+        )
+        self.moves: list[Move] = []
+        self.standing = opening(protocol, self.table)
+        self.history = {0: self.standing}
+        self.last_words: dict[str, tuple[Choice, ...] | None] = {}
+
+    def require(self, holds: bool, broken: str) -> None:
+        if not holds:
+            raise Nonconforming(f"{broken} (Protocol {self.protocol.name!r}, game {self.seed}.)")
+
+    def play(self, move: Move) -> None:
+        made, standing = advance(self.protocol, self.table, self.moves, move)
+        for each in made:
+            if isinstance(each, Timeout):
+                self.last_words.clear()
+            elif isinstance(each, Offer):
+                self.last_words[each.seat] = each.choices
+            elif isinstance(each, Respond):
+                shown = (replay(self.protocol, self.table, self.moves) if each.by_delegate else self.standing).proposal
+                self.last_words[each.seat] = shown.choices if shown and each.accept else None
+            self.moves.append(each)
+        self.standing = self.history[len(self.moves)] = standing
+
+    def finish(self, willingness: float, reservation: float = 0) -> None:
+        while not self.standing.ended:
+            self.play(self._awaited_move(willingness, reservation))
+
+    def scramble(self) -> None:
+        """Play to the end, with moves of every kind thrown in, most of which are out of place."""
+        while not self.standing.ended:
+            self.play(self._awaited_move(willingness=0.8, reservation=self.dice.choice([0, _RESERVATION])))
+            seat, number = self.dice.choice(self.table.seats), self.dice.randint(1, 3)
+            strays: list[Move] = [
+                Respond(seat=seat, proposal=number, accept=self.dice.random() < 0.5),
+                Offer(seat=seat, choices=self._plan(), proposal=number),
+                self.preferences(seat, 0, delegate=self.dice.random() < 0.3),
+                Delegate(seat=seat),
+                Timeout(seats=(seat,), go_on=self.dice.random() < 0.9),
+            ]
+            with suppress(Invalid):
+                self.play(self.dice.choices(strays, weights=[4, 4, 2, 1, 1])[0])
+
+    def preferences(self, seat: str, reservation: float, delegate: bool = False) -> StatePreferences:
+        """By values or by ranking, in an order and a letter case of their own. Delegates rule something out."""
+        stated = []
+        for issue in self.dice.sample(self.table.issues, len(self.table.issues)):
+            options = [option.lower() for option in self.dice.sample(issue.options, len(issue.options))]
+            if self.dice.random() < 0.5:
+                stated.append(IssuePreference(issue=issue.name.lower(), ranking=tuple(options)))
+            else:
+                values = (OptionValue(option=option, value=1 / place) for place, option in enumerate(options, 1))
+                stated.append(IssuePreference(issue=issue.name, values=tuple(values)))
+        ruled_out = (self._plan()[:2],) if delegate else ()
+        return StatePreferences(
+            seat=seat, issues=tuple(stated), reservation=reservation, ruled_out=ruled_out, delegate=delegate
+        )
+
+    def _awaited_move(self, willingness: float, reservation: float) -> Move:
+        seat, expects, proposal = (
+            self.dice.choice(self.standing.awaiting),
+            self.standing.expects,
+            self.standing.proposal,
+        )
+        accept = self.dice.random() < willingness
+        counters = MoveKind.OFFER in expects and not accept and self.dice.random() < 0.5
+        if proposal and MoveKind.RESPONSE in expects and not counters:
+            return Respond(seat=seat, proposal=proposal.number, accept=accept)
+        if MoveKind.OFFER in expects:
+            return Offer(seat=seat, choices=self._plan(), proposal=proposal.number if proposal else None)
+        return self.preferences(seat, reservation)
+
+    def _plan(self) -> tuple[Choice, ...]:
+        return tuple(Choice(issue=issue.name, option=self.dice.choice(issue.options)) for issue in self.table.issues)

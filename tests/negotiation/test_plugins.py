@@ -1,0 +1,124 @@
+"""The voting protocol of the docs, built and installed as a package of its own, and the conformance suite."""
+
+import itertools
+import re
+import runpy
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from mycelium.adapters.client import Client
+from mycelium.negotiation import ProtocolFault, Respond, Standing, State, conformance, protocols
+from mycelium.negotiation.alternating import Alternating
+from mycelium.negotiation.mediated import Mediated
+from tests.support.company import Company, start
+from tests.support.servers import OPERATOR_KEY, ServerProcess
+
+PAGE = Path(__file__).parents[2] / "docs/protocols.md"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder in which the page's package is installed, from a wheel made by its own build backend."""
+    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
+    files = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
+    for name in ("mycelium_voting.py", "pyproject.toml"):
+        (source / name).write_text(files[name])
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True)
+    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
+        wheel.extractall(site)
+    return site
+
+
+@pytest.fixture(scope="module")
+def factories(site):
+    voting = runpy.run_path(site / "mycelium_voting.py")["Voting"]
+    return {factory.name: factory for factory in (Mediated, Alternating, voting)}
+
+
+@pytest.mark.parametrize("name", ["mediated", "alternating", "voting"])
+@pytest.mark.parametrize("check", conformance.CHECKS)
+def test_conformance(factories, name, check):
+    check(factories[name])
+
+
+class Majority(Mediated):
+    def standing(self, table, moves):
+        standing = super().standing(table, moves)
+        if standing.proposal and len(standing.awaiting) < len(table.seats) / 2:
+            return Standing(state=State.AGREED, agreement=standing.proposal.choices)
+        return standing
+
+
+class Indiscreet(Mediated):
+    def standing(self, table, moves):
+        reason = f"Someone wanted {moves[0].reservation}." if moves else None
+        return super().standing(table, moves).model_copy(update={"reason": reason})
+
+
+class Forgetful(Mediated):
+    calls = itertools.count()
+
+    def standing(self, table, moves):
+        if any(isinstance(move, Respond) for move in moves):
+            return Standing(state=State.NO_DEAL, reason=f"Call {next(self.calls)}.")
+        return super().standing(table, moves)
+
+
+@pytest.mark.parametrize(
+    ("factory", "check", "finding"),
+    [
+        (Majority, conformance.agreement_has_every_consent, "without everyone's consent"),
+        (Indiscreet, conformance.unwilling_parties_part, "quotes a reservation"),
+        (Forgetful, conformance.replay_gives_the_same_standing, "another standing"),
+        (Forgetful, conformance.willing_parties_agree, "no agreement"),
+    ],
+)
+def test_the_suite_finds_faults(factory, check, finding):
+    with pytest.raises((conformance.Nonconforming, ProtocolFault), match=finding):
+        check(factory)
+
+
+def test_broken_and_clashing_plugins_are_logged_and_skipped(site, tmp_path, monkeypatch, caplog):
+    broken = {
+        "absent": "no_such_module:Protocol",
+        "exits": "sys:exit",
+        "mediated": "mycelium_voting:Voting",
+        "misnamed": "mycelium_voting:Voting",
+        "shapeless": "builtins:object",
+    }
+    metadata = tmp_path / "broken-1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: broken\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text("\n".join(["[mycelium.protocols]", *map("=".join, broken.items())]))
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    found = protocols.__wrapped__()
+
+    assert list(found) == ["mediated", "alternating", "voting"]
+    assert isinstance(found["mediated"], Mediated)
+    assert [record.args[0] for record in caplog.records] == list(broken)
+
+
+async def test_the_installed_plugin_decides_through_a_real_server(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    with ServerProcess(tmp_path / "data") as server:
+        async with Client(server.url, OPERATOR_KEY) as operator:
+            co = await Company.onboard(operator)
+            ana, ben, cy = [await start(client, "Choose an API style") for client in (co.ana, co.ben, co.cy)]
+            await co.ana.create_room("api")
+            issues = [{"name": "style", "options": ["rest", "graphql"]}]
+            opened = await co.ana.open_negotiation(
+                ana, room="api", topic="API style", participants=[ana, ben, cy], issues=issues, protocol="voting"
+            )
+            for client, session, best in [(co.ana, ana, "rest"), (co.ben, ben, "graphql"), (co.cy, cy, "graphql")]:
+                stated = [{"issue": "style", "ranking": [best]}]
+                voted = await client.state_preferences(session, opened.id, stated, delegate=session != ana)
+            assert [session.id for session in voted.awaiting] == [ana]
+            ended = await co.ana.respond(ana, opened.id, voted.proposal.id, "ACCEPT")
+
+    assert (ended.protocol, ended.state, ended.agreement[0].option) == ("voting", "AGREED", "graphql")
