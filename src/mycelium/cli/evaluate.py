@@ -42,6 +42,14 @@ def overlap(folder: Annotated[Path, typer.Argument(help="Holds the duplicates se
     _measure(overlap.run, folder)
 
 
+@app.command()
+def negotiation(folder: Annotated[Path, typer.Argument(help="Holds scenarios.jsonl.")]) -> None:
+    """Deals, their quality and the turns taken, under every installed protocol."""
+    from mycelium.eval import negotiation
+
+    _measure(negotiation.run, folder)
+
+
 def _measure(run: "Callable[[Client, Path, Console], Awaitable[Report]]", folder: Path) -> None:
     from rich.console import Console
 
