@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mycelium.negotiation.engine import negmas
+from mycelium.negotiation.engine import load_negmas
 from mycelium.negotiation.model import (
     MoveKind,
     Offer,
@@ -93,7 +93,7 @@ class _Bargaining:
         )
 
     def _step(self, seat: str, response: str, outcome: Outcome | None) -> None:
-        sao = negmas("sao")
+        sao = load_negmas().sao
         self.mechanism.step({str(self.table.seats.index(seat)): sao.SAOResponse(sao.ResponseType[response], outcome)})
         if outcome is not None:
             self.positions[seat] = outcome
@@ -109,7 +109,7 @@ class _Bargaining:
 
 def _mechanism(table: Table) -> Any:
     """Every move is handed to it, so its negotiators only hold the seats. It has no clock, so replay is exact."""
-    sao, outcomes = negmas("sao"), negmas("outcomes")
+    sao, outcomes = load_negmas().sao, load_negmas().outcomes
     mechanism = sao.SAOMechanism(
         issues=[outcomes.make_issue(len(issue.options), name=str(index)) for index, issue in enumerate(table.issues)],
         n_steps=MAX_ROUNDS * len(table.seats),

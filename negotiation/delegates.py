@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from mycelium.negotiation.alternating import MAX_ROUNDS
-from mycelium.negotiation.engine import negmas
+from mycelium.negotiation.engine import load_negmas
 from mycelium.negotiation.model import MoveKind, Offer, Respond, Standing, StatePreferences, Table
 from mycelium.negotiation.outcomes import Outcome, choices_of, outcome_at, outcome_of, permitted
 from mycelium.negotiation.utility import TOLERANCE, Utility, utility_of
@@ -42,10 +42,12 @@ def _wanted(utility: Utility, ladder: tuple[Outcome, ...], shown: Outcome | None
     plans = list(dict.fromkeys([*ladder, shown] if shown else ladder))
     if not plans:
         return None
-    sao = negmas("sao")
-    mechanism = sao.SAOMechanism(issues=[negmas("outcomes").make_issue(len(plans), name="plan")], n_steps=MAX_ROUNDS)
+    sao = load_negmas().sao
+    mechanism = sao.SAOMechanism(
+        issues=[load_negmas().outcomes.make_issue(len(plans), name="plan")], n_steps=MAX_ROUNDS
+    )
     worth = {(rung,): utility(plan) for rung, plan in enumerate(plans)}
-    ufun = negmas("preferences").MappingUtilityFunction(
+    ufun = load_negmas().preferences.MappingUtilityFunction(
         worth, outcome_space=mechanism.outcome_space, reserved_value=min(worth.values()) - TOLERANCE
     )
     negotiator = sao.AspirationNegotiator(aspiration_type="boulware", stochastic=False)

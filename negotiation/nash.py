@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mycelium.negotiation.engine import negmas
+from mycelium.negotiation.engine import load_negmas
 from mycelium.negotiation.outcomes import Outcome, index_of, outcome_at, permitted
 from mycelium.negotiation.utility import TOLERANCE, Utility
 
@@ -55,7 +55,7 @@ def nash_point(parties: Sequence[Party], excluded: Sequence[Outcome] = ()) -> Ou
     shortlist = _shortlist(parties, excluded)
     if not shortlist:
         return None
-    preferences, ops = negmas("preferences"), negmas("preferences.ops")
+    preferences, ops = load_negmas().preferences, load_negmas().preferences.ops
     ufuns = [
         preferences.LinearAdditiveUtilityFunction(
             values=[dict(enumerate(values)) for values in party.utility.values],

@@ -1,37 +1,15 @@
-"""Compiles an agreement to tasks, and tasks to a Markdown checklist."""
+"""Reads owners out of an agreement, and writes it as Markdown."""
 
 import re
 from collections.abc import Sequence
 
-from mycelium.negotiation.model import Choice, Frozen
+from mycelium.negotiation.model import Choice, Issue
 
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 """Whitespace, control characters and the marks that reorder text."""
 
 _MARKUP = re.compile(r"[\\`*~\[\]<]|&(?=#?\w+;)|(?<![^\W_])[_@]|_(?![^\W_])")
 """Inline Markdown and mentions. `_` and `@` mean nothing inside a word, so file names stay readable."""
-
-
-class Task(Frozen):
-    text: str
-    owner: str | None
-
-
-class CompiledPlan(Frozen):
-    topic: str
-    tasks: tuple[Task, ...]
-
-
-def compile_plan(topic: str, agreement: Sequence[Choice], people: Sequence[str]) -> CompiledPlan:
-    """One task per issue, owned by the one person whom its option names, or else its issue."""
-    tasks = (
-        Task(
-            text=f"{choice.issue}: {choice.option}",
-            owner=_named(choice.option, people) or _named(choice.issue, people),
-        )
-        for choice in agreement
-    )
-    return CompiledPlan(topic=topic, tasks=tuple(tasks))
 
 
 def checklist(topic: str, tasks: Sequence[tuple[str, str | None, bool]]) -> str:
@@ -43,7 +21,22 @@ def checklist(topic: str, tasks: Sequence[tuple[str, str | None, bool]]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _named(text: str, people: Sequence[str]) -> str | None:
+def account(
+    issues: Sequence[Issue], agreement: Sequence[Choice], rejected: Sequence[Sequence[Choice]], parties: Sequence[str]
+) -> str:
+    """What was decided, by whom, and what else was on the table. It holds nothing sealed."""
+    lines = ["", "## Decision", "", f"Agreed by {_inline(', '.join(parties))}.", ""]
+    for issue, choice in zip(issues, agreement, strict=True):
+        others = [option for option in issue.options if option != choice.option]
+        rest = f" (not {', '.join(others[:10])}{', …' * (len(others) > 10)})" if others else ""
+        lines.append(f"* {_inline(f'{choice.issue}: {choice.option}{rest}')}")
+    if rejected:
+        lines += ["", "## Proposed and turned down", ""]
+        lines += [f"* {_inline('; '.join(f'{c.issue}: {c.option}' for c in plan))}" for plan in rejected[-5:]]
+    return "\n".join(lines) + "\n"
+
+
+def named_in(text: str, people: Sequence[str]) -> str | None:
     """The person whom the text names as a whole word, in any letter case, unless it names several."""
     if text in people:
         return text

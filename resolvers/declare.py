@@ -37,7 +37,10 @@ def write(mutation: gate.Mutation[Any], input_type: type, description: str, *, b
         if by_operator:
             return await mutation(await context.connection.registry.operator(context.connection.key), _raw(input))
         caller = await context.caller_for_write()
-        return await mutation(caller, _raw(input))
+        written = await mutation(caller, _raw(input))
+        if written.altered_own_scopes:
+            await context.authenticate()
+        return written
 
     resolve.__annotations__["input"] = Annotated[input_type, argument("What to write.")]
     return field(description, name=mutation.name, resolver=resolve)

@@ -1,21 +1,38 @@
-"""Rooms and negotiations."""
+"""Rooms, their chat, negotiations and plans."""
 
 from typing import Annotated
 
 import strawberry
 
+from mycelium.org import agents
 from mycelium.resolvers.declare import by_id, write
-from mycelium.rooms import moves, negotiations, opening, rooms
+from mycelium.rooms import chat, gathering, membership, moves, negotiations, opening, plans, rooms
+from mycelium.schema.chat import MessagePayload, PostMessageInput
 from mycelium.schema.context import Info
-from mycelium.schema.fields import argument, resolver
+from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.negotiations import (
+    AppointDelegateInput,
     Negotiation,
     NegotiationPayload,
     OpenNegotiationInput,
+    ProposeInput,
+    RaiseIssuesInput,
     RespondInput,
+    StartMissionInput,
     StatePreferencesInput,
 )
-from mycelium.schema.rooms import CreateRoomInput, JoinRoomInput, Room, RoomPayload
+from mycelium.schema.org import CreateKeyPayload
+from mycelium.schema.paging import Connection
+from mycelium.schema.plans import ClaimTaskInput, CompleteTaskInput, ReleaseTaskInput, TaskPayload
+from mycelium.schema.rooms import (
+    AddRoomMemberInput,
+    CreateAgentInput,
+    CreateRoomInput,
+    JoinRoomInput,
+    RemoveRoomMemberInput,
+    Room,
+    RoomPayload,
+)
 
 
 @strawberry.type
@@ -26,15 +43,44 @@ class Queries:
     async def room(self, info: Info, name: Annotated[str, argument("Its name, in any letter case.")]) -> object:
         return await rooms.named(info.context.caller, name)
 
+    @resolver("Rooms, newest first.", Connection[Room])
+    async def rooms(self, info: Info, first: First = 50, after: After = None) -> object:
+        return await rooms.rooms(info.context.caller, first, after)
+
+    @resolver("Negotiations, newest first.", Connection[Negotiation])
+    async def negotiations(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        open: Annotated[bool, argument("Only those that have not ended.")] = False,
+    ) -> object:
+        return await negotiations.negotiations(info.context.caller, first, after, open=open)
+
 
 @strawberry.type
 class Mutations:
-    create_room: RoomPayload = write(rooms.create_room, CreateRoomInput, "Create a room.")
-    join_room: RoomPayload = write(rooms.join_room, JoinRoomInput, "Join a room.")
+    create_agent: CreateKeyPayload = write(agents.create_agent, CreateAgentInput, "Create a named agent and its key.")
+    create_room: RoomPayload = write(membership.create_room, CreateRoomInput, "Create a room.")
+    join_room: RoomPayload = write(membership.join_room, JoinRoomInput, "Join a room.")
+    add_room_member: RoomPayload = write(membership.add_room_member, AddRoomMemberInput, "Bring someone into a room.")
+    remove_room_member: RoomPayload = write(
+        membership.remove_room_member, RemoveRoomMemberInput, "Leave a room, or remove a member."
+    )
+    post_message: MessagePayload = write(chat.post_message, PostMessageInput, "Say something in a room.")
+
     open_negotiation: NegotiationPayload = write(
         opening.open_negotiation, OpenNegotiationInput, "Start working out one plan with others."
     )
+    start_mission: NegotiationPayload = write(opening.start_mission, StartMissionInput, "Have others work out a plan.")
+    raise_issues: NegotiationPayload = write(gathering.raise_issues, RaiseIssuesInput, "Add to the agenda.")
     state_preferences: NegotiationPayload = write(
         moves.state_preferences, StatePreferencesInput, "Say, in private, what you want."
     )
+    appoint_delegate: NegotiationPayload = write(moves.appoint_delegate, AppointDelegateInput, "Leave the rest to it.")
     respond: NegotiationPayload = write(moves.respond, RespondInput, "Accept or reject a proposal.")
+    propose: NegotiationPayload = write(moves.propose, ProposeInput, "Make an offer or a counter-offer.")
+
+    claim_task: TaskPayload = write(plans.claim_task, ClaimTaskInput, "Start on a task.")
+    release_task: TaskPayload = write(plans.release_task, ReleaseTaskInput, "Let go of a task.")
+    complete_task: TaskPayload = write(plans.complete_task, CompleteTaskInput, "Tick off a task.")

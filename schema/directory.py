@@ -24,7 +24,8 @@ LazyMemory = Annotated["Memory", strawberry.lazy("mycelium.schema.memory")]
 
 strawberry.enum(
     Visibility,
-    description="Who may see a thing: the whole org, the team that was pinned when it was written, or its author.",
+    description="Who may see a thing: the whole org, the team that was pinned when it was written, or only "
+    "its author (for a room, its members).",
 )
 
 
@@ -57,6 +58,8 @@ class Team(Entry):
 @strawberry.type(description="Whoever holds keys or wrote memories.")
 class Person(Entry):
     active: bool = field("False if retired, or known only from imported history. No question is routed to them.")
+    owner: "Person | None" = one(PEOPLE, "owner_id", "Set for a named agent: the person who answers for it.")
+    description: str | None = field("What a named agent is for.")
     teams: list[Team] = many(TEAMS, "team_ids", "The teams that they are on.")
     sessions: Connection[LazySession] = sessions(walking.SESSIONS_OF_PERSON, "The runs of their agents.")
     memories: Connection[LazyMemory] = memories(walking.MEMORIES_OF_PERSON, "What they wrote.")

@@ -5,13 +5,14 @@ from typing import Any
 
 import strawberry
 
-from mycelium import negotiation
 from mycelium.coordination import handoffs, notices, overlaps, questions
 from mycelium.inbox import Event
 from mycelium.memory import reading
 from mycelium.memory.news import MemoryChange
+from mycelium.negotiation import MoveKind
 from mycelium.org import keys
-from mycelium.rooms import negotiations
+from mycelium.rooms import chat, negotiations, plans, rooms
+from mycelium.schema.chat import Message
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import derived, field, one, resolver
 from mycelium.schema.leases import Handoff
@@ -20,7 +21,9 @@ from mycelium.schema.negotiations import Negotiation, Proposal
 from mycelium.schema.notices import Notice, chain_field
 from mycelium.schema.org import Key
 from mycelium.schema.paging import Connection
+from mycelium.schema.plans import Plan, PlanTask
 from mycelium.schema.questions import Answer, Question
+from mycelium.schema.rooms import Room
 from mycelium.schema.sessions import InSession, Overlap
 
 
@@ -85,13 +88,45 @@ class OverlapFound(InboxEvent):
     overlap: Overlap = _subject(overlaps.by_id, "The overlap.")
 
 
+@strawberry.type(description="Someone added you to a room. Its `catchUp` says where things stand.")
+class AddedToRoom(InboxEvent):
+    room: Room = _subject(rooms.by_id, "The room.")
+
+
+@strawberry.type(description="Someone mentioned you in a room, or replied to you. Answer with `postMessage`.")
+class Mentioned(InboxEvent):
+    message: Message = _subject(chat.by_id, "What they said.")
+
+
+@strawberry.type(description="A negotiation wants your issues and options. Answer with `raiseIssues`.")
+class IssuesRequested(InboxEvent):
+    negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation, with the issues so far.")
+
+
+@strawberry.type(description="What a task of yours was waiting for is done.")
+class TaskUnblocked(InboxEvent):
+    task: PlanTask | None = _subject(plans.tasks_by_id, "The task; null if its plan was forgotten.")
+    plan: Plan | None = one(plans.by_id, lambda event: event.detail["plan"], "Its plan.")
+
+
+@strawberry.type(description="There is an agreed plan for a component that this session has come to.")
+class PlanInForce(InboxEvent):
+    plan: Plan | None = _subject(plans.by_id, "The plan; null if it was forgotten.")
+
+
 @strawberry.type(description="This session has to move in a negotiation.")
 class TurnRequested(InboxEvent):
-    negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation as it is now.")
-    proposal: Proposal | None = derived(
-        lambda event: event.detail["proposal"] and negotiation.Proposal.model_validate(event.detail["proposal"]),
-        "The one to respond to, as it stood then. Null asks for preferences.",
+    negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation as it is now: agenda, moves, deadline.")
+    seat: str = derived(lambda event: event.detail["seat"], "Your name at the table.")
+    expects: list[MoveKind] = derived(lambda event: map(MoveKind, event.detail["expects"]), "What you may do.")
+
+    @resolver(
+        "The one to respond to, as it stood then. Null asks for preferences, or an opening offer.", Proposal | None
     )
+    @staticmethod
+    async def proposal(event: strawberry.Parent[Event], info: Info) -> object:
+        negotiation = await info.context.load(negotiations.by_id, event.subject_id)
+        return negotiation.proposal_numbered(event.detail["proposal"])
 
 
 @strawberry.type(description="A negotiation that this session took part in is over.")

@@ -21,6 +21,7 @@ strawberry.enum(HandoffState, description="Where a handoff stands.")
 class Lease:
     id: strawberry.ID = field("Pass it to `releaseLease`.")
     patterns: list[str] = field("What it covers.")
+    ceded: list[str] = field("Except this, which an agreement gave to someone else.")
     project: str | None = field("The repository.")
     person: Person = one(PEOPLE, "person_id", "Who holds it.")
     session: Session = one(session.by_id, "session_id", "Which of their sessions.")

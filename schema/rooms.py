@@ -1,65 +1,124 @@
-"""Rooms and plans."""
+"""Rooms, their members, and catching up with one."""
+
+from datetime import datetime
 
 import strawberry
 
 from mycelium import session
-from mycelium.memory import reading
-from mycelium.rooms import plans, rooms
+from mycelium.rooms import catching_up, chat, negotiations, plans, rooms
+from mycelium.rooms.rooms import SilenceRule
+from mycelium.schema.chat import Message
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person, WithVisibility, visibility_field
-from mycelium.schema.fields import field, idempotency_key, many, one, optional, resolver
-from mycelium.schema.memory import Memory
+from mycelium.schema.fields import After, First, derived, field, idempotency_key, many, one, optional, resolver
+from mycelium.schema.negotiations import Background, Negotiation
+from mycelium.schema.notes import Note
+from mycelium.schema.paging import Connection
+from mycelium.schema.plans import Plan
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 from mycelium.visibility import Visibility
 
-
-@strawberry.type(description="One line of a plan.")
-class PlanTask:
-    id: strawberry.ID = field("Never changes.")
-    text: str = field("The issue, and the option that was agreed on.")
-    done: bool = field("Whether it is finished.")
-    owner: Person | None = one(PEOPLE, "owner_id", "The participant whom the option names, if it names one.")
+strawberry.enum(
+    SilenceRule,
+    description="What a missed deadline means: NO_DEAL, or the others GO_ON without the silent. It is never consent.",
+)
 
 
-@strawberry.type(description="What a negotiation agreed on. It is written together with the agreement.")
-class Plan:
-    id: strawberry.ID = field("Never changes.")
-    tasks: list[PlanTask] = field("One for each issue.")
-    memory: Memory | None = one(
-        reading.by_id,
-        "memory_id",
-        "The PLAN memory: its problem is the topic, and its visibility the room's.",
-    )
+@strawberry.type(description="A person or a named agent in a room.")
+class RoomMember:
+    person: Person = one(PEOPLE, "person_id", "Who.")
+    role: str | None = field("What they are there for.")
+    since: datetime = field("When they joined.")
 
-    @resolver("The tasks as a `- [ ]` checklist.")
+
+@strawberry.type(description="Where a room stands, for whoever joins it.")
+class CatchUp:
+    mission: str | None = derived("room.mission", "What the room is for.")
+    decisions: list[Note] = field("Its notes under `decisions/`.")
+    agreements: list[Negotiation] = field("Its recent negotiations that ended in agreement.")
+    failed_negotiations: list[Negotiation] = field("Those that did not.")
+    open_negotiations: list[Negotiation] = field("Those under way.")
+    open_questions: list[Message] = field("Questions in its chat to which nobody else has replied.")
+    plan: Plan | None = one(plans.by_id, "room.plan_id", "Its plan.")
+
+    @resolver("Plans, dead ends and failed fixes that bear on its mission.", Background)
     @staticmethod
-    def markdown(plan: strawberry.Parent[plans.Plan], info: Info) -> str:
-        return plan.markdown(info.context.caller.directory)
+    async def background(catch_up: strawberry.Parent[catching_up.CatchUp], info: Info) -> object:
+        return await catching_up.background(info.context.caller, catch_up.room.mission or "")
 
 
-@strawberry.type(description="A place where agents negotiate.")
+@strawberry.type(description="A place where people and agents talk, keep notes, negotiate and work off one plan.")
 class Room:
     id: strawberry.ID = field("Never changes.")
     name: str = field("Unique in the org, in any letter case.")
     mission: str | None = field("What it is for.")
     visibility: Visibility = visibility_field()
+    recallable: bool = field("Whether recall finds its notes, for those who may see the room.")
+    turn_seconds: int = field("How long a turn in its negotiations may take.")
+    on_silence: SilenceRule = field("What happens after that.")
+    members: list[RoomMember] = field("Who has joined, was added, or has written in it.")
     sessions: list[Session] = many(session.by_id, "session_ids", "The sessions that have joined.")
-    plan: Plan | None = one(plans.by_id, "plan_id", "Its latest agreed plan.")
+    plan: Plan | None = one(plans.by_id, "plan_id", "Its current plan.")
+
+    @resolver("Its mission, decisions, failures, open questions and plan, at once.", CatchUp)
+    @staticmethod
+    async def catch_up(room: strawberry.Parent[rooms.Room], info: Info) -> object:
+        return await catching_up.catch_up(info.context.caller, room)
+
+    @resolver("Its chat, newest first.", Connection[Message])
+    @staticmethod
+    async def messages(
+        room: strawberry.Parent[rooms.Room], info: Info, first: First = 50, after: After = None
+    ) -> object:
+        return await chat.messages(info.context.caller, room, first, after)
+
+    @resolver("Its negotiations, newest first.", Connection[Negotiation])
+    @staticmethod
+    async def negotiations(
+        room: strawberry.Parent[rooms.Room], info: Info, first: First = 50, after: After = None
+    ) -> object:
+        return await negotiations.negotiations(info.context.caller, first, after, room.id)
 
 
-@strawberry.input(description="A room to create.")
+@strawberry.input(description="A room to create. A PRIVATE one is for its members only.")
 class CreateRoomInput(WithVisibility):
     name: str = field("Unique in the org.")
-    mission: str | None = optional("What it is for.")
+    mission: str | None = optional("What it is for. If it @mentions two or more, it starts as with `startMission`.")
+    recallable: bool = field("Whether recall finds its notes, for those who may see the room.", default=True)
+    turn_seconds: int = field("How long a turn in its negotiations may take.", default=rooms.TURN_SECONDS)
+    on_silence: SilenceRule = field("What happens after that.", default=SilenceRule.NO_DEAL)
     idempotency_key: str | None = idempotency_key()
 
 
-@strawberry.input(description="A room to join. Joining twice changes nothing.")
+@strawberry.input(description="A room to join. Ask for `room.catchUp` in the result.")
 class JoinRoomInput(InSession):
     room: str = field("Its name.")
+    role: str | None = optional("What you are there for.")
+    position: str | None = optional(
+        "As in `budget=high, scope=full`, most important first. It gives issues and sealed preferences to the agenda "
+        "that is being gathered, or to the next negotiation that this session is in."
+    )
+
+
+@strawberry.input(description="A member to remove: yourself or, for the room's creator and admins, anyone.")
+class RemoveRoomMemberInput:
+    room: str = field("The room's name.")
+    person: str = field("The name of a person or a named agent.")
+
+
+@strawberry.input(description="A member to add, or whose role to change.")
+class AddRoomMemberInput(RemoveRoomMemberInput):
+    role: str | None = optional("What they are there for.")
 
 
 @strawberry.type(description="The result of a mutation on a room.")
 class RoomPayload(ReceiptPayload):
     room: Room | None = one(rooms.by_id, result("room"), "The room as it is now.")
+
+
+@strawberry.input(description="A named agent: a principal with its own key and inbox, for which you answer.")
+class CreateAgentInput:
+    name: str = field("Unique among the org's people and agents.")
+    description: str | None = optional("What it is for.")
+    idempotency_key: str | None = idempotency_key()

@@ -9,9 +9,10 @@ import strawberry
 
 from mycelium import activity, limits
 from mycelium.coordination import delivery
-from mycelium.errors import Unavailable
+from mycelium.errors import NotFound, Unavailable
 from mycelium.inbox import Event
 from mycelium.paging import Page
+from mycelium.rooms import rooms
 from mycelium.schema.activity import Activity
 from mycelium.schema.context import Context, Info
 from mycelium.schema.events import InboxEvent
@@ -66,13 +67,15 @@ async def long_poll(context: Context, session_id: str, first: int, after: str | 
     return page
 
 
-async def activities(context: Context, position: int) -> AsyncGenerator[activity.Activity, None]:
+async def activities(
+    context: Context, position: int, room_id: str | None = None
+) -> AsyncGenerator[activity.Activity, None]:
     async with aclosing(looks(context, context.caller.org.id)) as chances:
         async for _ in chances:
             with suppress(Unavailable):
                 while position < (last := context.caller.org.last_activity):
                     until = min(last, position + _BATCH)
-                    for one in await activity.between(context.caller, position, until):
+                    for one in await activity.between(context.caller, position, until, room_id):
                         yield one
                     position = until
                     await context.authenticate()
@@ -98,3 +101,15 @@ class Subscription:
         self, info: Info, after: Annotated[str | None, argument("The cursor of the last item that you have.")] = None
     ) -> AsyncGenerator[object, None]:
         return activities(info.context, await activity.position(info.context.caller, after))
+
+    @stream("What happens in a room: its chat, members, notes, negotiations and tasks.", Activity)
+    async def room(
+        self,
+        info: Info,
+        name: Annotated[str, argument("The room's name.")],
+        after: Annotated[str | None, argument("The cursor of the last item that you have.")] = None,
+    ) -> AsyncGenerator[object, None]:
+        caller = info.context.caller
+        if (room := await rooms.named(caller, name)) is None:
+            raise NotFound(await rooms.unknown(caller, name))
+        return activities(info.context, await activity.position(caller, after), room.id)

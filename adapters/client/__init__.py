@@ -25,19 +25,24 @@ from mycelium.adapters.client.connection import Response
 from mycelium.adapters.client.coordination import Answer, CoordinationCalls, Impact, Notice, Question, Route
 from mycelium.adapters.client.errors import ApiError, ClientError, Rejected, Unavailable
 from mycelium.adapters.client.inbox import (
+    AddedToRoom,
     ChangeAnnounced,
     Event,
     HandoffAccepted,
     HandoffOffered,
     InboxCalls,
     InboxEvent,
+    IssuesRequested,
     KeyCreated,
     MemoryChanged,
+    Mentioned,
     NegotiationEnded,
     OverlapFound,
+    PlanInForce,
     QuestionAnswered,
     QuestionRouted,
     QuestionUnanswered,
+    TaskUnblocked,
     TurnRequested,
     UnknownEvent,
     Withheld,
@@ -55,6 +60,21 @@ from mycelium.adapters.client.memory import (
     TracedLesson,
 )
 from mycelium.adapters.client.model import CountedPage, InputError, Page, PageInfo, Receipt
+from mycelium.adapters.client.negotiations import (
+    Choice,
+    ChoiceInput,
+    Issue,
+    IssueInput,
+    IssuePreferenceInput,
+    Move,
+    Negotiation,
+    NegotiationCalls,
+    OptionValueInput,
+    Plan,
+    PlanTask,
+    Proposal,
+    Seat,
+)
 from mycelium.adapters.client.notes import Note, NoteCalls, NoteHit, NoteVersion, WrittenNote
 from mycelium.adapters.client.org import (
     Component,
@@ -83,29 +103,19 @@ from mycelium.adapters.client.reorganising import (
     TeamEditInput,
 )
 from mycelium.adapters.client.review import Flag, ReviewCalls
-from mycelium.adapters.client.rooms import (
-    Choice,
-    Issue,
-    IssueInput,
-    IssuePreferenceInput,
-    Negotiation,
-    OptionValueInput,
-    Plan,
-    PlanTask,
-    Proposal,
-    Room,
-    RoomCalls,
-)
+from mycelium.adapters.client.rooms import Message, Room, RoomCalls, RoomMember, RoomRef
 from mycelium.adapters.client.sessions import Overlap, Session, SessionCalls, Started
 from mycelium.adapters.client.trust import Attempt, Confidence, Evidence, EvidenceInput, Outcome, TrustCalls
 
 __all__ = [
     "Activity",
+    "AddedToRoom",
     "Answer",
     "ApiError",
     "Attempt",
     "ChangeAnnounced",
     "Choice",
+    "ChoiceInput",
     "Claim",
     "Client",
     "ClientError",
@@ -139,6 +149,7 @@ __all__ = [
     "Issue",
     "IssueInput",
     "IssuePreferenceInput",
+    "IssuesRequested",
     "Key",
     "KeyCreated",
     "KnowledgeGap",
@@ -150,6 +161,9 @@ __all__ = [
     "Memory",
     "MemoryChanged",
     "MemoryRef",
+    "Mentioned",
+    "Message",
+    "Move",
     "Negotiation",
     "NegotiationEnded",
     "Note",
@@ -170,6 +184,7 @@ __all__ = [
     "PersonEditInput",
     "PersonInput",
     "Plan",
+    "PlanInForce",
     "PlanTask",
     "Proposal",
     "Question",
@@ -183,13 +198,17 @@ __all__ = [
     "Reorganised",
     "Response",
     "Room",
+    "RoomMember",
+    "RoomRef",
     "Route",
     "Saving",
     "Savings",
     "ScoreParts",
+    "Seat",
     "Session",
     "Skipped",
     "Started",
+    "TaskUnblocked",
     "Team",
     "TeamEditInput",
     "TeamInput",
@@ -212,6 +231,7 @@ class Client(
     InboxCalls,
     LeaseCalls,
     MemoryCalls,
+    NegotiationCalls,
     NoteCalls,
     OrgCalls,
     RecallCalls,

@@ -11,9 +11,10 @@ from mycelium.adapters.client.coordination import Answer, Notice, Question
 from mycelium.adapters.client.leases import Handoff
 from mycelium.adapters.client.memory import MemoryRef
 from mycelium.adapters.client.model import Model, Page, Receipt
+from mycelium.adapters.client.negotiations import Negotiation, Plan, PlanTask, Proposal
 from mycelium.adapters.client.operation import Operation, mutation, query
 from mycelium.adapters.client.org import Key
-from mycelium.adapters.client.rooms import Negotiation, Proposal
+from mycelium.adapters.client.rooms import Message, Room
 from mycelium.adapters.client.sessions import Overlap
 
 
@@ -59,6 +60,28 @@ class TurnRequested(InboxEvent):
 
     negotiation: Negotiation
     proposal: Proposal | None
+    seat: str
+    expects: list[str]
+
+
+class IssuesRequested(InboxEvent):
+    negotiation: Negotiation
+
+
+class AddedToRoom(InboxEvent):
+    room: Room
+
+
+class Mentioned(InboxEvent):
+    message: Message
+
+
+class TaskUnblocked(InboxEvent):
+    task: PlanTask | None
+
+
+class PlanInForce(InboxEvent):
+    plan: Plan | None
 
 
 class NegotiationEnded(InboxEvent):
@@ -95,6 +118,11 @@ _AnyEvent = (
     | HandoffAccepted
     | OverlapFound
     | TurnRequested
+    | IssuesRequested
+    | AddedToRoom
+    | Mentioned
+    | TaskUnblocked
+    | PlanInForce
     | NegotiationEnded
     | MemoryChanged
     | KeyCreated

@@ -1,166 +1,111 @@
-"""Rooms, the negotiations held in them, and the plans that come of those."""
-
-from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+"""Rooms, their members and their chat."""
 
 from mycelium.adapters.client.connection import Connection
-from mycelium.adapters.client.memory import Memory
-from mycelium.adapters.client.model import Model
-from mycelium.adapters.client.operation import lookup, mutation
-from mycelium.adapters.client.org import Person
-from mycelium.adapters.client.sessions import Session
+from mycelium.adapters.client.model import CountedPage, Model
+from mycelium.adapters.client.negotiations import Plan
+from mycelium.adapters.client.operation import lookup, mutation, query
+from mycelium.adapters.client.org import CreatedKey, Person
 
 
-class PlanTask(Model):
-    id: str
-    text: str
-    done: bool
-    owner: Person | None
-
-
-class Plan(Model):
-    tasks: list[PlanTask]
-    markdown: str
-    memory: Memory | None
+class RoomMember(Model):
+    person: Person
+    role: str | None
 
 
 class Room(Model):
     id: str
     name: str
     mission: str | None
+    members: list[RoomMember]
     plan: Plan | None
 
 
-class Issue(Model):
+class RoomRef(Model):
+    graphql_type = "Room"
+
     name: str
-    options: list[str]
 
 
-class Choice(Model):
-    issue: str
-    option: str
-
-
-class Proposal(Model):
+class Message(Model):
     id: str
-    choices: list[Choice]
-
-
-class Negotiation(Model):
-    id: str
-    topic: str
-    state: str
-    reason: str | None
-    protocol: str
-    issues: list[Issue]
-    awaiting: list[Session]
-    proposal: Proposal | None
-    agreement: list[Choice] | None
-    plan: Plan | None
-
-
-class IssueInput(TypedDict):
-    name: str
-    options: Sequence[str]
-
-
-class OptionValueInput(TypedDict):
-    option: str
-    value: float
-
-
-class IssuePreferenceInput(TypedDict):
-    """Give `values` (0 to 1) or `ranking` (best first)."""
-
-    issue: str
-    weight: NotRequired[float | None]
-    values: NotRequired[Sequence[OptionValueInput]]
-    ranking: NotRequired[Sequence[str]]
+    room: RoomRef
+    author: Person
+    text: str
+    mentions: list[Person]
+    reply_to_id: str | None
 
 
 ROOM = lookup("room", Room, name="String!")
-NEGOTIATION = lookup("negotiation", Negotiation, id="ID!")
+ROOMS = query("rooms", CountedPage[Room], first="Int!", after="String")
+CREATE_AGENT = mutation("createAgent", CreatedKey)
 CREATE_ROOM = mutation("createRoom", Room, "room")
 JOIN_ROOM = mutation("joinRoom", Room, "room")
-OPEN_NEGOTIATION = mutation("openNegotiation", Negotiation, "negotiation")
-STATE_PREFERENCES = mutation("statePreferences", Negotiation, "negotiation")
-RESPOND = mutation("respond", Negotiation, "negotiation")
+ADD_ROOM_MEMBER = mutation("addRoomMember", Room, "room")
+REMOVE_ROOM_MEMBER = mutation("removeRoomMember", Room, "room")
+POST_MESSAGE = mutation("postMessage", Message, "message")
 
 
 class RoomCalls(Connection):
     async def room(self, name: str) -> Room | None:
         return await self._run(ROOM, name=name)
 
-    async def negotiation(self, id: str) -> Negotiation | None:
-        return await self._run(NEGOTIATION, id=id)
+    async def rooms(self, *, first: int = 50, after: str | None = None) -> CountedPage[Room]:
+        return await self._run(ROOMS, first=first, after=after)
 
-    async def create_room(self, name: str, *, mission: str | None = None, idempotency_key: str | None = None) -> Room:
-        return await self._run(CREATE_ROOM, name=name, mission=mission, idempotency_key=idempotency_key)
+    async def create_agent(
+        self, name: str, *, description: str | None = None, idempotency_key: str | None = None
+    ) -> CreatedKey:
+        return await self._run(CREATE_AGENT, name=name, description=description, idempotency_key=idempotency_key)
 
-    async def join_room(self, session_id: str, room: str) -> Room:
-        return await self._run(JOIN_ROOM, session_id=session_id, room=room)
-
-    async def open_negotiation(
+    async def create_room(
         self,
-        session_id: str,
+        name: str,
         *,
-        overlap_id: str | None = None,
-        room: str | None = None,
-        topic: str | None = None,
-        participants: Sequence[str] | None = None,
-        issues: Sequence[IssueInput] | None = None,
-        protocol: str = "mediated",
+        mission: str | None = None,
+        visibility: str = "ORG",
+        team: str | None = None,
+        recallable: bool = True,
+        turn_seconds: int | None = None,
+        on_silence: str = "NO_DEAL",
         idempotency_key: str | None = None,
-    ) -> Negotiation:
-        """Give an overlap, or else a room, a topic and the participants' sessions, your own included."""
+    ) -> Room:
         return await self._run(
-            OPEN_NEGOTIATION,
-            session_id=session_id,
-            overlap_id=overlap_id,
+            CREATE_ROOM,
+            name=name,
+            mission=mission,
+            visibility=visibility,
+            team=team,
+            recallable=recallable,
+            turn_seconds=turn_seconds,
+            on_silence=on_silence,
+            idempotency_key=idempotency_key,
+        )
+
+    async def join_room(
+        self, session_id: str, room: str, *, role: str | None = None, position: str | None = None
+    ) -> Room:
+        return await self._run(JOIN_ROOM, session_id=session_id, room=room, role=role, position=position)
+
+    async def add_room_member(self, room: str, person: str, *, role: str | None = None) -> Room:
+        return await self._run(ADD_ROOM_MEMBER, room=room, person=person, role=role)
+
+    async def remove_room_member(self, room: str, person: str) -> Room:
+        return await self._run(REMOVE_ROOM_MEMBER, room=room, person=person)
+
+    async def post_message(
+        self,
+        room: str,
+        text: str,
+        *,
+        session_id: str | None = None,
+        reply_to_id: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Message:
+        return await self._run(
+            POST_MESSAGE,
             room=room,
-            topic=topic,
-            participants=participants,
-            issues=issues,
-            protocol=protocol,
-            idempotency_key=idempotency_key,
-        )
-
-    async def state_preferences(
-        self,
-        session_id: str,
-        negotiation_id: str,
-        issues: Sequence[IssuePreferenceInput],
-        *,
-        reservation: float | None = None,
-        idempotency_key: str | None = None,
-    ) -> Negotiation:
-        """No other participant can read them. With no weights, list the most important issue first."""
-        return await self._run(
-            STATE_PREFERENCES,
+            text=text,
             session_id=session_id,
-            negotiation_id=negotiation_id,
-            issues=issues,
-            reservation=reservation,
-            idempotency_key=idempotency_key,
-        )
-
-    async def respond(
-        self,
-        session_id: str,
-        negotiation_id: str,
-        proposal_id: str,
-        decision: str,
-        *,
-        reason: str | None = None,
-        idempotency_key: str | None = None,
-    ) -> Negotiation:
-        """`decision` is ACCEPT or REJECT."""
-        return await self._run(
-            RESPOND,
-            session_id=session_id,
-            negotiation_id=negotiation_id,
-            proposal_id=proposal_id,
-            decision=decision,
-            reason=reason,
+            reply_to_id=reply_to_id,
             idempotency_key=idempotency_key,
         )

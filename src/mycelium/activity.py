@@ -23,6 +23,7 @@ _AFTER = Read(
     "activity.after",
     """
     MATCH (a:Activity) WHERE a.number > $after AND a.number <= $until AND a.scope IN $scopes
+      AND ($room IS NULL OR a.room_id = $room)
     RETURN properties(a) AS node ORDER BY a.number
     """,
 )
@@ -41,6 +42,12 @@ class ActivityKind(StrEnum):
     HANDOFF_OFFERED = "HANDOFF_OFFERED"
     HANDOFF_ACCEPTED = "HANDOFF_ACCEPTED"
     NEGOTIATION_OPENED = "NEGOTIATION_OPENED"
+    NEGOTIATION_MOVED = "NEGOTIATION_MOVED"
+    MEMBER_JOINED = "MEMBER_JOINED"
+    MEMBER_LEFT = "MEMBER_LEFT"
+    MESSAGE_POSTED = "MESSAGE_POSTED"
+    NOTE_WRITTEN = "NOTE_WRITTEN"
+    TASK_CHANGED = "TASK_CHANGED"
     NEGOTIATION_ENDED = "NEGOTIATION_ENDED"
 
 
@@ -49,6 +56,7 @@ class Activity(Record):
     subject_id: str
     person_id: str
     scope: str
+    room_id: str | None = None
 
     @property
     def cursor(self) -> str:
@@ -74,5 +82,5 @@ async def position(caller: Caller, cursor: str | None) -> int:
     raise CursorExpired(caller.services.settings.retention_days)
 
 
-async def between(caller: Caller, after: int, until: int) -> list[Activity]:
-    return await caller.records(Activity, _AFTER, after=after, until=until)
+async def between(caller: Caller, after: int, until: int, room_id: str | None) -> list[Activity]:
+    return await caller.records(Activity, _AFTER, after=after, until=until, room=room_id)

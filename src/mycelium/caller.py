@@ -1,7 +1,7 @@
 """Who is asking, and the means to answer them. The core's functions take one of these first."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -95,6 +95,12 @@ class Caller:
     async def by_id(self, kind: type[R], query: Read, ids: Iterable[str]) -> dict[str, R]:
         wanted = only_ids(ids)
         return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
+
+    async def refreshed(self) -> "Caller":
+        """With the directory, and so the scopes, as they are now."""
+        directory = await Directory.load(self.graph)
+        person = directory.people.get(self.person.id, self.person)
+        return replace(self, directory=directory, person=person)
 
     async def directory_with(self, person_ids: Iterable[str]) -> Directory:
         """The directory, read again if one of these people was added since the key was checked."""

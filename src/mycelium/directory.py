@@ -58,6 +58,11 @@ class Team(Named):
 class Person(Named):
     active: bool = True
     """False for someone retired, or known only as the author of imported history."""
+    owner_id: str | None = None
+    """Set for a named agent: the person who answers for it."""
+    description: str | None = None
+    room_ids: tuple[str, ...] = ()
+    """The members-only rooms that they are in."""
     team_ids: tuple[str, ...] = Field((), exclude=True)
 
 
@@ -96,6 +101,9 @@ class Roster(Generic[N]):
 
     def __contains__(self, id: str) -> bool:
         return id in self._by_id
+
+    def get(self, id: str, default: N) -> N:
+        return self._by_id.get(id, default)
 
     def __iter__(self) -> Iterator[N]:
         return iter(self._by_id.values())

@@ -7,7 +7,7 @@ from typing import Any
 from mycelium import limits, paging
 from mycelium.caller import Caller
 from mycelium.errors import BadArgument, CursorExpired
-from mycelium.graph import Packed, Read, Record
+from mycelium.graph import Packed, Read, Record, Time
 from mycelium.ids import new_id
 from mycelium.session import Session
 from mycelium.visibility import ORG
@@ -34,11 +34,20 @@ class Kind(StrEnum):
     OVERLAP_FOUND = "OverlapFound"
     HANDOFF_OFFERED = "HandoffOffered"
     HANDOFF_ACCEPTED = "HandoffAccepted"
+    ADDED_TO_ROOM = "AddedToRoom"
+    MENTIONED = "Mentioned"
+    ISSUES_REQUESTED = "IssuesRequested"
+    TASK_UNBLOCKED = "TaskUnblocked"
+    PLAN_IN_FORCE = "PlanInForce"
     TURN_REQUESTED = "TurnRequested"
     NEGOTIATION_ENDED = "NegotiationEnded"
     MEMORY_CHANGED = "MemoryChanged"
     KEY_CREATED = "KeyCreated"
     WITHHELD = "Withheld"
+
+
+NEWS = {Kind.QUESTION_ANSWERED, Kind.QUESTION_UNANSWERED, Kind.HANDOFF_ACCEPTED, Kind.NEGOTIATION_ENDED}
+"""What an agent was waiting to hear. If its session times out before acknowledging that, its person gets it."""
 
 
 class Event(Record):
@@ -51,8 +60,12 @@ class Event(Record):
     awaits: str | None = None
     """Set while it calls for an action. Until that is settled, it outlives the session that got it."""
     for_key_id: str | None = None
-    copied_from: str | None = None
-    """The session whose inbox has it already."""
+    origin: str = ""
+    """Shared by its copies."""
+    held_by: tuple[str, ...] = ()
+    """The sessions whose inboxes have a copy already."""
+    expires_at: Time | None = None
+    """When it stops waiting for its person."""
     session_id: str = ""
     number: int = 0
 
@@ -65,7 +78,9 @@ class Event(Record):
 
 
 def event(kind: Kind, subject_id: str, at: datetime, scope: str = ORG, **detail: Any) -> Event:
-    return Event(id=new_id("event"), created_at=at, kind=kind, subject_id=subject_id, scope=scope, detail=detail)
+    id = new_id("event")
+    made = Event(id=id, origin=id, created_at=at, kind=kind, subject_id=subject_id, scope=scope, detail=detail)
+    return made.awaiting(id) if kind in NEWS else made
 
 
 def position(session: Session, cursor: str) -> int:

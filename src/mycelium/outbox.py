@@ -1,6 +1,7 @@
 """Putting events into inboxes, as part of the transaction that causes them."""
 
 from collections import defaultdict
+from datetime import timedelta
 from typing import Any
 
 from mycelium.caller import Caller
@@ -37,6 +38,11 @@ _STOP_WAITING = Step("inbox.stop_waiting", f"{_WAITING_FOR} WHERE e.id IN $ids D
 _OWED_BY = "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL"
 _OWED = Read("inbox.owed", f"{_OWED_BY} RETURN properties(e) AS node ORDER BY e.number")
 _STILL_OWED = Guard("inbox.still_owed", f"{_OWED_BY} AND (e.id IN $ids) = $among")
+_OWE_NOTHING = Step("inbox.owe_nothing", f"{_OWED_BY} SET e.awaits = null")
+_OWE_AGAIN = Step(
+    "inbox.owe_again",
+    "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.origin = $event.origin SET e += $event",
+)
 _SETTLE = Step("inbox.settle", "MATCH (e:Event) WHERE e.awaits IN $tokens SET e.awaits = null")
 _WITHDRAW = Step("inbox.withdraw", "MATCH (e:WaitingEvent) WHERE e.awaits IN $tokens DELETE e")
 
@@ -66,7 +72,13 @@ class Outbox:
         self._closing: set[str] = set()
 
     def to_session(self, session_id: str, event: Event) -> None:
-        self._for_sessions[session_id].append(_copy(event))
+        """An inbox gets an event once. If it comes back, the session is only made to owe it again."""
+        if session_id not in event.held_by:
+            self._for_sessions[session_id].append(_copy(event))
+        elif event.awaits:
+            self._transaction.do(
+                _OWE_AGAIN, session=session_id, event=event.model_dump(include={"origin", "awaits", "held_by"})
+            )
 
     def to_person(self, person_id: str, event: Event, key_id: str | None = None) -> None:
         """For the person's most recently active session or, with none live, their next one.
@@ -81,29 +93,38 @@ class Outbox:
 
     def to_next_session(self, person_id: str, event: Event) -> None:
         """It waits for the person without interrupting what they have running."""
-        self._waiting.append({"person": person_id, "event": _copy(event)})
+        services = self._caller.services
+        until = event.expires_at or services.clock.now() + timedelta(days=services.settings.retention_days)
+        self._waiting.append({"person": person_id, "event": _copy(event, expires_at=until)})
 
     def settle(self, *tokens: str) -> None:
         """The actions that these events called for are done or no longer needed."""
+        for events in self._for_sessions.values():
+            events[:] = [event for event in events if event.awaits not in tokens]
         self._transaction.do(_SETTLE, tokens=tokens)
         self._transaction.do(_WITHDRAW, tokens=tokens)
 
     async def close(self, session_id: str) -> list[Event]:
-        """Declare that the transaction closes this session. Returns the events that it has not acted on."""
+        """Declare that the transaction closes this session. Returns what it owed, which is now the caller's to pass on.
+
+        Only one copy of an event is owed at a time, or they would multiply as sessions come and go.
+        """
         self._closing.add(session_id)
         owed = await self._caller.records(Event, _OWED, session=session_id)
         self._unchanged(_STILL_OWED, owed, session=session_id)
-        return owed
+        if owed:
+            self._transaction.do(_OWE_NOTHING, session=session_id)
+        return [event.model_copy(update={"held_by": (*event.held_by, session_id)}) for event in owed]
 
-    async def collect_waiting(self, session_id: str) -> list[Event]:
-        """Move what waits for the caller into a session of theirs that is becoming live."""
+    async def collect_waiting(self) -> list[Event]:
+        """Take what waits for the caller, for a session of theirs that is becoming live."""
         caller = self._caller
         events = await waiting(caller)
         self._unchanged(_STILL_WAITING, events, person=caller.person.id)
         taken = [event for event in events if event.for_key_id in (None, caller.key_id)]
         if taken:
             self._transaction.do(_STOP_WAITING, person=caller.person.id, ids=[event.id for event in taken])
-        return [event for event in taken if event.copied_from != session_id]
+        return [event for event in taken if not event.expires_at or event.expires_at > caller.services.clock.now()]
 
     def _unchanged(self, guard: Guard, events: list[Event], **parameters: str) -> None:
         ids = [event.id for event in events]
@@ -117,7 +138,7 @@ class Outbox:
             await self._address()
         self._transaction.do_each(_LEAVE_WAITING, self._waiting)
         # A session must take one row only, or its events would share a number.
-        rows = [{"session": session, "events": events} for session, events in self._for_sessions.items()]
+        rows = [{"session": session, "events": events} for session, events in self._for_sessions.items() if events]
         self._transaction.do_each(_APPEND, rows, now=self._caller.services.clock.now())
         return list(self._for_sessions)
 
@@ -130,10 +151,10 @@ class Outbox:
         for person, session_id, event in self._for_people:
             theirs = [row for row in live if row["person"] == person and event.for_key_id in (None, row["key"])]
             open_now = [row["session"] for row in theirs if row["session"] not in self._closing]
-            if session_id:
-                self.to_session(session_id, event)
-                event = _copy(event, copied_from=session_id)
-            if not open_now:
+            if session_id and session_id not in open_now:  # Should it resume, its inbox is whole.
+                self.to_session(session_id, _copy(event, awaits=None))
+                event = _copy(event, held_by=(session_id,))
+            if open_now:
+                self.to_session(session_id if session_id and session_id in open_now else open_now[0], event)
+            else:
                 self.to_next_session(person, event)
-            elif session_id not in open_now:
-                self.to_session(open_now[0], event)

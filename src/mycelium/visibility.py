@@ -1,7 +1,8 @@
 """Who may see what.
 
-Whatever can be hidden has one `scope`: the whole org, a team's id or a person's id. A viewer holds the org's
-scope, their teams' and their own. Every read applies the same predicate in the graph: `n.scope IN $scopes`.
+Whatever can be hidden has one `scope`: the whole org, or the id of a team, a members-only room or a person. A
+viewer holds the org's scope, their teams', their rooms' and their own.
+Every read applies the same predicate in the graph: `n.scope IN $scopes`.
 """
 
 from enum import StrEnum
@@ -18,7 +19,7 @@ class Visibility(StrEnum):
 
 
 def scopes_of(person: Person) -> list[str]:
-    return [ORG, *person.team_ids, person.id]
+    return [ORG, *person.team_ids, *person.room_ids, person.id]
 
 
 def visibility_of(scope: str) -> Visibility:

@@ -22,6 +22,7 @@ METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)))
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
 ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}
+ENUM_VALUES |= {"on_silence": "GO_ON"}
 STATES = {"questions": "ROUTED", "handoffs": "OFFERED"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 

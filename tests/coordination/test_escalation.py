@@ -105,3 +105,46 @@ async def test_an_answer_about_the_present_expires(co, server, asker, expert):
 async def test_a_hidden_sessions_question_goes_only_to_those_who_may_see_it(co, expert):
     asked = await co.ana.ask(await start(co.ana, "secret", visibility="TEAM"), QUESTION)
     assert (routes(asked), await co.dee.question(asked.id)) == ([("ben", "ASKED")], None)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            "How do I enable the session cache in auth for one tenant?",
+            "How do I disable the session cache in auth for one tenant?",
+        ),
+        ("Can auth be upgraded from Postgres 14 to 15?", "Can auth be upgraded from Postgres 15 to 14?"),
+    ],
+)
+async def test_questions_that_only_look_alike_do_not_join(co, asker, one, other):
+    assert (await co.eli.ask(asker, one)).id != (await co.eli.ask(asker, other)).id
+
+
+async def test_an_answer_that_a_crashed_agent_never_read_goes_to_its_person_once(co, server, asker, expert):
+    await co.dee.answer(expert, (await co.eli.ask(asker, QUESTION)).id, "Thirty days.")
+
+    await server.later(timedelta(minutes=20), co.slug)
+
+    assert [event.answer.text for event in await events(co.eli, await start(co.eli, "carry on"))] == ["Thirty days."]
+    await server.later(timedelta(minutes=20), co.slug)
+    assert await co.eli.waiting() == []
+
+
+async def test_a_question_moves_on_from_someone_who_retires_and_keeps_a_joiners_earlier_deadline(
+    co, server, asker, expert
+):
+    asked = await co.eli.ask(asker, QUESTION, wait_seconds=86_400)
+    await co.admin.change_org(people=[{"name": "dee", "retired": True}])
+    await server.sweep(co.slug)
+    assert [name for name, _ in routes(await co.eli.question(asked.id))] == ["dee", "ana", "ben"]
+
+    await co.cy.ask(await start(co.cy, "round invoices"), QUESTION, wait_seconds=5)
+    await server.later(timedelta(seconds=10), co.slug)
+    assert (await co.eli.question(asked.id)).state == "UNANSWERED"
+
+
+async def test_escalating_with_nobody_left_keeps_the_answer(co, asker):
+    asked = await co.cy.ask(await start(co.cy, "round invoices"), "Which index?", components=["search"])
+    await co.eli.answer(asker, asked.id, "The new one.")
+    assert (await co.cy.escalate(asked.id)).state == "ANSWERED"

@@ -146,3 +146,36 @@ async def test_a_handoff_to_oneself_waits_for_the_next_session_and_a_hidden_one_
     assert (
         await co.ana.accept_handoff(await start(co.ana, "go on", visibility="PRIVATE"), offer.id)
     ).taker.name == "ana"
+
+
+async def test_a_lease_over_files_that_someone_has_touched_is_an_overlap(co, ana, cy):
+    await co.cy.heartbeat(cy, files=["src/a.py", "docs/b.md"])
+    assert (await co.ana.claim_files(ana, ["src/**"])).granted
+    assert ["src/a.py" in event.overlap.reason for event in await events(co.cy, cy)] == [True]
+
+
+async def test_cancelling_the_offer_of_an_ended_session_frees_its_leases(co, ana, cy):
+    await co.ana.claim_files(ana, ["src/**"])
+    offer = await co.ana.hand_off(ana, "Half done", to_person="ben")
+    await co.ana.end_session(ana)
+    await co.ana.cancel_handoff(offer.id)
+    assert (await co.cy.claim_files(cy, ["src/**"])).granted
+
+
+async def test_an_offer_reaches_each_inbox_once_however_sessions_come_and_go_and_none_after_it_is_taken(
+    co, server, ana, cy
+):
+    sessions = [await start(co.cy, "write a poem"), cy]
+    offer = await co.ana.hand_off(ana, "Half done", to_person="cy")
+
+    for session in sessions * 3:
+        await server.later(timedelta(minutes=20), co.slug)
+        assert len(await co.cy.waiting()) == 1
+        await co.cy.heartbeat(session)
+
+    assert [len(await events(co.cy, session, "HandoffOffered")) for session in sessions] == [1, 1]
+    taker = await start(co.cy, "paint the shed")
+    await server.later(timedelta(minutes=20), co.slug)
+    await co.cy.accept_handoff(taker, offer.id)
+    await co.cy.end_session(taker)
+    assert await co.cy.waiting() == []

@@ -130,3 +130,13 @@ async def test_impact_on_a_complete_graph_takes_as_few_queries_as_on_a_chain(ope
 
     assert [impact["depth"] for impact in response.data["impact"]] == [1] * 59
     assert len(response.extensions["trace"]["queries"]) == 3
+
+
+async def test_a_notice_waits_for_an_owner_exactly_as_long_as_it_is_in_force(co, server):
+    announcer = await start(co.ana, "announce")
+    await co.ana.announce(announcer, "search", "Brief", expires_at=server.now() + timedelta(hours=1))
+    await co.ana.announce(announcer, "search", "Distant", effective_at=server.now() + timedelta(days=60))
+
+    await server.later(timedelta(days=40), co.slug)
+
+    assert [event.notice.text for event in await events(co.eli, await start(co.eli, "x"))] == ["Distant"]

@@ -159,3 +159,16 @@ async def test_activity_streams_what_the_viewer_may_see_and_resumes(co):
     assert (started.kind, started.session.id, started.person.name) == ("SESSION_STARTED", session, "ana")
     assert (saved.memory.title, ended.kind) == ("Login fails", "SESSION_ENDED")
     assert [len((await client.activity()).nodes) for client in (co.cy, co.ben, co.ana)] == [4, 5, 6]
+
+
+async def test_sessions_of_two_different_teams_leave_no_sign_in_either(co):
+    await co.admin.change_org(people=[{"name": name, "teams": ["identity", "payments"]} for name in ("ana", "cy")])
+    await start(co.ana, "a", files=["layoffs.py"], visibility="TEAM", team="payments")
+    assert (await co.cy.start_session("b", files=["layoffs.py"], visibility="TEAM", team="identity")).overlaps == []
+
+
+async def test_a_teams_session_stops_working_for_someone_who_left_the_team(co):
+    session = await start(co.ana, "x", visibility="TEAM")
+    await co.admin.change_org(people=[{"name": "ana", "teams": ["payments"]}])
+    with rejected("SESSION_ENDED sessionId"):
+        await co.ana.ask(session, "Anyone?")

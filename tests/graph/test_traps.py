@@ -162,9 +162,9 @@ async def test_3_recall_finds_everything_through_updates_deletions_a_rebuild_and
 
 
 def may_clear_two(text):
-    """Parameters are never null, so only a literal null, a map's member, REMOVE or `+=` can clear a property."""
+    """No parameter is null or holds one, so only a literal null or map, a map's member or REMOVE can clear one."""
     clauses = re.split(r"\bWITH\b", text)
-    return "+=" in text or any(
+    return "+= {" in text or any(
         "REMOVE" in clause or len(re.findall(r"\w\.\w+ = (?:null\b|\$?\w+\.\w+\s*(?:,|$))", sets, re.I | re.M)) > 1
         for clause in clauses
         for sets in [clause.partition("SET")[2]]
@@ -174,6 +174,7 @@ def may_clear_two(text):
 def test_4_no_step_can_clear_two_properties_at_once():
     assert may_clear_two("MATCH (n) SET n.a = null SET n.b = null")
     assert may_clear_two("UNWIND $rows AS row MATCH (n) SET n.a = row.a, n.b = row.b")
+    assert may_clear_two("MATCH (n) SET n += {a: n.x, b: n.y}")
     assert [name for name, text in WRITES.items() if may_clear_two(text)] == []
 
 

@@ -122,6 +122,7 @@ async def test_an_org_can_require_that_ci_attest(co, fix):
     assert (before.status, before.outcomes[0].evidence.counts) == ("CLAIMED", False)
     after = await (await co.client_for("eli", role="CI")).report_outcome(fix.id, True, evidence=run())
     proof = after.outcomes[-1].evidence
+    assert (await (await co.client_for("dee", role="CI")).report_outcome(fix.id, True)).reuse_count == 1
     assert (after.status, proof.by_ci, proof.attested_by.name, after.reuse_count) == ("VERIFIED", True, "eli", 1)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mycelium.negotiation import Choice, Task, checklist, compile_plan
+from mycelium.negotiation import checklist, named_in
 
 
 @pytest.mark.parametrize(
@@ -20,10 +20,8 @@ from mycelium.negotiation import Choice, Task, checklist, compile_plan
     ],
 )
 def test_the_owner_is_the_one_person_named(issue, option, owner):
-    plan = compile_plan(
-        "Split", [Choice(issue=issue, option=option)], ["ana", "ana-maria", "bo", "c.j", "bo"]
-    )
-    assert plan.tasks == (Task(text=f"{issue}: {option}", owner=owner),)
+    people = ["ana", "ana-maria", "bo", "c.j", "bo"]
+    assert (named_in(option, people) or named_in(issue, people)) == owner
 
 
 def test_a_checklist_shows_owners_and_progress():
@@ -44,9 +42,7 @@ hostile = st.lists(st.sampled_from(pieces)).map("".join)
 @given(hostile, st.lists(st.tuples(hostile, st.none() | hostile, st.booleans()), max_size=3))
 def test_text_cannot_forge_a_task_or_any_markup(topic, tasks):
     markdown = checklist(topic, tasks)
-    assert [line[:5] for line in markdown.splitlines()[2:]] == [
-        "- [x]" if done else "- [ ]" for *_, done in tasks
-    ]
+    assert [line[:5] for line in markdown.splitlines()[2:]] == ["- [x]" if done else "- [ ]" for *_, done in tasks]
     tokens = MarkdownIt().parse(markdown)
     assert sum(token.type == "list_item_open" for token in tokens) == len(tasks)
     assert {child.type for token in tokens for child in token.children or ()} <= {"text"}

@@ -36,7 +36,9 @@ async def test_two_agents_trade_ratify_and_a_third_recalls_the_plan(co, pair):
     assert "- [ ] store: redis\n- [ ] migration: cy @cy\n" in done.plan.markdown
     assert [task.owner and task.owner.name for task in done.plan.tasks] == [None, "cy"]
     [hit] = (await co.eli.recall("what changes in the session store?")).hits
-    assert (hit.memory.kind, hit.memory.problem, hit.memory.solution) == ("PLAN", TOPIC, done.plan.markdown)
+    assert (hit.memory.kind, hit.memory.problem) == ("PLAN", TOPIC)
+    assert hit.memory.solution.startswith(done.plan.markdown)
+    assert "Agreed by ana, cy.\n\n* store: redis (not postgres)" in hit.memory.solution
     for client, session in [(co.ana, ana), (co.cy, cy)]:
         _, preferences, ballot, end = await events(client, session)
         assert (preferences.proposal, ballot.proposal, end.type) == (None, talk.proposal, "NegotiationEnded")
@@ -68,10 +70,12 @@ async def test_a_refusal_brings_another_proposal_and_the_old_one_is_stale(co, pa
 async def test_no_deal_when_no_plan_meets_both_reservations(co, pair):
     ana, cy, overlap = pair
     talk = await co.ana.open_negotiation(ana, overlap_id=overlap, issues=ISSUES)
-    await co.ana.state_preferences(ana, talk.id, ANA, reservation=0.95)
+    hers = [{"issue": "migration", "values": [{"option": "ana", "value": 1}]}]
+    await co.ana.state_preferences(ana, talk.id, hers, reservation=0.95)
     ended = await co.cy.state_preferences(cy, talk.id, CY, reservation=0.95)
 
     assert (ended.state, ended.plan, (await co.ana.memories()).total_count) == ("NO_DEAL", None, 0)
+    assert "migration" in ended.blocking_issues
     assert len(await events(co.ana, ana, "NegotiationEnded")) == 1
 
 
@@ -110,7 +114,7 @@ async def test_bad_openings_and_moves_are_refused_with_the_valid_choices(co, pai
     await co.ana.create_room("launch")
     with rejected("DUPLICATE name"):
         await co.ben.create_room("LAUNCH")
-    with rejected("UNKNOWN_NAME room", "UNKNOWN_NAME protocol", "EMPTY topic", "EMPTY issues", "INVALID participants"):
+    with rejected("UNKNOWN_NAME room", "UNKNOWN_NAME protocol", "EMPTY topic", "INVALID participants"):
         await co.ana.open_negotiation(ana, room="lunch", participants=[outsider], protocol="duel")
     with refused("FORBIDDEN"):
         await co.eli.open_negotiation(outsider, overlap_id=overlap)
@@ -129,6 +133,7 @@ async def test_a_seat_outlives_its_session(co, pair):
     await co.cy.end_session(cy)
 
     successor = await start(co.cy, "carry on")
+    assert [event.proposal for event in await events(co.cy, successor, "TurnRequested")] == [talk.proposal]
 
     assert len((await co.cy.respond(successor, talk.id, talk.proposal.id, "ACCEPT")).awaiting) == 1
 

@@ -126,6 +126,13 @@ class World:
             "previewOrgSpec": self._input("applyOrgSpec"),
         }.get(name, {"id": self.memory} if "id" in FIELDS[name].args else {})
 
+    def _open_task(self):
+        stated = self._input("statePreferences") | {"delegate": True}
+        self.write("statePreferences", **stated)
+        self.write("statePreferences", **stated | {"sessionId": self.peer})
+        plan = self.send("room", {"name": "hall"}).json()["data"]["room"]["plan"]
+        return self.write("completeTask", taskId=plan["tasks"][-1]["id"], done=False)["task"]["id"]
+
     def _input(self, name):
         new, me = f"n{secrets.token_hex(6)}", {"sessionId": self.me}
         memory = {"problem": new, "solution": "Retry.", "lessons": [{"kind": "TIP", "text": "Wait."}]}
@@ -205,8 +212,29 @@ class World:
             case "deleteNote":
                 key = self.write("writeNote", **self._input("writeNote"))["note"]["key"]
                 return {"room": "hall", "key": key, "expectedVersion": 1}
-            case "joinRoom":
-                return me | {"room": "hall"}
+            case "createAgent":
+                return {"name": new}
+            case "joinRoom" | "postMessage":
+                return me | {"room": "hall"} | ({"text": new} if name == "postMessage" else {})
+            case "addRoomMember" | "removeRoomMember":
+                return {"room": "hall", "person": "org-admin"}
+            case "startMission":
+                return {"room": "hall", "text": f"@ana @org-admin {new}"}
+            case "raiseIssues":
+                given = self._input("openNegotiation")
+                opened = self.write("openNegotiation", **given, gatherIssues=True)["negotiation"]
+                return me | {"negotiationId": opened["id"], "issues": given["issues"]}
+            case "propose":
+                opened = self.write("openNegotiation", **self._input("openNegotiation"), protocol="alternating")
+                return me | {
+                    "negotiationId": opened["negotiation"]["id"],
+                    "choices": [{"issue": "order", "option": "x"}],
+                }
+            case "appointDelegate":
+                self.write("statePreferences", **(stated := self._input("statePreferences")))
+                return me | {"negotiationId": stated["negotiationId"]}
+            case "claimTask" | "releaseTask" | "completeTask":
+                return {"taskId": self._open_task()} | (me if name == "claimTask" else {})
             case "openNegotiation":
                 issues = [{"name": "order", "options": ["x", "y"]}]
                 return me | {"room": "hall", "topic": new, "participants": [self.me, self.peer], "issues": issues}

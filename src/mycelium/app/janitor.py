@@ -12,10 +12,18 @@ from mycelium.errors import Unavailable
 from mycelium.memory.forgetting import purge_if_due
 from mycelium.memory.upkeep import rebuild_index_if_worn
 from mycelium.org.registry import Registry, unusable
+from mycelium.rooms.moves import enforce_deadlines
 
 log = logging.getLogger(__name__)
 
-_CHORES = [time_out_silent_sessions, pass_on_overdue_questions, prune, purge_if_due, rebuild_index_if_worn]
+_CHORES = [
+    time_out_silent_sessions,
+    pass_on_overdue_questions,
+    enforce_deadlines,
+    prune,
+    purge_if_due,
+    rebuild_index_if_worn,
+]
 
 
 async def run(registry: Registry) -> None:

@@ -37,9 +37,9 @@ _EVENTS = _Aged(
     "WITH s, last MATCH (s)-[:RECEIVED]->(e:Event) WHERE e.number <= last\n"
     "DETACH DELETE e",
 )
-_RETAINED = [_EVENTS, *(_Aged(label, "created_at") for label in ("WaitingEvent", "Receipt", "Activity"))]
+_RETAINED = [_EVENTS, *(_Aged(label, "created_at") for label in ("Receipt", "Activity"))]
 _WORDINGS = _Aged("Wording", "created_at")
-_LEASES = _Aged("Lease", "expires_at")
+_EXPIRING = [_Aged(label, "expires_at") for label in ("Lease", "WaitingEvent")]
 
 
 async def prune(janitor: Caller) -> None:
@@ -47,4 +47,5 @@ async def prune(janitor: Caller) -> None:
     for kind in _RETAINED:
         await kind.prune(janitor, now - timedelta(days=janitor.services.settings.retention_days))
     await _WORDINGS.prune(janitor, now - learning.KEPT_FOR)
-    await _LEASES.prune(janitor, now)
+    for kind in _EXPIRING:
+        await kind.prune(janitor, now)

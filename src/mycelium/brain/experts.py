@@ -125,7 +125,9 @@ async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: 
             relevance=relevance[closest[0]],
         )
 
-    return sorted(map(expert, {*by_topic, *by_component}), key=lambda one: (-one.score, one.person_id))
+    retired = {person.id for person in caller.directory.people if person.retired}
+    found = map(expert, {*by_topic, *by_component})
+    return sorted(found, key=lambda one: (one.person_id in retired, -one.score, one.person_id))
 
 
 async def _on_components(caller: Caller, topic: str, component_ids: Sequence[str], scopes: list[str]) -> list[_Vote]:

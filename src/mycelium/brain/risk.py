@@ -22,9 +22,11 @@ _HELD_BY_ONE = Read(
     MATCH (m:Memory)
     WHERE m.scope IN $scopes AND m.kind = 'FIX' AND (m.effort_minutes >= $minutes OR m.attempts >= $attempts)
       AND $holder IN ['', m.author_id] AND ($component = '' OR $component IN m.component_ids)
-    OPTIONAL MATCH (m)<-[:OF]-(o:Outcome) WHERE o.person_id <> m.author_id AND NOT coalesce(o.by_ci, false)
+    OPTIONAL MATCH (m)<-[:OF]-(o:Outcome)
+    WHERE o.person_id <> m.author_id AND NOT coalesce(o.by_ci, false) AND NOT o.person_id IN $retired
     WITH m, count(o) AS tried_by_others
-    OPTIONAL MATCH (m)<-[:BUILDS_ON]-(later:Memory) WHERE later.scope IN $scopes AND later.author_id <> m.author_id
+    OPTIONAL MATCH (m)<-[:BUILDS_ON]-(later:Memory)
+    WHERE later.scope IN $scopes AND later.author_id <> m.author_id AND NOT later.author_id IN $retired
     WITH m, tried_by_others, count(later) AS taken_further
     WHERE tried_by_others = 0 AND taken_further = 0
     RETURN m.id AS memory_id, m.author_id AS holder_id, m.component_ids AS component_ids,
@@ -100,7 +102,12 @@ def _id_of(roster: Roster[N], name: str) -> str:
 
 async def _held_by_one(caller: Caller, *, holder_id: str = "", component_id: str = "") -> list[KnowledgeRisk]:
     rows = await caller.read(
-        _HELD_BY_ONE, holder=holder_id, component=component_id, minutes=_HARD_MINUTES, attempts=_HARD_ATTEMPTS
+        _HELD_BY_ONE,
+        retired=[person.id for person in caller.directory.people if person.retired],
+        holder=holder_id,
+        component=component_id,
+        minutes=_HARD_MINUTES,
+        attempts=_HARD_ATTEMPTS,
     )
     in_doubt = await reading.by_id(caller, [row["memory_id"] for row in rows if row["in_doubt"]])
     obsolete = {m.id for m in in_doubt.values() if m.successions or status(m) is MemoryStatus.FAILED}

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mycelium.cli import evaluate, proof, server
+from mycelium.cli import agent, evaluate, proof, room, server
 from mycelium.errors import StartupError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app.command()(server.reembed)
 app.command()(server.schema)
 app.command()(proof.verify)
 app.command()(proof.solve)
+app.add_typer(room.app, name="room")
+app.add_typer(agent.app, name="agent")
 app.add_typer(evaluate.app, name="eval")
 
 

@@ -1,5 +1,8 @@
 """`ask`: memory first, then people."""
 
+import re
+from datetime import timedelta
+
 from pydantic import Field
 
 from mycelium import limits
@@ -11,26 +14,26 @@ from mycelium.errors import Forbidden
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import Distinct, InSession, KnownComponent, LongText
 from mycelium.graph import Guard, Read, Step
-from mycelium.ids import new_id
+from mycelium.ids import digest, new_id
 from mycelium.memory import learning
 from mycelium.memory.gist import gist
 from mycelium.memory.hits import Hit, rank
 from mycelium.memory.recall import MIN_RELEVANCE
 from mycelium.memory.records import MemoryKind
 from mycelium.memory.search import search
+from mycelium.memory.terms import terms
 from mycelium.memory.trust import MemoryStatus, status
 from mycelium.visibility import narrowest
 
 STRONG_MATCH = 0.70
 SAME_QUESTION = 0.93
-"""A cosine. It is high because "staging" and "production" differ by one word."""
 _OFFERED = 5
 
 _ADD = Step(
     "question.add",
     """
     MATCH (s:Session {id: $session})
-    CREATE (s)-[:ASKED]->(:Question {id: $question, text: $text, vector: vecf32($vector)})
+    CREATE (s)-[:ASKED]->(:Question {id: $question, text: $text, words: $words, vector: vecf32($vector)})
     """,
 )
 _JOIN = Step(
@@ -38,7 +41,7 @@ _JOIN = Step(
 )
 _SAME_AND_OPEN = f"""
     MATCH (n:Question {{state: 'ROUTED'}})
-    WHERE n.scope = $scope AND n.component_ids = $components
+    WHERE n.scope = $scope AND n.component_ids = $components AND n.words = $words
       AND 1 - vec.cosineDistance(n.vector, vecf32($vector)) >= {SAME_QUESTION}"""
 _OPEN_TWIN = Read("question.open_twin", f"{_SAME_AND_OPEN}\n    WITH n ORDER BY n.created_at LIMIT 1{RETURN_QUESTION}")
 _HAS_OPEN_TWIN = Guard("question.has_open_twin", _SAME_AND_OPEN)
@@ -79,7 +82,7 @@ async def ask(change: Change, command: Ask) -> Result:
     )
     if not settling and (twin := await _join_twin(change, question, vector)):
         return {"question": twin.id}
-    change.do(_ADD, session=session.id, question=question.id, text=question.text, vector=vector)
+    change.do(_ADD, session=session.id, question=question.id, text=question.text, words=_words(question), vector=vector)
     escalation.update(change, question if settling else await escalation.send_on(change, question), new=True)
     change.log(ActivityKind.QUESTION_ASKED, question.id, question.scope)
     return {"question": question.id}
@@ -93,17 +96,25 @@ def _settles(hit: Hit) -> bool:
 
 
 async def _join_twin(change: Change, question: Question, vector: Vector) -> Question | None:
-    same = {"scope": question.scope, "components": question.component_ids, "vector": vector}
+    same = {"scope": question.scope, "components": question.component_ids, "vector": vector, "words": _words(question)}
     for twin in await change.caller.records(Question, _OPEN_TWIN, **same):
         if (asker := question.askers[0]) not in twin.askers:
             change.do(_JOIN, session=asker.session_id, question=twin.id)
-            joined = twin.model_copy(update={"askers": (*twin.askers, asker)})
+            theirs = change.now + timedelta(seconds=question.wait_seconds)
+            joined = twin.model_copy(
+                update={"askers": (*twin.askers, asker), "deadline": min(twin.deadline or theirs, theirs)}
+            )
             # Whoever asks it too evidently does not know.
             replied = [route.person_id for route in twin.routes if route.session_id == asker.session_id]
             await escalation.move_on(change, escalation.marked(joined, replied, RouteState.REPLIED))
         return twin
     change.forbid(_HAS_OPEN_TWIN, **same)
     return None
+
+
+def _words(question: Question) -> str:
+    """Its content words and numbers, in order. To an embedding, "enable" is "disable" and "14 to 15" is "15 to 16"."""
+    return digest(list(terms(question.text.lower())), re.findall(r"\d+", question.text))
 
 
 class Escalate(Command):
@@ -117,7 +128,7 @@ async def escalate(change: Change, command: Escalate) -> Result:
         raise Forbidden("Only someone who asked a question may send it on.")
     if question.state is not QuestionState.ROUTED:
         passed = escalation.marked(question, [route.person_id for route in question.routes], RouteState.SILENT)
-        escalation.update(
-            change, await escalation.send_on(change, passed.model_copy(update={"scope": question.asked_scope}))
-        )
+        sent = await escalation.send_on(change, passed.model_copy(update={"scope": question.asked_scope}))
+        if sent.state is QuestionState.ROUTED or question.state is not QuestionState.ANSWERED:
+            escalation.update(change, sent)
     return {"question": question.id}

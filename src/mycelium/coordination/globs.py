@@ -14,6 +14,14 @@ def collide(one: str, other: str) -> bool:
     return _meet(a, b, "**", _names_meet)
 
 
+def covers(outer: str, inner: str) -> bool:
+    """Whether all that `inner` names is surely named by `outer` too."""
+    folder = outer.removesuffix("/**")
+    if outer in (inner, "**") or (_is_plain(folder) and inner.startswith(f"{folder}/")):
+        return True
+    return _is_plain(inner) and _meet(outer.split("/"), inner.split("/"), "**", _names_meet)
+
+
 def _is_plain(pattern: str) -> bool:
     return "*" not in pattern and "?" not in pattern
 

@@ -36,7 +36,15 @@ _TAKE = Step(
     """
     MATCH (h:Handoff {id: $handoff}) MATCH (s:Session {id: $session})
     CREATE (s)-[:TOOK_OVER]->(h)
-    SET h.state = 'ACCEPTED', h.taker_id = s.person_id, h.taker_session_id = s.id
+    SET h.state = 'ACCEPTED', h.taker_id = s.person_id, h.taker_session_id = $session
+    """,
+)
+_DROP_LEASES = Step(
+    "handoff.drop_leases",
+    """
+    MATCH (:Handoff {id: $handoff})<-[:HANDED_OFF]-(s:Session)-[:HOLDS]->(l:Lease)
+    WHERE s.state = 'ENDED' AND l.handoff_id = $handoff
+    DETACH DELETE l
     """,
 )
 _CANCEL = Step(
@@ -170,7 +178,6 @@ class AboutHandoff(Command):
             taker = f" by {change.caller.directory.people[handoff.taker_id].name}" if handoff.taker_id else ""
             raise Rejected.at("handoffId", code="TAKEN", message=f"It was already {handoff.state.lower()}{taker}.")
         change.require(_OFFERED, handoff=handoff.id)
-        change.outbox.settle(handoff.id)
 
 
 class AcceptHandoff(AboutHandoff, InSession):
@@ -197,6 +204,7 @@ async def accept_handoff(change: Change, command: AcceptHandoff) -> Result:
         change.require(leases.STILL_HELD, lease=lease.id, session=lease.session_id)
     leases.replace(change, offered, moved)
     await presence.beat(change, taker, handoff.component_ids, [], knows_of=handoff.session_id)
+    change.outbox.settle(handoff.id)
 
     event = inbox.event(inbox.Kind.HANDOFF_ACCEPTED, handoff.id, change.now, handoff.scope)
     change.outbox.to_session_or_person(handoff.session_id, handoff.person_id, event)
@@ -209,5 +217,7 @@ async def cancel_handoff(change: Change, command: AboutHandoff) -> Result:
     if command.handoff.person_id != change.caller.person.id:
         raise Forbidden("Only whoever offered a handoff may cancel it.")
     command.close(change)
+    change.do(_DROP_LEASES, handoff=command.handoff.id)
     change.do(_CANCEL, handoff=command.handoff.id)
+    change.outbox.settle(command.handoff.id)
     return {"handoff": command.handoff.id}

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 from mycelium import limits
 from mycelium.caller import Caller, Role
 from mycelium.coordination import overlaps
-from mycelium.coordination.globs import collide
+from mycelium.coordination.globs import collide, covers
 from mycelium.errors import Forbidden, quoted
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.command import problem
@@ -25,6 +25,7 @@ from mycelium.scrub import clean
 from mycelium.session import Session
 
 DEFAULT_SECONDS = 3600
+AWARDED_SECONDS = 4 * 3600
 
 _HELD = """
     MATCH (n:Lease)
@@ -34,6 +35,15 @@ _OTHER_THAN = Guard("lease.other_than", f"{_HELD} AND NOT n.id IN $ids")
 _BY_ID = Read(
     "lease.by_id",
     "MATCH (n:Lease) WHERE n.id IN $ids AND n.expires_at > $now AND n.scope IN $scopes RETURN properties(n) AS node",
+)
+_TOUCHED = Read(
+    "lease.touched_by_others",
+    """
+    MATCH (s:Session {state: 'LIVE'})
+    WHERE s.id <> $session AND s.scope IN $scopes AND ($project = '' OR s.project_key IN ['', $project])
+    MATCH (s)-[:TOUCHES]->(f:File)
+    RETURN s.id AS id, collect(f.path) AS files
+    """,
 )
 _GRANT = Step(
     "lease.grant",
@@ -59,10 +69,16 @@ class Lease(Record):
     project: str | None = None
     project_key: str
     patterns: tuple[str, ...]
+    ceded: tuple[str, ...] = ()
+    """What its patterns would cover, had an agreement not given it to someone else."""
     reason: str | None = None
     expires_at: Time
     handoff_id: str | None = None
     """Set while it is on offer, which keeps it past the end of its session."""
+
+    def is_in_the_way_of(self, pattern: str) -> bool:
+        given_up = any(covers(theirs, pattern) for theirs in self.ceded)
+        return not given_up and any(collide(pattern, ours) for ours in self.patterns)
 
 
 _LIST = Listing(Lease, "lease.list", _HELD)
@@ -97,7 +113,7 @@ async def conflicts(held: Sequence[Lease], session_id: str, patterns: Sequence[s
         return [
             Conflict(lease, shared)
             for lease in others
-            if (shared := [ours for ours in patterns if any(collide(ours, theirs) for theirs in lease.patterns)])
+            if (shared := [pattern for pattern in patterns if lease.is_in_the_way_of(pattern)])
         ]
 
     others = [lease for lease in held if lease.session_id != session_id]
@@ -124,6 +140,28 @@ def replace(change: Change, old: Sequence[Lease], new: Sequence[Lease]) -> None:
     change.do_each(_GRANT, list(new))
 
 
+async def award(
+    change: Change, awards: Sequence[tuple[Session, Sequence[str]]], among: Sequence[str], reason: str
+) -> None:
+    """Lease these files to these sessions. Those `among` them give way, as they agreed to; nobody else has to."""
+    before: dict[str, Lease] = {}
+    after: dict[str, Lease] = {}
+    for winner, patterns in awards:
+        held = await held_in(change.caller, winner.project_key)
+        outsiders = await conflicts([lease for lease in held if lease.session_id not in among], winner.id, patterns)
+        free = [pattern for pattern in patterns if all(pattern not in conflict.patterns for conflict in outsiders)]
+        for conflict in await conflicts([after.get(lease.id, lease) for lease in held], winner.id, free):
+            lease = conflict.lease
+            before.setdefault(lease.id, lease)
+            left = tuple(ours for ours in lease.patterns if not any(covers(won, ours) for won in conflict.patterns))
+            after[lease.id] = lease.model_copy(update={"patterns": left, "ceded": (*lease.ceded, *conflict.patterns)})
+        granted = new_lease(change, winner, free, reason, AWARDED_SECONDS)
+        after[granted.id] = granted
+    for lease in before.values():
+        change.require(STILL_HELD, lease=lease.id, session=lease.session_id)
+    replace(change, list(before.values()), [lease for lease in after.values() if lease.patterns])
+
+
 def _pattern(text: str) -> str:
     text = text.replace("\\", "/")
     pattern = posixpath.normpath(text + "**" if text.endswith("/") else text).lstrip("/")
@@ -134,8 +172,11 @@ def _pattern(text: str) -> str:
     return "**" if pattern == "." else pattern
 
 
+Pattern = Annotated[Identifier, AfterValidator(_pattern)]
+
+
 class ClaimFiles(InSession):
-    patterns: Annotated[Distinct[Annotated[Identifier, AfterValidator(_pattern)]], Field(min_length=1)]
+    patterns: Annotated[Distinct[Pattern], Field(min_length=1)]
     seconds: int = Field(gt=0, le=limits.WAIT_SECONDS)
     reason: Remark = None
 
@@ -157,7 +198,16 @@ async def claim_files(change: Change, command: ClaimFiles) -> Result:
         change.require(STILL_HELD, lease=old.id, session=claimant.id)
         lease = old.model_copy(update={"expires_at": lease.expires_at, "reason": lease.reason or old.reason})
     replace(change, same, [lease])
+    if not same and (present := await _already_there(caller, lease)):
+        await overlaps.detect(change, claimant, [], present)
     return {"lease": lease.id}
+
+
+async def _already_there(caller: Caller, lease: Lease) -> dict[str, list[str]]:
+    """The files under a new lease that other live sessions have touched, by session."""
+    rows = await caller.read(_TOUCHED, session=lease.session_id, project=lease.project_key)
+    found = await asyncio.to_thread(lambda: {r["id"]: list(filter(lease.is_in_the_way_of, r["files"])) for r in rows})
+    return {id: files for id, files in found.items() if files}
 
 
 def contested(found: Sequence[Conflict]) -> dict[str, list[str]]:

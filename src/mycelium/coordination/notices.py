@@ -160,7 +160,8 @@ async def announce(change: Change, command: Announce) -> Result:
         chain = min((reached[id] for id in row["components"] if id in reached), key=len)
         change.outbox.to_session(row["id"], _warning(change, notice.id, chain))
     for person_id, chain in owners.items():
-        change.outbox.to_next_session(person_id, _warning(change, notice.id, chain).awaiting(notice.id))
+        while_in_force = {"awaits": notice.id, "expires_at": notice.expires_at}
+        change.outbox.to_next_session(person_id, _warning(change, notice.id, chain).model_copy(update=while_in_force))
     change.log(ActivityKind.CHANGE_ANNOUNCED, notice.id, ORG)
     return {"notice": notice.id}
 

@@ -21,7 +21,8 @@ RELATED_TASKS = 0.50
 _EVERYONES_FILE = re.compile(r"(^|/)(CHANGELOG[^/]*|go\.sum|[^/]*\.lock|[^/]*-lock\.(json|yaml))$")
 """Files that unrelated changes all touch."""
 
-# The live sessions that overlap with this one and have not been paired with it. Each must be able to see the other.
+# The live sessions that overlap with this one and have not been paired with it. Each must be able to see the other,
+# and one scope must lie within the other, so that the overlap can have that one.
 _UNPAIRED = """
     OPTIONAL MATCH (f:File)<-[:TOUCHES]-(t:Session) WHERE f.digest IN $files AND t.state = 'LIVE'
     WITH collect([t.id, f.path]) AS touched
@@ -29,6 +30,7 @@ _UNPAIRED = """
     WITH touched, collect(o.first_id) + collect(o.second_id) + $known AS paired
     MATCH (s:Session {state: 'LIVE'})
     WHERE s.scope IN $scopes AND NOT s.id IN paired AND ($everyone OR s.person_id IN $audience)
+      AND (s.scope IN ['org', $scope, $person] OR $scope IN ['org', $person])
     WITH s, 1 - vec.cosineDistance(s.vector, vecf32($vector)) AS likeness,
          [id IN s.component_ids WHERE id IN $components] AS components,
          [pair IN touched WHERE pair[0] = s.id AND ($project = '' OR s.project_key IN ['', $project])
@@ -70,6 +72,7 @@ class Overlap(Record):
     second_id: str
     scope: str
     reason: str
+    similar: bool
     files: tuple[str, ...]
     component_ids: tuple[str, ...]
 
@@ -104,6 +107,8 @@ async def detect(
         "holders": list(leased),
         "project": session.project_key,
         "scopes": caller.scopes,
+        "scope": session.scope,
+        "person": session.person_id,
         "everyone": everyone,
         "audience": [] if everyone else [p.id for p in caller.directory.people if session.scope in scopes_of(p)],
         "similar": SIMILAR_TASKS,
@@ -146,9 +151,10 @@ def _overlap(change: Change, session: Session, other: Row, leased: Sequence[str]
         created_at=change.now,
         first_id=other["session"],
         second_id=session.id,
-        # Both people hold both scopes, so either will do. A person's sorts before a team's.
+        # The narrower of the two: a person's sorts before a team's.
         scope=min({session.scope, other["scope"]} - {ORG}, default=ORG),
         reason=f"{sentence[0].upper()}{sentence[1:]}.",
+        similar=other["likeness"] >= SIMILAR_TASKS,
         files=tuple(sorted({*files, *leased})),
         component_ids=other["components"],
     )

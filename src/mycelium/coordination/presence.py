@@ -1,7 +1,7 @@
 """The life of a session: start, heartbeat, end, and the janitor's timeout."""
 
 import posixpath
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from typing import Annotated
@@ -92,9 +92,14 @@ _LIST = Listing(
     f"RETURN {AS_NODE}",
 )
 
-Arrival = Callable[[Change, Session, Sequence[str]], Awaitable[None]]
-ON_ARRIVAL: list[Arrival] = []
-"""What the subjects above this one show a session that comes to these components."""
+_STANDING_PLANS = Read(
+    "plan.standing",
+    """
+    MATCH (p:Plan) WHERE p.stands_until > $now AND p.scope IN $scopes
+      AND any(id IN p.component_ids WHERE id IN $arriving) AND none(id IN p.component_ids WHERE id IN $before)
+    RETURN p.id AS id, p.scope AS scope ORDER BY p.created_at DESC LIMIT 5
+    """,
+)
 
 Path = Annotated[Identifier, AfterValidator(lambda path: posixpath.normpath(path.replace("\\", "/")))]
 Files = Annotated[list[Path], Field(max_length=limits.FILES, default_factory=list)]
@@ -221,15 +226,18 @@ def _touch(change: Change, session: Session, component_ids: Sequence[str], files
 
 async def _catch_up(change: Change, session: Session, new_component_ids: Sequence[str], *, becoming_live: bool) -> None:
     """Give a session what waited for its person, and what is in force where it now works."""
-    waited = await change.outbox.collect_waiting(session.id) if becoming_live else []
+    waited = await change.outbox.collect_waiting() if becoming_live else []
     for event in waited:
         if event.kind is not inbox.Kind.CHANGE_ANNOUNCED:
             change.outbox.to_session(session.id, event)
     if becoming_live or new_component_ids:
         await notices.catch_up(change, session, [e for e in waited if e.kind is inbox.Kind.CHANGE_ANNOUNCED])
     if new_component_ids:
-        for show in ON_ARRIVAL:
-            await show(change, session, new_component_ids)
+        before = [id for id in session.component_ids if id not in new_component_ids]
+        for plan in await change.caller.read(_STANDING_PLANS, arriving=list(new_component_ids), before=before):
+            change.outbox.to_session(
+                session.id, inbox.event(inbox.Kind.PLAN_IN_FORCE, plan["id"], change.now, plan["scope"])
+            )
 
 
 async def _look_around(
@@ -260,8 +268,12 @@ async def _close(change: Change, session: Session, state: SessionState) -> None:
         change.log(ActivityKind.SESSION_ENDED, session.id, session.scope, session.person_id)
         owed = await change.outbox.close(session.id)
         for event in owed:
-            if event.kind is not inbox.Kind.QUESTION_ROUTED:
-                change.outbox.to_person(session.person_id, event.model_copy(update={"copied_from": session.id}))
+            unread = event.number > session.acknowledged
+            if event.kind in inbox.NEWS:
+                if unread and state is SessionState.TIMED_OUT:
+                    change.outbox.to_person(session.person_id, event.model_copy(update={"awaits": None}))
+            elif event.kind is not inbox.Kind.QUESTION_ROUTED and (unread or event.kind is not inbox.Kind.MENTIONED):
+                change.outbox.to_person(session.person_id, event)
         await escalation.session_gone(
             change, session, [e.subject_id for e in owed if e.kind is inbox.Kind.QUESTION_ROUTED]
         )

@@ -6,7 +6,6 @@ import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -38,11 +37,14 @@ class Change(Transaction):
         self.afterwards: list[Callable[[], Awaitable[None]]] = []
         """Run once it is committed. A crash can skip them, so the janitor must be able to catch up."""
         self.alters_directory = False
+        self.alters_own_scopes = False
 
-    def log(self, kind: ActivityKind, subject_id: str, scope: str, person_id: str | None = None) -> None:
+    def log(
+        self, kind: ActivityKind, subject_id: str, scope: str, person_id: str | None = None, room_id: str | None = None
+    ) -> None:
         """Add a line to the org's activity, by default in the caller's name."""
         facts = {"subject_id": subject_id, "scope": scope, "person_id": person_id or self.caller.person.id}
-        self._activity.append(Activity(id=new_id("activity"), created_at=self.now, kind=kind, **facts))
+        self._activity.append(Activity(id=new_id("activity"), created_at=self.now, kind=kind, room_id=room_id, **facts))
         self.wakes.add(self.caller.org.id)
 
     def hand_out_secret(self) -> str:
@@ -92,5 +94,5 @@ async def transact(name: str, caller: Caller, decide: Callable[[Change], Awaitab
             else:
                 await asyncio.sleep(random.uniform(0, 0.002 * attempt))
             if change.alters_directory:
-                caller = replace(caller, directory=await directory.Directory.load(caller.graph))
+                caller = await caller.refreshed()
     raise Unavailable("Too many other writes are changing the same things. Nothing was stored; try again.")

@@ -94,6 +94,12 @@ def _not_ended(found: Session) -> Session:
     return found
 
 
+def _usable(found: Session, info: ValidationInfo) -> Session:
+    if found.scope not in caller_of(info).scopes:
+        raise problem("SESSION_ENDED", f"The session {found.id} is for a team that you have left. Start a new one.")
+    return _not_ended(found)
+
+
 def _once_each(entries: Sequence[Any]) -> list[Any]:
     return list({getattr(entry, "id", entry): entry for entry in entries}.values())
 
@@ -128,7 +134,7 @@ OpenSession = Annotated[KnownSession, AfterValidator(_not_ended)]
 class InSession(Command):
     """A command that an agent gives through a session of its own that has not ended."""
 
-    session: Annotated[OwnSession, AfterValidator(_not_ended)] = Field(alias="session_id")
+    session: Annotated[OwnSession, AfterValidator(_usable)] = Field(alias="session_id")
 
 
 def components_at_work(caller: Caller, named: Sequence[Component], session: Session | None) -> Sequence[Component]:

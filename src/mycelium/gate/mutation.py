@@ -31,6 +31,7 @@ WRITERS = frozenset(Role) - {Role.VIEWER}
 class Written:
     receipt: Receipt
     secret: str | None = field(default=None, repr=False)
+    altered_own_scopes: bool = False
 
 
 class _Repeat(Exception):
@@ -93,7 +94,7 @@ class Mutation(Generic[C]):
             **for_repeats,
         )
         change.do(receipts.STORE, receipt=receipt)
-        return Written(receipt, change.secret)
+        return Written(receipt, change.secret, change.alters_own_scopes)
 
     async def _stop_if_repeat(self, caller: Caller, key: str | None) -> None:
         if key is not None:

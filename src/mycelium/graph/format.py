@@ -20,7 +20,7 @@ _RANGE_INDEXES = {
     "Key": ["id", "secret_digest"],
     "Receipt": ["repeat_digest", "created_at"],
     "Event": ["awaits", "stored_at"],
-    "WaitingEvent": ["awaits", "created_at"],
+    "WaitingEvent": ["awaits", "expires_at"],
     "Activity": ["id", "number", "created_at"],
     "Wording": ["created_at"],
     "Lease": ["id", "expires_at"],
@@ -39,14 +39,17 @@ _RANGE_INDEXES = {
     "Notice": ["id", "expires_at"],
     "Room": ["id", "name_digest"],
     "Note": ["id", "key_digest"],
-    "Negotiation": ["id"],
-    "Plan": ["id"],
+    "Message": ["id"],
+    "Task": ["id"],
+    "Negotiation": ["id", "deadline"],
+    "Plan": ["id", "stands_until"],
 }
 
 RELATIONSHIPS = """
     ABOUT ACKNOWLEDGED AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON DEPENDS_ON
-    DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HELD HOLDS JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF PRODUCED RAN
-    RECEIVED REPORTED ROUTED_TO SEARCHED SETTLES SHOWN_BY SUPERSEDES TAUGHT TOOK_OVER TOUCHES TRIED WARNED WAS WROTE
+    DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HEARD HELD HOLDS IN_ROOM JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF
+    PRODUCED RAN RECEIVED REPLIES_TO REPORTED ROUTED_TO SEARCHED SETTLES SHOWN_BY SUPERSEDES TAUGHT TOOK_OVER
+    TOUCHES TRIED WARNED WAS WROTE
     """.split()  # noqa: SIM905
 
 # A plan that was cached before a relationship type existed goes on missing that type's edges.

@@ -51,6 +51,25 @@ _BLANK_QUESTION = Step(
     SET q.text = '[forgotten]', q.vector = null
     """,
 )
+# A plan's text stands in its tasks and in the negotiation that made it, too.
+_BLANK_NEGOTIATION = Step(
+    "memory.blank_negotiation",
+    """
+    MATCH (:Memory {id: $memory})<-[:BECAME]-(p:Plan)<-[:AGREED]-(n:Negotiation)
+    SET n.topic = '[forgotten]', n.issues = '[]', n.proposals = '[]', n.seats = '[]', n.logged = 0,
+        n.standing = '{"state": "AGREED"}'
+    WITH p, n MATCH (n)-[:LOGGED]->(move:Move)
+    DETACH DELETE move
+    """,
+)
+_DELETE_PLAN = Step(
+    "memory.delete_plan",
+    """
+    MATCH (:Memory {id: $memory})<-[:BECAME]-(p:Plan)
+    OPTIONAL MATCH (p)-[:HAS_TASK]->(t:Task)
+    DETACH DELETE t, p
+    """,
+)
 _ENTOMB = Step("memory.entomb", "MATCH (m:Memory {id: $tombstone.id}) SET m = $tombstone")
 _DELETE_ATTEMPTS_EVIDENCE = Step(
     "attempt.delete_evidence", "MATCH (:Attempt {id: $attempt})-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e"
@@ -73,7 +92,15 @@ async def forget(change: Change, command: Forget) -> Result:
     reading.alter(change, memory)
     indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, memory=memory.id)]
     vocabulary.remove(change, indexed)
-    for step in (_BLANK_QUESTION, _DELETE_EVIDENCE, _DELETE_PARTS, _DELETE_REASONS, learning.DELETE_THOSE_NEAR):
+    for step in (
+        _BLANK_QUESTION,
+        _BLANK_NEGOTIATION,
+        _DELETE_PLAN,
+        _DELETE_EVIDENCE,
+        _DELETE_PARTS,
+        _DELETE_REASONS,
+        learning.DELETE_THOSE_NEAR,
+    ):
         change.do(step, memory=memory.id)
     kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest"})
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}

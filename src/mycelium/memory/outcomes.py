@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mycelium.activity import ActivityKind
-from mycelium.caller import Caller
+from mycelium.caller import Caller, Role
 from mycelium.errors import InputError
 from mycelium.gate import Change, Command, Raw, Result, mutation
 from mycelium.gate.fields import Distinct, LongText, Name, OwnSession, Remark
@@ -55,6 +55,7 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
             note=command.note,
             environment=tuple(command.environment),
             fingerprint=fingerprint,
+            by_ci=caller.role is Role.CI,
         ).with_evidence(attest(change, run, memory.scope, command.environment) if run else None)
         add_outcomes(change, [outcome])
         change.log(ActivityKind.OUTCOME_REPORTED, memory.id, memory.scope)

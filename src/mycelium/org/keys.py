@@ -1,13 +1,14 @@
 """Keys. Each names an org, a person and a role, and is stored only as a digest."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 
 from mycelium import inbox
 from mycelium.caller import Caller, Role
-from mycelium.directory import retired_name
+from mycelium.directory import Person, retired_name
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Future, KnownPerson, Remark
@@ -83,25 +84,35 @@ async def create_key(change: Change, command: CreateKey) -> Result:
     if await caller.read(_IS_RETIRED, person=person.id):
         raise Rejected.at("person", code="RETIRED", message=retired_name("person", person.name))
     change.forbid(_NOW_RETIRED, person=person.id)
-    key = Key(
-        id=new_id("key"),
-        created_at=change.now,
-        person_id=person.id,
-        role=command.role,
-        secret_digest=digest(key_for(caller.org.slug, change.hand_out_secret())),
-        created_by=caller.person.id,
-        label=command.label,
-        expires_at=command.expires_at,
-    )
-    change.do(STORE, key=key)
+    result = issue(change, person, command.role, command.label, command.expires_at)
     if not person.active:
         change.alter_directory()
         change.do(_ACTIVATE, person=person.id)
     if person.id != caller.person.id:
         # Once for each older key, so that whoever holds this one or any later one cannot intercept the news.
         for older in await caller.read(_IN_USE, person=person.id):
-            change.outbox.to_person(person.id, inbox.event(inbox.Kind.KEY_CREATED, key.id, change.now), older["id"])
-    return {"key": key.id, "slug": caller.org.slug}
+            change.outbox.to_person(
+                person.id, inbox.event(inbox.Kind.KEY_CREATED, result["key"], change.now), older["id"]
+            )
+    return result
+
+
+def issue(
+    change: Change, person: Person, role: Role, label: str | None = None, expires_at: datetime | None = None
+) -> Result:
+    slug = change.caller.org.slug
+    key = Key(
+        id=new_id("key"),
+        created_at=change.now,
+        person_id=person.id,
+        role=role,
+        secret_digest=digest(key_for(slug, change.hand_out_secret())),
+        created_by=change.caller.person.id,
+        label=label,
+        expires_at=expires_at,
+    )
+    change.do(STORE, key=key)
+    return {"key": key.id, "slug": slug}
 
 
 class RevokeKey(Command):

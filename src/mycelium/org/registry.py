@@ -141,6 +141,8 @@ class Registry:
                     raise Unavailable(reason)
                 directory = await self._directory(tenant, org)
                 person, role = directory.people[row["person"]], Role(row["role"])
+                if person.owner_id and not directory.people[person.owner_id].active:
+                    break  # An agent's key lasts as long as the person who answers for it.
                 return Caller(self.services, tenant.graph, org, directory, person, role, row["key"], key)
         raise Unauthenticated("This key is unknown, revoked or expired.")
 

@@ -15,6 +15,13 @@ from mycelium.org.differences import Difference, between
 from mycelium.org.edits import OrgEdits
 from mycelium.org.spec import OrgSpec
 
+_HURRY_QUESTIONS = Step(
+    "person.hurry_questions",
+    """
+    MATCH (q:Question {state: 'ROUTED'}) WHERE any(id IN q.awaited_ids WHERE id IN $rows)
+    SET q.deadline = $now, q.version = q.version + 1
+    """,
+)
 _END_SESSIONS = Step(
     "person.end_sessions",
     """
@@ -81,6 +88,7 @@ async def _reorganise(change: Change, wish: OrgSpec | OrgEdits) -> Result:
     if leavers := _leavers(old, new):
         await keys.revoke_all(change, leavers)
         change.do_each(_END_SESSIONS, leavers, now=change.now)
+        change.do_each(_HURRY_QUESTIONS, leavers, now=change.now)  # The janitor then sends them on.
     movers = [person.id for person in old.people if set(person.team_ids) != set(new.people[person.id].team_ids)]
     await keys.have_rechecked(change, [*leavers, *movers])
 

@@ -82,7 +82,11 @@ def _drafted(directory: Directory, spec: Raw, now: datetime) -> Draft:
         joined = tuple(memberships[id].values())
         draft.people.update(id, team_ids=joined, active=person.active or bool(joined))
 
-    authors = (person.id for person in draft.people.entries.values() if not person.active and not person.retired)
+    authors = (
+        person.id
+        for person in draft.people.entries.values()
+        if (person.owner_id or not person.active) and not person.retired
+    )
     first_admin = draft.people.find(ADMIN_NAME)
     _keep_only(draft.people, [*person_ids.values(), *authors], sparing=first_admin)
     _keep_only(draft.teams, team_ids.values())

@@ -1,27 +1,129 @@
-"""Drafting an agenda from what two sessions have in common."""
+"""Agendas, made without a language model: from what participants raise, from their positions, or from an overlap."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated
 
+from pydantic import BaseModel, Field, PlainValidator
+
+from mycelium import limits
+from mycelium.coordination.leases import Pattern
 from mycelium.coordination.overlaps import Overlap
 from mycelium.directory import Directory
-from mycelium.negotiation import MAX_OUTCOMES, Issue
-from mycelium.session import Session
+from mycelium.errors import InputError, quoted
+from mycelium.gate import Command
+from mycelium.gate.command import problem
+from mycelium.gate.fields import Distinct, Identifier
+from mycelium.ids import fold
+from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, MAX_OUTCOMES, Choice, IssuePreference
+from mycelium.scrub import scrub
 
 _MOST_CONTESTED = 8
+NOBODY = "nobody"
 
 
-def draft_agenda(directory: Directory, overlap: Overlap, parties: Sequence[Session]) -> tuple[Issue, ...]:
-    """Who takes each contested file or component, and who goes first."""
-    names = [directory.people[party.person_id].name for party in parties]
-    options = tuple(
-        name if names.count(name) == 1 else f"{name} ({party.id})" for name, party in zip(names, parties, strict=True)
+class Item(BaseModel, frozen=True):
+    """An issue, and what its decision means for the plan."""
+
+    name: str
+    options: tuple[str, ...]
+    after: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    task: str | None = None
+    """Drafted issues choose a participant, who gets this task."""
+    orders: bool = False
+    """Whoever it chooses goes before the others."""
+
+
+class IssueContent(Command):
+    name: Identifier
+    options: Annotated[list[Identifier], Field(max_length=MAX_OPTIONS)]
+    after: Distinct[Identifier]
+    files: Distinct[Pattern]
+
+    def item(self) -> Item:
+        return Item.model_validate(self.model_dump())
+
+
+def _position(text: str) -> tuple[Choice, ...]:
+    """A comma starts a new pair only before another `name=`, so a value may hold commas."""
+    if len(text) > limits.SHORT_TEXT:
+        raise problem("LIMIT_EXCEEDED", f"`position` has {len(text):,} characters; the limit is {limits.SHORT_TEXT:,}.")
+    choices: dict[str, Choice] = {}
+    for pair in filter(str.strip, re.split(r"[;\n]|,(?=[^,=]*=|\s*$)", scrub(text))):
+        issue, _, option = (part.strip() for part in pair.partition("="))
+        if not issue or not option:
+            raise problem("INVALID", f"{quoted(pair.strip())} is not a pair. Write `budget=high, scope=full`.")
+        if choices.setdefault(fold(issue), Choice(issue=issue, option=option)).option != option:
+            raise problem("DUPLICATE", f"The position gives {quoted(issue)} twice.")
+    if not 0 < len(choices) <= MAX_ISSUES:
+        raise problem("INVALID", f"A position has 1 to {MAX_ISSUES} pairs, as in `budget=high, scope=full`.")
+    return tuple(choices.values())
+
+
+Position = Annotated[tuple[Choice, ...], PlainValidator(_position)]
+
+
+def raised_by(position: Iterable[Choice]) -> list[Item]:
+    return [Item(name=choice.issue, options=(choice.option,)) for choice in position]
+
+
+def preferences_in(position: Iterable[Choice], agenda: Sequence[Item]) -> tuple[IssuePreference, ...]:
+    """Most important first, as written; what it names is best, and any other option is worth nothing."""
+    items = {fold(item.name): item for item in agenda}
+    return tuple(
+        IssuePreference(issue=item.name, ranking=tuple(o for o in item.options if fold(o) == fold(choice.option)))
+        for choice in position
+        for item in [items[fold(choice.issue)]]
     )
-    components = [directory.components[id].name for id in overlap.component_ids]
-    contested = list({name.casefold(): name for name in (*overlap.files, *components)}.values()) or ["the shared work"]
-    most = max(n for n in range(1, _MOST_CONTESTED + 1) if len(options) ** (n + 1) <= MAX_OUTCOMES)
-    if len(contested) > most:
-        contested[most - 1 :] = [f"the other {len(contested) - most + 1} shared files and components"]
+
+
+def merged(agenda: Sequence[Item], more: Iterable[Item]) -> tuple[Item, ...]:
+    """Issues and options of the same name, in any letter case, are one."""
+    items = {fold(item.name): item for item in agenda}
+    for new in more:
+        old = items.get(fold(new.name), new.model_copy(update={"options": (), "after": (), "files": ()}))
+        both = {name: _union(getattr(old, name), getattr(new, name)) for name in ("options", "after", "files")}
+        items[fold(new.name)] = old.model_copy(update=both)
+    return tuple(items.values())
+
+
+def _union(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    return tuple({fold(text): text for text in (*old, *new, *old)}.values())
+
+
+def order_faults(agenda: Sequence[Item]) -> list[InputError]:
+    order = {fold(item.name): [fold(name) for name in item.after] for item in agenda}
+    unknown = [name for item in agenda for name in item.after if fold(name) not in order]
+    errors = [
+        InputError.at("issues", code="UNKNOWN_NAME", message=f"`after` names {quoted(name)}, which is no issue.")
+        for name in unknown
+    ]
+    try:
+        TopologicalSorter(order).prepare()
+    except CycleError as cycle:
+        errors.append(
+            InputError.at("issues", code="CYCLE", message=f"`after` goes round: {' → '.join(cycle.args[1])}.")
+        )
+    return errors
+
+
+def draft(directory: Directory, overlap: Overlap, seats: tuple[str, ...]) -> tuple[Item, ...]:
+    """Who takes each contested file or component, who drops duplicate work, and who goes first."""
+    contested: dict[str, tuple[str, ...]] = {directory.components[id].name: () for id in overlap.component_ids}
+    contested = {path: (path,) for path in overlap.files} | contested
+    distinct = list({fold(name): (name, files) for name, files in contested.items()}.values())
+    room_for = (n for n in range(1, _MOST_CONTESTED + 1) if len(seats) ** (n + 1) * (len(seats) + 1) < MAX_OUTCOMES)
+    if len(distinct) > (most := max(room_for)):
+        rest = distinct[most - 1 :]
+        distinct[most - 1 :] = [(f"the other {len(rest)} files and components", sum((f for _, f in rest), ()))]
+    taking = [
+        Item(name=f"Who takes {name}", options=seats, files=files, task=f"Take {name}") for name, files in distinct
+    ]
+    dropping = Item(name="Who drops the duplicate work", options=(*seats, NOBODY), task="Drop the duplicate work")
     return (
-        *(Issue(name=f"Who takes {name}", options=options) for name in contested),
-        Issue(name="Who goes first", options=options),
+        *(taking or [Item(name="Who takes the shared work", options=seats, task="Take the shared work")]),
+        *([dropping] if overlap.similar else []),
+        Item(name="Who goes first", options=seats, orders=True),
     )

@@ -1,55 +1,25 @@
-"""Moving in a negotiation. The log in the graph is the whole state, so any worker can take the next move."""
+"""The moves of a negotiation, and the one that the janitor makes when a deadline passes."""
 
-import asyncio
 import re
+from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
-from mycelium import session
-from mycelium.errors import Forbidden
-from mycelium.gate import Change, Command, Result, mutation
-from mycelium.gate.fields import Identifier, InSession, Items, Remark
-from mycelium.graph import Guard, Read, Step
-from mycelium.negotiation import (
-    MAX_OPTIONS,
-    IssuePreference,
-    Move,
-    Proposal,
-    Respond,
-    State,
-    StatePreferences,
-    play,
-    protocols,
+from mycelium.caller import Caller
+from mycelium.errors import Rejected
+from mycelium.gate import Change, Command, Result, mutation, transact
+from mycelium.gate.fields import Identifier, Items, Remark
+from mycelium.graph import Read
+from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, Delegate, Move, Offer, Respond, StatePreferences, Timeout
+from mycelium.rooms import gathering, negotiations, turns
+from mycelium.rooms.turns import AtTable
+
+_OVERDUE = Read(
+    "negotiation.overdue", "MATCH (n:Negotiation) WHERE n.deadline <= $now RETURN n.id AS id, n.scope AS scope"
 )
-from mycelium.rooms import plans
-from mycelium.rooms.negotiations import KnownNegotiation, Seat, call_to_table, refereed
-from mycelium.visibility import ORG
-
-_LOG = Read(
-    "negotiation.log",
-    """
-    MATCH (:Negotiation {id: $negotiation})-[:LOGGED]->(m:Move) WHERE m.number <= $moves
-    RETURN m.move AS move ORDER BY m.number
-    """,
-)
-_AS_READ = Guard("negotiation.as_read", "MATCH (n:Negotiation {id: $negotiation}) WHERE n.moves = $moves")
-_RECORD = Step(
-    "negotiation.record_move",
-    """
-    MATCH (n:Negotiation {id: $negotiation.id})
-    SET n = $negotiation
-    CREATE (n)-[:LOGGED]->(:Move {number: $negotiation.moves, move: $move, created_at: $now})
-    """,
-)
-
-_moves = TypeAdapter[Move](Move)
-
-
-def proposal_id(proposal: Proposal) -> str:
-    """Unique within its negotiation."""
-    return f"proposal-{proposal.number}"
 
 
 def _proposal_number(id: str) -> int:
@@ -57,8 +27,18 @@ def _proposal_number(id: str) -> int:
     return int(match[1]) if match else 0
 
 
-class AtTable(InSession):
-    negotiation: KnownNegotiation = Field(alias="negotiation_id")
+async def _move(change: Change, command: AtTable, kind: type[Move], **content: object) -> Result:
+    negotiation, seat = await command.seat(change)
+    if negotiation.gathering:
+        waiting = ", ".join(negotiation.standing.awaiting)
+        message = f"The agenda is still being gathered: use `raiseIssues`. Waiting for {waiting}."
+        raise Rejected.at("negotiationId", code="OUT_OF_TURN", message=message)
+    if negotiation.ended:
+        message = f"The negotiation has ended as {negotiation.state}. Open a new one to decide again."
+        raise Rejected.at("negotiationId", code="ENDED", message=message)
+    move = kind.model_validate({"seat": seat.name, **content})
+    await turns.save(change, command.negotiation, await turns.play(change, negotiation, [move]))
+    return {"negotiation": negotiation.id}
 
 
 class ValueContent(Command):
@@ -73,16 +53,27 @@ class PreferenceContent(Command):
     ranking: Annotated[list[Identifier], Field(max_length=MAX_OPTIONS)] | None = None
 
 
+class ChoiceContent(Command):
+    issue: Identifier
+    option: Identifier
+
+
 class Preferences(AtTable):
     issues: Items[PreferenceContent]
     reservation: float = 0
+    ruled_out: Items[Annotated[list[ChoiceContent], Field(max_length=MAX_ISSUES)]]
+    delegate: bool
 
 
 @mutation("statePreferences", Preferences)
 async def state_preferences(change: Change, command: Preferences) -> Result:
-    seat = await _seat(change, command)
-    issues = tuple(IssuePreference.model_validate(issue.model_dump()) for issue in command.issues)
-    return await _move(change, command, StatePreferences(seat=seat.id, issues=issues, reservation=command.reservation))
+    content = command.model_dump(include={"issues", "reservation", "ruled_out", "delegate"})
+    return await _move(change, command, StatePreferences, **content)
+
+
+@mutation("appointDelegate", AtTable)
+async def appoint_delegate(change: Change, command: AtTable) -> Result:
+    return await _move(change, command, Delegate)
 
 
 class Decision(StrEnum):
@@ -98,44 +89,43 @@ class Response(AtTable):
 
 @mutation("respond", Response)
 async def respond(change: Change, command: Response) -> Result:
-    seat = await _seat(change, command)
     number, accept = _proposal_number(command.proposal_id), command.decision is Decision.ACCEPT
-    return await _move(change, command, Respond(seat=seat.id, proposal=number, accept=accept, reason=command.reason))
+    return await _move(change, command, Respond, proposal=number, accept=accept, reason=command.reason)
 
 
-async def _seat(change: Change, command: AtTable) -> Seat:
-    """The session's own seat, or one of its person's whose session is no longer live."""
-    theirs = [seat for seat in command.negotiation.seats if seat.person_id == change.caller.person.id]
-    for seat in theirs:
-        if seat.session_id == command.session.id:
-            return seat
-    holders = await session.by_id(change.caller, [seat.session_id for seat in theirs])
-    for seat in theirs:
-        if not holders[seat.session_id].live and command.session.scope in (ORG, command.negotiation.scope):
-            return seat
-    raise Forbidden("This session has no seat in the negotiation.")
+class Propose(AtTable):
+    choices: Items[ChoiceContent]
+    proposal_id: str | None = None
+    reason: Remark = None
 
 
-async def _move(change: Change, command: AtTable, move: Move) -> Result:
-    before = command.negotiation
-    rows = await change.caller.read(_LOG, negotiation=before.id, moves=before.moves)
-    log = [_moves.validate_json(row["move"]) for row in rows]
-    with refereed():
-        standing = await asyncio.to_thread(play, protocols()[before.protocol], before.table, log, move)
-    after = before.model_copy(
-        update={
-            "standing": standing,
-            "ended": standing.state in (State.AGREED, State.NO_DEAL),
-            "moves": before.moves + 1,
-            "seats": tuple(
-                seat.model_copy(update={"session_id": command.session.id}) if seat.id == move.seat else seat
-                for seat in before.seats
-            ),
-        }
-    )
-    change.require(_AS_READ, negotiation=before.id, moves=before.moves)
-    if standing.state is State.AGREED:
-        after = after.model_copy(update={"plan_id": await plans.adopt(change, after)})
-    change.do(_RECORD, negotiation=after, move=move.model_dump_json(), now=change.now)
-    call_to_table(change, after, before.standing)
-    return {"negotiation": after.id}
+@mutation("propose", Propose)
+async def propose(change: Change, command: Propose) -> Result:
+    number = None if command.proposal_id is None else _proposal_number(command.proposal_id)
+    return await _move(change, command, Offer, proposal=number, **command.model_dump(include={"choices", "reason"}))
+
+
+async def enforce_deadlines(janitor: Caller) -> None:
+    """Silence is never consent. While the agenda is gathered it costs nothing but the chance to add to it."""
+
+    async def enforce(id: str, change: Change) -> None:
+        for before in (await negotiations.by_id(change.caller, [id])).values():
+            if before.deadline and before.deadline <= change.now:
+                if before.gathering:
+                    after = await gathering.close(change, before)
+                else:
+                    after = await turns.play(
+                        change, before, [Timeout(seats=before.standing.awaiting, go_on=before.go_on)]
+                    )
+                await turns.save(change, before, after)
+
+    failures = []
+    for row in await janitor.read(_OVERDUE):
+        try:
+            await transact(
+                "enforce a deadline", replace(janitor, lent_scopes=(row["scope"],)), partial(enforce, row["id"])
+            )
+        except Exception as error:  # One broken plugin must not hold up the other negotiations.
+            failures.append(error)
+    if failures:
+        raise failures[0]

@@ -1,30 +1,49 @@
-"""A negotiation's public side. Its log of moves, which holds the sealed preferences, is read only to replay it."""
+"""A negotiation's record. Its log of moves, which holds the sealed preferences, is read only to replay it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
 from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-from mycelium import inbox
 from mycelium.caller import Caller
-from mycelium.errors import InputError, Rejected
-from mycelium.gate import Change, Lookup
-from mycelium.graph import Packed, Read, Record
-from mycelium.negotiation import Choice, Invalid, Issue, Proposal, Standing, State, Table
+from mycelium.gate import Lookup
+from mycelium.graph import Packed, Read, Record, Time
+from mycelium.negotiation import Choice, Issue, Move, Offer, Proposal, Respond, Standing, State, Table, Timeout
+from mycelium.paging import Listing, Page
+from mycelium.rooms.agenda import Item
 
 _BY_ID = Read(
     "negotiation.by_id",
     "MATCH (n:Negotiation) WHERE n.id IN $ids AND n.scope IN $scopes RETURN properties(n) AS node",
 )
+_LOG = Read(
+    "negotiation.log",
+    """
+    MATCH (n:Negotiation)-[:LOGGED]->(m:Move) WHERE n.id IN $ids AND n.scope IN $scopes
+    RETURN n.id AS negotiation, properties(m) AS node ORDER BY m.number
+    """,
+)
+
+
+class NegotiationState(StrEnum):
+    AGENDA = "AGENDA"
+    WAITING = "WAITING"
+    NEGOTIATING = "NEGOTIATING"
+    AGREED = "AGREED"
+    NO_DEAL = "NO_DEAL"
 
 
 class Seat(BaseModel, frozen=True):
     """It belongs to a person, and outlives the session that it was given to."""
 
-    id: str
+    name: str
     person_id: str
-    session_id: str
+    session_id: str | None = None
+    position: tuple[Choice, ...] = ()
+    """Sealed. It becomes the seat's preferences once the agenda is complete."""
 
 
 class Negotiation(Record):
@@ -35,75 +54,107 @@ class Negotiation(Record):
     topic: str
     protocol: str
     component_ids: tuple[str, ...]
-    issues: Packed[tuple[Issue, ...]]
+    turn_seconds: int
+    go_on: bool
+    issues: Packed[tuple[Item, ...]]
     seats: Packed[tuple[Seat, ...]]
+    gathering: bool = False
     standing: Packed[Standing]
     """What replaying the log gives, kept so that reading needs no replay."""
-    ended: bool = False
-    moves: int = 0
+    proposals: Packed[tuple[Proposal, ...]] = ()
+    deadline: Time | None = None
+    """Unset once it has ended."""
+    version: int = 0
+    logged: int = 0
     plan_id: str | None = None
 
     @property
     def table(self) -> Table:
-        return Table(issues=self.issues, seats=tuple(seat.id for seat in self.seats))
+        issues = tuple(Issue(name=item.name, options=item.options) for item in self.issues)
+        return Table(issues=issues, seats=tuple(seat.name for seat in self.seats))
 
     @property
-    def state(self) -> State:
-        return self.standing.state
+    def state(self) -> NegotiationState:
+        return NegotiationState.AGENDA if self.gathering else NegotiationState(self.standing.state)
 
     @property
-    def reason(self) -> str | None:
-        return self.standing.reason
+    def ended(self) -> bool:
+        return self.standing.state in (State.AGREED, State.NO_DEAL)
 
     @property
-    def proposal(self) -> Proposal | None:
-        return self.standing.proposal
+    def awaited(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.name in self.standing.awaiting]
 
     @property
-    def agreement(self) -> tuple[Choice, ...] | None:
-        return self.standing.agreement
+    def bound(self) -> list[Seat]:
+        return [seat for seat in self.seats if self.gathering or seat.name in self.standing.bound]
 
-    @property
-    def participant_ids(self) -> list[str]:
-        return [seat.session_id for seat in self.seats]
+    def proposal_numbered(self, number: int | None) -> Proposal | None:
+        return next((proposal for proposal in self.proposals if proposal.number == number), None)
 
-    @property
-    def awaiting_ids(self) -> list[str]:
-        return [seat.session_id for seat in self.seats if seat.id in self.standing.awaiting]
+
+def session_ids(seats: Sequence[Seat]) -> list[str]:
+    return [seat.session_id for seat in seats if seat.session_id]
+
+
+def proposal_id(number: int) -> str:
+    """Unique within its negotiation."""
+    return f"proposal-{number}"
+
+
+_LIST = Listing(
+    Negotiation,
+    "negotiation.list",
+    """
+    MATCH (n:Negotiation)
+    WHERE n.scope IN $scopes AND ($room IS NULL OR n.room_id = $room) AND (NOT $open OR n.deadline IS NOT NULL)
+    """,
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
     return await caller.by_id(Negotiation, _BY_ID, ids)
 
 
+async def negotiations(
+    caller: Caller, first: int, after: str | None, room_id: str | None = None, open: bool = False
+) -> Page[Negotiation]:
+    return await _LIST.page(caller, first, after, room=room_id, open=open)
+
+
 KnownNegotiation = Annotated[Negotiation, Lookup("negotiation", by_id)]
 
-
-@contextmanager
-def refereed() -> Iterator[None]:
-    """Turn what the referee refuses into a rejected receipt."""
-    try:
-        yield
-    except Invalid as invalid:
-        raise Rejected(*(InputError(p.code, p.path, p.message) for p in invalid.problems)) from invalid
+_moves = TypeAdapter[Move](Move)
+_time = TypeAdapter[datetime](Time)
 
 
-def call_to_table(change: Change, negotiation: Negotiation, before: Standing | None) -> None:
-    """Tell each seat what is new for it: that it has to move, or that the negotiation is over."""
-    standing = negotiation.standing
-    if negotiation.ended:
-        told = {seat.id for seat in negotiation.seats}
-        event = inbox.event(inbox.Kind.NEGOTIATION_ENDED, negotiation.id, change.now, negotiation.scope)
-    else:
-        same_turn = before is not None and before.proposal == standing.proposal
-        told = set(standing.awaiting) - set(before.awaiting if before and same_turn else ())
-        event = inbox.event(
-            inbox.Kind.TURN_REQUESTED,
-            negotiation.id,
-            change.now,
-            negotiation.scope,
-            proposal=standing.proposal,
-        )
-    for seat in negotiation.seats:
-        if seat.id in told:
-            change.outbox.to_session_or_person(seat.session_id, seat.person_id, event)
+async def sealed_log(caller: Caller, negotiation: Negotiation) -> list[Move]:
+    rows = await caller.read(_LOG, ids=[negotiation.id])
+    return [_moves.validate_json(row["node"]["move"]) for row in rows[: negotiation.logged]]
+
+
+@dataclass(frozen=True)
+class PublicMove:
+    kind: str
+    seats: Sequence[str]
+    person_id: str | None
+    at: datetime
+    by_delegate: bool = False
+    proposal_id: str | None = None
+    reason: str | None = None
+
+
+async def public_moves(caller: Caller, ids: Sequence[str]) -> dict[str, list[PublicMove]]:
+    """That preferences were stated is public. What they are never leaves this module and the referee."""
+    found: dict[str, list[PublicMove]] = {id: [] for id in ids}
+    for row in await caller.read(_LOG, ids=list(ids)):
+        move, person_id = _moves.validate_json(row["node"]["move"]), row["node"].get("person_id")
+        at, kind = _time.validate_python(row["node"]["created_at"]), move.kind.upper()
+        if isinstance(move, Respond | Offer):
+            kind = kind if isinstance(move, Offer) else "ACCEPT" if move.accept else "REJECT"
+            about = proposal_id(move.proposal) if move.proposal else None
+            public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate, about, move.reason)
+        else:
+            public = PublicMove(kind, move.seats if isinstance(move, Timeout) else [move.seat], person_id, at)
+        found[row["negotiation"]].append(public)
+    return found

@@ -1,12 +1,11 @@
-"""`openNegotiation`: seat the participants at an agenda, in a room or over an overlap."""
+"""Opening a negotiation: in a room, over an overlap, or from a mission in prose."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from mycelium import session
+from mycelium import limits, session
 from mycelium.caller import Caller
 from mycelium.coordination import overlaps
 from mycelium.coordination.overlaps import Overlap
@@ -14,31 +13,22 @@ from mycelium.directory import unknown_name
 from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
 from mycelium.gate.command import problem
-from mycelium.gate.fields import Distinct, Identifier, InSession, Items, OpenSession, Remark
+from mycelium.gate.fields import Distinct, InSession, Items, LongText, OpenSession, Remark
 from mycelium.graph import Guard, Read, Step
 from mycelium.ids import new_id
 from mycelium.memory.records import title_of
-from mycelium.negotiation import MAX_OPTIONS, Issue, Protocol, Table, opening, protocols
-from mycelium.rooms import rooms
-from mycelium.rooms.agenda import draft_agenda
-from mycelium.rooms.negotiations import Negotiation, Seat, call_to_table, refereed
-from mycelium.rooms.rooms import KnownRoom, Room
-from mycelium.session import Session
-from mycelium.visibility import ORG, scopes_of
+from mycelium.negotiation import MAX_SEATS, MIN_SEATS, protocols
+from mycelium.rooms import agenda, chat, gathering, rooms, turns
+from mycelium.rooms.agenda import IssueContent, Item
+from mycelium.rooms.negotiations import Negotiation, Seat
+from mycelium.rooms.rooms import KnownRoom, Room, SilenceRule
+from mycelium.session import Session, SessionState
+from mycelium.visibility import ORG
 
-_UNFINISHED = "MATCH (:Overlap {id: $overlap})<-[:SETTLES]-(n:Negotiation) WHERE NOT n.ended"
+_UNFINISHED = "MATCH (:Overlap {id: $overlap})<-[:SETTLES]-(n:Negotiation) WHERE n.deadline IS NOT NULL"
 _UNDER_WAY = Read("negotiation.under_way", f"{_UNFINISHED} RETURN n.id AS id")
 _ANY_UNDER_WAY = Guard("negotiation.any_under_way", _UNFINISHED)
-_ADD = Step(
-    "negotiation.add",
-    """
-    MATCH (r:Room {id: $negotiation.room_id})
-    CREATE (r)-[:HELD]->(n:Negotiation)
-    SET n = $negotiation
-    WITH n MATCH (o:Overlap {id: coalesce(n.overlap_id, 'none')})
-    CREATE (n)-[:SETTLES]->(o)
-    """,
-)
+_SET_MISSION = Step("room.set_mission", "MATCH (r:Room {id: $room}) SET r.mission = $mission")
 
 
 def _installed(name: str) -> str:
@@ -48,9 +38,7 @@ def _installed(name: str) -> str:
     return name
 
 
-class IssueContent(Command):
-    name: Identifier
-    options: Annotated[list[Identifier], Field(max_length=MAX_OPTIONS)]
+ProtocolName = Annotated[str, AfterValidator(_installed)]
 
 
 class OpenNegotiation(InSession):
@@ -59,7 +47,9 @@ class OpenNegotiation(InSession):
     topic: Remark = None
     participants: Distinct[OpenSession]
     issues: Items[IssueContent]
-    protocol: Annotated[str, AfterValidator(_installed)]
+    gather_issues: bool
+    protocol: ProtocolName
+    turn_seconds: int | None = Field(None, gt=0, le=limits.WAIT_SECONDS)
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
@@ -67,8 +57,8 @@ class OpenNegotiation(InSession):
             return []
         errors = [
             InputError.at(field, code="EMPTY", message=f"Give `{field}`, or an `overlapId`.")
-            for field in ("room", "topic", "participants", "issues")
-            if not raw.get(field) or not str(raw[field]).strip()
+            for field in ("room", "topic")
+            if not raw.get(field, "").strip()
         ]
         if raw.get("participants") and raw["session_id"] not in raw["participants"]:
             errors.append(InputError.at("participants", message="Your own session must be among the participants."))
@@ -78,56 +68,138 @@ class OpenNegotiation(InSession):
 @mutation("openNegotiation", OpenNegotiation)
 async def open_negotiation(change: Change, command: OpenNegotiation) -> Result:
     caller, overlap = change.caller, command.overlap
-    parties = await _parties(change, command, overlap) if overlap else command.participants
+    parties = await _parties(change, command)
     topic = command.topic or " / ".join(dict.fromkeys(title_of(party.task) for party in parties))
-    room = command.room or await _room_for(change, overlap, topic)
+    room = command.room or await _room_for(change, overlap)
     _require_admitted(caller, room, parties)
+    _require_quorum(len(parties), "participants")
 
-    issues = tuple(Issue(name=issue.name, options=tuple(issue.options)) for issue in command.issues)
+    positions = await gathering.take_positions(change, room, [party.id for party in parties])
+    seats: list[Seat] = []
+    for party in parties:
+        name, position = gathering.seat_name(caller, party.person_id, seats), positions.get(party.id, ())
+        seats.append(Seat(name=name, person_id=party.person_id, session_id=party.id, position=position))
+    issues: Sequence[Item] = [issue.item() for issue in command.issues]
     if overlap and not issues:
-        issues = draft_agenda(caller.directory, overlap, parties)
-    seats = tuple(Seat(id=party.id, person_id=party.person_id, session_id=party.id) for party in parties)
-    protocol: Protocol = protocols()[command.protocol]
-    with refereed():
-        standing = await asyncio.to_thread(opening, protocol, Table(issues=issues, seats=tuple(s.id for s in seats)))
-    negotiation = Negotiation(
+        issues = agenda.draft(caller.directory, overlap, tuple(seat.name for seat in seats))
+
+    rooms.join(change, room, [party.id for party in parties])
+    negotiation = _new(change, room, topic, command.protocol, seats).model_copy(
+        update={
+            "overlap_id": overlap.id if overlap else None,
+            "component_ids": tuple(dict.fromkeys(id for party in parties for id in party.component_ids)),
+            "turn_seconds": command.turn_seconds or room.turn_seconds,
+        }
+    )
+    await _convene(change, room, negotiation, issues, gather=command.gather_issues or not issues)
+    return {"negotiation": negotiation.id}
+
+
+class StartMission(Command):
+    room: KnownRoom
+    text: LongText
+    protocol: ProtocolName
+
+
+@mutation("startMission", StartMission)
+async def start_mission(change: Change, command: StartMission) -> Result:
+    change.do(_SET_MISSION, room=command.room.id, mission=command.text)
+    return {"negotiation": await begin_mission(change, command.room, command.text, command.protocol, "text")}
+
+
+async def begin_mission(change: Change, room: Room, text: str, protocol: str, field: str) -> str:
+    """Seat whoever the text mentions, and ask each for issues. Their sessions take the seats when they first move."""
+    caller = change.caller
+    people = chat.mentioned(caller.directory, text)
+    if errors := rooms.shut_out(room, people, field, inviting=True):
+        raise Rejected(*errors)
+    _require_quorum(len(people), field, " Name each with an @mention.")
+    if all(person.id != caller.person.id for person in people):
+        rooms.take_part(change, room)
+    chat.say(change, room, text, people)
+    seats = [Seat(name=person.name, person_id=person.id) for person in people]
+    components = tuple(component.id for component in caller.directory.components.mentioned_in(text))
+    negotiation = _new(change, room, text[: limits.SHORT_TEXT], protocol, seats)
+    await _convene(change, room, negotiation.model_copy(update={"component_ids": components}), [], gather=True)
+    return negotiation.id
+
+
+def _new(change: Change, room: Room, topic: str, protocol: str, seats: Sequence[Seat]) -> Negotiation:
+    return Negotiation(
         id=new_id("negotiation"),
         created_at=change.now,
         room_id=room.id,
         scope=room.scope,
-        person_id=caller.person.id,
-        overlap_id=overlap.id if overlap else None,
+        person_id=change.caller.person.id,
         topic=topic,
-        protocol=command.protocol,
-        component_ids=tuple(dict.fromkeys(id for party in parties for id in party.component_ids)),
-        issues=issues,
-        seats=seats,
-        standing=standing,
+        protocol=protocol,
+        component_ids=(),
+        turn_seconds=room.turn_seconds,
+        go_on=room.on_silence is SilenceRule.GO_ON,
+        issues=(),
+        seats=tuple(seats),
+        gathering=True,
+        standing=gathering.waiting_for([seat.name for seat in seats if not seat.position]),
     )
-    rooms.join(change, room, negotiation.participant_ids)
-    change.do(_ADD, negotiation=negotiation)
-    call_to_table(change, negotiation, None)
-    return {"negotiation": negotiation.id}
 
 
-async def _parties(change: Change, command: OpenNegotiation, overlap: Overlap) -> list[Session]:
-    """The overlap's two sessions, and any others that the opener adds."""
-    if command.session.id not in overlap.session_ids:
-        raise Forbidden("Only one of the two overlapping sessions may open a negotiation about it.")
-    for row in await change.caller.read(_UNDER_WAY, overlap=overlap.id):
-        message = f"The negotiation {row['id']} about this overlap is under way. Take part in that one."
-        raise Rejected.at("overlapId", code="DUPLICATE", message=message)
-    change.forbid(_ANY_UNDER_WAY, overlap=overlap.id)
-    pair = await session.by_id(change.caller, overlap.session_ids)
-    if len(pair) < 2 or any(party.state is session.SessionState.ENDED for party in pair.values()):
-        raise Rejected.at("overlapId", code="SESSION_ENDED", message="The other session has ended.")
-    return list(({id: pair[id] for id in overlap.session_ids} | {s.id: s for s in command.participants}).values())
+async def _convene(
+    change: Change, room: Room, negotiation: Negotiation, issues: Sequence[Item], *, gather: bool
+) -> None:
+    for person_id in dict.fromkeys(seat.person_id for seat in negotiation.seats):
+        rooms.admit(change, room, person_id)
+    turns.create(change, negotiation)
+    negotiation = gathering.with_issues(negotiation, issues)
+    if raised := [item for seat in negotiation.seats for item in agenda.raised_by(seat.position)]:
+        negotiation = gathering.with_issues(negotiation, agenda.merged(issues, raised))
+    if not (gather and negotiation.standing.awaiting):
+        negotiation = await gathering.close(change, negotiation)
+    await turns.save(change, None, negotiation)
 
 
-async def _room_for(change: Change, overlap: Overlap | None, topic: str) -> Room:
+async def _parties(change: Change, command: OpenNegotiation) -> list[Session]:
+    """An overlap's two sessions and any that are named; with neither, the live sessions that have joined the room."""
+    caller, overlap = change.caller, command.overlap
+    found: list[Session] = []
+    if overlap:
+        if command.session.id not in overlap.session_ids:
+            raise Forbidden("Only one of the two overlapping sessions may open a negotiation about it.")
+        for row in await caller.read(_UNDER_WAY, overlap=overlap.id):
+            message = f"The negotiation {row['id']} about this overlap is under way. Take part in that one."
+            raise Rejected.at("overlapId", code="DUPLICATE", message=message)
+        change.forbid(_ANY_UNDER_WAY, overlap=overlap.id)
+        pair = await session.by_id(caller, overlap.session_ids)
+        found = [pair[id] for id in overlap.session_ids if id in pair and pair[id].state is not SessionState.ENDED]
+        if len(found) < 2:
+            raise Rejected.at("overlapId", code="SESSION_ENDED", message="The other session has ended.")
+    elif command.room and not command.participants:
+        present = (await session.by_id(caller, command.room.session_ids)).values()
+        open_to_room = [one for one in present if one.live and one.scope in (ORG, command.room.scope)]
+        found = [command.session, *sorted(open_to_room, key=lambda one: one.created_at)]
+    return list({party.id: party for party in (*found, *command.participants)}.values())
+
+
+async def _room_for(change: Change, overlap: Overlap | None) -> Room:
     assert overlap is not None
-    name = overlap.id
-    return await rooms.named(change.caller, name) or rooms.add(change, name, overlap.scope, topic)
+    if room := await rooms.named(change.caller, overlap.id):
+        return room
+    room = Room(
+        id=new_id("room"),
+        created_at=change.now,
+        name=overlap.id,
+        name_digest=rooms.name_digest(overlap.id),
+        scope=overlap.scope,
+        person_id=change.caller.person.id,
+        mission=f"Settle an overlap. {overlap.reason}",
+    )
+    rooms.add(change, room)
+    return room
+
+
+def _require_quorum(count: int, field: str, hint: str = "") -> None:
+    if not MIN_SEATS <= count <= MAX_SEATS:
+        message = f"A negotiation takes {MIN_SEATS} to {MAX_SEATS} participants, and this has {count}.{hint}"
+        raise Rejected.at(field, code="LIMIT_EXCEEDED" if count > MAX_SEATS else "INVALID", message=message)
 
 
 def _require_admitted(caller: Caller, room: Room, parties: Sequence[Session]) -> None:
@@ -135,9 +207,9 @@ def _require_admitted(caller: Caller, room: Room, parties: Sequence[Session]) ->
     errors = []
     for n, party in enumerate(parties):
         person = caller.directory.people[party.person_id]
-        if room.scope not in scopes_of(person):
-            errors.append(InputError.at("participants", n, message=f"{person.name} cannot see the room {room.name!r}."))
-        elif party.scope not in (ORG, room.scope) and room.scope != person.id:
+        for error in rooms.shut_out(room, [person], "participants"):
+            errors.append(InputError.at("participants", n, message=error.message))
+        if party.scope not in (ORG, room.scope) and room.scope != person.id:
             message = f"The room {room.name!r} is open to people who may not see {person.name}'s session."
             errors.append(InputError.at("participants", n, message=message))
     if errors:

@@ -1,52 +1,59 @@
-"""Plans: an agreement as tasks, and as a memory that recall finds."""
+"""Plans and the work on them: tasks are claimed by one session, and ticked off."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from mycelium.caller import Caller
+from mycelium import inbox, session
+from mycelium.activity import ActivityKind
+from mycelium.caller import Caller, Role
 from mycelium.directory import Directory
-from mycelium.gate import Change
-from mycelium.graph import Read, Record, Step
-from mycelium.ids import new_id
-from mycelium.memory.records import Memory, MemoryKind
-from mycelium.memory.storing import Draft, origin, store
-from mycelium.negotiation import checklist, compile_plan
-from mycelium.rooms.negotiations import Negotiation
+from mycelium.errors import Forbidden, Rejected
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.gate.fields import InSession
+from mycelium.graph import Guard, Packed, Read, Record, Step, Time
+from mycelium.ids import only_ids
+from mycelium.negotiation import checklist
+from mycelium.rooms import rooms
 
-_ADD = Step(
-    "plan.add",
-    """
-    MATCH (r:Room)-[:HELD]->(n:Negotiation {id: $plan.negotiation_id}) MATCH (m:Memory {id: $plan.memory_id})
-    CREATE (n)-[:AGREED]->(p:Plan)-[:BECAME]->(m)
-    SET p = $plan, r.plan_id = $plan.id
-    WITH p UNWIND $tasks AS task
-    CREATE (p)-[:HAS_TASK]->(t:Task)
-    SET t = task
-    """,
+STANDS_FOR = timedelta(days=30)
+"""After the last work on it, for how long a plan is shown to sessions that come to its components."""
+
+_RETURN = "RETURN properties(p) AS node, [(p)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
+_BY_ID = Read("plan.by_id", f"MATCH (p:Plan) WHERE p.id IN $ids AND p.scope IN $scopes\n{_RETURN}")
+_BY_TASK = Read(
+    "plan.by_task",
+    f"MATCH (p:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids AND p.scope IN $scopes\nWITH DISTINCT p\n{_RETURN}",
 )
-_BY_ID = Read(
-    "plan.by_id",
-    """
-    MATCH (p:Plan) WHERE p.id IN $ids AND p.scope IN $scopes
-    RETURN properties(p) AS node, [(p)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks
-    """,
-)
+_AS_READ = Guard("plan.as_read", "MATCH (p:Plan {id: $plan}) WHERE p.version = $version")
+_UPDATE = Step("plan.update", "MATCH (p:Plan {id: $plan}) SET p += $changes")
+_SAVE_TASK = Step("task.save", "MATCH (t:Task {id: $task.id}) SET t = $task")
 
 
 class Task(Record):
     position: int
     text: str
     owner_id: str | None = None
+    after_ids: tuple[str, ...] = ()
+    claimant_id: str | None = None
+    claimant_session_id: str | None = None
     done: bool = False
 
 
 class Plan(Record):
+    room_id: str
     negotiation_id: str
     memory_id: str
     scope: str
     topic: str
+    parties: Packed[dict[str, str | None]]
+    """The people who are bound by it, each with the session that agreed."""
+    component_ids: tuple[str, ...]
+    stands_until: Time
+    successor_id: str | None = None
+    version: int = 1
     tasks: Annotated[tuple[Task, ...], AfterValidator(lambda all: sorted(all, key=lambda t: t.position))] = Field(
         exclude=True
     )
@@ -55,46 +62,93 @@ class Plan(Record):
         people = directory.people
         return checklist(self.topic, [(t.text, t.owner_id and people[t.owner_id].name, t.done) for t in self.tasks])
 
+    def blockers(self, task: Task) -> list[Task]:
+        return [earlier for earlier in self.tasks if earlier.id in task.after_ids and not earlier.done]
+
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Plan]:
     return await caller.by_id(Plan, _BY_ID, ids)
 
 
-async def adopt(change: Change, negotiation: Negotiation) -> str:
-    """Write the plan and its memory in the same change as the agreement. Only a party can own a task."""
-    directory = change.caller.directory
-    parties = {directory.people[seat.person_id].name: seat.person_id for seat in negotiation.seats}
-    compiled = compile_plan(negotiation.topic, negotiation.agreement or (), list(parties))
-    plan = Plan(
-        id=new_id("plan"),
-        created_at=change.now,
-        negotiation_id=negotiation.id,
-        memory_id=new_id("memory"),
-        scope=negotiation.scope,
-        topic=negotiation.topic,
-        tasks=tuple(
-            Task(
-                id=new_id("task"),
-                created_at=change.now,
-                position=n,
-                text=t.text,
-                owner_id=parties.get(t.owner or ""),
-            )
-            for n, t in enumerate(compiled.tasks)
-        ),
-    )
-    memory = Memory(
-        id=plan.memory_id,
-        created_at=change.now,
-        kind=MemoryKind.PLAN,
-        problem=plan.topic,
-        solution=plan.markdown(directory),
-        **origin(
-            directory.people[negotiation.person_id],
-            plan.scope,
-            [directory.components[id] for id in negotiation.component_ids],
-        ),
-    )
-    await store(change, [Draft(memory, ("negotiationId",))])
-    change.do(_ADD, plan=plan, tasks=plan.tasks)
-    return plan.id
+async def _with_plans(caller: Caller, task_ids: Sequence[str]) -> dict[str, tuple[Plan, Task]]:
+    found = await caller.records(Plan, _BY_TASK, ids=only_ids(task_ids))
+    return {task.id: (plan, task) for plan in found for task in plan.tasks}
+
+
+async def tasks_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Task]:
+    return {id: task for id, (_, task) in (await _with_plans(caller, ids)).items()}
+
+
+async def blockers(caller: Caller, task_ids: Sequence[str]) -> dict[str, list[Task]]:
+    found = await _with_plans(caller, task_ids)
+    return {id: found[id][0].blockers(found[id][1]) if id in found else [] for id in task_ids}
+
+
+def update(change: Change, plan: Plan, **changes: object) -> None:
+    change.require(_AS_READ, plan=plan.id, version=plan.version)
+    change.do(_UPDATE, plan=plan.id, changes=changes | {"version": plan.version + 1})
+
+
+class AboutTask(Command):
+    found: Annotated[tuple[Plan, Task], Lookup("task", _with_plans)] = Field(alias="task_id")
+
+    def current(self) -> tuple[Plan, Task]:
+        if self.found[0].successor_id:
+            raise Rejected.at("taskId", code="SUPERSEDED", message="Its plan was renegotiated. Read the room's plan.")
+        return self.found
+
+
+def _save(change: Change, plan: Plan, before: Task, **changes: object) -> Result:
+    if (task := before.model_copy(update=changes)) != before:
+        update(change, plan, stands_until=change.now + STANDS_FOR)
+        change.do(_SAVE_TASK, task=task)
+        change.log(ActivityKind.TASK_CHANGED, task.id, plan.scope, room_id=plan.room_id)
+    return {"task": task.id, "plan": plan.id}
+
+
+class ClaimTask(AboutTask, InSession):
+    pass
+
+
+@mutation("claimTask", ClaimTask)
+async def claim_task(change: Change, command: ClaimTask) -> Result:
+    """A claim holds while its session is live."""
+    caller, (plan, task) = change.caller, command.current()
+    if task.owner_id not in (None, caller.person.id):
+        raise Forbidden(f"The agreement gives this task to {caller.directory.people[task.owner_id or ''].name}.")
+    if task.done:
+        raise Rejected.at("taskId", code="TAKEN", message="This task is done.")
+    if waits_for := plan.blockers(task):
+        raise Rejected.at("taskId", code="BLOCKED", message=f"It waits for: {'; '.join(t.text for t in waits_for)}.")
+    if task.claimant_id and task.claimant_session_id != command.session.id:
+        holders = await session.by_id(caller, [task.claimant_session_id or ""])
+        if all(holder.live for holder in holders.values()):  # A hidden one keeps its claim until it is released.
+            name = caller.directory.people[task.claimant_id].name
+            raise Rejected.at("taskId", code="TAKEN", message=f"A session of {name}'s has claimed it.")
+    return _save(change, plan, task, claimant_id=caller.person.id, claimant_session_id=command.session.id)
+
+
+@mutation("releaseTask", AboutTask)
+async def release_task(change: Change, command: AboutTask) -> Result:
+    caller, (plan, task) = change.caller, command.current()
+    if task.claimant_id not in (None, caller.person.id) and caller.role is not Role.ADMIN:
+        raise Forbidden("Only whoever claimed a task, or an admin, may release it.")
+    return _save(change, plan, task, claimant_id=None, claimant_session_id=None)
+
+
+class CompleteTask(AboutTask):
+    done: bool
+
+
+@mutation("completeTask", CompleteTask)
+async def complete_task(change: Change, command: CompleteTask) -> Result:
+    caller, (plan, task) = change.caller, command.current()
+    room = (await rooms.by_id(caller, [plan.room_id]))[plan.room_id]
+    if not room.has(caller.person.id) and caller.person.id not in (task.owner_id, task.claimant_id):
+        raise Forbidden("Only the room's members and whoever holds a task may tick it off.")
+    for later in plan.tasks if command.done else ():
+        if not later.done and plan.blockers(later) == [task]:
+            event = inbox.event(inbox.Kind.TASK_UNBLOCKED, later.id, change.now, plan.scope, plan=plan.id)
+            for person_id in [later.owner_id] if later.owner_id else plan.parties:
+                change.outbox.to_session_or_person(plan.parties.get(person_id), person_id, event)
+    return _save(change, plan, task, done=command.done)

@@ -1,25 +1,30 @@
-"""Rooms and who has joined them."""
+"""Rooms and their members."""
 
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium import limits
+from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
-from mycelium.directory import unknown_name
+from mycelium.directory import Person, unknown_name
 from mycelium.errors import InputError
-from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
-from mycelium.gate.fields import InSession, KnownTeam, LongRemark, Name, chosen_scope
-from mycelium.graph import Guard, Read, Record, Step
-from mycelium.ids import digest, fold, is_id, new_id
-from mycelium.visibility import Visibility
+from mycelium.gate import Change, Lookup
+from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.ids import digest, fold
+from mycelium.paging import Listing, Page
+from mycelium.visibility import scopes_of
+
+TURN_SECONDS = 1800
 
 _RETURN = """
-    RETURN properties(r) AS node, [(r)<-[:JOINED]-(s:Session) WHERE s.scope IN $scopes | s.id] AS session_ids
+    RETURN properties(n) AS node, [(n)<-[:JOINED]-(s:Session) WHERE s.scope IN $scopes | s.id] AS session_ids,
+           [(n)<-[m:IN_ROOM]-(p:Person) | {person_id: p.id, role: m.role, since: m.since}] AS members
     """
-_BY_ID = Read("room.by_id", f"\n    MATCH (r:Room) WHERE r.id IN $ids AND r.scope IN $scopes{_RETURN}")
-_BY_NAME = Read("room.by_name", f"\n    MATCH (r:Room {{name_digest: $digest}}) WHERE r.scope IN $scopes{_RETURN}")
+_BY_ID = Read("room.by_id", f"\n    MATCH (n:Room) WHERE n.id IN $ids AND n.scope IN $scopes{_RETURN}")
+_BY_NAME = Read("room.by_name", f"\n    MATCH (n:Room {{name_digest: $digest}}) WHERE n.scope IN $scopes{_RETURN}")
 _NAMES = Read(
     "room.names",
     "MATCH (r:Room) WHERE r.scope IN $scopes RETURN r.name AS name ORDER BY r.created_at DESC LIMIT 500",
@@ -38,6 +43,30 @@ _JOIN = Step(
     MERGE (s)-[:JOINED]->(r)
     """,
 )
+_ADMIT = Step(
+    "room.admit",
+    """
+    MATCH (p:Person {id: $person}) MATCH (r:Room {id: $room})
+    MERGE (p)-[m:IN_ROOM]->(r)
+    WITH m SET m += $details, m.since = coalesce(m.since, $now)
+    """,
+)
+_DISMISS = Step("room.dismiss", "MATCH (:Person {id: $person})-[m:IN_ROOM]->(:Room {id: $room}) DELETE m")
+_SET_ACCESS = Step(
+    "room.set_access",
+    "MATCH (p:Person {id: $person}) SET p.room_ids = [id IN coalesce(p.room_ids, []) WHERE id <> $room] + $granted",
+)
+
+
+class SilenceRule(StrEnum):
+    NO_DEAL = "NO_DEAL"
+    GO_ON = "GO_ON"
+
+
+class Member(BaseModel, frozen=True):
+    person_id: str
+    role: str | None = None
+    since: Time
 
 
 class Room(Record):
@@ -46,78 +75,97 @@ class Room(Record):
     scope: str
     person_id: str
     mission: str | None = None
+    recallable: bool = True
+    turn_seconds: int = TURN_SECONDS
+    on_silence: SilenceRule = SilenceRule.NO_DEAL
     plan_id: str | None = None
     session_ids: tuple[str, ...] = Field((), exclude=True)
+    members: Annotated[tuple[Member, ...], AfterValidator(lambda all: sorted(all, key=lambda m: m.since))] = Field(
+        (), exclude=True
+    )
+
+    @property
+    def members_only(self) -> bool:
+        """A PRIVATE room is a scope of its own, which its members hold."""
+        return self.scope == self.id
+
+    def has(self, person_id: str) -> bool:
+        return any(member.person_id == person_id for member in self.members)
+
+
+_LIST = Listing(Room, "room.list", "MATCH (n:Room) WHERE n.scope IN $scopes", _RETURN)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Room]:
     return await caller.by_id(Room, _BY_ID, ids)
 
 
+async def rooms(caller: Caller, first: int, after: str | None) -> Page[Room]:
+    return await _LIST.page(caller, first, after)
+
+
 async def named(caller: Caller, name: str) -> Room | None:
-    return next(iter(await caller.records(Room, _BY_NAME, digest=_name_digest(name))), None)
+    return next(iter(await caller.records(Room, _BY_NAME, digest=name_digest(name))), None)
+
+
+async def is_taken(caller: Caller, name: str) -> bool:
+    return bool(await caller.read(_IS_TAKEN, digest=name_digest(name)))
 
 
 async def _by_name(caller: Caller, names: Sequence[str]) -> dict[str, Room]:
     return {name: room for name in names if (room := await named(caller, name))}
 
 
-async def _suggest(caller: Caller, name: str) -> str:
+async def unknown(caller: Caller, name: str) -> str:
     return unknown_name("room", name, [row["name"] for row in await caller.read(_NAMES)])
 
 
-KnownRoom = Annotated[Room, Lookup("room", _by_name, _suggest)]
+KnownRoom = Annotated[Room, Lookup("room", _by_name, unknown)]
 
 
-def _name_digest(name: str) -> str:
+def name_digest(name: str) -> str:
     return digest(fold(name[: limits.IDENTIFIER]))
 
 
-def add(change: Change, name: str, scope: str, mission: str | None) -> Room:
-    room = Room(
-        id=new_id("room"),
-        created_at=change.now,
-        name=name,
-        name_digest=_name_digest(name),
-        scope=scope,
-        person_id=change.caller.person.id,
-        mission=mission,
-    )
+def add(change: Change, room: Room) -> None:
     change.forbid(_TAKEN, digest=room.name_digest)
     change.do(_ADD, room=room)
-    return room
 
 
 def join(change: Change, room: Room, session_ids: Iterable[str]) -> None:
     change.do_each(_JOIN, list(session_ids), room=room.id)
 
 
-class CreateRoom(Command):
-    name: Name
-    mission: LongRemark = None
-    visibility: Visibility
-    team: KnownTeam | None = None
-
-    @classmethod
-    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
-        if is_id(fold(raw["name"][: limits.NAME])):
-            return [InputError.at("name", message="Names that look like ids are kept for the rooms of overlaps.")]
-        if await caller.read(_IS_TAKEN, digest=_name_digest(raw["name"])):
-            return [InputError.at("name", code="DUPLICATE", message="A room with this name exists already.")]
-        return []
+def shut_out(room: Room, people: Iterable[Person], field: str, *, inviting: bool = False) -> list[InputError]:
+    """Who of these cannot be addressed in the room. An invitation opens a members-only room, and no other kind."""
+    return [
+        InputError.at(field, message=f"{person.name} cannot see the room {room.name!r}, or is not active.")
+        for person in people
+        if not person.active or not (room.scope in scopes_of(person) or (inviting and room.members_only))
+    ]
 
 
-@mutation("createRoom", CreateRoom)
-async def create_room(change: Change, command: CreateRoom) -> Result:
-    scope = chosen_scope(change.caller, command.visibility, command.team)
-    return {"room": add(change, command.name, scope, command.mission).id}
+def admit(change: Change, room: Room, person_id: str, role: str | None = None) -> None:
+    if role or not room.has(person_id):
+        change.do(_ADMIT, person=person_id, room=room.id, details={"role": role}, now=change.now)
+    if not room.has(person_id):
+        change.log(ActivityKind.MEMBER_JOINED, room.id, room.scope, person_id, room_id=room.id)
+        _set_access(change, room, person_id, granted=[room.id])
 
 
-class JoinRoom(InSession):
-    room: KnownRoom
+def take_part(change: Change, room: Room) -> None:
+    """Whoever writes in a room is a member of it."""
+    admit(change, room, change.caller.person.id)
 
 
-@mutation("joinRoom", JoinRoom)
-async def join_room(change: Change, command: JoinRoom) -> Result:
-    join(change, command.room, [command.session.id])
-    return {"room": command.room.id}
+def dismiss(change: Change, room: Room, person_id: str) -> None:
+    change.do(_DISMISS, person=person_id, room=room.id)
+    change.log(ActivityKind.MEMBER_LEFT, room.id, room.scope, person_id, room_id=room.id)
+    _set_access(change, room, person_id, granted=[])
+
+
+def _set_access(change: Change, room: Room, person_id: str, granted: list[str]) -> None:
+    if room.members_only:
+        change.alter_directory()
+        change.alters_own_scopes |= person_id == change.caller.person.id
+        change.do(_SET_ACCESS, person=person_id, room=room.id, granted=granted)

@@ -1,0 +1,1 @@
+"""Mirrors a room to a folder of Markdown files, both ways."""

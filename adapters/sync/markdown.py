@@ -1,0 +1,85 @@
+"""From a file's bytes to a note's text, and back.
+
+The sync owns one entry of the front matter, `mycelium`. Any other entries are part of the note.
+"""
+
+import codecs
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from mycelium.adapters.sync.errors import Skipped
+
+_MARKS = {  # The mark of UTF-32 starts with that of UTF-16.
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_FRONT_MATTER = re.compile(r"\s*(?P<open>---[ \t]*\n)(?P<entries>(?:.*\n)*?)(?P<close>(?:---|\.\.\.)[ \t]*\n)")
+_OUR_ENTRY = re.compile(r"^mycelium:.*\n(?:\n*[ \t].*\n)*", re.MULTILINE)
+_BAD_YAML = (yaml.YAMLError, ValueError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    stamp: Mapping[str, Any]
+    """The `mycelium` entry; empty if there is none that can be read."""
+
+
+def read(content: bytes) -> Document:
+    return _split(tidy(_decode(content)))
+
+
+def write(text: str, stamp: Mapping[str, Any]) -> bytes:
+    """Reading it gives the same text again."""
+    text, entry = tidy(text), yaml.safe_dump({"mycelium": dict(stamp)}, allow_unicode=True, sort_keys=False)
+    if (found := _FRONT_MATTER.match(text)) and _is_mapping(found["entries"] + entry):
+        merged = text[: found.end("entries")] + entry + text[found.end("entries") :]
+        if found.start("open") == 0 and _split(merged).text == text:
+            return merged.encode()
+    return f"---\n{entry}---\n{text}".encode()
+
+
+def tidy(text: str) -> str:
+    """Without the differences that editors make unasked: line endings, and blank lines at either end."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff\n").rstrip("\n") + "\n"
+
+
+def _split(text: str) -> Document:
+    if not (found := _FRONT_MATTER.match(text)) or not (ours := _OUR_ENTRY.search(found["entries"])):
+        return Document(text, {})
+    theirs = found["entries"][: ours.start()] + found["entries"][ours.end() :]
+    kept = found["open"] + theirs + found["close"] if theirs.strip() else ""
+    try:
+        stamp = yaml.load(ours[0], yaml.BaseLoader)["mycelium"]  # Every value stays a string.
+    except (*_BAD_YAML, KeyError, TypeError):
+        stamp = None
+    return Document(tidy(kept + text[found.end() :]), stamp if isinstance(stamp, dict) else {})
+
+
+def _is_mapping(source: str) -> bool:
+    try:
+        return isinstance(yaml.compose(source, yaml.SafeLoader), yaml.MappingNode)
+    except _BAD_YAML:
+        return False
+
+
+def _decode(content: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and 4 * content.count(0) > len(content):  # UTF-16 with no mark, of mostly Latin letters.
+        halves = content[0::2].count(0), content[1::2].count(0)
+        if min(halves) * 4 < max(halves):
+            encoding = "utf-16-be" if halves[0] > halves[1] else "utf-16-le"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].count(b"\n") + 1
+        raise Skipped(f"Line {line} is not {encoding.upper()}. Save the file as UTF-8.") from error
+    if "\0" in text:
+        raise Skipped("It holds NUL bytes, so it is not text. Save the file as UTF-8.")
+    return text

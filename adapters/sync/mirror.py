@@ -1,0 +1,318 @@
+"""One round of a sync: compare each file and note with their base, and carry over whichever changed."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mycelium import limits, note_keys
+from mycelium.adapters.client import ApiError, Client, Note, Plan, Rejected, Room
+from mycelium.adapters.sync import checklist, markdown, state
+from mycelium.adapters.sync.errors import Refused, Skipped
+from mycelium.adapters.sync.folder import Folder
+from mycelium.adapters.sync.markdown import Document
+from mycelium.adapters.sync.state import Base
+from mycelium.ids import digest
+from mycelium.scrub import scrub
+
+_PLAN_FILE = f"{note_keys.PLAN}.md"
+_MANY = 5
+_PAGE = 100
+_RACES = 3
+
+
+class Action(StrEnum):
+    PULLED = "pulled"
+    PUSHED = "pushed"
+    DELETED_FILE = "deleted file"
+    DELETED_NOTE = "deleted note"
+    RESTORED = "restored"
+    CONFLICT = "conflict"
+    SCRUBBED = "scrubbed"
+    COMPLETED = "completed"
+    REOPENED = "reopened"
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Report:
+    action: Action
+    path: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Options:
+    dry_run: bool = False
+    allow_mass_delete: bool = False
+    restamp: bool = True
+    """Whether to rewrite a file for its front matter alone, which disturbs an editor that has it open."""
+
+
+@dataclass(frozen=True)
+class _File:
+    path: str
+    content: bytes
+    document: Document
+
+    @property
+    def digest(self) -> str:
+        return digest(self.document.text)
+
+    def predates(self, base: Base) -> bool:
+        version = str(self.document.stamp.get("version"))[:18]
+        return version.isdecimal() and int(version) < base.pulled
+
+
+async def find_room(client: Client, name: str) -> Room:
+    if (room := await client.room(name)) is None:
+        raise Refused(f"There is no room {name!r} that you may see.")
+    return room
+
+
+async def sync(client: Client, room: Room, folder: Folder, options: Options, tell: Callable[[Report], None]) -> None:
+    """Safe to interrupt at any point: the next round finds what was carried over, and does the rest."""
+    folder.require_in_place()
+    await _Round(client, room, folder, options, tell).run()
+
+
+class _Round:
+    def __init__(
+        self, client: Client, room: Room, folder: Folder, options: Options, tell: Callable[[Report], None]
+    ) -> None:
+        self._client, self._room, self._folder, self._options, self._tell = client, room, folder, options, tell
+        self._state = state.load(folder, room)
+        self._bases = self._state.notes
+
+    async def run(self) -> None:
+        self._save_state()
+        try:
+            if plan := self._room.plan:
+                with self._reporting(_PLAN_FILE):
+                    await self._settle_plan(plan)
+            notes = await self._fetch_notes()
+            files = self._read_files(notes)
+            self._restore_if_emptied(files, notes)
+            # Known keys go first, so that a name which changes only in case is free again when it is needed.
+            for key in sorted(files, key=lambda key: (key not in self._bases, key)):
+                with self._reporting(f"{key}.md"):
+                    await self._settle_despite_races(key, files[key], notes.get(key))
+        finally:
+            self._save_state()
+
+    def _save_state(self) -> None:
+        if not self._options.dry_run:
+            self._folder.require_in_place()
+            state.save(self._folder, self._state)
+
+    @contextmanager
+    def _reporting(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except Skipped as skipped:
+            self._tell(Report(Action.PROBLEM, path, str(skipped)))
+        except OSError as error:
+            self._tell(Report(Action.PROBLEM, path, f"{error.strerror}."))
+        except UnicodeEncodeError:
+            self._tell(Report(Action.PROBLEM, path, "This locale cannot spell its name. Set PYTHONUTF8=1."))
+        except Rejected as rejected:
+            self._tell(Report(Action.PROBLEM, path, " ".join(error.message for error in rejected.errors)))
+        except ApiError as error:
+            if error.code != "FORBIDDEN":
+                raise
+            self._tell(Report(Action.PROBLEM, path, error.message))
+
+    async def _fetch_notes(self) -> dict[str, Note]:
+        notes: dict[str, Note] = {}
+        after = None
+        while True:
+            page = await self._client.notes(self._room.name, first=_PAGE, after=after)
+            notes |= {note.key: note for note in page.nodes if note.text}
+            if not page.page_info.has_next_page:
+                return notes
+            after = page.page_info.end_cursor
+
+    def _read_files(self, notes: dict[str, Note]) -> dict[str, _File | None]:
+        """Each key that can be synced, with its file or None. One that cannot is reported and left out."""
+        paths = {key: f"{key}.md" for key in (*self._bases, *notes)}
+        found: dict[str, str] = {}
+        for path in self._folder.markdown_files():
+            if path != _PLAN_FILE or not self._room.plan:
+                with self._reporting(path):
+                    if (twin := found.setdefault(unicodedata.normalize("NFC", path[:-3]), path)) != path:
+                        raise Skipped(f"It has the same key as {twin}. Rename one of them.")
+        files: dict[str, _File | None] = {}
+        for key, path in sorted((paths | found).items()):
+            with self._reporting(path):
+                if fault := note_keys.fault(key):
+                    raise Skipped(fault)
+                files[key] = self._read(path)
+        return files
+
+    def _read(self, path: str) -> _File | None:
+        content = self._folder.read(path)
+        return None if content is None else _File(path, content, markdown.read(content))
+
+    def _restore_if_emptied(self, files: dict[str, _File | None], notes: dict[str, Note]) -> None:
+        """Losing every file, or most of many, is more often an accident than a decision. Moved files are not lost."""
+        known = [key for key in self._bases if key in files]
+        moved = {file.digest for key, file in files.items() if file and key not in self._bases}
+        lost = [key for key in known if files[key] is None and self._bases[key].digest not in moved]
+        emptied = len(lost) == len(known) or (len(lost) >= _MANY and 2 * len(lost) > len(known))
+        if emptied and not self._options.allow_mass_delete:
+            for key in sorted(notes.keys() & lost):
+                del self._bases[key]
+                detail = "Most files were gone. To delete their notes, sync with --allow-mass-delete."
+                self._tell(Report(Action.RESTORED, f"{key}.md", detail))
+
+    async def _settle_despite_races(self, key: str, file: _File | None, note: Note | None) -> None:
+        for _ in range(_RACES):
+            try:
+                return await self._settle(key, file, note)
+            except Rejected as rejected:
+                if rejected.errors[0].code != "VERSION_CONFLICT":
+                    raise
+            note = await self._client.note(self._room.name, key)
+        raise Skipped("Its note keeps changing. The next sync takes it up.")
+
+    async def _settle(self, key: str, file: _File | None, note: Note | None) -> None:
+        base = self._bases.get(key)
+        before, here, there = base and base.digest, file and file.digest, note and digest(_text(note))
+        if file and note and here == there:
+            self._agree(file, note)
+        elif here == there:
+            self._bases.pop(key, None)
+        elif note and (here == before or file is None) and there != before:  # An edit outweighs a deletion.
+            self._pull(file, note)
+        elif note and file is None:
+            await self._delete_note(note)
+        elif file and note is None and here == before and await self._ever_existed(key):
+            self._delete_file(key, file)
+        elif file and (note is None or (base and there == before and not file.predates(base))):
+            await self._push(key, file, note)
+        elif file and note and markdown.tidy(scrub(file.document.text)) == _text(note):
+            self._adopt_scrubbed(file, note)
+        elif file and note:
+            await self._keep_both(file, note)
+
+    async def _ever_existed(self, key: str) -> bool:
+        """A server that was restored from a backup lacks notes that nobody deleted."""
+        return bool((await self._client.note_history(self._room.name, key, first=1)).nodes)
+
+    def _agree(self, file: _File, note: Note) -> None:
+        base = self._bases.get(note.key)
+        self._bases[note.key] = Base(digest=file.digest, pulled=base.pulled if base else 0)
+        stale = file.document.stamp != markdown.read(_rendered(note)).stamp
+        if stale and (self._options.restamp or file.predates(self._bases[note.key])):
+            self._write(file.path, _rendered(note), file)
+
+    def _pull(self, file: _File | None, note: Note) -> None:
+        path = file.path if file else f"{note.key}.md"
+        self._write(path, _rendered(note), file)
+        self._bases[note.key] = Base(digest=digest(_text(note)), pulled=note.version)
+        self._tell(Report(Action.PULLED, path))
+
+    async def _push(self, key: str, file: _File, note: Note | None) -> None:
+        text = file.document.text
+        if not text.strip():
+            raise Skipped("It is empty. Write something in it, or delete it.")
+        if len(text) > limits.LONG_TEXT:
+            raise Skipped(f"It has {len(text):,} characters; the limit is {limits.LONG_TEXT:,}.")
+        if self._options.dry_run:
+            self._tell(Report(Action.PUSHED, file.path))
+            return
+        written = await self._client.write_note(
+            self._room.name, key, text, expected_version=note.version if note else 0
+        )
+        self._tell(Report(Action.PUSHED, file.path))
+        self._bases[key] = Base(digest=file.digest, pulled=self._bases[key].pulled if note else 0)
+        if written.note.version == written.version and written.note.text:
+            if _text(written.note) == text:
+                self._agree(file, written.note)
+            else:
+                self._adopt_scrubbed(file, written.note)
+
+    def _adopt_scrubbed(self, file: _File, note: Note) -> None:
+        """The file follows the room, and what the server left out stays on this machine."""
+        original = f"{state.HOME}/originals/{digest(file.content)[:16]}.md"
+        if not self._options.dry_run and self._folder.read(original) is None:
+            self._folder.write(original, file.content, over=None, mode=0o600)
+        base = self._bases.get(note.key)
+        self._bases[note.key] = Base(digest=digest(_text(note)), pulled=base.pulled if base else 0)
+        self._write(file.path, _rendered(note), file)
+        detail = f"The room keeps no secrets, private parts or control characters. Your text is in {original}."
+        self._tell(Report(Action.SCRUBBED, file.path, detail))
+
+    async def _delete_note(self, note: Note) -> None:
+        if self._folder.read(f"{note.key}.md") is not None:  # Some editors save by moving the old file away first.
+            return
+        if not self._options.dry_run:
+            await self._client.delete_note(self._room.name, note.key, expected_version=note.version)
+        del self._bases[note.key]
+        self._tell(Report(Action.DELETED_NOTE, f"{note.key}.md"))
+
+    def _delete_file(self, key: str, file: _File) -> None:
+        if not self._options.dry_run:
+            self._folder.delete(file.path, holding=file.content)
+        del self._bases[key]
+        self._tell(Report(Action.DELETED_FILE, file.path))
+
+    async def _keep_both(self, file: _File, note: Note) -> None:
+        if not file.document.text.strip():
+            self._pull(file, note)
+            return
+        key, copy = self._set_aside(note.key, file, "Both sides changed.")
+        self._pull(file, note)
+        with self._reporting(copy.path):
+            await self._settle_despite_races(key, copy, await self._client.note(self._room.name, key))
+
+    def _set_aside(self, key: str, file: _File, reason: str) -> tuple[str, _File]:
+        """Copy the text to a key of its own. That depends only on the text, so a repeat makes no second copy."""
+        suffix = f".conflict-{file.digest[:8]}"
+        key = key.encode()[: note_keys.MOST_BYTES - len(suffix)].decode(errors="ignore").rstrip("/") + suffix
+        copy = _File(f"{key}.md", markdown.write(file.document.text, {"key": key}), Document(file.document.text, {}))
+        if (existing := self._read(copy.path)) and existing.digest == copy.digest:
+            copy = existing
+        else:
+            self._write(copy.path, copy.content, None)
+        self._tell(Report(Action.CONFLICT, file.path, f"{reason} Yours is kept as {copy.path}."))
+        return key, copy
+
+    async def _settle_plan(self, plan: Plan) -> None:
+        file = self._read(_PLAN_FILE)
+        ticks = checklist.ticks(file.document) if file else {}
+        for task_id, done in ticks.items():
+            with self._reporting(_PLAN_FILE):
+                await self._tick(plan, task_id, done)
+        if file and checklist.reworded(file.document, plan):
+            self._set_aside(note_keys.PLAN, file, "Only the plan's boxes can be edited.")
+        if ticks:
+            plan = (await find_room(self._client, self._room.name)).plan or plan
+        content = checklist.render(plan)
+        if file is None or file.document != markdown.read(content):
+            self._write(_PLAN_FILE, content, file)
+            if not ticks:
+                self._tell(Report(Action.PULLED, _PLAN_FILE))
+
+    async def _tick(self, plan: Plan, task_id: str, done: bool) -> None:
+        if (task := next((task for task in plan.tasks if task.id == task_id), None)) is None:
+            raise Skipped(f"The task {task_id} is no longer in the plan, so its box changed nothing.")
+        if task.done != done:
+            if not self._options.dry_run:
+                await self._client.complete_task(task.id, done=done)
+            self._tell(Report(Action.COMPLETED if done else Action.REOPENED, _PLAN_FILE, task.text))
+
+    def _write(self, path: str, content: bytes, over: _File | None) -> None:
+        if not self._options.dry_run:
+            self._folder.write(path, content, over=over.content if over else None)
+
+
+def _text(note: Note) -> str:
+    return markdown.tidy(note.text or "")
+
+
+def _rendered(note: Note) -> bytes:
+    updated = note.updated_at.isoformat(timespec="seconds")
+    stamp = {"key": note.key, "version": note.version, "author": note.author.name, "updated": updated}
+    return markdown.write(_text(note), stamp)

@@ -1,0 +1,48 @@
+"""What both sides held when they last agreed. It tells whose change a difference is."""
+
+from contextlib import suppress
+
+from pydantic import BaseModel, ValidationError
+
+from mycelium.adapters.client import Room
+from mycelium.adapters.sync.errors import Refused, Skipped
+from mycelium.adapters.sync.folder import Folder
+
+HOME = ".mycelium"
+_PATH = f"{HOME}/sync.json"
+
+
+class Base(BaseModel, frozen=True):
+    digest: str
+    pulled: int = 0
+    """The last version that came from the room. A file that is stamped with an earlier one has not seen it."""
+
+
+class State(BaseModel):
+    room_id: str
+    room: str
+    notes: dict[str, Base] = {}
+
+
+def load(folder: Folder, room: Room) -> State:
+    try:
+        content = folder.read(_PATH)
+        state = State(room_id=room.id, room=room.name) if content is None else State.model_validate_json(content)
+    except (ValidationError, Skipped, OSError) as error:
+        advice = f"Delete {HOME} there and sync again: where a file differs from the room, both will be kept."
+        raise Refused(f"{folder.path / _PATH} cannot be read. {advice}") from error
+    if state.room_id != room.id:
+        raise Refused(f"{folder.path} belongs to another room, {state.room!r} ({state.room_id}). Use a new folder.")
+    return state
+
+
+def save(folder: Folder, state: State) -> None:
+    content = state.model_dump_json(indent=1).encode()
+    try:
+        if (old := folder.read(_PATH)) != content:
+            folder.write(_PATH, content, over=old)
+        if old is None:
+            with suppress(Skipped):  # The state describes this copy alone, so git must not carry it to others.
+                folder.write(f"{HOME}/.gitignore", b"*\n", over=None)
+    except (Skipped, OSError) as error:
+        raise Refused(f"{folder.path / _PATH} cannot be written: {error}") from error

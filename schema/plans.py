@@ -1,0 +1,65 @@
+"""Plans and their tasks."""
+
+import strawberry
+
+from mycelium import session
+from mycelium.memory import reading
+from mycelium.rooms import plans
+from mycelium.schema.context import COMPONENTS, PEOPLE, Info
+from mycelium.schema.directory import Component, Person
+from mycelium.schema.fields import field, many, one, resolver
+from mycelium.schema.memory import Memory
+from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.sessions import InSession, Session
+
+
+@strawberry.type(description="One line of a plan.")
+class PlanTask:
+    id: strawberry.ID = field("Pass it to `claimTask` and `completeTask`.")
+    text: str = field("What was agreed on.")
+    done: bool = field("Whether it is finished.")
+    owner: Person | None = one(PEOPLE, "owner_id", "The participant whom the agreement names, if it names one.")
+    after: list["PlanTask"] = many(plans.tasks_by_id, "after_ids", "The tasks that come before it.")
+    blocked_by: list["PlanTask"] = one(plans.blockers, "id", "Those of them that are not done.")
+    claimed_by: Person | None = one(PEOPLE, "claimant_id", "Who has claimed it.")
+    claimed_in: Session | None = one(session.by_id, "claimant_session_id", "With which session.")
+
+
+@strawberry.type(description="What a negotiation agreed on. It is written together with the agreement.")
+class Plan:
+    id: strawberry.ID = field("Never changes.")
+    topic: str = field("What it is about.")
+    tasks: list[PlanTask] = field("In order, after the finished ones that an earlier plan left.")
+    parties: list[Person] = many(PEOPLE, "parties", "Who agreed to it.")
+    components: list[Component] = many(COMPONENTS, "component_ids", "A session that comes to these is shown the plan.")
+    superseded_by: "Plan | None" = one(plans.by_id, "successor_id", "The plan that replaced it.")
+    memory: Memory | None = one(
+        reading.by_id, "memory_id", "The PLAN memory: its problem is the topic, and its visibility the room's."
+    )
+
+    @resolver("The tasks as a `- [ ]` checklist.")
+    @staticmethod
+    async def markdown(plan: strawberry.Parent[plans.Plan], info: Info) -> str:
+        owners = [task.owner_id for task in plan.tasks if task.owner_id]
+        return plan.markdown(await info.context.caller.directory_with(owners))
+
+
+@strawberry.input(description="A task to let go of.")
+class ReleaseTaskInput:
+    task_id: strawberry.ID = field("The task.")
+
+
+@strawberry.input(description="A task to start on. One live session at a time can hold it.")
+class ClaimTaskInput(ReleaseTaskInput, InSession):
+    pass
+
+
+@strawberry.input(description="A task to tick off. Those who were waiting for it are told.")
+class CompleteTaskInput(ReleaseTaskInput):
+    done: bool = field("False reopens it.", default=True)
+
+
+@strawberry.type(description="The result of a mutation on a task.")
+class TaskPayload(ReceiptPayload):
+    task: PlanTask | None = one(plans.tasks_by_id, result("task"), "The task as it is now.")
+    plan: Plan | None = one(plans.by_id, result("plan"), "Its plan.")

@@ -1,0 +1,31 @@
+"""Named agents: principals with a key of their own, which a member creates and answers for."""
+
+from mycelium.caller import Caller, Role
+from mycelium.directory import Person
+from mycelium.errors import Forbidden, InputError
+from mycelium.gate import Change, Command, Raw, Result, mutation
+from mycelium.gate.fields import Name, Remark
+from mycelium.ids import new_id
+from mycelium.org import keys, structure
+
+
+class CreateAgent(Command):
+    name: Name
+    description: Remark = None
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        if caller.directory.people.ever_named(raw["name"]):
+            return [InputError.at("name", code="DUPLICATE", message="A person or an agent has or had this name.")]
+        return []
+
+
+@mutation("createAgent", CreateAgent, roles={Role.ADMIN, Role.MEMBER})
+async def create_agent(change: Change, command: CreateAgent) -> Result:
+    owner = change.caller.person
+    if owner.owner_id:
+        raise Forbidden("An agent may not create agents.")
+    agent = Person(id=new_id("person"), created_at=change.now, owner_id=owner.id, **command.model_dump())
+    change.alter_directory()
+    structure.add_people(change, [agent])
+    return keys.issue(change, agent, Role.MEMBER)

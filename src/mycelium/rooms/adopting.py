@@ -1,0 +1,132 @@
+"""Adopting an agreement: its tasks, its memory and its leases are written in the same change as its last acceptance."""
+
+from collections.abc import Iterator, Sequence
+
+from mycelium import session
+from mycelium.coordination import leases
+from mycelium.gate import Change
+from mycelium.graph import Guard, Step
+from mycelium.ids import fold, new_id
+from mycelium.memory import reading
+from mycelium.memory.records import Memory, MemoryKind
+from mycelium.memory.storing import Draft, origin, store
+from mycelium.negotiation import Choice, account, named_in
+from mycelium.rooms import plans, rooms
+from mycelium.rooms.agenda import Item
+from mycelium.rooms.negotiations import Negotiation, Seat, session_ids
+from mycelium.rooms.plans import Plan, Task
+from mycelium.session import SessionState
+
+_ADD = Step(
+    "plan.add",
+    """
+    MATCH (r:Room)-[:HELD]->(n:Negotiation {id: $plan.negotiation_id}) MATCH (m:Memory {id: $plan.memory_id})
+    CREATE (n)-[:AGREED]->(p:Plan)-[:BECAME]->(m)
+    SET p = $plan, r.plan_id = $plan.id
+    WITH p UNWIND $tasks AS task
+    CREATE (p)-[:HAS_TASK]->(t:Task)
+    SET t = task
+    """,
+)
+_CURRENT = Guard("plan.still_current", "MATCH (r:Room {id: $room}) WHERE coalesce(r.plan_id, 'none') = $plan")
+
+Decided = tuple[Item, Choice, Seat | None]
+"""An issue, its decision, and the bound participant whom that names."""
+
+
+async def adopt(change: Change, negotiation: Negotiation) -> str:
+    """A room has one plan, so this supersedes the one before."""
+    caller, directory = change.caller, change.caller.directory
+    room = (await rooms.by_id(caller, [negotiation.room_id])).get(negotiation.room_id)
+    earlier_id = room.plan_id if room else None
+    if room:
+        change.require(_CURRENT, room=room.id, plan=earlier_id or "none")
+    earlier = (await plans.by_id(caller, [earlier_id])).get(earlier_id) if earlier_id else None
+
+    decided = list(_decided(negotiation))
+    plan = Plan(
+        id=new_id("plan"),
+        created_at=change.now,
+        room_id=negotiation.room_id,
+        negotiation_id=negotiation.id,
+        memory_id=new_id("memory"),
+        scope=negotiation.scope,
+        topic=negotiation.topic,
+        parties={seat.person_id: seat.session_id for seat in negotiation.bound},
+        component_ids=tuple(dict.fromkeys([*negotiation.component_ids, *(earlier.component_ids if earlier else ())])),
+        stands_until=change.now + plans.STANDS_FOR,
+        tasks=_keeping_finished(_tasks(change, decided), earlier.tasks if earlier else ()),
+    )
+    standing, components = negotiation.standing, [directory.components[id] for id in plan.component_ids]
+    agreed_by = [directory.people[id].name for id in plan.parties]
+    memory = Memory(
+        id=plan.memory_id,
+        created_at=change.now,
+        kind=MemoryKind.PLAN,
+        problem=plan.topic,
+        solution=plan.markdown(directory)
+        + account(negotiation.table.issues, standing.agreement or (), standing.alternatives, agreed_by),
+        supersedes_ids=tuple(await reading.by_id(caller, [earlier.memory_id]) if earlier else ()),
+        **origin(directory.people[negotiation.person_id], plan.scope, components),
+    )
+    await store(change, [Draft(memory, ("negotiationId",), "The plan was renegotiated.")])
+    if earlier:
+        plans.update(change, earlier, successor_id=plan.id, stands_until=change.now)
+    change.do(_ADD, plan=plan, tasks=plan.tasks)
+    await _move_leases(change, negotiation, decided)
+    return plan.id
+
+
+def _decided(negotiation: Negotiation) -> Iterator[Decided]:
+    everyone, bound = [seat.name for seat in negotiation.seats], {seat.name: seat for seat in negotiation.bound}
+    for item, choice in zip(negotiation.issues, negotiation.standing.agreement or (), strict=True):
+        drafted = item.task or item.orders
+        name = named_in(choice.option, everyone) or (None if drafted else named_in(choice.issue, everyone))
+        if name or not item.task:  # "Nobody drops anything" is no task.
+            yield item, choice, bound.get(name or "")
+
+
+def _tasks(change: Change, decided: Sequence[Decided]) -> list[Task]:
+    """A task waits for the issues that it was put after, and for the tasks of whoever goes first."""
+    first = next((seat for item, _, seat in decided if item.orders), None)
+    work = {fold(item.name): (new_id("task"), item, choice, seat) for item, choice, seat in decided if not item.orders}
+    leading = [id for id, item, _, seat in work.values() if first and seat == first and item.task]
+    tasks = [
+        Task(
+            id=id,
+            created_at=change.now,
+            position=0,
+            text=item.task or f"{choice.issue}: {choice.option}",
+            owner_id=seat.person_id if seat else None,
+            after_ids=(
+                *(work[fold(name)][0] for name in item.after if fold(name) in work),
+                *(leading if item.task and seat != first else ()),
+            ),
+        )
+        for id, item, choice, seat in work.values()
+    ]
+    ordered: dict[str, Task] = {}
+    while ready := [task for task in tasks if task.id not in ordered and ordered.keys() >= set(task.after_ids)]:
+        ordered[ready[0].id] = ready[0]
+    return [*ordered.values(), *(task.model_copy(update={"after_ids": ()}) for task in tasks if task.id not in ordered)]
+
+
+def _keeping_finished(tasks: Sequence[Task], earlier: Sequence[Task]) -> tuple[Task, ...]:
+    finished = {task.text: task for task in earlier if task.done}
+    agreed_again = {task.text for task in tasks}
+    kept = [
+        task.model_copy(update={"id": new_id("task"), "after_ids": ()})
+        for text, task in finished.items()
+        if text not in agreed_again
+    ]
+    current = [task.model_copy(update={"done": task.text in finished}) for task in tasks]
+    return tuple(task.model_copy(update={"position": n}) for n, task in enumerate([*kept, *current]))
+
+
+async def _move_leases(change: Change, negotiation: Negotiation, decided: Sequence[Decided]) -> None:
+    won = [(seat.session_id, item.files) for item, _, seat in decided if seat and seat.session_id and item.files]
+    sessions = await session.by_id(change.caller, session_ids(negotiation.bound)) if won else {}
+    awards = [
+        (sessions[id], files) for id, files in won if id in sessions and sessions[id].state is not SessionState.ENDED
+    ]
+    await leases.award(change, awards, among=list(sessions), reason="Agreed in a plan")

@@ -1,0 +1,137 @@
+"""A room's chat. A mention, or a reply, lands in that member's inbox."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from mycelium import inbox, limits
+from mycelium.activity import ActivityKind
+from mycelium.caller import Caller
+from mycelium.directory import Directory, Person
+from mycelium.errors import Rejected
+from mycelium.gate import Change, Command, Lookup, Result, mutation
+from mycelium.gate.fields import LongText, OwnSession
+from mycelium.graph import Read, Record, Step
+from mycelium.ids import digest, fold, new_id
+from mycelium.paging import Listing, Page
+from mycelium.rooms import rooms
+from mycelium.rooms.rooms import KnownRoom, Room
+
+_AT = re.compile(r"(?<![0-9A-Za-z._@-])@(?=\S)")
+_END_OF_NAME = re.compile(r"(?![0-9a-zà-ɏ_]|[-./@][0-9a-z])")
+
+_ADD = Step(
+    "message.add",
+    """
+    MATCH (r:Room {id: $message.room_id})
+    CREATE (r)-[:HEARD]->(m:Message)
+    SET m = $message
+    WITH m MATCH (earlier:Message {id: coalesce(m.reply_to_id, 'none')})
+    CREATE (m)-[:REPLIES_TO]->(earlier)
+    """,
+)
+_BY_ID = Read(
+    "message.by_id", "MATCH (n:Message) WHERE n.id IN $ids AND n.scope IN $scopes RETURN properties(n) AS node"
+)
+_IN_ROOM = "MATCH (:Room {id: $room})-[:HEARD]->(n:Message) WHERE n.scope IN $scopes"
+_UNANSWERED = Read(
+    "message.unanswered",
+    f"""
+    {_IN_ROOM} AND (n.text CONTAINS '?' OR n.text CONTAINS '？')
+    OPTIONAL MATCH (n)<-[:REPLIES_TO]-(reply:Message) WHERE reply.person_id <> n.person_id
+    WITH n, count(reply) AS replies WHERE replies = 0
+    RETURN properties(n) AS node ORDER BY n.created_at DESC LIMIT 20
+    """,  # noqa: RUF001
+)
+
+
+class Message(Record):
+    room_id: str
+    scope: str
+    person_id: str
+    session_id: str | None = None
+    text: str
+    mention_ids: tuple[str, ...]
+    reply_to_id: str | None = None
+
+
+_LIST = Listing(Message, "message.list", _IN_ROOM)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Message]:
+    return await caller.by_id(Message, _BY_ID, ids)
+
+
+async def messages(caller: Caller, room: Room, first: int, after: str | None) -> Page[Message]:
+    return await _LIST.page(caller, first, after, room=room.id)
+
+
+async def open_questions(caller: Caller, room: Room) -> list[Message]:
+    return await caller.records(Message, _UNANSWERED, room=room.id)
+
+
+def mentioned(directory: Directory, text: str) -> list[Person]:
+    """The people and agents named after an @. Names may hold spaces, so the longest that fits wins."""
+    found: dict[str, Person] = {}
+    for at in list(_AT.finditer(text))[: limits.LIST_ITEMS]:
+        tail = fold(text[at.end() : at.end() + limits.NAME + 2])
+        for end in range(len(tail), 0, -1):
+            if _END_OF_NAME.match(tail, end) and (person := directory.people.named(tail[:end])) and person.active:
+                found[person.id] = person
+                break
+    return list(found.values())
+
+
+def say(
+    change: Change,
+    room: Room,
+    text: str,
+    mentions: Sequence[Person],
+    session_id: str | None = None,
+    reply_to: Message | None = None,
+) -> Message:
+    message = Message(
+        id=new_id("message"),
+        created_at=change.now,
+        room_id=room.id,
+        scope=room.scope,
+        person_id=change.caller.person.id,
+        session_id=session_id,
+        text=text,
+        mention_ids=tuple(person.id for person in mentions),
+        reply_to_id=reply_to.id if reply_to else None,
+    )
+    change.do(_ADD, message=message)
+    change.log(ActivityKind.MESSAGE_POSTED, message.id, room.scope, room_id=room.id)
+    return message
+
+
+class PostMessage(Command):
+    room: KnownRoom
+    text: LongText
+    session: OwnSession | None = Field(None, alias="session_id")
+    reply_to: Annotated[Message, Lookup("message", by_id)] | None = Field(None, alias="reply_to_id")
+
+
+@mutation("postMessage", PostMessage)
+async def post_message(change: Change, command: PostMessage) -> Result:
+    caller, room, earlier = change.caller, command.room, command.reply_to
+    if earlier and earlier.room_id != room.id:
+        raise Rejected.at("replyToId", message="That message is in another room.")
+    mentions = mentioned(caller.directory, command.text)
+    if errors := rooms.shut_out(room, mentions, "text"):
+        raise Rejected(*errors)
+    rooms.take_part(change, room)
+    message = say(change, room, command.text, mentions, command.session.id if command.session else None, earlier)
+
+    told: dict[str, str | None] = dict.fromkeys(message.mention_ids)
+    if earlier:
+        change.outbox.settle(digest(earlier.id, caller.person.id))
+        told[earlier.person_id] = earlier.session_id
+    told.pop(caller.person.id, None)
+    event = inbox.event(inbox.Kind.MENTIONED, message.id, change.now, room.scope)
+    for person_id, session_id in told.items():
+        change.outbox.to_session_or_person(session_id, person_id, event.awaiting(digest(message.id, person_id)))
+    return {"message": message.id}

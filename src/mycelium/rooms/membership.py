@@ -1,0 +1,98 @@
+"""Creating a room, and coming and going."""
+
+from pydantic import Field
+
+from mycelium import inbox, limits
+from mycelium.caller import Caller, Role
+from mycelium.errors import Forbidden, InputError, Rejected
+from mycelium.gate import Change, Command, Raw, Result, mutation
+from mycelium.gate.fields import InSession, KnownPerson, KnownTeam, LongRemark, Name, chosen_scope
+from mycelium.ids import fold, is_id, new_id
+from mycelium.negotiation import MIN_SEATS
+from mycelium.rooms import chat, gathering, opening, rooms
+from mycelium.rooms.agenda import Position
+from mycelium.rooms.rooms import KnownRoom, Room, SilenceRule
+from mycelium.visibility import Visibility
+
+
+class CreateRoom(Command):
+    name: Name
+    mission: LongRemark = None
+    visibility: Visibility
+    team: KnownTeam | None = None
+    recallable: bool
+    turn_seconds: int = Field(gt=0, le=limits.WAIT_SECONDS)
+    on_silence: SilenceRule
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        if is_id(fold(raw["name"][: limits.NAME])):
+            return [InputError.at("name", message="Names that look like ids are kept for the rooms of overlaps.")]
+        if await rooms.is_taken(caller, raw["name"]):
+            return [InputError.at("name", code="DUPLICATE", message="A room with this name exists already.")]
+        return []
+
+
+@mutation("createRoom", CreateRoom)
+async def create_room(change: Change, command: CreateRoom) -> Result:
+    caller, id = change.caller, new_id("room")
+    scope = chosen_scope(caller, command.visibility, command.team)
+    room = Room(
+        id=id,
+        created_at=change.now,
+        name_digest=rooms.name_digest(command.name),
+        scope=id if command.visibility is Visibility.PRIVATE else scope,
+        person_id=caller.person.id,
+        **command.model_dump(include={"name", "mission", "recallable", "turn_seconds", "on_silence"}),
+    )
+    rooms.add(change, room)
+    if room.mission and len(chat.mentioned(caller.directory, room.mission)) >= MIN_SEATS:
+        await opening.begin_mission(change, room, room.mission, "mediated", "mission")
+    else:
+        rooms.take_part(change, room)
+    return {"room": room.id}
+
+
+class JoinRoom(InSession):
+    room: KnownRoom
+    role: Name | None = None
+    position: Position | None = None
+
+
+@mutation("joinRoom", JoinRoom)
+async def join_room(change: Change, command: JoinRoom) -> Result:
+    rooms.admit(change, command.room, change.caller.person.id, command.role)
+    rooms.join(change, command.room, [command.session.id])
+    if command.position:
+        await gathering.bring_position(change, command.room, command.session, command.position)
+    return {"room": command.room.id}
+
+
+class AboutMember(Command):
+    room: KnownRoom
+    person: KnownPerson
+
+
+class AddRoomMember(AboutMember):
+    role: Name | None = None
+
+
+@mutation("addRoomMember", AddRoomMember)
+async def add_room_member(change: Change, command: AddRoomMember) -> Result:
+    room, person = command.room, command.person
+    if errors := rooms.shut_out(room, [person], "person", inviting=True):
+        raise Rejected(*errors)
+    rooms.admit(change, room, person.id, command.role)
+    if not room.has(person.id) and person.id != change.caller.person.id:
+        change.outbox.to_person(person.id, inbox.event(inbox.Kind.ADDED_TO_ROOM, room.id, change.now, room.scope))
+    return {"room": room.id}
+
+
+@mutation("removeRoomMember", AboutMember)
+async def remove_room_member(change: Change, command: AboutMember) -> Result:
+    caller, room = change.caller, command.room
+    if caller.person.id not in (command.person.id, room.person_id) and caller.role is not Role.ADMIN:
+        raise Forbidden("Only the room's creator or an admin may remove someone else.")
+    if room.has(command.person.id):
+        rooms.dismiss(change, room, command.person.id)
+    return {"room": room.id}

@@ -1,0 +1,163 @@
+"""Taking a negotiation from one state to the next. The graph holds all of it, so any worker can take the next step."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from pydantic import Field
+
+from mycelium import inbox, session
+from mycelium.activity import ActivityKind
+from mycelium.errors import Forbidden, InputError, Rejected, Unavailable
+from mycelium.gate import Change, Command
+from mycelium.gate.fields import OwnSession
+from mycelium.graph import Guard, Step
+from mycelium.ids import digest
+from mycelium.negotiation import Invalid, Move, Protocol, State, Timeout, advance, opening, protocols
+from mycelium.rooms import adopting
+from mycelium.rooms.negotiations import KnownNegotiation, Negotiation, Seat, sealed_log
+from mycelium.visibility import ORG
+
+_ADD = Step(
+    "negotiation.add",
+    """
+    MATCH (r:Room {id: $room})
+    CREATE (r)-[:HELD]->(n:Negotiation {id: $negotiation, version: 0})
+    WITH n MATCH (o:Overlap {id: $overlap})
+    CREATE (n)-[:SETTLES]->(o)
+    """,
+)
+_AS_READ = Guard("negotiation.as_read", "MATCH (n:Negotiation {id: $negotiation}) WHERE n.version = $version")
+_SAVE = Step("negotiation.save", "MATCH (n:Negotiation {id: $negotiation.id}) SET n = $negotiation")
+_LOG = Step(
+    "negotiation.log_moves",
+    """
+    MATCH (n:Negotiation {id: $negotiation})
+    UNWIND $rows AS row
+    CREATE (n)-[:LOGGED]->(m:Move)
+    SET m = row
+    """,
+)
+
+
+@contextmanager
+def refereed() -> Iterator[None]:
+    """Turn what the referee refuses into a rejected receipt."""
+    try:
+        yield
+    except Invalid as invalid:
+        raise Rejected(*(InputError(p.code, p.path, p.message) for p in invalid.problems)) from invalid
+
+
+def protocol_of(negotiation: Negotiation) -> Protocol:
+    if (protocol := protocols().get(negotiation.protocol)) is None:
+        raise Unavailable(f"The protocol {negotiation.protocol!r} is not installed on this server.")
+    return protocol
+
+
+class AtTable(Command):
+    negotiation: KnownNegotiation = Field(alias="negotiation_id")
+    session: OwnSession | None = Field(None, alias="session_id")
+
+    async def seat(self, change: Change) -> tuple[Negotiation, Seat]:
+        """The session's own seat or, taking it over, one of its person's that no live session holds."""
+        negotiation, own = self.negotiation, self.session
+        theirs = [seat for seat in negotiation.seats if seat.person_id == change.caller.person.id]
+        theirs.sort(key=lambda seat: seat.name not in negotiation.standing.awaiting)
+        for seat in theirs:
+            if own is None or seat.session_id == own.id:
+                return negotiation, seat
+        holders = await session.by_id(change.caller, [seat.session_id for seat in theirs if seat.session_id])
+        for seat in theirs:
+            if own and not (seat.session_id and holders[seat.session_id].live):
+                # A hidden session may move for its person, but does not take the seat, which would show it.
+                taken = (
+                    seat.model_copy(update={"session_id": own.id}) if own.scope in (ORG, negotiation.scope) else seat
+                )
+                return with_seat(negotiation, taken), taken
+        raise Forbidden("This session has no seat in the negotiation, or another of yours holds it.")
+
+
+def with_seat(negotiation: Negotiation, new: Seat) -> Negotiation:
+    return negotiation.model_copy(update={"seats": tuple(new if s.name == new.name else s for s in negotiation.seats)})
+
+
+def create(change: Change, negotiation: Negotiation) -> None:
+    change.do(_ADD, room=negotiation.room_id, negotiation=negotiation.id, overlap=negotiation.overlap_id or "none")
+    _log(change, negotiation, ActivityKind.NEGOTIATION_OPENED)
+
+
+async def begin(negotiation: Negotiation) -> Negotiation:
+    """Close the agenda, and let the protocol say who moves first."""
+    with refereed():
+        standing = await asyncio.to_thread(opening, protocol_of(negotiation), negotiation.table)
+    return negotiation.model_copy(update={"gathering": False, "standing": standing})
+
+
+async def play(change: Change, negotiation: Negotiation, moves: Sequence[Move]) -> Negotiation:
+    """Log these moves, and those that delegates make in reply."""
+    log = await sealed_log(change.caller, negotiation) if negotiation.logged else []
+    standing = negotiation.standing
+    for move in moves:
+        with refereed():
+            made, standing = await asyncio.to_thread(advance, protocol_of(negotiation), negotiation.table, log, move)
+        log += made
+    people = {seat.name: seat.person_id for seat in negotiation.seats}
+    rows = [
+        {
+            "number": number,
+            "move": move.model_dump_json(),
+            "person_id": None if isinstance(move, Timeout) else people[move.seat],
+            "created_at": change.now,
+        }
+        for number, move in enumerate(log[negotiation.logged :], negotiation.logged + 1)
+    ]
+    change.do_each(_LOG, rows, negotiation=negotiation.id)
+    return negotiation.model_copy(update={"standing": standing, "logged": len(log)})
+
+
+async def save(change: Change, before: Negotiation | None, after: Negotiation) -> None:
+    """Store the new state with its plan, if it has come to one, and tell each seat what is new for it."""
+    if before:
+        change.require(_AS_READ, negotiation=before.id, version=before.version)
+    standing = after.standing
+    same_turn = before is not None and _turn(before) == _turn(after)
+    still_awaited = set(standing.awaiting) & set(before.standing.awaiting if before and same_turn else ())
+    called = [seat for seat in after.awaited if seat.name not in still_awaited]
+    deadline = change.now + timedelta(seconds=after.turn_seconds) if called else after.deadline
+    shown = standing.proposal
+    after = after.model_copy(
+        update={
+            "version": after.version + 1,
+            "deadline": None if after.ended else deadline,
+            "proposals": after.proposals + ((shown,) if shown and shown not in after.proposals else ()),
+            "plan_id": await adopting.adopt(change, after) if standing.state is State.AGREED else None,
+        }
+    )
+    change.do(_SAVE, negotiation=after)
+    if before:
+        change.outbox.settle(*(digest(after.id, seat.name) for seat in after.seats if seat.name not in still_awaited))
+    if before or after.ended:
+        _log(change, after, ActivityKind.NEGOTIATION_ENDED if after.ended else ActivityKind.NEGOTIATION_MOVED)
+    for seat in after.seats if after.ended else called:
+        change.outbox.to_session_or_person(seat.session_id, seat.person_id, _call(change, after, seat))
+
+
+def _turn(negotiation: Negotiation) -> object:
+    return negotiation.gathering, negotiation.standing.proposal, negotiation.standing.expects
+
+
+def _call(change: Change, negotiation: Negotiation, seat: Seat) -> inbox.Event:
+    about = (negotiation.id, change.now, negotiation.scope)
+    if negotiation.ended:
+        return inbox.event(inbox.Kind.NEGOTIATION_ENDED, *about)
+    kind = inbox.Kind.ISSUES_REQUESTED if negotiation.gathering else inbox.Kind.TURN_REQUESTED
+    proposal, expects = negotiation.standing.proposal, negotiation.standing.expects
+    event = inbox.event(kind, *about, seat=seat.name, proposal=proposal and proposal.number, expects=expects)
+    return event.awaiting(digest(negotiation.id, seat.name))
+
+
+def _log(change: Change, negotiation: Negotiation, kind: ActivityKind) -> None:
+    by = change.caller.person.id if change.caller.key_id else negotiation.person_id
+    change.log(kind, negotiation.id, negotiation.scope, by, room_id=negotiation.room_id)

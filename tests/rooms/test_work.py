@@ -1,0 +1,109 @@
+import asyncio
+
+from mycelium.adapters.client import Rejected
+from tests.support.company import events, refused, rejected, start
+
+
+async def agree(co, pair, wishes, **opening):
+    ana, cy, overlap = pair
+    talk = await co.ana.open_negotiation(ana, overlap_id=overlap, **opening)
+    wanted = [{"issue": issue, "ranking": [option]} for issue, option in wishes.items()]
+    await co.ana.state_preferences(ana, talk.id, wanted, delegate=True)
+    return (await co.cy.state_preferences(cy, talk.id, wanted, delegate=True)).plan
+
+
+def fixed(**decisions):
+    return [{"name": name, "options": [option]} for name, option in decisions.items()]
+
+
+async def test_tasks_follow_the_agreed_order_and_whoever_waits_is_told(co, pair):
+    ana, cy, _ = pair
+    await co.ana.claim_files(ana, ["src/**"])
+    await co.cy.claim_files(cy, ["src/audit.py"])
+    plan = await agree(co, pair, {"Who takes store.py": "ana", "Who takes src/audit.py": "cy", "Who goes first": "ana"})
+
+    first, second = plan.tasks
+    assert [(task.text, task.owner.name) for task in plan.tasks] == [
+        ("Take store.py", "ana"),
+        ("Take src/audit.py", "cy"),
+    ]
+    with rejected("BLOCKED taskId"):
+        await co.cy.claim_task(cy, second.id)
+    with refused("FORBIDDEN"):
+        await co.cy.claim_task(cy, first.id)
+    with refused("FORBIDDEN"):
+        await co.eli.complete_task(first.id)
+
+    for _ in range(2):
+        assert (await co.ana.complete_task(first.id)).done
+
+    assert [event.task.id for event in await events(co.cy, cy, "TaskUnblocked")] == [second.id]
+    assert (await co.cy.claim_task(cy, second.id)).claimed_by.name == "cy"
+
+
+async def test_leases_follow_the_agreement(co, pair):
+    ana, cy, _ = pair
+    await co.ana.claim_files(ana, ["src/**"])
+    await co.cy.claim_files(cy, ["src/audit.py"])
+    outsider = await start(co.eli, "paint the shed")
+
+    await agree(co, pair, {"Who takes store.py": "ana", "Who takes src/audit.py": "cy"})
+
+    async def in_the_way(client, session, path):
+        return [c.lease.session.person.name for c in (await client.claim_files(session, [path])).conflicts]
+
+    assert await in_the_way(co.cy, cy, "src/audit.py") == []
+    assert await in_the_way(co.ana, ana, "src/audit.py") == await in_the_way(co.eli, outsider, "src/audit.py") == ["cy"]
+    assert await in_the_way(co.cy, cy, "src/other.py") == await in_the_way(co.eli, outsider, "store.py") == ["ana"]
+
+
+async def test_one_of_many_claims_an_open_task_until_it_lets_go_or_its_session_ends(co, pair):
+    issues = [{"name": "deploy", "options": ["Monday"], "after": ["test"]}, *fixed(test="by hand")]
+    task, later = (await agree(co, pair, {}, issues=issues)).tasks
+    assert (task.text, later.text) == ("test: by hand", "deploy: Monday")
+    sessions = [await start(co.eli, str(n)) for n in range(5)]
+
+    results = await asyncio.gather(*(co.eli.claim_task(s, task.id) for s in sessions), return_exceptions=True)
+
+    [winner] = [session for session, result in zip(sessions, results, strict=True) if not isinstance(result, Rejected)]
+    await co.eli.end_session(winner)
+    assert (await co.ana.claim_task(pair[0], task.id)).claimed_by.name == "ana"
+    with refused("FORBIDDEN"):
+        await co.eli.release_task(task.id)
+    assert (await co.ana.release_task(task.id)).claimed_by is None
+
+
+async def test_renegotiating_supersedes_the_plan_and_keeps_what_is_finished(co, pair):
+    old = await agree(co, pair, {}, topic="The session store", issues=fixed(schema="v2", store="redis", date="May"))
+    for task in old.tasks[:2]:
+        await co.cy.complete_task(task.id)
+
+    new = await agree(co, pair, {}, topic="A later date", issues=fixed(store="redis", date="June"))
+
+    assert [(task.text, task.done) for task in new.tasks] == [
+        ("schema: v2", True),
+        ("store: redis", True),
+        ("date: June", False),
+    ]
+    [hit] = (await co.eli.recall("The session store")).hits
+    assert (hit.memory.id, hit.skipped[0].memory.id) == (new.memory.id, old.memory.id)
+    with rejected("SUPERSEDED taskId"):
+        await co.cy.complete_task(old.tasks[2].id)
+
+    newcomer = await start(co.eli, "paint the shed", components=["search"])
+    for components in (["auth"], ["auth", "web"]):
+        await co.eli.heartbeat(newcomer, components=components)
+    assert [event.plan.id for event in await events(co.eli, newcomer)] == [new.id]
+
+
+async def test_forgetting_a_plan_takes_its_tasks_and_its_negotiations_text(co, pair, server):
+    word = "xylophonequartz"
+    plan = await agree(co, pair, {word: word}, topic=word, issues=fixed(**{word: word}))
+
+    await co.ana.forget(plan.memory.id)
+
+    assert not [
+        file for file in server.settings.data_dir.rglob("*") if file.is_file() and word.encode() in file.read_bytes()
+    ]
+    assert (await events(co.cy, pair[1], "NegotiationEnded"))[0].negotiation.plan is None
+    assert (await agree(co, pair, {}, issues=fixed(date="May"))).tasks
