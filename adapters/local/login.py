@@ -1,0 +1,50 @@
+"""Which server this user talks to, and with which key."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from mycelium.adapters.local import folders
+
+LOCAL_SERVER = "http://127.0.0.1:8470"
+
+
+class Login(NamedTuple):
+    url: str
+    """The server's base address, without `/graphql`."""
+    key: str
+
+    def __repr__(self) -> str:
+        return f"Login(url={self.url!r})"
+
+
+def path() -> Path:
+    return folders.config_dir() / "login.json"
+
+
+def load() -> Login | None:
+    """None without a key. MYCELIUM_URL and MYCELIUM_KEY win over the saved file, and a damaged file counts as none."""
+    saved = _saved()
+    url, key = (os.environ.get(f"MYCELIUM_{name.upper()}", "").strip() or saved.get(name) for name in ("url", "key"))
+    return Login(_base(url or LOCAL_SERVER), key) if key else None
+
+
+def save(url: str, key: str) -> None:
+    folders.write_private(path(), json.dumps({"url": _base(url), "key": key.strip()}, indent=2) + "\n")
+
+
+def forget() -> None:
+    path().unlink(missing_ok=True)
+
+
+def _saved() -> dict[str, str]:
+    try:
+        saved = json.loads(path().read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {name: value for name, value in saved.items() if isinstance(value, str)} if isinstance(saved, dict) else {}
+
+
+def _base(url: str) -> str:
+    return url.strip().rstrip("/").removesuffix("/graphql")
