@@ -17,10 +17,6 @@ async def ana(co):
     return co.ana
 
 
-async def room(client, name, settings):
-    await client.execute(f'mutation {{ createRoom(input: {{name: "{name}", {settings}}}) {{ receipt {{ id }} }} }}')
-
-
 async def recalled(client, text=ASKED):
     return [hit.memory.solution for hit in (await client.recall(text)).hits]
 
@@ -107,15 +103,16 @@ async def test_recall_finds_only_the_current_version(co, ana):
     assert await recalled(co.eli) == await ana.search_notes("hall", ASKED) == []
 
 
-async def test_a_room_can_keep_its_notes_out_of_recall(co):
-    await room(co.ana, "quiet", "recallable: false")
+@pytest.mark.parametrize("visibility", ["ORG", "TEAM", "PRIVATE"])
+async def test_a_room_can_keep_its_notes_out_of_recall(co, visibility):
+    await co.ana.create_room("quiet", visibility=visibility, recallable=False)
     await co.ana.write_note("quiet", "decisions/api", STYLE)
     assert await recalled(co.ana) == []
-    assert [hit.note.text for hit in await co.eli.search_notes("quiet", ASKED)] == [STYLE]
+    assert [hit.note.text for hit in await co.ana.search_notes("quiet", ASKED)] == [STYLE]
 
 
 async def test_notes_are_as_hidden_as_their_room(co):
-    await room(co.ana, "ours", "visibility: TEAM")
+    await co.ana.create_room("ours", visibility="TEAM")
     await co.ana.write_note("ours", "decisions/api", STYLE)
     assert (await recalled(co.ben), await recalled(co.cy)) == ([STYLE], [])
     assert await co.cy.note("ours", "decisions/api") is None

@@ -31,6 +31,8 @@ from mycelium.rooms import rooms
 from mycelium.rooms.rooms import KnownRoom, Room
 from mycelium.scrub import clean, scrub
 
+_UNLISTED = "unlisted"
+"""A scope that nobody holds. Recall passes over the phrasings that have it, and only `search` reaches them."""
 _PASSAGE = 500
 """About what the embedding reads, in characters."""
 _MOST_PASSAGES = 24
@@ -209,11 +211,10 @@ async def write_note(change: Change, command: WriteNote) -> Result:
         supersedes_ids=tuple(previous.id for previous in await _retire(change, old)),
         **origin(change.caller.person, room.scope, ()),
     )
-    # Nobody holds a room's id as a scope, so only `search` reaches the phrasings that have it.
-    await store(change, [Draft(memory, ("text",), phrasing_scope=None if room.recallable else room.id)])
+    await store(change, [Draft(memory, ("text",), phrasing_scope=None if room.recallable else _UNLISTED)])
     passages = textwrap.wrap(text[_PASSAGE:], max(_PASSAGE, len(text) // _MOST_PASSAGES))
     vectors = await change.caller.services.embedder.many(passages) if passages else []
-    phrasings.add(change, [phrasings.passage(memory, p, room.id, v) for p, v in zip(passages, vectors, strict=True)])
+    phrasings.add(change, [phrasings.passage(memory, p, _UNLISTED, v) for p, v in zip(passages, vectors, strict=True)])
     return _save(change, command, old, memory.id)
 
 
