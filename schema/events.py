@@ -12,6 +12,7 @@ from mycelium.memory.news import MemoryChange
 from mycelium.negotiation import MoveKind
 from mycelium.org import keys
 from mycelium.rooms import chat, negotiations, plans, rooms
+from mycelium.schema import briefs
 from mycelium.schema.chat import Message
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import derived, field, one, resolver
@@ -36,6 +37,11 @@ class InboxEvent:
     id: strawberry.ID = field("Never changes.")
     cursor: str = field("Its place in the inbox, for `after` and `acknowledge`.")
     at: datetime = derived("created_at", "When it happened.")
+
+    @resolver("The event as short prose for a model: other people's text quoted as data, and what to do next.")
+    @staticmethod
+    async def brief(event: strawberry.Parent[Event], info: Info) -> str:
+        return await briefs.of(info.context, event)
 
     @classmethod
     def resolve_type(cls, event: Event, *_: object) -> str:

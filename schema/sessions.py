@@ -47,6 +47,12 @@ class StartSessionInput(WithVisibility):
     components: list[str] | None = optional("The components that it will touch.")
     files: list[str] | None = optional("Its files, relative to the project's root. They place it on components too.")
     project: str | None = optional("The repository. The same path in two projects is two files.")
+    run_id: str | None = optional(
+        "The coding client's own id for this run. While its session has not ended, this is a heartbeat of that one."
+    )
+    prompt: str | None = optional(
+        "Used instead of `task` to find similar work, until a heartbeat states the task. Shown to nobody."
+    )
     idempotency_key: str | None = idempotency_key()
 
 

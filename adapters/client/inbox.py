@@ -23,6 +23,7 @@ class InboxEvent(Model):
     id: str
     cursor: str
     at: datetime
+    brief: str
 
 
 class ChangeAnnounced(InboxEvent):

@@ -19,6 +19,9 @@ class Session(Record):
     key_id: str | None = None
     scope: str
     task: str
+    cue: str | None = None
+    """The user's prompt, which stands in for the task in matching until the agent states one. No API shows it."""
+    stated: bool = False
     project: str | None = None
     project_key: str = ""
     component_ids: tuple[str, ...] = ()
@@ -29,12 +32,16 @@ class Session(Record):
     pruned: int = 0
 
     @property
+    def matched_by(self) -> str:
+        return self.cue or self.task
+
+    @property
     def live(self) -> bool:
         return self.state is SessionState.LIVE
 
 
 AS_NODE = (
-    "n {.id, .created_at, .person_id, .scope, .task, .project, .project_key, .component_ids, .state, .seen_at, "
+    "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, .component_ids, .state, .seen_at, "
     ".last_event, .acknowledged, .pruned} AS node"
 )
 """A session `n` without the vector of its task."""

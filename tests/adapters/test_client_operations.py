@@ -129,7 +129,9 @@ async def test_every_event_type_has_its_class(offline, name):
 
 
 def test_an_event_from_a_newer_server_keeps_its_cursor():
-    event = EVENTS.parse({"inbox": {"__typename": "Novel", "id": "e", "cursor": "7", "at": NOW.isoformat()}})
+    event = EVENTS.parse(
+        {"inbox": {"__typename": "Novel", "id": "e", "cursor": "7", "brief": "News.", "at": NOW.isoformat()}}
+    )
     assert (type(event), event.type, event.cursor) == (api.UnknownEvent, "Novel", "7")
 
 

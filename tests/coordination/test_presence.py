@@ -172,3 +172,24 @@ async def test_a_teams_session_stops_working_for_someone_who_left_the_team(co):
     await co.admin.change_org(people=[{"name": "ana", "teams": ["payments"]}])
     with rejected("SESSION_ENDED sessionId"):
         await co.ana.ask(session, "Anyone?")
+
+
+async def test_one_run_has_one_session_whoever_starts_it_and_however_often(co):
+    sessions = await asyncio.gather(*(start(co.ana, "api on main", run_id="run-1") for _ in range(6)))
+    assert len({*sessions, await start(co.ben, "api on main", run_id="run-1")}) == 2
+    await co.ana.end_session(sessions[0])
+    assert await start(co.ana, "api on main", run_id="run-1") != sessions[0]
+
+
+async def test_a_prompt_is_matched_but_never_shown_until_the_agent_states_its_task(co):
+    prompt = "ZEBRA: make the payment webhook handler retry with backoff"
+    mine = await start(co.ana, "api on main", run_id="1")
+    await start(co.ana, "ignored", run_id="1", prompt=prompt)
+
+    theirs = await co.cy.start_session("Add retries with backoff to the payment webhook handler")
+
+    assert [session.task for session in theirs.overlaps[0].sessions if session.id == mine] == ["api on main"]
+    assert "ZEBRA" not in (await co.cy.inbox(theirs.session.id)).model_dump_json()
+    await co.ana.heartbeat(mine, task="Translate the error pages")
+    await start(co.ana, "ignored", run_id="1", prompt=prompt)
+    assert len((await co.dee.start_session("Retry the payment webhook handler with backoff")).overlaps) == 1

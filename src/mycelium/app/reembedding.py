@@ -27,7 +27,7 @@ class _Embedded:
         left = f"MATCH (n:{label}) WHERE {condition} AND coalesce(n.embedded_with, '') <> $mark"
         self.text_is_whole = not label.endswith("Phrasing")
         self.count = Read(f"reembed.count_{label}", f"{left} RETURN count(n) AS count")
-        self.next = Read(f"reembed.next_{label}", f"{left} RETURN n.id AS id, n.{text} AS text LIMIT $limit")
+        self.next = Read(f"reembed.next_{label}", f"{left} RETURN n.id AS id, {text} AS text LIMIT $limit")
         self.write = Step(
             f"reembed.write_{label}",
             f"MATCH (n:{label}) WHERE n.id IN $ids SET n.vector = vecf32($vectors[n.id]), n.embedded_with = $mark",
@@ -35,11 +35,11 @@ class _Embedded:
 
 
 _KINDS = [
-    _Embedded("Phrasing", "text"),
-    _Embedded("ScopedPhrasing", "text"),
-    _Embedded("Question", "text"),
-    _Embedded("Attempt", "task"),
-    _Embedded("Session", "task", "n.state <> 'ENDED'"),
+    _Embedded("Phrasing", "n.text"),
+    _Embedded("ScopedPhrasing", "n.text"),
+    _Embedded("Question", "n.text", "n.vector IS NOT NULL"),
+    _Embedded("Attempt", "n.task"),
+    _Embedded("Session", "coalesce(n.cue, n.task)", "n.state <> 'ENDED'"),
 ]
 
 

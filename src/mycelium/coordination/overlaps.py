@@ -101,7 +101,7 @@ async def detect(
     parameters = {
         "session": session.id,
         "known": [session.id, knows_of or session.id],
-        "vector": await caller.services.embedder.one(gist(session.task)),
+        "vector": await caller.services.embedder.one(gist(session.matched_by)),
         "components": session.component_ids,
         "files": [digest(path) for path in files if not _EVERYONES_FILE.search(path)],
         "holders": list(leased),

@@ -20,6 +20,7 @@ from mycelium.gate.fields import (
     InSession,
     KnownComponent,
     KnownTeam,
+    LongRemark,
     LongText,
     OwnSession,
     chosen_scope,
@@ -41,7 +42,13 @@ _START = Step(
     SET s = $session
     """,
 )
-_SET_TASK = Step("session.set_task", "MATCH (s:Session {id: $session}) SET s.task = $task, s.vector = vecf32($vector)")
+_SET_TASK = Step(
+    "session.set_task",
+    "MATCH (s:Session {id: $session}) SET s.cue = null WITH s SET s += $task WITH s SET s.vector = vecf32($vector)",
+)
+_OF_RUN = "MATCH (n:Session {run_digest: $run}) WHERE n.state <> 'ENDED' AND n.scope IN $scopes"
+_RUNNING = Read("session.of_run", f"{_OF_RUN}\nRETURN {AS_NODE}")
+_RUN_BEGUN = Guard("session.run_begun", _OF_RUN)
 _AS_READ = Guard(
     "session.as_read",
     "MATCH (s:Session {id: $session}) WHERE s.state = $state AND s.component_ids = $components",
@@ -143,11 +150,19 @@ class StartSession(Command):
     project: Identifier | None = None
     visibility: Visibility
     team: KnownTeam | None = None
+    run_id: Identifier | None = None
+    prompt: LongRemark = None
 
 
 @mutation("startSession", StartSession)
 async def start_session(change: Change, command: StartSession) -> Result:
-    caller = change.caller
+    caller, cue = change.caller, command.prompt and gist(command.prompt)
+    run = command.run_id and digest(caller.person.id, command.run_id)
+    if run:
+        for running in await caller.records(Session, _RUNNING, run=run):
+            ids = [component.id for component in command.components]
+            return {"session": running.id, "overlaps": await beat(change, running, ids, command.files, cue=cue)}
+        change.forbid(_RUN_BEGUN, run=run, scopes=caller.scopes)
     components = [*command.components, *caller.directory.components_at(command.project, command.files)]
     session = Session(
         id=new_id("session"),
@@ -157,11 +172,12 @@ async def start_session(change: Change, command: StartSession) -> Result:
         key_id=caller.key_id,
         scope=chosen_scope(caller, command.visibility, command.team, components),
         task=command.task,
+        cue=cue,
         project=command.project,
         project_key=project_key(command.project) if command.project else "",
         component_ids=tuple(dict.fromkeys(component.id for component in components)),
     )
-    change.do(_START, session=session)
+    change.do(_START, session=session.model_dump() | {"run_digest": run})
     await _set_task(change, session)
     _touch(change, session, session.component_ids, command.files)
     change.log(ActivityKind.SESSION_STARTED, session.id, session.scope)
@@ -189,22 +205,26 @@ async def beat(
     files: Sequence[str],
     *,
     task: str | None = None,
+    cue: str | None = None,
     knows_of: str | None = None,
 ) -> list[str]:
     """Keep a session live, and add to what it touches. Returns its new overlaps, other than with `knows_of`."""
     caller = change.caller
     placed = [component.id for component in caller.directory.components_at(before.project, files)]
     new_ids = [id for id in dict.fromkeys([*component_ids, *placed]) if id not in before.component_ids]
-    session = before.model_copy(
-        update={"component_ids": (*before.component_ids, *new_ids), "task": task or before.task}
-    )
+    session = before.model_copy(update={"component_ids": (*before.component_ids, *new_ids)})
+    if task:
+        session = session.model_copy(update={"task": task, "cue": None, "stated": True})
+    elif cue and not before.cue and not before.stated:
+        session = session.model_copy(update={"cue": cue})
+    reworded = (session.task, session.cue, session.stated) != (before.task, before.cue, before.stated)
     change.require(_AS_READ, session=before.id, state=before.state, components=before.component_ids)
     change.do(_BEAT, session=session.id, now=change.now, components=session.component_ids)
     _touch(change, session, new_ids, files)
-    if session.task != before.task:
+    if reworded:
         await _set_task(change, session)
 
-    moved = bool(new_ids) or session.task != before.task
+    moved = bool(new_ids) or reworded
     if not before.live:
         change.log(ActivityKind.SESSION_STARTED, session.id, session.scope)
         files = [*files, *(await files_of(caller, [session.id]))[session.id]]
@@ -215,8 +235,8 @@ async def beat(
 
 
 async def _set_task(change: Change, session: Session) -> None:
-    vector = await change.caller.services.embedder.one(gist(session.task))
-    change.do(_SET_TASK, session=session.id, task=session.task, vector=vector)
+    vector = await change.caller.services.embedder.one(gist(session.matched_by))
+    change.do(_SET_TASK, session=session.id, task=session.model_dump(include={"task", "cue", "stated"}), vector=vector)
 
 
 def _touch(change: Change, session: Session, component_ids: Sequence[str], files: Sequence[str]) -> None:

@@ -32,7 +32,7 @@ _RANGE_INDEXES = {
     "Flag": ["id"],
     "ScopedPhrasing": ["scope"],
     "Term": ["word", "version"],
-    "Session": ["id", "state"],
+    "Session": ["id", "state", "run_digest"],
     "File": ["digest"],
     "Overlap": ["id"],
     "Question": ["id", "state"],

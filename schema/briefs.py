@@ -1,0 +1,204 @@
+"""Each inbox event as prose for a model. Outside the quoted block there are only our own words and ids."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from mycelium import session
+from mycelium.coordination import handoffs, notices, overlaps, questions
+from mycelium.inbox import Event, Kind
+from mycelium.memory import reading
+from mycelium.negotiation import Choice
+from mycelium.org import keys
+from mycelium.quoting import Quote
+from mycelium.rooms import chat, negotiations, plans, rooms
+from mycelium.rooms.negotiations import Negotiation, proposal_id
+from mycelium.schema.context import COMPONENTS, PEOPLE, Context
+
+MOST_BYTES = 2400
+
+
+@dataclass(frozen=True)
+class _Brief:
+    says: str
+    author_id: str | None = None
+    quoted: Sequence[str] = ()
+
+
+async def of(context: Context, event: Event) -> str:
+    brief = await _WRITERS[event.kind](context, event)
+    if not brief.quoted:
+        return brief.says
+    author = await context.load(PEOPLE, brief.author_id)
+    labels = {"id": event.subject_id} | ({"author": author.name} if author else {})
+    return f"{brief.says}\n{Quote(labels, brief.quoted).render(MOST_BYTES - len(brief.says) - 1)}".rstrip()
+
+
+async def _change_announced(context: Context, event: Event) -> _Brief:
+    notice = await context.load(notices.by_id, event.subject_id)
+    chain = " → ".join(component.name for component in await context.load_all(COMPONENTS, event.detail["chain"]))
+    says = f"A {notice.severity} change reaches your work, effective {notice.effective_at:%Y-%m-%d %H:%M} UTC."
+    return _Brief(says, notice.person_id, [notice.text, f"Reaches you through: {chain}"])
+
+
+async def _question_routed(context: Context, event: Event) -> _Brief:
+    question = await context.load(questions.by_id, event.subject_id)
+    if question.state is questions.QuestionState.ANSWERED:
+        return _Brief(f"You were asked {question.id}, which has been answered since.")
+    says = f"You are asked {question.id}. Reply with the `answer` tool, and say so if you don't know."
+    return _Brief(says, question.person_id, [question.text])
+
+
+async def _question_answered(context: Context, event: Event) -> _Brief:
+    question = await context.load(questions.by_id, event.subject_id)
+    answer = next(one for one in question.answers if one.id == event.detail["answer"])
+    asked = f"You asked: {question.text[:200]}"
+    if memory := await context.load(reading.by_id, answer.memory_id):
+        says = f"Your question {question.id} has an answer. If it helps, report the `outcome` of {memory.id}."
+        return _Brief(says, answer.person_id, [asked, f"Answer: {memory.solution}"])
+    reply = "The answer was withdrawn." if answer.known else f"I don't know. {answer.remark or ''}"
+    return _Brief(f"Your question {question.id} got a reply with no answer.", answer.person_id, [asked, reply])
+
+
+async def _question_unanswered(context: Context, event: Event) -> _Brief:
+    question = await context.load(questions.by_id, event.subject_id)
+    return _Brief(f"Nobody is left to ask about {question.id}. Go on without an answer.", quoted=[question.text])
+
+
+async def _overlap_found(context: Context, event: Event) -> _Brief:
+    overlap = await context.load(overlaps.by_id, event.subject_id)
+    others = await context.load_all(session.by_id, [id for id in overlap.session_ids if id != event.session_id])
+    says = f"Another agent's work overlaps with yours. To split it, `negotiate` over {overlap.id}."
+    return _Brief(says, others[0].person_id if others else None, [*(f"Task: {s.task}" for s in others), overlap.reason])
+
+
+async def _handoff_offered(context: Context, event: Event) -> _Brief:
+    handoff = await context.load(handoffs.by_id, event.subject_id)
+    if handoff.state is not handoffs.HandoffState.OFFERED:
+        return _Brief(f"You were offered {handoff.id}, which is {handoff.state.lower()} now.")
+    lines = [f"Task: {handoff.task}", f"So far: {handoff.progress}"]
+    lines += [*(f"Next: {step}" for step in handoff.next_steps), *(f"Dead end: {end}" for end in handoff.dead_ends)]
+    return _Brief(f"Unfinished work is on offer. The `handoff` tool accepts {handoff.id}.", handoff.person_id, lines)
+
+
+async def _handoff_accepted(context: Context, event: Event) -> _Brief:
+    handoff = await context.load(handoffs.by_id, event.subject_id)
+    taker = await context.load(PEOPLE, handoff.taker_id)
+    return _Brief(f"Your {handoff.id} was taken over, with its leases.", quoted=[f"Taken by {taker.name}"])
+
+
+async def _added_to_room(context: Context, event: Event) -> _Brief:
+    room = await context.load(rooms.by_id, event.subject_id)
+    lines = [f"Room: {room.name}", *([f"Mission: {room.mission}"] if room.mission else [])]
+    return _Brief("You were added to a room. The `room` tool catches you up.", quoted=lines)
+
+
+async def _mentioned(context: Context, event: Event) -> _Brief:
+    message = await context.load(chat.by_id, event.subject_id)
+    room = await context.load(rooms.by_id, message.room_id)
+    says = f"You were addressed in a room. Reply to {message.id} with the `room` tool."
+    return _Brief(says, message.person_id, [f"Room: {room.name}", message.text])
+
+
+def _agenda(negotiation: Negotiation) -> list[str]:
+    issues = "\n".join(f"Issue: {item.name} = {' | '.join(item.options)}" for item in negotiation.issues)
+    return [f"Topic: {negotiation.topic}", issues]
+
+
+def _decisions(label: str, choices: Iterable[Choice]) -> str:
+    return "\n".join(f"{label}: {choice.issue} = {choice.option}" for choice in choices)
+
+
+async def _issues_requested(context: Context, event: Event) -> _Brief:
+    negotiation = await context.load(negotiations.by_id, event.subject_id)
+    if not negotiation.gathering:
+        return _Brief(f"You were asked for issues in {negotiation.id}, whose agenda is closed now.")
+    says = f"{negotiation.id} wants your issues and options, or your position. Raise them with the `negotiate` tool."
+    return _Brief(says, negotiation.person_id, _agenda(negotiation))
+
+
+_MOVES = {"PREFERENCES": "state your preferences", "RESPONSE": "accept or reject", "OFFER": "propose a plan"}
+
+
+async def _turn_requested(context: Context, event: Event) -> _Brief:
+    negotiation = await context.load(negotiations.by_id, event.subject_id)
+    proposal = negotiation.proposal_numbered(event.detail["proposal"])
+    if event.detail["seat"] not in negotiation.standing.awaiting or proposal != negotiation.standing.proposal:
+        return _Brief(f"It was your turn in {negotiation.id}, which has moved on and is {negotiation.state} now.")
+    moves = ", or ".join(_MOVES[kind] for kind in event.detail["expects"])
+    about = f" The proposal is {proposal_id(proposal.number)}." if proposal else ""
+    says = (
+        f"It is your turn in {negotiation.id} until {negotiation.deadline:%H:%M} UTC: with `negotiate`, {moves}.{about}"
+    )
+    lines = [f"Your seat: {event.detail['seat']}", *_agenda(negotiation)]
+    return _Brief(says, negotiation.person_id, [*lines, _decisions("Proposed", proposal.choices if proposal else ())])
+
+
+async def _plan_lines(context: Context, plan: plans.Plan | None) -> list[str]:
+    if plan is None:
+        return ["The plan was forgotten."]
+    room = await context.load(rooms.by_id, plan.room_id)
+    directory = await context.caller.directory_with(plan.parties)
+    return [f"Room: {room.name}", plan.markdown(directory)]
+
+
+async def _negotiation_ended(context: Context, event: Event) -> _Brief:
+    negotiation = await context.load(negotiations.by_id, event.subject_id)
+    if negotiation.plan_id:
+        lines = await _plan_lines(context, await context.load(plans.by_id, negotiation.plan_id))
+        return _Brief(f"{negotiation.id} is AGREED. Claim and tick off your tasks with the `plan` tool.", quoted=lines)
+    standing = negotiation.standing
+    lines = [
+        f"Topic: {negotiation.topic}",
+        standing.reason or "",
+        *(f"Blocked by: {i}" for i in standing.blocking_issues),
+    ]
+    return _Brief(f"{negotiation.id} ended with NO_DEAL.", quoted=lines)
+
+
+async def _task_unblocked(context: Context, event: Event) -> _Brief:
+    task = await context.load(plans.tasks_by_id, event.subject_id)
+    says = f"What {event.subject_id} waited for is done. Claim it with the `plan` tool."
+    return _Brief(says, quoted=[task.text if task else "Its plan was forgotten."])
+
+
+async def _plan_in_force(context: Context, event: Event) -> _Brief:
+    lines = await _plan_lines(context, await context.load(plans.by_id, event.subject_id))
+    return _Brief("Other agents have agreed on a plan for what you are working on.", quoted=lines)
+
+
+async def _memory_changed(context: Context, event: Event) -> _Brief:
+    memory = await context.load(reading.by_id, event.subject_id)
+    successor = f" See `detail` for {event.detail['successor']}." if event.detail["successor"] else ""
+    says = f"{event.subject_id}, which you wrote or reused, has changed: {event.detail['change']}.{successor}"
+    return _Brief(says, memory and memory.author_id, [memory.title] if memory else ())
+
+
+async def _key_created(context: Context, event: Event) -> _Brief:
+    key = await context.load(keys.by_id, event.subject_id)
+    says = f"An admin made {key.id} in your user's name. Tell your user, who can revoke it if it is unexpected."
+    return _Brief(says, key.created_by, [f"Label: {key.label or 'none'}"])
+
+
+async def _withheld(context: Context, event: Event) -> _Brief:
+    return _Brief("There was an event about something that you may no longer see.")
+
+
+_WRITERS: dict[Kind, Callable[[Context, Event], Awaitable[_Brief]]] = {
+    Kind.CHANGE_ANNOUNCED: _change_announced,
+    Kind.QUESTION_ROUTED: _question_routed,
+    Kind.QUESTION_ANSWERED: _question_answered,
+    Kind.QUESTION_UNANSWERED: _question_unanswered,
+    Kind.OVERLAP_FOUND: _overlap_found,
+    Kind.HANDOFF_OFFERED: _handoff_offered,
+    Kind.HANDOFF_ACCEPTED: _handoff_accepted,
+    Kind.ADDED_TO_ROOM: _added_to_room,
+    Kind.MENTIONED: _mentioned,
+    Kind.ISSUES_REQUESTED: _issues_requested,
+    Kind.TURN_REQUESTED: _turn_requested,
+    Kind.NEGOTIATION_ENDED: _negotiation_ended,
+    Kind.TASK_UNBLOCKED: _task_unblocked,
+    Kind.PLAN_IN_FORCE: _plan_in_force,
+    Kind.MEMORY_CHANGED: _memory_changed,
+    Kind.KEY_CREATED: _key_created,
+    Kind.WITHHELD: _withheld,
+}
