@@ -51,7 +51,7 @@ class Target:
 
     def __rich__(self) -> Text:
         verdict = ("met   ", "bold green") if self.met else ("missed", "bold red")
-        goal = f"{self.relation} {self.bound:.2f}"
+        goal = f"{self.relation} {self.bound:g}"
         return Text.assemble(verdict, f" {self.measure}: {self.estimate.value:.3f} (target: {goal})")
 
 

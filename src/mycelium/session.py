@@ -41,8 +41,8 @@ class Session(Record):
 
 
 AS_NODE = (
-    "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, .component_ids, .state, .seen_at, "
-    ".last_event, .acknowledged, .pruned} AS node"
+    "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, "
+    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned} AS node"
 )
 """A session `n` without the vector of its task."""
 

@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from mycelium.adapters.client import Client, Rejected
+from mycelium.rooms import turns
 from tests.support.company import Company, events, rejected, start
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, ServerProcess
 
@@ -135,3 +136,15 @@ async def test_a_negotiation_whose_server_is_killed_finishes_on_another_worker(t
                 assert await cy.negotiation(talk.id) == talk
                 done = await cy.respond(seats[1][1], talk.id, talk.proposal.id, "ACCEPT")
     assert (done.state, len(done.plan.tasks)) == ("AGREED", 2)
+
+
+async def test_a_negotiation_whose_protocol_is_gone_says_so_and_ends_at_its_deadline(co, server, monkeypatch):
+    talk, [(_, ana), _] = await seat(co, ["ana", "cy"])
+    monkeypatch.setattr(turns, "protocols", dict)
+
+    with rejected("PROTOCOL_FAULT "):
+        await co.ana.state_preferences(ana, talk.id, REDIS)
+    await server.later(timedelta(seconds=90), co.slug)
+
+    ended = await co.ana.negotiation(talk.id)
+    assert (ended.state, "no longer installed" in ended.reason) == ("NO_DEAL", True)

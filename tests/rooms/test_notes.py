@@ -133,3 +133,15 @@ async def test_forgetting_erases_a_version_and_the_key_stays_usable(ana):
     assert (await ana.note("hall", "log/x"), (await ana.notes("hall")).nodes) == (None, [])
     await ana.write_note("hall", "log/x", "Three")
     assert [version.text for version in (await ana.note_history("hall", "log/x")).nodes] == ["Three", None, None]
+
+
+async def test_neither_amending_nor_learning_gets_around_the_room(co):
+    await co.ana.create_room("quiet", recallable=False)
+    await co.ana.write_note("quiet", "decisions/store", "Sessions move to Redis", expected_version=0)
+    [memory] = (await co.ana.memories()).nodes
+
+    with rejected("INVALID memoryId"):
+        await co.ana.amend(memory.id, solution="Sessions stay")
+    await co.cy.report_outcome(memory.id, True, wordings=["where do sessions move"])
+
+    assert (await co.cy.recall("where do sessions move")).hits == []

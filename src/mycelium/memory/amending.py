@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mycelium import limits
 from mycelium.caller import Caller
-from mycelium.errors import Forbidden
+from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import LongText, Remark
 from mycelium.graph import Packed, Read, Record, Step
@@ -65,6 +65,8 @@ async def amend(change: Change, command: Amend) -> Result:
     old = command.memory
     if old.author_id != change.caller.person.id:
         raise Forbidden("Only its author may amend a memory. Supersede it, or flag it for an admin.")
+    if old.room_id:
+        raise Rejected.at("memoryId", message="This belongs to a room. Use `writeNote`, or renegotiate the plan.")
     texts = {"problem": command.problem or old.problem, "solution": command.solution or old.solution}
     lessons = old.lessons
     if command.lessons is not None:  # One that stays as it was keeps its age, and with that its evidence.

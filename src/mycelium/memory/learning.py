@@ -10,7 +10,7 @@ from mycelium.graph import Read, Record, Step, Transaction
 from mycelium.ids import new_id
 from mycelium.memory import phrasings
 from mycelium.memory.gist import gist
-from mycelium.memory.records import Memory
+from mycelium.memory.records import Memory, MemoryKind
 from mycelium.session import Session
 from mycelium.visibility import narrowest
 
@@ -61,6 +61,8 @@ async def note_search(caller: Caller, session: Session, text: str, found_ids: Se
 
 async def confirm(change: Change, memory: Memory, session: Session | None, named: Sequence[str] | None) -> None:
     """Learn the wordings that the caller names or, with none named, the session's own that were about this memory."""
+    if memory.room_id and memory.kind is MemoryKind.NOTE:  # Its room decides whether recall may find it.
+        return
     caller, embedder = change.caller, change.caller.services.embedder
     noted = await caller.records(Wording, _NOTED, session=session.id, limit=_CONSIDERED) if session else []
 

@@ -79,6 +79,8 @@ class Memory(Record):
     author_id: str
     team_id: str | None = None
     session_id: str | None = None
+    room_id: str | None = None
+    """Set for a room's note or plan, which changes only through the room."""
     project: str | None = None
     component_ids: tuple[str, ...] = ()
     category: str | None = None

@@ -63,6 +63,7 @@ async def adopt(change: Change, negotiation: Negotiation) -> str:
         id=plan.memory_id,
         created_at=change.now,
         kind=MemoryKind.PLAN,
+        room_id=plan.room_id,
         problem=plan.topic,
         solution=plan.markdown(directory)
         + account(negotiation.table.issues, standing.agreement or (), standing.alternatives, agreed_by),

@@ -116,9 +116,7 @@ def with_issues(negotiation: Negotiation, issues: Sequence[Item]) -> Negotiation
 
 async def close(change: Change, negotiation: Negotiation) -> Negotiation:
     if not negotiation.issues:
-        seats = tuple(seat.name for seat in negotiation.seats)
-        standing = Standing(state=State.NO_DEAL, bound=seats, reason="Nobody raised an issue.")
-        return negotiation.model_copy(update={"gathering": False, "standing": standing})
+        return turns.abandoned(negotiation, "Nobody raised an issue.")
     stated = [
         StatePreferences(seat=seat.name, issues=agenda.preferences_in(seat.position, negotiation.issues))
         for seat in negotiation.seats

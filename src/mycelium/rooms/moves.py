@@ -111,21 +111,18 @@ async def enforce_deadlines(janitor: Caller) -> None:
     async def enforce(id: str, change: Change) -> None:
         for before in (await negotiations.by_id(change.caller, [id])).values():
             if before.deadline and before.deadline <= change.now:
-                if before.gathering:
-                    after = await gathering.close(change, before)
-                else:
-                    after = await turns.play(
-                        change, before, [Timeout(seats=before.standing.awaiting, go_on=before.go_on)]
-                    )
-                await turns.save(change, before, after)
+                await turns.save(change, before, await _after_silence(change, before))
 
-    failures = []
     for row in await janitor.read(_OVERDUE):
-        try:
-            await transact(
-                "enforce a deadline", replace(janitor, lent_scopes=(row["scope"],)), partial(enforce, row["id"])
-            )
-        except Exception as error:  # One broken plugin must not hold up the other negotiations.
-            failures.append(error)
-    if failures:
-        raise failures[0]
+        await transact("enforce a deadline", replace(janitor, lent_scopes=(row["scope"],)), partial(enforce, row["id"]))
+
+
+async def _after_silence(change: Change, negotiation: Negotiation) -> Negotiation:
+    try:
+        if negotiation.gathering:
+            return await gathering.close(change, negotiation)
+        return await turns.play(
+            change, negotiation, [Timeout(seats=negotiation.standing.awaiting, go_on=negotiation.go_on)]
+        )
+    except Rejected as refusal:  # Even a broken protocol must come to an end.
+        return turns.abandoned(negotiation, f"The deadline passed. {refusal.errors[0].message}")

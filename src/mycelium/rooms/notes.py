@@ -206,6 +206,7 @@ async def write_note(change: Change, command: WriteNote) -> Result:
         id=new_id("memory"),
         created_at=change.now,
         kind=MemoryKind.NOTE,
+        room_id=room.id,
         problem=f"{key}\n{text[:_PASSAGE]}",
         solution=text,
         supersedes_ids=tuple(previous.id for previous in await _retire(change, old)),

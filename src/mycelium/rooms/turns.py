@@ -1,6 +1,7 @@
 """Taking a negotiation from one state to the next. The graph holds all of it, so any worker can take the next step."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -9,15 +10,28 @@ from pydantic import Field
 
 from mycelium import inbox, session
 from mycelium.activity import ActivityKind
-from mycelium.errors import Forbidden, InputError, Rejected, Unavailable
+from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Command
 from mycelium.gate.fields import OwnSession
 from mycelium.graph import Guard, Step
 from mycelium.ids import digest
-from mycelium.negotiation import Invalid, Move, Protocol, State, Timeout, advance, opening, protocols
+from mycelium.negotiation import (
+    Invalid,
+    Move,
+    Protocol,
+    ProtocolFault,
+    Standing,
+    State,
+    Timeout,
+    advance,
+    opening,
+    protocols,
+)
 from mycelium.rooms import adopting
 from mycelium.rooms.negotiations import KnownNegotiation, Negotiation, Seat, sealed_log
 from mycelium.visibility import ORG
+
+log = logging.getLogger(__name__)
 
 _ADD = Step(
     "negotiation.add",
@@ -48,11 +62,14 @@ def refereed() -> Iterator[None]:
         yield
     except Invalid as invalid:
         raise Rejected(*(InputError(p.code, p.path, p.message) for p in invalid.problems)) from invalid
+    except ProtocolFault as fault:
+        log.error("%s", fault)
+        raise Rejected.at(code="PROTOCOL_FAULT", message=f"{fault} Tell whoever runs the server.") from fault
 
 
 def protocol_of(negotiation: Negotiation) -> Protocol:
     if (protocol := protocols().get(negotiation.protocol)) is None:
-        raise Unavailable(f"The protocol {negotiation.protocol!r} is not installed on this server.")
+        raise ProtocolFault(f"The protocol {negotiation.protocol!r} is no longer installed.")
     return protocol
 
 
@@ -88,6 +105,11 @@ def create(change: Change, negotiation: Negotiation) -> None:
     _log(change, negotiation, ActivityKind.NEGOTIATION_OPENED)
 
 
+def abandoned(negotiation: Negotiation, reason: str) -> Negotiation:
+    standing = Standing(state=State.NO_DEAL, bound=tuple(seat.name for seat in negotiation.bound), reason=reason)
+    return negotiation.model_copy(update={"gathering": False, "standing": standing})
+
+
 async def begin(negotiation: Negotiation) -> Negotiation:
     """Close the agenda, and let the protocol say who moves first."""
     with refereed():
@@ -97,12 +119,14 @@ async def begin(negotiation: Negotiation) -> Negotiation:
 
 async def play(change: Change, negotiation: Negotiation, moves: Sequence[Move]) -> Negotiation:
     """Log these moves, and those that delegates make in reply."""
-    log = await sealed_log(change.caller, negotiation) if negotiation.logged else []
+    history = await sealed_log(change.caller, negotiation) if negotiation.logged else []
     standing = negotiation.standing
     for move in moves:
         with refereed():
-            made, standing = await asyncio.to_thread(advance, protocol_of(negotiation), negotiation.table, log, move)
-        log += made
+            made, standing = await asyncio.to_thread(
+                advance, protocol_of(negotiation), negotiation.table, history, move
+            )
+        history += made
     people = {seat.name: seat.person_id for seat in negotiation.seats}
     rows = [
         {
@@ -111,10 +135,10 @@ async def play(change: Change, negotiation: Negotiation, moves: Sequence[Move]) 
             "person_id": None if isinstance(move, Timeout) else people[move.seat],
             "created_at": change.now,
         }
-        for number, move in enumerate(log[negotiation.logged :], negotiation.logged + 1)
+        for number, move in enumerate(history[negotiation.logged :], negotiation.logged + 1)
     ]
     change.do_each(_LOG, rows, negotiation=negotiation.id)
-    return negotiation.model_copy(update={"standing": standing, "logged": len(log)})
+    return negotiation.model_copy(update={"standing": standing, "logged": len(history)})
 
 
 async def save(change: Change, before: Negotiation | None, after: Negotiation) -> None:
