@@ -131,9 +131,7 @@ FRAGMENTS = [
     ],
     *["\x1b[", "\x1b]", "\ud800", *"=: \"'\\@/.-_$([&;a\n\r\x00"],
 ]
-pasted = st.lists(st.sampled_from(FRAGMENTS) | st.sampled_from(KEYS) | st.text(max_size=3), max_size=20).map(
-    "".join
-)
+pasted = st.lists(st.sampled_from(FRAGMENTS) | st.sampled_from(KEYS) | st.text(max_size=3), max_size=20).map("".join)
 
 
 @pytest.mark.parametrize(
@@ -198,9 +196,7 @@ def test_clean_leaves_other_text_alone(text):
 
 
 @seeded
-@given(
-    st.sampled_from(KEYS), st.integers(0, 60), st.sampled_from(["\x00", "\x1b[0m", "<private>x</private>"])
-)
+@given(st.sampled_from(KEYS), st.integers(0, 60), st.sampled_from(["\x00", "\x1b[0m", "<private>x</private>"]))
 def test_a_split_key_is_still_found(key, at, wedge):
     assert scrub(key[:at] + wedge + key[at:]) == REDACTED
 

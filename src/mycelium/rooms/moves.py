@@ -15,6 +15,7 @@ from mycelium.gate.fields import Identifier, Items, Remark
 from mycelium.graph import Read
 from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, Delegate, Move, Offer, Respond, StatePreferences, Timeout
 from mycelium.rooms import gathering, negotiations, turns
+from mycelium.rooms.negotiations import Negotiation
 from mycelium.rooms.turns import AtTable
 
 _OVERDUE = Read(
