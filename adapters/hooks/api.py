@@ -1,0 +1,77 @@
+"""GraphQL over the standard library's HTTP client. It has no timeout of its own: the hook's watchdog bounds it."""
+
+import json
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from mycelium.adapters.local.login import Login
+
+_MOST_BYTES = 4_000_000
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+
+
+class ApiError(Exception):
+    """The server did not do what was asked."""
+
+
+class Api:
+    def __init__(self, login: Login) -> None:
+        self._login = login
+
+    def call(self, document: str, **variables: object) -> Any:
+        status, body = self._post(json.dumps({"query": document, "variables": variables}).encode())
+        try:
+            reply = json.loads(body)
+        except ValueError:
+            reply = None
+        if isinstance(reply, dict) and reply.get("errors"):
+            raise ApiError(reply["errors"][0]["message"])
+        if status != 200 or not isinstance(reply, dict) or not reply.get("data"):
+            raise ApiError(f"The server answered with HTTP {status} and no data.")
+        return reply["data"]
+
+    def mutate(self, name: str, fields: str = "", **input: object) -> Any:
+        """The payload of an accepted write."""
+        document = (
+            f"mutation Hook($input: {name[0].upper()}{name[1:]}Input!) "
+            f"{{ {name}(input: $input) {{ receipt {{ accepted errors {{ message }} }} {fields} }} }}"
+        )
+        payload = self.call(document, input=input)[name]
+        if not payload["receipt"]["accepted"]:
+            raise ApiError(" ".join(error["message"] for error in payload["receipt"]["errors"]))
+        return payload
+
+    def _post(self, body: bytes) -> tuple[int, bytes]:
+        """Follows no redirect, which would take the key elsewhere."""
+        from http.client import HTTPConnection, HTTPSConnection
+
+        url = urlsplit(f"{self._login.url}/graphql")
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise ApiError("The server's address must start with http:// or https://.")
+        if not (self._login.key.isascii() and self._login.key.isprintable()):
+            raise ApiError("The key holds characters that no key has.")
+        kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
+        address = url.hostname, url.port or kind.default_port
+        if url.scheme == "https" and (proxy := _proxy(url.hostname)):
+            connection = kind(*proxy)
+            connection.set_tunnel(*address)
+        else:
+            connection = kind(*address)
+        try:
+            headers = {"content-type": "application/json", "authorization": f"Bearer {self._login.key}"}
+            connection.request("POST", url.path, body, headers)
+            response = connection.getresponse()
+            return response.status, response.read(_MOST_BYTES)
+        finally:
+            connection.close()
+
+
+def _proxy(host: str) -> tuple[str, int] | None:
+    address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")  # noqa: SIM112
+    if not address or host in _LOOPBACK:
+        return None
+    from urllib.request import proxy_bypass
+
+    proxy = urlsplit(address if "://" in address else f"http://{address}")
+    return None if proxy_bypass(host) or not proxy.hostname else (proxy.hostname, proxy.port or 80)

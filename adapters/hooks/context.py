@@ -1,0 +1,26 @@
+"""The text that one hook adds to a model's context."""
+
+from collections.abc import Iterable
+
+BUDGET = 8000
+"""In UTF-16 units, as clients count. They drop most of a text that is over about 9,500."""
+
+
+class Context:
+    def __init__(self) -> None:
+        self.text = ""
+        self.reasons: list[str] = []
+        self.ids: list[str] = []
+        self.cursor: str | None = None
+        """That of the last inbox event that is dealt with once this is printed."""
+        self.more = 0
+        """How many events did not fit."""
+        self.answers_prompt = False
+
+    def fits(self, text: str) -> bool:
+        return len((self.text + text).encode("utf-16-le", "replace")) // 2 <= BUDGET
+
+    def add(self, text: str, reasons: Iterable[str] = (), ids: Iterable[str] = ()) -> None:
+        self.text += ("\n" if self.text else "") + text.rstrip("\n") + "\n"
+        self.reasons += reasons
+        self.ids += ids

@@ -1,0 +1,36 @@
+"""Decides whether a call is ours to act on, and which step it leads to."""
+
+import json
+import sys
+
+from mycelium.adapters.hooks import journal, run
+from mycelium.adapters.hooks.clients import Call
+from mycelium.adapters.hooks.events import WAKE_FLAG
+from mycelium.adapters.hooks.steps import Steps
+from mycelium.adapters.hooks.watchdog import Watchdog
+from mycelium.adapters.local import connected, login, repo
+
+_MOST_INPUT_BYTES = 16_000_000
+
+
+def dispatch(arguments: list[str], watchdog: Watchdog) -> None:
+    if arguments not in ([], [WAKE_FLAG]):
+        return
+    call = Call(json.loads(sys.stdin.buffer.read(_MOST_INPUT_BYTES).decode("utf-8-sig", "replace")))
+    here = next((found for found in map(repo.find, call.folders) if found and connected.has(found)), None)
+    if not (call.moment and call.run_id and here):
+        return
+    if (account := login.load()) is None:
+        journal.record_trouble(call, here, "There is no key. Run `mycelium login`.")
+        return
+    watchdog.last_words = lambda: journal.record_trouble(call, here, "It ran out of time.")
+    try:
+        if not arguments:
+            with run.locked(call.run_id) as state:
+                Steps(call, here, account, state, watchdog).take()
+        elif call.moment == "stop" and call.client == "claude-code" and connected.wakes(here):
+            from mycelium.adapters.hooks.waking import listen
+
+            listen(call, here, account, watchdog)
+    except Exception as error:
+        journal.record_trouble(call, here, f"{type(error).__name__}: {error}")

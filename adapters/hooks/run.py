@@ -1,0 +1,71 @@
+"""What the hooks of one client run remember between calls."""
+
+import fcntl
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mycelium.adapters.local import folders
+
+_KEEP_SECONDS = 14 * 86_400
+
+
+class Run:
+    def __init__(self, path: Path) -> None:
+        self.task_seen = False
+        self.prompt = ""
+        """The first real prompt, scrubbed, until memory has been asked about it."""
+        self.session: str | None = None
+        self.checked_at = 0.0
+        self.beat_at = 0.0
+        self.files: list[str] = []
+        """Touched, and not reported yet."""
+        self.told: list[str] = []
+        self.unacknowledged: str | None = None
+        """The cursor of the last event that was printed, until the server knows."""
+        self.errors: list[int] = []
+        """Checksums of the errors that memory was asked about."""
+        self.edits = 0
+        self.commands = 0
+        self.failures = 0
+        self.nudged = False
+        self.turn = 0
+        """Moves on whenever the agent does, which retires the hook that waits to wake it."""
+        with suppress(OSError, ValueError, AttributeError):
+            for name, value in json.loads(path.read_bytes()).items():
+                kind = str if name in ("session", "unacknowledged") else type(vars(self).get(name))
+                if isinstance(value, kind):
+                    setattr(self, name, value)
+        self._path = path
+
+    def save(self) -> None:
+        folders.write_private(self._path, json.dumps({k: v for k, v in vars(self).items() if k != "_path"}))
+
+
+def folder() -> Path:
+    return folders.state_dir() / "runs"
+
+
+def file_name(run_id: str) -> str:
+    """The client's id as a name that cannot leave the folder."""
+    return "".join(c if c.isascii() and (c.isalnum() or c == "-") else f"_{ord(c):x}" for c in run_id)[:200]
+
+
+@contextmanager
+def locked(run_id: str) -> Iterator[Run]:
+    """Clients run hooks side by side, and only one of them may deliver an event."""
+    path = folder() / f"{file_name(run_id)}.json"
+    folders.state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield Run(path)
+
+
+def forget_old() -> None:
+    for path in folder().iterdir():
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                path.unlink()

@@ -1,0 +1,36 @@
+"""`mycelium why`: what hooks put into an agent's context on this machine, and for what reason."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mycelium.cli.remote import say
+
+
+def why(
+    last: Annotated[int, typer.Option(min=1, help="How many injections to show.")] = 5,
+    everywhere: Annotated[bool, typer.Option("--all", help="In every repository, not only this one.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Show what hooks last injected and why, and where they gave up. It needs no server."""
+    from mycelium.adapters.hooks import journal
+    from mycelium.adapters.local import connected, repo
+
+    here = None if everywhere else repo.find(Path.cwd())
+    entries = journal.entries(here)[-last:]
+    if as_json:
+        typer.echo(json.dumps(entries, indent=2))
+        return
+    for entry in entries:
+        at = datetime.fromtimestamp(entry["at"], UTC).astimezone()
+        say(f"{at:%Y-%m-%d %H:%M:%S}  {entry['client']}  {entry['event']}  run {entry['run']}")
+        for reason in entry["reasons"]:
+            say(f"  {'Because' if entry['text'] else 'Gave up:'} {reason}")
+        say("".join(f"    {line}\n" for line in entry["text"].splitlines()))
+    if here and not connected.has(here):
+        say("Hooks do not act in this repository. Run `mycelium connect` to let them.")
+    elif not entries:
+        say("Hooks have injected nothing yet.")
