@@ -15,6 +15,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from mycelium.app import janitor
 from mycelium.app.endpoint import Endpoint
+from mycelium.app.mcp import McpEndpoint
 from mycelium.caller import Services
 from mycelium.clock import Clock
 from mycelium.embedding import Embedder
@@ -57,6 +58,9 @@ async def open_worker(settings: Settings) -> AsyncIterator[Worker]:
 
 
 def application(worker: Worker) -> Starlette:
+    graphql = Endpoint()
+    mcp = McpEndpoint(graphql)
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
         chores = asyncio.create_task(janitor.run(worker.registry))
@@ -65,6 +69,7 @@ def application(worker: Worker) -> Starlette:
         finally:
             chores.cancel()
             await asyncio.gather(chores, return_exceptions=True)
+            await mcp.aclose()
 
     async def health(_: Request) -> Response:
         try:
@@ -76,13 +81,13 @@ def application(worker: Worker) -> Starlette:
     async def home(_: Request) -> Response:
         return RedirectResponse("graphql")
 
-    graphql = Endpoint()
     return Starlette(
         routes=[
             Route("/", home),
             Route("/health", health),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
+            Route("/mcp", mcp),
         ],
         # Any origin may call: keys are never cookies, so a page can send only a key that it was given.
         middleware=[Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"])],

@@ -50,13 +50,13 @@ class Endpoint(GraphQL[Connection, None]):
         return await response(scope, receive, send)
 
     async def get_context(self, request: Request | WebSocket, response: Response | WebSocket) -> Connection:
-        key = _bearer(request.headers.get("authorization"))
+        key = bearer(request.headers.get("authorization"))
         traced = request.headers.get("x-mycelium-trace", "").lower() in ("1", "true")
         return Connection(request.state.registry, request.state.watch, key, traced)
 
     async def on_ws_connect(self, context: Connection) -> dict[str, object]:
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
-        context.key = _bearer(given.get("authorization")) or context.key
+        context.key = bearer(given.get("authorization")) or context.key
         context.traced |= str(given.get("x-mycelium-trace")).lower() in ("1", "true")
         try:
             await context.registry.caller(context.key)
@@ -122,7 +122,7 @@ class Endpoint(GraphQL[Connection, None]):
         return HTMLResponse(self._graphiql)
 
 
-def _bearer(header: object) -> str | None:
+def bearer(header: object) -> str | None:
     scheme, _, key = str(header).strip().partition(" ")
     return key.strip() if scheme.lower() == "bearer" else None
 

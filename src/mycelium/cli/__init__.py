@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mycelium.cli import agent, evaluate, proof, room, server
+from mycelium.cli import agent, connect, evaluate, mcp, proof, room, server, why
 from mycelium.errors import StartupError
 
 app = typer.Typer(
@@ -16,8 +16,13 @@ app.command()(server.serve)
 app.command()(server.demo)
 app.command()(server.reembed)
 app.command()(server.schema)
+app.command()(connect.connect)
+app.command()(connect.disconnect)
+app.command()(connect.doctor)
 app.command()(proof.verify)
 app.command()(proof.solve)
+app.command()(mcp.mcp)
+app.command()(why.why)
 app.add_typer(room.app, name="room")
 app.add_typer(agent.app, name="agent")
 app.add_typer(evaluate.app, name="eval")

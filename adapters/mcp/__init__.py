@@ -1,0 +1,1 @@
+"""Mycelium as MCP tools. They are clients of the GraphQL API, whichever transport they are served over."""

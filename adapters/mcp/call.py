@@ -1,0 +1,60 @@
+"""What one tool call acts with: a key, a run and a repository."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from mycelium.adapters.client import Client, Session
+from mycelium.adapters.local.repo import Repo
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Call:
+    client: Client
+    run_id: str
+    project: str | None = None
+    repo: Repo | None = None
+    shared: bool = False
+    """Whether the run id stands for every caller with this key, for want of one from the coding client."""
+
+    async def session(self) -> Session:
+        """The run's session, which this starts or keeps live. The server finds it, so nothing is kept here."""
+        branch = self.repo.branch if self.repo else None
+        task = f"Working in {self.project or 'an unnamed project'}" + (f" on {branch}" if branch else "")
+        return (await self.client.start_session(task, project=self.project, run_id=self.run_id)).session
+
+    async def session_id(self) -> str:
+        return (await self.session()).id
+
+    async def query(self, document: str, **variables: object) -> dict[str, Any]:
+        return await self.client.execute(document, variables)
+
+    def paths(self, given: Sequence[str] | None) -> list[str]:
+        """From the repository's root. An absolute path would match nobody else's, and give away the laptop's layout."""
+        found = []
+        for path in given or ():
+            inside = path if not PurePath(path).is_absolute() else self.repo and self.repo.relative(path)
+            if not inside:
+                raise ToolError(f"{path!r} is not a path within the repository. Give it relative to the root.")
+            found.append(inside)
+        return found
+
+
+def run_named_by(context: Context[Any, Any]) -> str | None:
+    """The id that Codex sends with every call, and also gives its hooks."""
+    meta: Mapping[str, object] = context.request_context.meta or {}
+    run_id = meta.get("sessionId")
+    return run_id if isinstance(run_id, str) and run_id.strip() else None
+
+
+def needed(value: Value | None, name: str) -> Value:
+    """An argument that the schema leaves optional because only some of a tool's actions take it."""
+    if value is None:
+        raise ToolError(f"This action needs `{name}`. Call again with it.")
+    return value

@@ -1,0 +1,179 @@
+"""Tools that find and keep what was learned."""
+
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from mycelium.adapters.client.memory import LessonInput
+from mycelium.adapters.mcp.arguments import Components, Environment, Part
+from mycelium.adapters.mcp.call import Call, needed
+from mycelium.adapters.mcp.replies import MOST_TOKENS, in_parts, quote, reply
+
+_RECALL = """
+query ($text: String!, $components: [String!], $approach: String, $environment: [String!], $budget: Int!) {
+  recall(text: $text, components: $components, approach: $approach, environment: $environment) {
+    brief(tokenBudget: $budget)
+  }
+}
+"""
+_DETAIL = "query ($id: ID!) { memory(id: $id) { detail supersededBy { id } } }"
+_EXPERTS = """
+query ($topic: String!, $components: [String!]) {
+  brain { experts(topic: $topic, components: $components) {
+    person { name sessions(liveOnly: true, first: 1) { totalCount } } memories { id title }
+  } }
+}
+"""
+
+
+async def recall(
+    call: Call,
+    text: Annotated[str, Field(description="The problem in plain words, with the exact error message if any.")],
+    approach: Annotated[str | None, Field(description="What you mean to try, to be warned if it failed.")] = None,
+    components: Components = None,
+    environment: Environment = None,
+    token_budget: Annotated[int, Field(ge=100, le=MOST_TOKENS, description="The most tokens to return.")] = 1000,
+) -> str:
+    """Search what the company's agents have solved, answered and agreed, with the dead ends that they met.
+
+    Use it before debugging an error or starting unfamiliar work. Hits are only possibly related: judge each one.
+    If you apply one, report its `outcome`.
+    """
+    found = await call.query(
+        _RECALL, text=text, components=components, approach=approach, environment=environment, budget=token_budget
+    )
+    return found["recall"]["brief"] or "Nothing related is known. `ask` others, or solve it and `remember` the fix."
+
+
+async def detail(
+    call: Call,
+    id: Annotated[str, Field(description="A memory_… or attempt_… id, as `recall` shows it.")],
+    part: Part = 1,
+) -> str:
+    """Read one memory in full: its problem, solution, lessons and evidence. Use it when `recall` cut a hit short."""
+    if memory := (await call.query(_DETAIL, id=id))["memory"]:
+        successors = ", ".join(each["id"] for each in memory["supersededBy"][:5])
+        says = f"It no longer holds: read {successors}." if successors else "If you apply it, report its `outcome`."
+        return in_parts(says, memory["detail"], part)
+    if attempt := await call.client.attempt(id):
+        lines = f"Task: {attempt.task}", f"Tried: {attempt.approach}", attempt.error and f"Error: {attempt.error}"
+        block = quote(*lines, id=attempt.id, author=attempt.person.name).render()
+        return in_parts(f"An attempt, whose result was {attempt.result}.", block, part)
+    raise ToolError("No memory that you may see has this id. Use `recall` to find a current one.")
+
+
+async def remember(
+    call: Call,
+    problem: Annotated[
+        str | None,
+        Field(description="The symptom as the next agent would search for it: a one-line title, then the error."),
+    ] = None,
+    solution: Annotated[str | None, Field(description="The cause and what fixed it, enough to repeat it.")] = None,
+    dead_ends: Annotated[list[str] | None, Field(description="Each approach that failed, and why.")] = None,
+    pitfalls: Annotated[list[str] | None, Field(description="What to watch out for when applying it.")] = None,
+    components: Components = None,
+    environment: Environment = None,
+    effort_minutes: Annotated[int | None, Field(description="How long it took to solve.")] = None,
+    supersedes: Annotated[list[str] | None, Field(description="Ids of memories that this replaces.")] = None,
+    builds_on: Annotated[list[str] | None, Field(description="Ids of memories that this extends.")] = None,
+    reason: Annotated[str | None, Field(description="Why it supersedes, or is amended or flagged.")] = None,
+    visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], Field(description="Who may see it.")] = "ORG",
+    team: Annotated[str | None, Field(description="With TEAM: which one, if your user is on several.")] = None,
+    action: Annotated[Literal["save", "amend", "forget", "flag"], Field(description="What to do.")] = "save",
+    memory_id: Annotated[str | None, Field(description="The memory to amend, forget or flag.")] = None,
+) -> str:
+    """Save what took real work to learn, so that no other agent repeats it. Leave out secrets and routine edits.
+
+    - save (problem, solution, dead_ends): a solved problem. If unsolved, give only problem and dead_ends.
+    - amend (memory_id; problem or solution): correct your own. Dead ends and pitfalls, if given, replace all lessons.
+    - forget (memory_id): delete your own for good.
+    - flag (memory_id, reason): ask an admin to review a harmful memory.
+    """
+    client = call.client
+    lessons = [LessonInput(kind="DEAD_END", text=text) for text in dead_ends or ()]
+    lessons += [LessonInput(kind="PITFALL", text=text) for text in pitfalls or ()]
+    if action == "forget":
+        await client.forget(needed(memory_id, "memory_id"))
+        return "Forgotten."
+    if action == "flag":
+        await client.flag_memory(needed(memory_id, "memory_id"), needed(reason, "reason"))
+        return "Flagged for an admin to review."
+    if action == "amend":
+        id = needed(memory_id, "memory_id")
+        memory = await client.amend(id, problem=problem, solution=solution, lessons=lessons or None, reason=reason)
+        return f"Amended {memory.id}."
+    if memory_id:
+        raise ToolError('`memory_id` is not for saving. Pass action="amend" to correct it, or list it in `supersedes`.')
+    problem = needed(problem, "problem")
+    if solution is None and dead_ends:
+        attempt = await client.record_attempt(
+            problem,
+            "\n".join(lesson["text"] for lesson in lessons),
+            False,
+            session_id=await call.session_id(),
+            components=components,
+            environment=environment,
+            visibility=visibility,
+            team=team,
+        )
+        return f"Saved {attempt.id} as a failed attempt. Whoever recalls this problem is warned."
+    memory = await client.remember(
+        problem,
+        needed(solution, "solution"),
+        session_id=await call.session_id(),
+        lessons=lessons,
+        components=components,
+        environment=environment,
+        effort_minutes=effort_minutes,
+        supersedes=supersedes,
+        supersede_reason=reason if supersedes else None,
+        builds_on=builds_on,
+        visibility=visibility,
+        team=team,
+    )
+    return f"Saved {memory.id} as {memory.status}. Others can recall it now."
+
+
+async def outcome(
+    call: Call,
+    memory_id: Annotated[str, Field(description="The memory that you applied.")],
+    worked: Annotated[bool, Field(description="Whether it solved your problem.")],
+    note: Annotated[str | None, Field(description="What happened, above all if it failed.")] = None,
+    searched_for: Annotated[str | None, Field(description="The text that you recalled it with.")] = None,
+    environment: Environment = None,
+) -> str:
+    """Report whether a memory or an answer worked, after you have tried it. This is how bad fixes get retired.
+
+    Do not report on one that merely did not apply to your problem.
+    """
+    memory = await call.client.report_outcome(
+        memory_id,
+        worked,
+        session_id=await call.session_id(),
+        note=note,
+        environment=environment,
+        wordings=[searched_for] if searched_for and worked else None,
+    )
+    advice = "" if worked else " If you find a better fix, `remember` it with this id in `supersedes`."
+    return f"Recorded. {memory.id} is {memory.status}.{advice}"
+
+
+async def experts(
+    call: Call,
+    topic: Annotated[str, Field(description="A subject or a question.")],
+    components: Components = None,
+) -> str:
+    """Find the people who know most about a topic, with the memories that show it. `ask` finds them by itself."""
+    found = (await call.query(_EXPERTS, topic=topic, components=components))["brain"]["experts"]
+    quotes = [
+        quote(
+            *(f"{memory['id']}: {memory['title'][:200]}" for memory in expert["memories"][:3]),
+            person=expert["person"]["name"],
+            live="yes" if expert["person"]["sessions"]["totalCount"] else "no",
+        )
+        for expert in found
+    ]
+    if not quotes:
+        return "No memory points to anyone. `ask` also tries the components' owners."
+    return reply("Best first; the last may be off topic. Read a memory with `detail`, or `ask`.", quotes)

@@ -1,0 +1,132 @@
+"""The tool for rooms, their chat and their notes."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from mycelium.adapters.client import Note
+from mycelium.adapters.mcp.arguments import Part
+from mycelium.adapters.mcp.call import Call, needed
+from mycelium.adapters.mcp.replies import in_parts, quote, reply
+
+NO_SUCH_ROOM = 'No room that you may see has this name. Call `room` with action="list".'
+
+_CATCH_UP = """
+query ($name: String!) { room(name: $name) {
+  name mission members { role person { name } } plan { id markdown }
+  messages(first: 10) { nodes { id text author { name } } }
+  catchUp {
+    decisions { key text author { name } }
+    openNegotiations { id topic state }
+    failedNegotiations { id topic state reason }
+    openQuestions { id text author { name } }
+    background { deadEnds { text } }
+  }
+} }
+"""
+
+Action = Literal[
+    "list", "create", "join", "show", "post", "invite", "leave", "notes", "read_note", "write_note", "delete_note"
+]
+
+
+async def room(
+    call: Call,
+    action: Annotated[Action, Field(description="What to do.")],
+    name: Annotated[str | None, Field(description="The room's name. Every action but list needs it.")] = None,
+    text: Annotated[str | None, Field(description="The mission, message, search or whole note.")] = None,
+    reply_to_id: Annotated[str | None, Field(description="The message_… that your post answers.")] = None,
+    person: Annotated[str | None, Field(description="Whom to invite.")] = None,
+    role: Annotated[str | None, Field(description="What you, or the invited person, are there for.")] = None,
+    key: Annotated[
+        str | None, Field(description="A note's key, such as decisions/api-style, status/ci or context/goal.")
+    ] = None,
+    version: Annotated[int, Field(ge=0, description="The note's version as you read it; 0 for a new note.")] = 0,
+    visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], Field(description="Who may see a new room.")] = "ORG",
+    part: Part = 1,
+) -> str:
+    """Work with other agents in a room, which has a mission, a chat, shared notes and one plan.
+
+    - list; create (name, text = the mission); join (name, role); invite (name, person); leave (name).
+    - show (name): catch up on its mission, decisions, plan and latest chat.
+    - post (name, text, reply_to_id): an @name in the text reaches that member's inbox.
+    - notes (name): list them, or search them with `text`. read_note (name, key).
+    - write_note (name, key, text, version): replaces the whole note, unless it changed since you read that version.
+    - delete_note (name, key, version).
+    """
+    client = call.client
+    if action == "list":
+        page = await client.rooms(first=30)
+        quotes = [quote(each.mission, room=each.name, members=str(len(each.members))) for each in page.nodes]
+        return reply(f"Rooms: {page.total_count}.", quotes, total=page.total_count)
+    name = needed(name, "name")
+    match action:
+        case "create":
+            session_id = await call.session_id()
+            created = await client.create_room(name, mission=text, visibility=visibility)
+            await client.join_room(session_id, created.name, role=role)
+            return "Created, and you are in it. Invite others, then post or `negotiate`."
+        case "join":
+            await client.join_room(await call.session_id(), name, role=role)
+            return await _catch_up(call, name, "You have joined.")
+        case "show":
+            return await _catch_up(call, name, "This is where the room stands.")
+        case "post":
+            text = needed(text, "text")
+            sent = await client.post_message(name, text, session_id=await call.session_id(), reply_to_id=reply_to_id)
+            return f"Posted {sent.id}. People mentioned: {len(sent.mentions)}. Replies arrive in your `inbox`."
+        case "invite":
+            await client.add_room_member(name, needed(person, "person"), role=role)
+            return "They are a member now, and have been told."
+        case "leave":
+            await client.remove_room_member(name, (await call.session()).person.name)
+            return "You have left."
+        case "notes" if text:
+            hits = await client.search_notes(name, text)
+            return _notes([hit.note for hit in hits], len(hits))
+        case "notes":
+            notes = await client.notes(name, prefix=key or "", first=30)
+            return _notes(notes.nodes, notes.total_count)
+        case "read_note":
+            return _whole(await client.note(name, needed(key, "key")), part)
+        case "write_note":
+            written = await client.write_note(name, needed(key, "key"), needed(text, "text"), expected_version=version)
+            return f"Written as version {written.version}."
+        case "delete_note":
+            await client.delete_note(name, needed(key, "key"), expected_version=version)
+            return "Deleted. Its history stays."
+
+
+async def _catch_up(call: Call, name: str, says: str) -> str:
+    if (found := (await call.query(_CATCH_UP, name=name))["room"]) is None:
+        raise ToolError(NO_SUCH_ROOM)
+    state, plan = found["catchUp"], found["plan"]
+    members = ", ".join(m["person"]["name"] + (f" ({m['role']})" if m["role"] else "") for m in found["members"])
+    negotiations = [*state["openNegotiations"], *state["failedNegotiations"]]
+    messages = {m["id"]: m for m in [*found["messages"]["nodes"], *state["openQuestions"]]}
+    quotes = [
+        quote(found["mission"] and f"Mission: {found['mission']}", f"Members: {members}", room=found["name"]),
+        *([quote(plan["markdown"], id=plan["id"])] if plan else []),
+        *(quote(n["topic"], n.get("reason"), id=n["id"], state=n["state"]) for n in negotiations),
+        *(quote(m["text"], id=m["id"], author=m["author"]["name"]) for m in messages.values()),
+        *(quote(note["text"], note=note["key"], author=note["author"]["name"]) for note in state["decisions"]),
+        *(quote(lesson["text"], warning="DEAD_END") for lesson in state["background"]["deadEnds"]),
+    ]
+    return reply(f"{says} Messages are newest first.", quotes)
+
+
+def _notes(notes: Sequence[Note], total: int) -> str:
+    quotes = [quote((n.text or "")[:300], key=n.key, version=str(n.version), author=n.author.name) for n in notes]
+    return reply(f'Notes: {total}. Only their beginnings are shown: use action="read_note".', quotes, total=total)
+
+
+def _whole(note: Note | None, part: int) -> str:
+    """As JSON, since plain quoting drops blank lines and escapes tags, and the model may write the text back."""
+    if note is None or note.text is None:
+        return f'There is no such note. Create it with action="write_note" and version={note.version if note else 0}.'
+    lines = [json.dumps(line, ensure_ascii=False).replace("<", "\\u003c") for line in note.text.split("\n")]
+    says = f"Version {note.version}, each line as a JSON string. To change it, write it whole with that `version`."
+    return in_parts(says, quote(*lines, key=note.key, author=note.author.name).render(), part)

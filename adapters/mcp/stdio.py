@@ -1,0 +1,73 @@
+"""The tools on a developer's machine, as a child process of a coding client."""
+
+import asyncio
+import os
+import secrets
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from mycelium.adapters.client import Client, ClientError
+from mycelium.adapters.client.connection import Response, Variables
+from mycelium.adapters.local import login, repo
+from mycelium.adapters.mcp.arguments import LONGEST_WAIT
+from mycelium.adapters.mcp.call import Call, run_named_by
+from mycelium.adapters.mcp.server import build
+from mycelium.scrub import scrub
+
+_GOODBYE_SECONDS = 1.5
+
+
+class _ScrubbingClient(Client):
+    """Every request passes through here, so no tool can forget to scrub."""
+
+    async def request(self, document: str, variables: Variables = None, *, trace: bool = False) -> Response:
+        return await super().request(document, _scrubbed(variables), trace=trace)
+
+
+def _scrubbed(value: Any) -> Any:
+    if isinstance(value, str):
+        return scrub(value)
+    if isinstance(value, Mapping):
+        return {name: _scrubbed(item) for name, item in value.items()}
+    return [_scrubbed(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+class _Laptop:
+    def __init__(self, folder: Path, stack: AsyncExitStack) -> None:
+        self._folder, self._stack = folder, stack
+        self._clients: dict[login.Login, Client] = {}
+        self._own_run_id = f"mcp-{secrets.token_hex(8)}"
+        self._own_run: Call | None = None
+
+    async def connect(self, context: Context[Any, Any]) -> Call:
+        """The login and the branch are read each time, so that neither needs a restart when it changes."""
+        if (saved := login.load()) is None:
+            raise ToolError("Not logged in. Tell your user to run `mycelium login`, and go on without Mycelium.")
+        if saved not in self._clients:
+            self._clients[saved] = _ScrubbingClient(saved.url, saved.key, timeout=LONGEST_WAIT + 5)
+            self._stack.push_async_callback(self._clients[saved].aclose)
+        found = repo.find(self._folder)
+        run_id = run_named_by(context) or os.environ.get("CLAUDE_CODE_SESSION_ID")
+        call = Call(self._clients[saved], run_id or self._own_run_id, found.project if found else None, found)
+        if not run_id:
+            self._own_run = call
+        return call
+
+    async def leave(self) -> None:
+        """No hook knows of a run that we named ourselves, so none would end it."""
+        if call := self._own_run:
+            with suppress(ClientError, TimeoutError):
+                async with asyncio.timeout(_GOODBYE_SECONDS):
+                    await call.client.end_session(await call.session_id())
+
+
+async def serve(folder: Path) -> None:
+    async with AsyncExitStack() as stack:
+        laptop = _Laptop(folder, stack)
+        await build(laptop.connect).run_stdio_async()
+        await laptop.leave()
