@@ -68,7 +68,7 @@ class Api:
 
 
 def _proxy(host: str) -> tuple[str, int] | None:
-    address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")  # noqa: SIM112
+    address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
     if not address or host in _LOOPBACK:
         return None
     from urllib.request import proxy_bypass

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 BUDGET = 8000
-"""In UTF-16 units, as clients count. They drop most of a text that is over about 9,500."""
+"""In bytes, which no way of counting characters exceeds. Clients drop part of a text that is over about 9,500."""
 
 
 class Context:
@@ -18,9 +18,9 @@ class Context:
         self.answers_prompt = False
 
     def fits(self, text: str) -> bool:
-        return len((self.text + text).encode("utf-16-le", "replace")) // 2 <= BUDGET
+        return len((self.text + text).encode(errors="replace")) <= BUDGET
 
     def add(self, text: str, reasons: Iterable[str] = (), ids: Iterable[str] = ()) -> None:
-        self.text += ("\n" if self.text else "") + text.rstrip("\n") + "\n"
+        self.text += ("\n\n" if self.text else "") + text.rstrip("\n")
         self.reasons += reasons
         self.ids += ids

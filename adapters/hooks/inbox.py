@@ -1,7 +1,7 @@
 """A session's pending events, as many as fit."""
 
 from mycelium.adapters.hooks.api import Api
-from mycelium.adapters.hooks.context import BUDGET, Context
+from mycelium.adapters.hooks.context import Context
 from mycelium.adapters.hooks.run import Run
 
 _INBOX = """
@@ -21,9 +21,7 @@ def add_pending(context: Context, api: Api, run: Run) -> list[str]:
     for event in page["nodes"]:
         text = ("" if kinds else f"{_PREFACE}\n") + event["brief"]
         if not context.fits(text + _FOOTER):
-            if context.text:
-                break
-            text = _shortened(text)
+            break  # The server keeps a brief far below the budget, so the next hook has room for this one.
         context.add(text, [f"{event['id']} ({event['__typename']}) was in the session's inbox"])
         context.cursor = event["cursor"]
         kinds.append(event["__typename"])
@@ -39,15 +37,3 @@ def acknowledge(api: Api, run: Run) -> None:
         api.mutate("acknowledge", sessionId=run.session, cursor=run.unacknowledged)
         run.unacknowledged = None
         run.save()
-
-
-def _shortened(brief: str) -> str:
-    """An event that would never fit must not hold up the rest. Only quoted lines are cut, so each block still ends."""
-    room, lines = BUDGET // 3, []
-    for line in brief.splitlines():
-        if not line.startswith(">"):
-            lines.append(line)
-        elif room > 0:
-            lines.append(line if len(line) < room else f"{line[:room]}…")
-            room -= len(line) + 1
-    return "\n".join(lines)

@@ -50,6 +50,14 @@ def negotiation(folder: Annotated[Path, typer.Argument(help="Holds scenarios.jso
     _measure(negotiation.run, folder)
 
 
+@app.command()
+def hooks(folder: Annotated[Path, typer.Argument(help="Holds the duplicates set.")]) -> None:
+    """What an idle hook costs, and how often the memories that hooks inject are wrong."""
+    from mycelium.eval import hooks
+
+    _measure(hooks.run, folder)
+
+
 def _measure(run: "Callable[[Client, Path, Console], Awaitable[Report]]", folder: Path) -> None:
     from rich.console import Console
 

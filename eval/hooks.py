@@ -1,0 +1,96 @@
+"""What hooks cost when they have nothing to do, and how often the memories that they inject are wrong."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from math import sqrt
+from pathlib import Path
+from statistics import median
+
+from rich.console import Console
+
+from mycelium.adapters.client import Client
+from mycelium.adapters.hooks.memories import MIN_RELEVANCE, MOST_MEMORIES
+from mycelium.eval.corpus import Corpus, ask_each
+from mycelium.eval.datasets import Query, read_dataset
+from mycelium.eval.metrics import Estimate, share
+from mycelium.eval.report import Figures, Report, Target, progress_bars
+
+_IDLE = "Idle hook / bare Python"
+_PAIRS = 40
+_RECALL = """
+query Injected($text: String!, $first: Int!, $cut: Float) {
+  recall(text: $text, first: $first, minRelevance: $cut) { hits { memory { externalId } } }
+}
+"""
+_HOOK = "from mycelium.adapters.hooks import main; main()"
+_CONNECT = "from mycelium.adapters.local import connected, repo; connected.add(repo.find('.'))"
+
+
+async def run(operator: Client, folder: Path, console: Console) -> Report:
+    """Loads the duplicates set in `folder` into a new org, takes its queries for prompts and prints the report."""
+    dataset = read_dataset(folder, "duplicates", ["duplicate"])
+    titles = [query.model_copy(update={"text": query.title}) for query in dataset.queries]
+    with progress_bars(console) as progress:
+        corpus = await Corpus.load(operator, dataset, progress)
+        tables = [
+            await _injected(f"Whole reports as prompts, at the hooks' cut of {MIN_RELEVANCE}", corpus, dataset.queries),
+            await _injected(f"Titles as prompts, at the hooks' cut of {MIN_RELEVANCE}", corpus, titles),
+            await _injected("Titles as prompts, at recall's own cut", corpus, titles, cut=None),
+        ]
+    ratio = await asyncio.to_thread(idle_cost, corpus.client.url, corpus.client.key)
+    tables.append(Figures("Wall time, as the median of alternating pairs", {_IDLE: {"Ratio": ratio}}))
+    report = Report(tables, [Target(_IDLE, ratio, 5, "at most")])
+    console.print("", report)
+    return report
+
+
+async def _injected(title: str, corpus: Corpus, queries: Sequence[Query], cut: float | None = MIN_RELEVANCE) -> Figures:
+    async def ask(query: Query) -> list[bool]:
+        data = await corpus.client.execute(_RECALL, {"text": query.text, "first": MOST_MEMORIES, "cut": cut})
+        return [hit["memory"]["externalId"] in query.relevant for hit in data["recall"]["hits"]]
+
+    answers = await ask_each(ask, queries, title, corpus.progress)
+    return Figures(title, errors(answers, [bool(query.relevant) for query in queries]))
+
+
+def errors(answers: Sequence[Sequence[bool]], answerable: Sequence[bool]) -> dict[str, dict[str, Estimate]]:
+    """Each answer says which of a prompt's memories were right. A measure with no cases has no row."""
+    prompts = list(zip(answers, answerable, strict=True))
+    outcomes = {
+        "Injected memories that are wrong": [not right for answer in answers for right in answer],
+        "Injections with no right memory": [not any(answer) for answer in answers if answer],
+        "Has an answer: it is injected": [any(answer) for answer, has in prompts if has],
+        "Has no answer: silent": [not answer for answer, has in prompts if not has],
+    }
+    return {measure: {"Share": share(cases)} for measure, cases in outcomes.items() if cases}
+
+
+def idle_cost(url: str, key: str, pairs: int = _PAIRS) -> Estimate:
+    """The dearest idle case: an edit in a live run, which is noted on disk for the next call. All in a scratch home."""
+    with tempfile.TemporaryDirectory(prefix="mycelium-hook-") as home:
+        clone = Path(home, "clone")
+        (clone / ".git").mkdir(parents=True)
+        (clone / ".git/HEAD").write_text("ref: refs/heads/main\n")
+        environment = {"HOME": home, "MYCELIUM_URL": url, "MYCELIUM_KEY": key}
+
+        def seconds(code: str, **event: object) -> float:
+            stdin = json.dumps({"session_id": "idle", "cwd": str(clone), **event}).encode()
+            began = time.perf_counter()
+            command = [sys.executable, "-c", code]
+            subprocess.run(command, input=stdin, env=environment, cwd=clone, capture_output=True, check=True)
+            return time.perf_counter() - began
+
+        seconds(_CONNECT)
+        seconds(_HOOK, hook_event_name="UserPromptSubmit", prompt="Measure what an idle hook costs")
+        ratios = sorted(
+            seconds(_HOOK, hook_event_name="PostToolUse", tool_name="Edit", tool_input={"file_path": f"{n}.py"})
+            / seconds("pass")
+            for n in range(pairs)
+        )
+    outside = max(0, int(pairs / 2 - 0.98 * sqrt(pairs)))  # The ranks that bound a median with 95% confidence.
+    return Estimate(median(ratios), ratios[outside], ratios[-1 - outside], pairs)
