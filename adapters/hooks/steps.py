@@ -23,6 +23,7 @@ NUDGE = (
 _STDOUT, _STDERR = 1, 2
 _MOST_FILES = 1_000
 _LONGEST_PATH = 500
+_PLACES = "query HookPlaces { org { components(first: 500) { nodes { name repositories paths } } } }"
 
 
 class Steps:
@@ -136,12 +137,18 @@ class Steps:
             task=scrub(f"Working in {project}" + (f" on {branch}" if branch else "")),
             project=project,
             prompt=run.prompt or None,
+            components=[] if run.session else self._whole_components(project),
             files=[file for file in map(scrub, run.files) if file.strip()],
         )["session"]["id"]
         if session != run.session:
             run.session, run.unacknowledged = session, None
         run.files = []
         run.save()
+
+    def _whole_components(self, project: str) -> list[str]:
+        """Those that any work in this repository is on, so that their notices and plans come before the first edit."""
+        components = self._api.call(_PLACES)["org"]["components"]["nodes"]
+        return [each["name"] for each in components if project in each["repositories"] and not each["paths"]][:100]
 
     def _recall_error(self, output: str) -> None:
         from zlib import crc32

@@ -11,7 +11,7 @@ import pytest
 from mycelium.adapters.hooks.steps import NUDGE
 from mycelium.eval.hooks import errors
 from tests.hooks.laptop import PROJECT, Laptop, serving
-from tests.support.company import events, start
+from tests.support.company import Company, events, start
 
 PROBLEM = "Customers are charged twice when a payment is retried"
 TASK = "Find out why customers are charged twice when a payment is retried"
@@ -52,6 +52,29 @@ async def test_the_first_real_prompt_starts_a_session_and_brings_memories_once(c
 
     laptop.hook("SessionEnd")
     assert await live(co) == []
+
+
+async def test_the_first_prompt_brings_notices_plans_and_overlaps_but_is_shown_to_nobody(operator, server, tmp_path):
+    components = [{"name": "shop", "repositories": [PROJECT]}, {"name": "other"}]
+    people = [{"name": name} for name in ("ana", "ben", "cy")]
+    co = await Company.onboard(operator, [{"name": "all", "components": components, "people": people}], [])
+    ben = await start(co.ben, PROBLEM, files=["pay.py"], components=["shop"])
+    cy = await co.cy.start_session("Add an audit log", files=["pay.py"], components=["shop"])
+    issues = [{"name": "store", "options": ["redis", "postgres"]}]
+    talk = await co.ben.open_negotiation(ben, overlap_id=cy.overlaps[0].id, topic="Where keys live", issues=issues)
+    parties = [(co.ben, ben), (co.cy, cy.session.id)]
+    for client, session in parties:
+        await client.state_preferences(session, talk.id, [{"issue": "store", "ranking": ["redis", "postgres"]}])
+    proposal = (await co.ben.negotiation(talk.id)).proposal
+    for client, session in parties:
+        await client.respond(session, talk.id, proposal.id, "ACCEPT")
+    await co.ben.announce(ben, "shop", "The totals column is renamed.")
+
+    context = Laptop(tmp_path, server.url, co.ana.key).prompt(f"{TASK} for ZEBRA")
+    assert all(text in context for text in ("totals column", "store: redis", f"Task: {PROBLEM}"))
+    told = "".join(event.brief for event in await events(co.ben, ben))
+    assert f"Working in {PROJECT} on main" in told
+    assert "ZEBRA" not in told
 
 
 async def test_a_failing_command_recalls_by_its_error_and_nothing_comes_twice(co, laptop):
