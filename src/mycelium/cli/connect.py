@@ -1,0 +1,130 @@
+"""`mycelium connect`, `disconnect` and `doctor`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mycelium.adapters.connect.errors import Refused
+from mycelium.adapters.local import connected, login, repo
+from mycelium.cli.remote import fail, say
+
+if TYPE_CHECKING:
+    from mycelium.adapters.connect.changes import Change
+
+
+class ClientName(StrEnum):
+    CLAUDE_CODE = "claude-code"
+    CODEX = "codex"
+    CURSOR = "cursor"
+    OPENCLAW = "openclaw"
+
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+def connect(
+    name: Annotated[ClientName, typer.Argument(metavar="CLIENT", help="claude-code, codex, cursor or openclaw.")],
+    wake: Annotated[
+        bool | None, typer.Option(help="Let a question or a turn wake an idle Claude Code in this repository.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> None:
+    """Give a coding client Mycelium's tools, hooks and skill, and let the hooks act in this repository."""
+    from mycelium.adapters.connect import installing
+    from mycelium.adapters.connect.clients import coding_clients
+
+    here = repo.find(Path.cwd())
+    if wake and not (here and name is ClientName.CLAUDE_CODE):
+        fail("--wake works only for claude-code, and inside a git repository.")
+    client = coding_clients(wake=bool(wake))[name]
+    woken = bool(here and connected.wakes(here))
+    wake = woken if wake is None else wake
+    marking = here if here and (not connected.has(here) or wake != woken) else None
+    with _refusing():
+        changes = installing.connecting(client)
+        effect = marking and f"Hooks will act in {marking.root}{', and may wake an idle agent' if wake else ''}."
+        if not _agreed(changes, effect, dry_run, yes):
+            return
+        with installing.backed_up_and_applied(client, changes):
+            if marking:
+                connected.add(marking, wake=wake)
+    say(f"Connected {name}. Backups are in {installing.backups()}.\n{client.trust}")
+    if not here:
+        say("This is no git repository. Run the command again in each repository where hooks should act.")
+    say(f"Next: {'' if login.load() else 'mycelium login, then '}restart the client, and run mycelium doctor.")
+
+
+def disconnect(
+    name: Annotated[
+        ClientName | None, typer.Argument(metavar="[CLIENT]", help="Without one, only this repository is disconnected.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> None:
+    """Take Mycelium out of a coding client, or stop the hooks from acting in this repository."""
+    from mycelium.adapters.connect import installing
+    from mycelium.adapters.connect.clients import coding_clients
+
+    here = repo.find(Path.cwd())
+    leaving = here if here and connected.has(here) else None
+    effect = leaving and f"Hooks will no longer act in {leaving.root}."
+    with _refusing():
+        if name is None:
+            if _agreed([], effect, dry_run, yes) and leaving:
+                connected.remove(leaving)
+            return
+        client = coding_clients()[name]
+        if installing.others(client):
+            leaving = effect = None
+        changes = installing.disconnecting(client)
+        if not _agreed(changes, effect, dry_run, yes):
+            return
+        with installing.backed_up_and_applied(client, changes):
+            if leaving:
+                connected.remove(leaving)
+    with suppress(OSError):
+        client.skill.path.parent.rmdir()
+    say(f"Disconnected {name}.")
+
+
+def doctor() -> None:
+    """Check the server, the key, the versions, the model and every connected client. Exits 1 if one fails."""
+    import asyncio
+
+    from mycelium.adapters.connect.doctor import examine
+
+    async def healthy() -> bool:
+        statuses = set()
+        async for status, subject, detail, fix in examine(Path.cwd()):
+            statuses.add(status)
+            say(f"{status:<5}{subject}: {detail}" + (f"\n     Fix: {fix}" if fix else ""))
+        return "fail" not in statuses
+
+    if not asyncio.run(healthy()):
+        raise typer.Exit(1)
+
+
+def _agreed(changes: Sequence["Change"], effect: str | None, dry_run: bool, yes: bool) -> bool:
+    """Shows what would happen, and says whether to go ahead."""
+    preview = [change.diff for change in changes] + ([effect] if effect else [])
+    say("\n\n".join(preview) or "Nothing to change.")
+    if dry_run or not preview:
+        return False
+    if not (yes or sys.stdin.isatty()):
+        fail("Nothing was changed. There is no terminal to ask in: pass --yes.")
+    return yes or typer.confirm("Go ahead?", abort=True)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except (Refused, OSError) as error:
+        fail(f"{error}. Nothing was changed.")

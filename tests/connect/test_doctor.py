@@ -1,0 +1,89 @@
+import json
+import re
+import socket
+from pathlib import Path
+
+import graphql
+
+from mycelium.adapters.connect import doctor
+from mycelium.graph.format import FORMAT
+from tests.connect.laptop import MYCELIUM
+from tests.support.servers import OPERATOR_KEY
+
+SERVER_ONLY = {"fastembed", "onnxruntime", "falkordb", "negmas", "strawberry"}
+
+
+def failures(output):
+    """The fix for each subject that failed."""
+    return dict(re.findall(r"^fail (.+?): .*\n +Fix: (.+)", output, re.MULTILINE))
+
+
+def imported(done):
+    return set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
+
+
+async def test_a_healthy_laptop_passes_and_loads_nothing_of_the_server(laptop, server, co):
+    laptop.log_in(server.url, co.ana.key)
+    laptop.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    runs = [laptop.mycelium("connect", "codex", "--yes"), checked := laptop.mycelium("doctor")]
+    prompt = json.dumps(
+        {"hook_event_name": "UserPromptSubmit", "session_id": "1", "cwd": str(laptop.clone), "prompt": "Fix billing"}
+    )
+    runs += [laptop.run(f"{MYCELIUM}-hook", input=prompt), laptop.mycelium("mcp")]
+    runs += [laptop.mycelium("why"), laptop.mycelium("disconnect", "codex", "--yes")]
+
+    passed = re.findall(r"^ok +(.+?):", checked.stdout, re.MULTILINE)
+    assert passed == ["server", "key", "versions", "model", "repository", "codex MCP", "codex hook"], checked.stdout
+    assert "skips hooks until you trust them" in checked.stdout
+    assert co.ana.key not in checked.stdout
+    for done in runs:
+        assert done.returncode == 0, done.args
+        assert imported(done) & {"mycelium", *SERVER_ONLY} == {"mycelium"}, done.args
+
+
+def test_a_new_laptop_is_told_each_step(cli):
+    done = cli("doctor")
+    assert done.exit_code == 1
+    assert list(failures(done.output)) == ["key", "repository", "clients"]
+    assert failures(done.output)["key"] == "Run: mycelium login"
+
+
+def test_a_server_that_is_down(cli, laptop):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        laptop.log_in(f"http://127.0.0.1:{closed.getsockname()[1]}", "any")
+        assert "mycelium serve" in failures(cli("doctor").output)["server"]
+
+
+def test_keys_that_cannot_start_a_session(server, cli, laptop):
+    for key in ["wrong", OPERATOR_KEY]:
+        laptop.log_in(server.url, key)
+        output = cli("doctor").output
+        assert failures(output).get("key", "").startswith("Ask an admin"), output
+
+
+def test_a_server_of_another_release(server, co, cli, laptop, monkeypatch):
+    assert doctor.DATA_FORMAT == FORMAT
+    laptop.log_in(server.url, co.ana.key)
+    build = graphql.build_schema
+    monkeypatch.setattr(graphql, "build_schema", lambda text: build(text + "extend type Org { future: Int }"))
+    assert "Org.future" in cli("doctor").output
+    monkeypatch.setattr(doctor, "DATA_FORMAT", FORMAT + 1)
+    assert f"fail versions: The server has data format {FORMAT}" in cli("doctor").output
+
+
+def test_it_runs_the_installed_commands_themselves(cli, laptop):
+    cli("connect", "cursor", "--yes")
+    old = laptop.home.parent.parent / "old"
+    old.mkdir()
+    for name in ["mycelium", "mycelium-hook"]:
+        (old / name).write_text("#!/bin/sh\necho 'No module named mycelium' >&2\nexit 2\n")
+        (old / name).chmod(0o755)
+    for name in [".cursor/mcp.json", ".cursor/hooks.json"]:
+        laptop.write(name, laptop.files()[name].replace(bytes(Path(MYCELIUM).parent), bytes(old)))
+    laptop.write(".claude.json", "{,}")
+    output = laptop.mycelium("doctor").stdout
+    assert "exited with 2. No module named mycelium" in output
+    assert "note claude-code: Not checked." in output
+    for subject in ["cursor", "cursor MCP", "cursor hook"]:
+        assert failures(output)[subject] == "Run: mycelium connect cursor"
