@@ -23,14 +23,18 @@ class Call:
     shared: bool = False
     """Whether the run id stands for every caller with this key, for want of one from the coding client."""
 
-    async def session(self) -> Session:
-        """The run's session, which this starts or keeps live. The server finds it, so nothing is kept here."""
+    async def session(self, about: str | None = None) -> Session:
+        """The run's session, which this starts or keeps live. The server finds it, so nothing is kept here.
+
+        `about` is matched against other work until a task is stated, and shown to nobody.
+        """
         branch = self.repo.branch if self.repo else None
         task = f"Working in {self.project or 'an unnamed project'}" + (f" on {branch}" if branch else "")
-        return (await self.client.start_session(task, project=self.project, run_id=self.run_id)).session
+        started = await self.client.start_session(task, project=self.project, run_id=self.run_id, prompt=about)
+        return started.session
 
-    async def session_id(self) -> str:
-        return (await self.session()).id
+    async def session_id(self, about: str | None = None) -> str:
+        return (await self.session(about)).id
 
     async def query(self, document: str, **variables: object) -> dict[str, Any]:
         return await self.client.execute(document, variables)

@@ -111,7 +111,7 @@ async def remember(
             problem,
             "\n".join(lesson["text"] for lesson in lessons),
             False,
-            session_id=await call.session_id(),
+            session_id=await call.session_id(problem),
             components=components,
             environment=environment,
             visibility=visibility,
@@ -121,7 +121,7 @@ async def remember(
     memory = await client.remember(
         problem,
         needed(solution, "solution"),
-        session_id=await call.session_id(),
+        session_id=await call.session_id(problem),
         lessons=lessons,
         components=components,
         environment=environment,

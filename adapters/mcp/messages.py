@@ -10,7 +10,7 @@ from mycelium.adapters.client import Question
 from mycelium.adapters.mcp.arguments import Components, Wait
 from mycelium.adapters.mcp.call import Call, needed
 from mycelium.adapters.mcp.replies import MOST_BYTES, SPARE_BYTES, quote, reply
-from mycelium.quoting import size_of
+from mycelium.quoting import Quote, size_of
 
 _NEWS = """
 query ($session: ID!, $wait: Float) {
@@ -69,25 +69,29 @@ async def ask(
 
     A reply may take minutes, and arrives in your `inbox`. Set wait_seconds if you cannot go on without it.
     """
-    session_id = await call.session_id()
+    session_id = await call.session_id(question)
     if escalate_id:
         asked = await call.client.escalate(escalate_id)
     else:
         asked = await call.client.ask(session_id, needed(question, "question"), components=components)
+    known = [] if escalate_id else _known(asked)
     if asked.state == "UNANSWERED":
-        return f"Nobody could be found to answer {asked.id}. Go on without it, or ask again naming `components`."
+        says = f"Nobody could be found to answer {asked.id}. Go on without it, or ask again naming `components`."
+        return reply(says, known)
     if asked.state != "ROUTED":
-        return _already_known(asked)
+        return reply(f'Memory may answer this. If it does not, call `ask` with escalate_id="{asked.id}".', known)
     if wait_seconds:
         await _until_replied(call, session_id, asked.id, wait_seconds)
     routes = [quote(route.reason, asked=route.person.name) for route in asked.routes if route.state == "ASKED"]
-    says = reply(f"Sent {asked.id}. Replies arrive in your `inbox`.", routes, most_bytes=1500)
-    return await with_news(call, session_id, says)
+    says = f"Sent {asked.id}. Replies arrive in your `inbox`."
+    if known:
+        says += " The memories below are possibly related."
+    return await with_news(call, session_id, reply(says, [*routes, *known], most_bytes=MOST_BYTES // 3))
 
 
-def _already_known(asked: Question) -> str:
+def _known(asked: Question) -> list[Quote]:
     memories = [*(each.memory for each in asked.answers if each.memory), *(hit.memory for hit in asked.hits)]
-    quotes = [
+    return [
         quote(
             f"Problem: {memory.title}",
             f"Solution: {memory.solution}",
@@ -98,7 +102,6 @@ def _already_known(asked: Question) -> str:
         )
         for memory in memories
     ]
-    return reply(f'Memory may answer this. If it does not, call `ask` with escalate_id="{asked.id}".', quotes)
 
 
 async def _until_replied(call: Call, session_id: str, question_id: str, seconds: float) -> None:

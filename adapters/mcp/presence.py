@@ -40,10 +40,10 @@ async def working_on(
         raise ToolError("Give `task`: one sentence on what you are doing.")
     paths = call.paths(files)
     call = replace(call, project=call.project or project)
-    session = await call.session()
+    session = await call.session(task)
     if call.shared and project and project_key(project) != (session.project and project_key(session.project)):
         await call.client.end_session(session.id)  # A session's project is fixed.
-        session = await replace(call, project=project).session()
+        session = await replace(call, project=project).session(task)
     session = await call.client.heartbeat(session.id, task=task, files=paths, components=components)
     says = f"Noted. Your session is {session.id}."
     if call.shared and not session.project:

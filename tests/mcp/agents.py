@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import httpx2
 import mcp
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from mycelium.adapters.mcp.replies import MOST_BYTES
@@ -48,14 +49,14 @@ def clone(folder):
 
 
 @asynccontextmanager
-async def over_stdio(scratch, url, key=None, flags=(), **environment):
+async def over_stdio(scratch, url, key=None, errors=None, **environment):
     """In a scratch home and clone. The SDK adds only PATH and the user's name, shell and terminal."""
     environment |= {"HOME": str(scratch / "home"), "MYCELIUM_URL": url} | ({"MYCELIUM_KEY": key} if key else {})
-    arguments = ["-P", *flags, "-m", "mycelium", "mcp"]
+    arguments = ["-P", "-m", "mycelium", "mcp"]
     command = mcp.StdioServerParameters(
         command=sys.executable, args=arguments, env=environment, cwd=clone(scratch / "shop")
     )
-    async with mcp.Client(command) as client:
+    async with mcp.Client(stdio_client(command, errors or sys.stderr)) as client:
         yield Agent(client)
 
 
