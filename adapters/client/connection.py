@@ -18,6 +18,7 @@ from websockets.typing import Subprotocol
 
 from mycelium.adapters.client.errors import ApiError, ClientError, Unavailable, from_graphql
 from mycelium.adapters.client.operation import Operation
+from mycelium.adapters.local import login
 
 Result = TypeVar("Result")
 Variables = Mapping[str, Any] | None
@@ -26,7 +27,6 @@ logger = logging.getLogger(__name__)
 
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3.0
-_LOCAL_SERVER = "http://127.0.0.1:8470"
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _GATEWAY_FAILURES = {502, 503, 504}
 _BAD_KEY = 4403
@@ -45,10 +45,17 @@ class Connection:
     """A key and a pool of connections to one server."""
 
     def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 120) -> None:
-        """`url` is the server's base address. It defaults to MYCELIUM_URL or a local server; `key` to MYCELIUM_KEY."""
-        self.url = (url or os.environ.get("MYCELIUM_URL") or _LOCAL_SERVER).strip().rstrip("/").removesuffix("/graphql")
+        """`url` is the server's base address. Both default to MYCELIUM_URL and MYCELIUM_KEY, then to the saved login.
+
+        A saved key is not sent to a `url` other than the login's.
+        """
+        saved = login.load() if not url or key is None else None
+        url = url or (saved.url if saved else os.environ.get("MYCELIUM_URL")) or login.LOCAL_SERVER
+        self.url = url.strip().rstrip("/").removesuffix("/graphql")
         self._endpoint = _endpoint(self.url)
-        self.key = _checked(os.environ.get("MYCELIUM_KEY", "") if key is None else key)
+        if key is None:
+            key = saved.key if saved and saved.url == self.url else os.environ.get("MYCELIUM_KEY", "")
+        self.key = _checked(key)
         # A proxy from the environment cannot reach this machine's loopback, and should not see the key.
         self._direct = self._endpoint.host in _LOOPBACK
         self._http = httpx.AsyncClient(

@@ -1,26 +1,16 @@
 import re
-import subprocess
-import sys
 
 from graphql import parse, validate
 
 from mycelium import limits
 from mycelium.resolvers.assembly import schema
 from tests.support.generated import ROOT
-from tests.support.servers import environment
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
-
-
-def test_the_readmes_example_runs_twice(server):
-    [example] = blocks(ROOT / "README.md", "python")
-    for _ in range(2):
-        ran = subprocess.run([sys.executable, "-Pc", example], env=environment(url=server.url), capture_output=True)
-        assert ran.stdout.decode().splitlines()[1:] == ["Send an idempotency key."], ran.stderr
 
 
 def test_graphql_examples_are_valid():

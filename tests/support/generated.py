@@ -3,7 +3,10 @@
 from itertools import groupby
 from pathlib import Path
 
+import typer
+
 from mycelium.app import application  # noqa: F401 (importing the server registers every query)
+from mycelium.cli import app, remote
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.resolvers.assembly import schema
 from mycelium.settings import Settings
@@ -43,8 +46,44 @@ def settings():
     return "\n".join(lines) + "\n"
 
 
+CLI_RULES = """\
+- The server and the key come from `MYCELIUM_URL` and `MYCELIUM_KEY`, or else from `mycelium login`.
+- With `--json`, a result is one line of JSON with the API's names, and a stream is one line for each event. An error
+  is `{"error": {"message", "exitCode"}}` on standard error; a rejected write adds `receiptId` and `errors`.
+- A command that needs a session takes `--session` or `MYCELIUM_SESSION`. Without one it uses your command-line
+  session, of which you have one for each repository. That session is live like any other, so events that are
+  addressed to you can arrive in it: `mycelium inbox` shows them.
+- A command that has `--yes` asks first. Without a terminal it refuses instead.
+- Stored text is printed as text, without terminal escapes. Lists cut it short, and `show` gives it whole.
+- `mycelium --install-completion` sets up completion for your shell, and `--help` explains every flag.
+"""
+
+
+def commands(group=None, path=()):
+    """Every command that does something, by its words."""
+    for name, command in (group or typer.main.get_command(app)).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, (*path, name))
+        else:
+            yield (*path, name), command
+
+
+def cli():
+    lines = [NOTE, "# The command line\n", CLI_RULES, "| Exit code | Meaning |\n|---|---|"]
+    lines += [f"| {code} | {meaning} |" for code, meaning in remote.EXIT_CODES.items()]
+    for title, listed in groupby(commands(), lambda each: each[0][0] if each[0][1:] else "Commands"):
+        lines.append(f"\n## {title}\n\n| Command | What it does | Flags |\n|---|---|---|")
+        for words, command in listed:
+            arguments = [p for p in command.params if p.param_type_name == "argument"]
+            usage = [*words, *(p.name.upper() if p.required else f"[{p.name.upper()}]" for p in arguments)]
+            flags = [f"`{'/'.join([p.opts[0], *p.secondary_opts])}`" for p in command.params if p not in arguments]
+            lines.append(f"| `{' '.join(usage)}` | {' '.join(command.help.split())} | {' '.join(flags)} |")
+    return "\n".join(lines) + "\n"
+
+
 GENERATED = {
     "schema/schema.graphql": lambda: schema.as_str() + "\n",
+    "docs/cli.md": cli,
     "docs/cypher.md": cypher,
     "docs/settings.md": settings,
 }

@@ -1,10 +1,32 @@
 """The `mycelium` command. Commands import the server only when they run, so that --help is quick."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
-from mycelium.cli import agent, connect, evaluate, mcp, proof, room, server, why
+from mycelium.cli import (
+    access,
+    agent,
+    attempt,
+    brain,
+    connect,
+    evaluate,
+    handoff,
+    inbox,
+    mcp,
+    membership,
+    memory,
+    negotiate,
+    note,
+    notice,
+    org,
+    proof,
+    question,
+    server,
+    session,
+    why,
+)
 from mycelium.errors import StartupError
 
 app = typer.Typer(
@@ -12,20 +34,40 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-app.command()(server.serve)
-app.command()(server.demo)
-app.command()(server.reembed)
-app.command()(server.schema)
-app.command()(connect.connect)
-app.command()(connect.disconnect)
-app.command()(connect.doctor)
-app.command()(proof.verify)
-app.command()(proof.solve)
-app.command()(mcp.mcp)
-app.command()(why.why)
-app.add_typer(room.app, name="room")
-app.add_typer(agent.app, name="agent")
-app.add_typer(evaluate.app, name="eval")
+
+_COMMANDS: dict[str, list[Callable[..., object]]] = {
+    "Set up": [connect.connect, connect.disconnect, connect.doctor, mcp.mcp, why.why],
+    "Remember": [proof.verify, proof.solve],
+    "Run a server": [server.serve, server.demo, server.reembed, server.schema],
+}
+_GROUPS = {
+    "Set up": {"org": org.app, "key": access.app},
+    "Remember": {"memory": memory.app, "attempt": attempt.app, "brain": brain.app},
+    "Coordinate": {
+        "session": session.app,
+        "lease": session.leases,
+        "question": question.app,
+        "notice": notice.app,
+        "handoff": handoff.app,
+    },
+    "Work in rooms": {
+        "room": membership.app,
+        "note": note.app,
+        "agent": agent.app,
+        "negotiate": negotiate.app,
+        "plan": negotiate.plans,
+    },
+    "Run a server": {"eval": evaluate.app},
+}
+
+for top in (access.top, memory.top, question.top, notice.top, inbox.top):
+    app.registered_commands += top.registered_commands
+for panel, functions in _COMMANDS.items():
+    for function in functions:
+        app.command(rich_help_panel=panel)(function)
+for panel, groups in _GROUPS.items():
+    for name, group in groups.items():
+        app.add_typer(group, name=name, rich_help_panel=panel)
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
-"""Runs a command's work against the server that the environment names, and turns failures into one line."""
+"""Runs a command's work against the user's server, and turns failures into one line and an exit code."""
 
+import json
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import typer
@@ -10,26 +12,44 @@ import typer
 from mycelium.scrub import scrub
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client
+    from mycelium.adapters.client import Client, ClientError
 
 Result = TypeVar("Result")
 
+NEGATIVE = 1
 BAD_INPUT = 2
+NO_REPLY = 3
 SERVICE_FAILED = 4
 INTERRUPTED = 130
 
+EXIT_CODES = {
+    0: "Done.",
+    NEGATIVE: "The answer is no: a lease was refused, you declined, a handler or a test failed, or nobody knew.",
+    BAD_INPUT: "Bad input: a wrong flag, a rejected write, something that is not there, or no login. Nothing changed.",
+    NO_REPLY: "No result: a wait ran out, or a test run proved nothing.",
+    SERVICE_FAILED: "The server could not be reached, failed, or refused the key or its role.",
+    INTERRUPTED: "Interrupted.",
+}
 
-def run(job: Callable[["Client"], Awaitable[Result]]) -> Result:
+as_json: ContextVar[bool] = ContextVar("as_json", default=False)
+"""Whether the running command was given --json."""
+
+
+def run(job: Callable[["Client"], Awaitable[Result]], *, url: str | None = None, key: str | None = None) -> Result:
     """The job's result. Ctrl-C, SIGTERM and SIGHUP cancel the job, so that it can clean up."""
     import asyncio
     import signal
 
-    from mycelium.adapters.client import ApiError, Client, ClientError
+    from mycelium.adapters.client import Client, ClientError
 
     async def connected() -> Result:
-        async with Client() as client:
+        try:
+            client = Client(url, key)
+        except ClientError as error:
+            fail(str(error))
+        async with client:
             if not client.key:
-                fail("No key: set MYCELIUM_KEY, and MYCELIUM_URL unless the server is local.")
+                fail("No key: run `mycelium login`, or set MYCELIUM_KEY and MYCELIUM_URL.")
             work = asyncio.ensure_future(job(client))
             for number in (signal.SIGTERM, signal.SIGHUP):
                 if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
@@ -39,10 +59,35 @@ def run(job: Callable[["Client"], Awaitable[Result]]) -> Result:
     try:
         return asyncio.run(connected())
     except ClientError as error:
-        bad_key = isinstance(error, ApiError) and error.code == "UNAUTHENTICATED"
-        fail(f"{error} Check MYCELIUM_KEY." if bad_key else str(error), SERVICE_FAILED)
+        _explain(error, logged_in=key is None)
     except (asyncio.CancelledError, KeyboardInterrupt):
         fail("Interrupted.", INTERRUPTED)
+
+
+def _explain(error: "ClientError", *, logged_in: bool) -> NoReturn:
+    from mycelium.adapters.client import ApiError, Rejected
+
+    match error:
+        case Rejected():
+            fail(str(error), receiptId=error.receipt_id, errors=[each.model_dump() for each in error.errors])
+        case ApiError(code="UNAUTHENTICATED") if logged_in:
+            fail(f"{error} Run `mycelium login`, or check MYCELIUM_KEY.", SERVICE_FAILED, code=error.code)
+        case ApiError():
+            fail(str(error), BAD_INPUT if error.code.startswith("BAD_") else SERVICE_FAILED, code=error.code)
+    fail(str(error), SERVICE_FAILED)
+
+
+@contextmanager
+def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, if someone is watching it. Gives the function that advances it."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    unwatched = as_json.get() or not sys.stderr.isatty()
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, disable=unwatched) as bar:
+        task = bar.add_task(escape(scrub(label)), total=total)
+        yield lambda done: bar.advance(task, done)
 
 
 def say(text: str) -> None:
@@ -52,9 +97,13 @@ def say(text: str) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"mycelium: {' '.join(scrub(message).split())}", file=sys.stderr)
+    if not as_json.get():
+        print(f"mycelium: {' '.join(scrub(message).split())}", file=sys.stderr)
 
 
-def fail(message: str, code: int = BAD_INPUT) -> NoReturn:
+def fail(message: str, exit_code: int = BAD_INPUT, **details: object) -> NoReturn:
+    """End the command. Only --json shows the details."""
+    if as_json.get():
+        print(json.dumps({"error": {"message": scrub(message), "exitCode": exit_code, **details}}), file=sys.stderr)
     warn(message)
-    raise typer.Exit(code)
+    raise typer.Exit(exit_code)

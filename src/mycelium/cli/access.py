@@ -1,0 +1,90 @@
+"""Logging in, and keys."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mycelium import limits
+from mycelium.cli import remote
+from mycelium.cli.declare import command, confirm, found, group
+from mycelium.cli.options import After, DryRun, Expires, First, Id, Yes, arg, opt, secret
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+    )
+
+top = typer.Typer()
+app = group("Make, list and revoke keys.")
+
+_PANEL = "Set up"
+
+
+@command(top, show="Logged in to {url} as {person} ({role}).", panel=_PANEL)
+def login(
+    url: Annotated[str | None, opt("The server's address.", show_default="the last one, or a local server")] = None,
+    key: Annotated[str | None, opt("Your key. Without this flag, it stays out of your shell's history.")] = None,
+) -> object:
+    """Check a key with the server, and save it. It comes from a prompt or from standard input."""
+    import os
+
+    from mycelium.adapters.local import login as saved
+
+    async def check(client: "Client") -> object:
+        viewer = await client.viewer()
+        try:
+            saved.save(client.url, client.key)
+        except OSError as error:
+            remote.fail(f"Cannot write {saved.path()}: {error.strerror}.")
+        for name, value in (("MYCELIUM_URL", client.url), ("MYCELIUM_KEY", client.key)):
+            if os.environ.get(name, "").strip() not in ("", value):
+                remote.warn(f"{name} is set, and wins over this login.")
+        return {"url": client.url, "person": viewer.person or "nobody", "role": viewer.role}
+
+    if not (key := secret("Key") if key in (None, "-") else key):
+        remote.fail("No key was given.")
+    return remote.run(check, url=url, key=key)
+
+
+@command(top, show="Logged out. The key itself works until it is revoked.", panel=_PANEL)
+def logout() -> object:
+    """Remove the saved key from this machine."""
+    from mycelium.adapters.local import login as saved
+
+    saved.forget()
+    return {"loggedOut": True}
+
+
+@command(top, panel=_PANEL)
+async def whoami(client: "Client") -> object:
+    """Show the server, the org and whose key this is."""
+    return {"url": client.url, "org": (await client.org()).slug, **dict(await client.viewer())}
+
+
+@command(app, show="{key}")
+async def create(
+    client: "Client",
+    person: Annotated[str, arg("Whose key it is.")],
+    role: Annotated[Literal["ADMIN", "MEMBER", "VIEWER", "CI"], opt("What it may do.")] = "MEMBER",
+    label: Annotated[str | None, opt("What it is for.")] = None,
+    expires: Expires = None,
+) -> object:
+    """Make a key, and print it. It is shown only once."""
+    return await client.create_key(person, role=role, label=label, expires_at=expires)
+
+
+@command(app, "list")
+async def keys(client: "Client", first: First = 50, after: After = None) -> object:
+    """List your keys or, for an admin, everyone's."""
+    return await client.keys(first=first, after=after)
+
+
+@command(app, show="Revoked.")
+async def revoke(client: "Client", id: Id, yes: Yes = False, dry_run: DryRun = False) -> object:
+    """Stop a key from working, for good."""
+    page = await client.keys(first=limits.PAGE_SIZE)
+    while not (key := next((each for each in page.nodes if each.id == id), None)) and page.page_info.has_next_page:
+        page = await client.keys(first=limits.PAGE_SIZE, after=page.page_info.end_cursor)
+    key = found(key, f"key {id}")
+    confirm(f"revoke {key.person.name}'s {key.role} key {id}.", yes, dry_run)
+    return await client.revoke_key(id)

@@ -1,0 +1,113 @@
+"""The one way to declare a command: an async function of a client, whose result is printed.
+
+    @command(app, "list")
+    async def rooms(client: "Client", first: First = 50) -> object:
+        return await client.rooms(first=first)
+
+Each gains --json. A parameter of type `Session` that was not given becomes the person's command-line session.
+"""
+
+import inspect
+import signal
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+from typer.core import TyperCommand
+
+from mycelium.cli import remote, render
+from mycelium.cli.options import Session
+from mycelium.cli.own_session import own_session
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+
+Job = TypeVar("Job", bound=Callable[..., object])
+Found = TypeVar("Found")
+
+_JSON = inspect.Parameter(
+    "as_json",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")],
+)
+
+
+class _JsonCommand(TyperCommand):
+    """With --json, even a mistake in the flags is reported as JSON."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = args[: args.index("--")] if "--" in args else args
+        token = remote.as_json.set("--json" in flags)
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:  # Typer's versions differ in what a usage error derives from.
+            if remote.as_json.get() and hasattr(error, "format_message"):
+                remote.fail(error.format_message())
+            raise
+        finally:
+            remote.as_json.reset(token)
+
+
+def group(help: str) -> typer.Typer:
+    return typer.Typer(help=help, no_args_is_help=True)
+
+
+def command(
+    app: typer.Typer, name: str | None = None, *, show: render.Show = None, panel: str | None = None
+) -> Callable[[Job], Job]:
+    """`show` is how people see the result. A function that takes no client makes its own connection, if any."""
+
+    def register(function: Any) -> Any:
+        parameters = dict(inspect.signature(function).parameters)
+        connected = parameters.pop("client", None) is not None
+        needs_session = "session" in parameters and parameters["session"].annotation is Session
+
+        def invoke(as_json: bool, **values: Any) -> None:
+            async def job(client: "Client") -> object:
+                if needs_session and not values["session"]:
+                    values["session"] = await own_session(client)
+                return await function(client, **values)
+
+            token = remote.as_json.set(as_json)
+            try:
+                render.emit(remote.run(job) if connected else function(**values), show)
+            finally:
+                remote.as_json.reset(token)
+
+        declared = [*parameters.values(), _JSON]
+        vars(invoke)["__signature__"] = inspect.Signature(declared)
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in declared}
+        title = name or function.__name__.replace("_", "-")
+        app.command(title, cls=_JsonCommand, help=inspect.getdoc(function), rich_help_panel=panel)(invoke)
+        return function
+
+    return register
+
+
+def found(record: Found | None, what: str) -> Found:
+    if record is None:
+        remote.fail(f"There is no {what} that you may see.")
+    return record
+
+
+def confirm(action: str, yes: bool, dry_run: bool) -> None:
+    """Returns only if the action, worded to follow "This would", is to go ahead."""
+    if dry_run:
+        render.emit({"dryRun": True, "would": action}, lambda _: f"This would {action}\nNothing changed.")
+        raise typer.Exit
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        remote.fail(f"This would {action} Add --yes to go ahead.")
+    # The event loop's own handler would only take effect once the prompt had been answered.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        agreed = typer.confirm(f"This would {render.printable(action)}\nGo ahead?", err=True)
+    except typer.Abort:
+        agreed = False
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if not agreed:
+        remote.fail("Nothing changed.", remote.NEGATIVE)

@@ -1,0 +1,163 @@
+"""Events: those for you, and the activity of the whole org."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command
+from mycelium.cli.options import (
+    After,
+    First,
+    Follow,
+    Session,
+    arg,
+    opt,
+)
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+        Event,
+    )
+
+top = typer.Typer()
+
+_PANEL = "Coordinate"
+_HEARTBEAT_SECONDS = 30
+
+
+def _event(event: "Event") -> str:
+    return f"{render.line(event.at)}  {event.type}  {event.cursor}\n{event.brief}\n"
+
+
+@command(top, show=_event, panel=_PANEL)
+async def inbox(
+    client: "Client",
+    follow: Follow = False,
+    ack: Annotated[bool, opt("Acknowledge each event once it is printed.", "--ack")] = False,
+    handler: Annotated[
+        str | None,
+        opt("Run this for each event, with its JSON on standard input. No shell reads it.", "--exec", metavar="CMD"),
+    ] = None,
+    session: Session = "",
+) -> None:
+    """Show the events that you have not acknowledged.
+
+    With --exec, an event is acknowledged when the command exits 0. If it does not, this stops and exits 1,
+    and the next run starts with that event.
+    """
+    import asyncio
+
+    words = None if handler is None else _words(handler)
+    beating = asyncio.create_task(_keep_live(client, session))
+    empty = True
+    try:
+        async with aclosing(client.events(session) if follow else _backlog(client, session)) as events:
+            async for event in events:
+                empty = False
+                if words:
+                    await _hand_over(event, words, session)
+                else:
+                    render.emit(event, _event)
+                if words or ack:
+                    await _acknowledge(client, session, event.cursor, patient=follow)
+    finally:
+        beating.cancel()
+    if empty:
+        remote.warn("The inbox is empty.")
+
+
+def _words(handler: str) -> list[str]:
+    import shlex
+    import shutil
+
+    try:
+        words = shlex.split(handler)
+    except ValueError as error:
+        remote.fail(f"--exec cannot be read: {error}.")
+    if not words or not shutil.which(words[0]):
+        remote.fail(f"--exec names no program that can be run: {handler!r}.")
+    return words
+
+
+async def _backlog(client: "Client", session: str) -> "AsyncGenerator[Event, None]":
+    after, more = None, True
+    while more:
+        page = await client.inbox(session, after=after)
+        for event in page.nodes:
+            yield event
+        after, more = page.page_info.end_cursor, page.page_info.has_next_page
+
+
+async def _keep_live(client: "Client", session: str) -> None:
+    """A session that timed out would be sent nothing. Lasting faults are left for the stream to report."""
+    import asyncio
+
+    from mycelium.adapters.client import ClientError
+
+    while True:
+        await asyncio.sleep(_HEARTBEAT_SECONDS)
+        with suppress(ClientError):
+            await client.heartbeat(session)
+
+
+async def _acknowledge(client: "Client", session: str, cursor: str, *, patient: bool) -> None:
+    """A follower waits out an outage here too."""
+    import asyncio
+
+    from mycelium.adapters.client import Unavailable
+
+    while True:
+        try:
+            await client.acknowledge(session, cursor)
+            return
+        except Unavailable:
+            if not patient:
+                raise
+        await asyncio.sleep(1)
+
+
+async def _hand_over(event: "Event", words: Sequence[str], session: str) -> None:
+    import asyncio
+    import os
+
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *words, stdin=asyncio.subprocess.PIPE, env=os.environ | {"MYCELIUM_SESSION": session}
+        )
+    except OSError as error:
+        remote.fail(f"Cannot run {words[0]}: {error.strerror}.")
+    try:
+        await process.communicate(f"{render.as_json(event)}\n".encode())
+    finally:
+        if process.returncode is None:
+            process.terminate()
+            await process.wait()
+    if process.returncode:
+        remote.fail(f"{words[0]} exited {process.returncode}, so the event stays in the inbox.", remote.NEGATIVE)
+
+
+@command(top, show="Acknowledged.", panel=_PANEL)
+async def ack(client: "Client", cursor: Annotated[str, arg("An event's cursor.")], session: Session = "") -> object:
+    """Acknowledge an event, and all before it."""
+    return await client.acknowledge(session, cursor)
+
+
+@command(top, show=_event, panel=_PANEL)
+async def waiting(client: "Client", first: First = 50) -> object:
+    """Show what your next session will be given, and leave it waiting."""
+    return await client.waiting(first=first)
+
+
+@command(top, panel=_PANEL)
+async def activity(client: "Client", follow: Follow = False, first: First = 50, after: After = None) -> object:
+    """Show what has happened in the org, newest first."""
+    if not follow:
+        return await client.activity(first=first, after=after)
+    async with aclosing(client.follow_activity(after)) as stream:
+        async for each in stream:
+            render.emit(each, render.line)
+    return None

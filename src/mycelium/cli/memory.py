@@ -1,0 +1,251 @@
+"""Recalling, storing and correcting memories."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mycelium import limits
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command, confirm, found, group
+from mycelium.cli.options import (
+    After,
+    Components,
+    DryRun,
+    Environment,
+    Expires,
+    First,
+    Id,
+    OptionalSession,
+    Reason,
+    Team,
+    Visibility,
+    Yes,
+    arg,
+    audience,
+    document,
+    opt,
+    text,
+    text_opt,
+)
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+        LessonInput,
+        Recall,
+    )
+
+top = typer.Typer()
+app = group("Read, judge, correct, import and forget memories.")
+
+Successor = Annotated[str, arg("The id of the newer memory.")]
+DeadEnds = Annotated[list[str] | None, opt("What was tried and did not work. Repeatable.", "--dead-end")]
+Pitfalls = Annotated[list[str] | None, opt("What to watch out for. Repeatable.", "--pitfall")]
+Tips = Annotated[list[str] | None, opt("What helps. Repeatable.", "--tip")]
+
+_PANEL = "Remember"
+
+
+def _lessons(**texts: list[str] | None) -> "list[LessonInput] | None":
+    return [{"kind": kind.upper(), "text": each} for kind, given in texts.items() for each in given or ()] or None
+
+
+def _recalled(result: "Recall | str") -> str:
+    if isinstance(result, str):
+        return result
+    parts = [
+        render.outline(
+            {
+                "memory": hit.memory,
+                "author": hit.memory.author,
+                "relevance": hit.relevance,
+                "confidence": hit.memory.confidence,
+                "solution": hit.memory.solution,
+                "lessons": hit.memory.lessons,
+                "replaces": hit.skipped,
+            }
+        )
+        for hit in result.hits
+    ]
+    return "\n\n".join(filter(None, [*parts, render.outline({"warnings": result.warnings})])) or "Nothing is related."
+
+
+@command(top, show=_recalled, panel=_PANEL)
+async def recall(
+    client: "Client",
+    problem: Annotated[str, text("A problem, or an error message.")],
+    first: First = 5,
+    components: Components = None,
+    approach: Annotated[str | None, opt("What you mean to try, to be warned if it has failed.")] = None,
+    environment: Environment = None,
+    min_relevance: Annotated[float | None, opt("The cut, from 0 to 1.")] = None,
+    brief: Annotated[int | None, opt("Print text for a prompt, within this many tokens.")] = None,
+    session: OptionalSession = None,
+) -> object:
+    """Find what anyone has learned about a problem."""
+    given: dict[str, Any] = {"first": first, "approach": approach, "environment": environment}
+    given |= {"min_relevance": min_relevance, "session_id": session}
+    if brief is None:
+        return await client.recall(problem, components=components, **given)
+    if components:
+        remote.fail("--component does not go with --brief.")
+    return await client.brief(problem, token_budget=brief, **given)
+
+
+@command(top, show=render.line, panel=_PANEL)
+async def remember(
+    client: "Client",
+    problem: Annotated[str, text("What was wrong. The first line is the title.")],
+    solution: Annotated[str, text("What solved it.")],
+    components: Components = None,
+    dead_ends: DeadEnds = None,
+    pitfalls: Pitfalls = None,
+    tips: Tips = None,
+    minutes: Annotated[int | None, opt("How long it took to solve.")] = None,
+    category: Annotated[str | None, opt("The kind of problem.")] = None,
+    environment: Environment = None,
+    supersedes: Annotated[list[str] | None, opt("The id of a memory that this replaces. Repeatable.")] = None,
+    reason: Annotated[str | None, opt("Why it replaces them.")] = None,
+    builds_on: Annotated[list[str] | None, opt("The id of a memory that this builds on. Repeatable.")] = None,
+    visibility: Visibility = None,
+    team: Team = None,
+    expires: Expires = None,
+    session: OptionalSession = None,
+) -> object:
+    """Store a problem and its solution."""
+    return await client.remember(
+        problem,
+        solution,
+        session_id=session,
+        components=components,
+        lessons=_lessons(dead_end=dead_ends, pitfall=pitfalls, tip=tips),
+        effort_minutes=minutes,
+        category=category,
+        environment=environment,
+        supersedes=supersedes,
+        supersede_reason=reason,
+        builds_on=builds_on,
+        expires_at=expires,
+        **audience(visibility, team),
+    )
+
+
+@command(app, "list")
+async def memories(client: "Client", first: First = 50, after: After = None) -> object:
+    """List memories."""
+    return await client.memories(first=first, after=after)
+
+
+@command(app)
+async def show(client: "Client", id: Id) -> object:
+    """Show a memory in full."""
+    return found(await client.memory(id), f"memory {id}")
+
+
+@command(app, show=render.outline)
+async def lessons(client: "Client", id: Id) -> object:
+    """Show a memory's lessons, with the attempts and evidence behind each."""
+    data = await client.execute("query($id: ID!) { memory(id: $id) { lessons { id } } }", {"id": id})
+    traced = [await client.lesson(each["id"]) for each in found(data["memory"], f"memory {id}")["lessons"]]
+    return [lesson for lesson in traced if lesson]
+
+
+@command(app, show=render.line)
+async def outcome(
+    client: "Client",
+    id: Id,
+    worked: Annotated[bool, opt("How it went.", "--worked/--failed")],
+    note: Annotated[str | None, text_opt("What happened.")] = None,
+    environment: Environment = None,
+    session: OptionalSession = None,
+) -> object:
+    """Report whether a memory worked for you. `mycelium verify` adds evidence."""
+    return await client.report_outcome(id, worked, note=note, environment=environment, session_id=session)
+
+
+@command(app, show=render.line)
+async def amend(
+    client: "Client",
+    id: Id,
+    problem: Annotated[str | None, text_opt("The new problem.")] = None,
+    solution: Annotated[str | None, text_opt("The new solution.")] = None,
+    dead_ends: DeadEnds = None,
+    pitfalls: Pitfalls = None,
+    tips: Tips = None,
+    reason: Reason = None,
+) -> object:
+    """Correct a memory. Lessons, if you give any, replace all that it had."""
+    lessons = _lessons(dead_end=dead_ends, pitfall=pitfalls, tip=tips)
+    return await client.amend(id, problem=problem, solution=solution, lessons=lessons, reason=reason)
+
+
+@command(app, show=render.line)
+async def supersede(client: "Client", id: Id, successor: Successor, reason: Reason = None) -> object:
+    """Say that a newer memory replaces this one, or accept that proposal."""
+    return await client.supersede(id, successor, reason=reason)
+
+
+@command(app, show=render.line)
+async def dismiss(client: "Client", id: Id, successor: Successor) -> object:
+    """Turn down a proposed successor."""
+    return await client.dismiss_successor(id, successor)
+
+
+@command(app, show=render.line)
+async def build_on(client: "Client", id: Id, base: Annotated[str, arg("The id of the earlier memory.")]) -> object:
+    """Credit an earlier memory."""
+    return await client.build_on(id, base)
+
+
+@command(app, show=render.line)
+async def flag(client: "Client", id: Id, reason: Annotated[str, text("What is wrong with it.")]) -> object:
+    """Ask for a memory to be reviewed."""
+    return await client.flag_memory(id, reason)
+
+
+@command(app)
+async def flags(
+    client: "Client",
+    resolved: Annotated[bool, opt("Those that were dealt with.", "--resolved")] = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List the flags that await review."""
+    return await client.flags(first=first, after=after, resolved=resolved)
+
+
+@command(app)
+async def resolve(client: "Client", id: Id, resolution: Annotated[str | None, opt("What was done.")] = None) -> object:
+    """Close a flag."""
+    return await client.resolve_flag(id, resolution=resolution)
+
+
+@command(app, show="Forgotten.")
+async def forget(client: "Client", id: Id, yes: Yes = False, dry_run: DryRun = False) -> object:
+    """Erase a memory, for good."""
+    memory = found(await client.memory(id), f"memory {id}")
+    confirm(f'erase "{memory.title}" by {memory.author.name}.', yes, dry_run)
+    return await client.forget(id)
+
+
+@command(app, "import", show="Imported {imported} new memories of {given}.")
+async def import_memories(
+    client: "Client",
+    file: Annotated[
+        Path, arg("JSON or YAML with `memories`, each an `ImportedMemoryInput`. `-` reads standard input.")
+    ],
+) -> object:
+    """Import memories in batches. If it stops, run it again: what is stored already is skipped."""
+    given, imported = document(file, ["memories"], required=["memories"])["memories"], 0
+    with remote.progress("Importing", len(given)) as advance:
+        for start in range(0, len(given), limits.IMPORT_BATCH):
+            batch = given[start : start + limits.IMPORT_BATCH]
+            try:
+                imported += await client.import_memories(batch)
+            except Exception:
+                if start:
+                    remote.warn(f"The first {start} are stored. Positions below count from there.")
+                raise
+            advance(len(batch))
+    return {"imported": imported, "given": len(given)}

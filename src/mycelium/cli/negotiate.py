@@ -1,0 +1,210 @@
+"""Negotiations, and the plans that come of them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command, found, group
+from mycelium.cli.options import (
+    After,
+    First,
+    OptionalSession,
+    Reason,
+    RoomName,
+    Session,
+    arg,
+    document,
+    opt,
+    pair,
+    text,
+    text_opt,
+)
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        ChoiceInput,
+        Client,
+        IssueInput,
+        IssuePreferenceInput,
+    )
+
+app = group("Agree on one plan with others.")
+plans = group("Read a room's plan, and work off its tasks.")
+
+NegotiationId = Annotated[str, arg("The negotiation's id.")]
+ProposalId = Annotated[str, arg("The id of the proposal that you read.")]
+TaskId = Annotated[str, arg("The task's id.")]
+Issues = Annotated[list[str] | None, opt("An issue, as NAME=OPTION,OPTION. Repeatable.", "--issue")]
+Agenda = Annotated[Path | None, opt("JSON or YAML with more `issues`, each an `IssueInput`.", "--file")]
+Protocol = Annotated[str, opt("The rules to follow.")]
+
+
+def _options(value: str) -> tuple[str, list[str]]:
+    name, options = pair(value, "NAME=OPTION,OPTION")
+    return name, [option.strip() for option in options.split(",")]
+
+
+def _issues(given: list[str] | None, file: Path | None) -> "list[IssueInput] | None":
+    issues: list[IssueInput] = [{"name": name, "options": options} for name, options in map(_options, given or ())]
+    return [*issues, *(document(file, ["issues"], required=["issues"])["issues"] if file else ())] or None
+
+
+def _choice(value: str) -> "ChoiceInput":
+    issue, option = pair(value, "ISSUE=OPTION")
+    return {"issue": issue, "option": option}
+
+
+@command(app, "open")
+async def open_negotiation(
+    client: "Client",
+    overlap: Annotated[str | None, opt("The id of an overlap to settle.")] = None,
+    room: Annotated[str | None, opt("Or the room to hold it in.")] = None,
+    topic: Annotated[str | None, opt("What it is about.")] = None,
+    issues: Issues = None,
+    file: Agenda = None,
+    participants: Annotated[list[str] | None, opt("Another session to seat. Repeatable.", "--with")] = None,
+    gather: Annotated[bool, opt("Let the others add issues first.", "--gather")] = False,
+    protocol: Protocol = "mediated",
+    turn_seconds: Annotated[int | None, opt("How long a turn may take.")] = None,
+    session: Session = "",
+) -> object:
+    """Open a negotiation."""
+    return await client.open_negotiation(
+        session,
+        overlap_id=overlap,
+        room=room,
+        topic=topic,
+        issues=_issues(issues, file),
+        participants=list(dict.fromkeys([session, *participants])) if participants else None,
+        gather_issues=gather,
+        protocol=protocol,
+        turn_seconds=turn_seconds,
+    )
+
+
+@command(app)
+async def mission(
+    client: "Client",
+    room: RoomName,
+    goal: Annotated[str, text("What to achieve, with an @name for everyone to seat.")],
+    protocol: Protocol = "mediated",
+) -> object:
+    """Set people and agents a goal, and have them negotiate how."""
+    return await client.start_mission(room, goal, protocol=protocol)
+
+
+@command(app, "raise")
+async def raise_issues(
+    client: "Client",
+    id: NegotiationId,
+    issues: Issues = None,
+    file: Agenda = None,
+    position: Annotated[str | None, text_opt("Where you stand.")] = None,
+    session: OptionalSession = None,
+) -> object:
+    """Add to the agenda, or with no issues say that you have none."""
+    return await client.raise_issues(session, id, _issues(issues, file), position=position)
+
+
+@command(app)
+async def prefer(
+    client: "Client",
+    id: NegotiationId,
+    rankings: Annotated[list[str] | None, arg("Each as ISSUE=BEST,NEXT, the most important issue first.")] = None,
+    file: Annotated[
+        Path | None, opt("JSON or YAML with `issues` and `ruledOut`, for weights and combinations.")
+    ] = None,
+    rule_out: Annotated[list[str] | None, opt("An ISSUE=OPTION that you cannot accept. Repeatable.")] = None,
+    reservation: Annotated[float | None, opt("The least utility that you would accept.")] = None,
+    delegate: Annotated[bool, opt("Let a negotiator move for you from now on.", "--delegate")] = False,
+    session: OptionalSession = None,
+) -> object:
+    """State your preferences. No other participant can read them."""
+    ranked: list[IssuePreferenceInput] = [
+        {"issue": name, "ranking": best} for name, best in map(_options, rankings or ())
+    ]
+    more = document(file, ["issues", "ruledOut"], required=["issues"]) if file else {"issues": []}
+    if not isinstance(combinations := more.get("ruledOut", []), list):
+        remote.fail(f"In {file}, ruledOut must be a list.")
+    ruled_out = [*([_choice(each)] for each in rule_out or ()), *combinations]
+    return await client.state_preferences(
+        session, id, [*ranked, *more["issues"]], reservation=reservation, ruled_out=ruled_out, delegate=delegate
+    )
+
+
+@command(app)
+async def delegate(client: "Client", id: NegotiationId, session: OptionalSession = None) -> object:
+    """Let a negotiator move for you, on the preferences that you stated."""
+    return await client.appoint_delegate(session, id)
+
+
+@command(app)
+async def propose(
+    client: "Client",
+    id: NegotiationId,
+    choices: Annotated[list[str], arg("One ISSUE=OPTION for each issue.")],
+    counter: Annotated[str | None, opt("The id of the proposal that this counters.")] = None,
+    reason: Reason = None,
+    session: OptionalSession = None,
+) -> object:
+    """Make an offer."""
+    return await client.propose(session, id, list(map(_choice, choices)), proposal_id=counter, reason=reason)
+
+
+@command(app)
+async def accept(
+    client: "Client", id: NegotiationId, proposal: ProposalId, reason: Reason = None, session: OptionalSession = None
+) -> object:
+    """Accept a proposal."""
+    return await client.respond(session, id, proposal, "ACCEPT", reason=reason)
+
+
+@command(app)
+async def reject(
+    client: "Client", id: NegotiationId, proposal: ProposalId, reason: Reason = None, session: OptionalSession = None
+) -> object:
+    """Reject a proposal."""
+    return await client.respond(session, id, proposal, "REJECT", reason=reason)
+
+
+@command(app, "list")
+async def negotiations(
+    client: "Client",
+    only_open: Annotated[bool, opt("Only those that have not ended.", "--open")] = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List negotiations."""
+    return await client.negotiations(first=first, after=after, open=only_open)
+
+
+@command(app)
+async def show(client: "Client", id: NegotiationId) -> object:
+    """Show where a negotiation stands, and whose turn it is."""
+    return found(await client.negotiation(id), f"negotiation {id}")
+
+
+@command(plans, "show", show=lambda plan: f"{plan.markdown}\n{render.outline({'tasks': plan.tasks})}")
+async def show_plan(client: "Client", room: RoomName) -> object:
+    """Show a room's plan, and the ids of its tasks."""
+    return found(found(await client.room(room), f"room {room}").plan, f"plan in {room}")
+
+
+@command(plans, show=render.line)
+async def claim(client: "Client", task: TaskId, session: Session = "") -> object:
+    """Take a task, for as long as the session is live."""
+    return await client.claim_task(session, task)
+
+
+@command(plans, show=render.line)
+async def release(client: "Client", task: TaskId) -> object:
+    """Give a task back."""
+    return await client.release_task(task)
+
+
+@command(plans, show=render.line)
+async def done(
+    client: "Client", task: TaskId, undo: Annotated[bool, opt("Open it again.", "--undo")] = False
+) -> object:
+    """Tick a task off."""
+    return await client.complete_task(task, done=not undo)

@@ -1,0 +1,112 @@
+"""The arguments and options that commands share, and how their values are read."""
+
+import json
+import sys
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from mycelium.cli import remote
+
+
+def arg(help: str) -> Any:
+    return typer.Argument(help=help, show_default=False)
+
+
+def opt(help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, case_sensitive=False, **settings)
+
+
+def text(help: str) -> Any:
+    return typer.Argument(help=f"{help} `-` reads standard input.", show_default=False, callback=_text)
+
+
+def text_opt(help: str) -> Any:
+    return opt(f"{help} `-` reads standard input.", callback=_text)
+
+
+def time_opt(help: str) -> Any:
+    return opt(help, parser=_moment, metavar="TIME")
+
+
+def _text(context: typer.Context, value: str | None) -> str | None:
+    if value != "-" or context.resilient_parsing:
+        return value
+    if context.meta.get("read_stdin"):
+        raise typer.BadParameter("Only one value can come from standard input.")
+    context.meta["read_stdin"] = True
+    return sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+
+
+def _moment(value: str) -> datetime:
+    try:
+        return datetime.fromisoformat(value).astimezone()
+    except (ValueError, OverflowError):
+        raise typer.BadParameter("Write it like 2030-01-31 or 2030-01-31T09:00+01:00.") from None
+
+
+def document(path: Path, keys: Collection[str], required: Collection[str] = ()) -> dict[str, Any]:
+    """A JSON or YAML mapping with only these keys. A misspelt one must not read as "none of those"."""
+    import yaml
+
+    try:
+        source = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        try:
+            loaded = json.loads(source)
+        except ValueError:
+            loaded = json.loads(json.dumps(yaml.safe_load(source), default=str))
+    except OSError as error:
+        remote.fail(f"Cannot read {path}: {error.strerror}.")
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
+        remote.fail(f"{path} is neither JSON nor YAML: {error}")
+    if not isinstance(loaded, dict):
+        remote.fail(f"{path} must be a mapping with {', '.join(keys)}.")
+    if unknown := [key for key in loaded if key not in keys]:
+        remote.fail(f"{path} has {unknown[0]!r}, but may only have {', '.join(keys)}.")
+    if missing := [key for key in required if not isinstance(loaded.get(key), list)]:
+        remote.fail(f"{path} needs a list of {missing[0]}.")
+    return loaded
+
+
+def pair(value: str, shape: str) -> tuple[str, str]:
+    left, equals, right = value.partition("=")
+    if not equals:
+        remote.fail(f"{value!r} should look like {shape}.")
+    return left.strip(), right.strip()
+
+
+def secret(prompt: str) -> str:
+    """From a hidden prompt, or from standard input if that is no terminal."""
+    return str(typer.prompt(prompt, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()).strip()
+
+
+Id = Annotated[str, arg("Its id.")]
+RoomName = Annotated[str, arg("The room's name.")]
+Session = Annotated[
+    str, opt("A session of yours.", envvar="MYCELIUM_SESSION", show_default="your command-line session")
+]
+OptionalSession = Annotated[str | None, opt("The session that this is part of.", envvar="MYCELIUM_SESSION")]
+First = Annotated[int, opt("How many to show.", min=1)]
+After = Annotated[str | None, opt("The cursor to go on from.")]
+Components = Annotated[list[str] | None, opt("A component that it concerns. Repeatable.", "--component")]
+OnComponent = Annotated[str | None, opt("Only on this component.")]
+InProject = Annotated[str | None, opt("Only in this repository.")]
+Environment = Annotated[list[str] | None, opt('Describes the environment, as in "postgres 16". Repeatable.', "--env")]
+Visibility = Annotated[
+    Literal["ORG", "TEAM", "PRIVATE"] | None, opt("Who may see it.", show_default="org, or team with --team")
+]
+Team = Annotated[str | None, opt("Which of your teams may see it.")]
+Reason = Annotated[str | None, opt("Why.")]
+Expires = Annotated[datetime | None, time_opt("When it stops holding.")]
+Mine = Annotated[bool, opt("Only those that are for you.", "--mine")]
+Follow = Annotated[bool, opt("Keep going, and print what comes.", "--follow", "-f")]
+Yes = Annotated[bool, opt("Do not ask first.", "--yes", "-y")]
+DryRun = Annotated[bool, opt("Say what would happen, and change nothing.", "--dry-run")]
+
+
+def audience(visibility: str | None, team: str | None) -> dict[str, Any]:
+    """Naming a team must never publish to the org."""
+    return {"visibility": visibility or ("ORG" if team is None else "TEAM"), "team": team}

@@ -1,0 +1,144 @@
+"""`mycelium org`: teams, people and components."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from mycelium import limits
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command, confirm, group
+from mycelium.cli.options import After, DryRun, First, Yes, arg, document, opt, secret
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+        OrgSpecPreview,
+        Reorganised,
+    )
+
+app = group("Create an org, look at it and change it.")
+
+Spec = Annotated[Path, arg("JSON or YAML with `teams` and `dependencies`. `-` reads standard input.")]
+
+_LISTS = {"teams": "name", "people": "name teams { name }", "components": "name team { name }"}
+_EDITS = {
+    "teams": "teams",
+    "people": "people",
+    "components": "components",
+    "addDependencies": "add_dependencies",
+    "removeDependencies": "remove_dependencies",
+}
+
+
+def _spec(path: Path) -> dict[str, Any]:
+    """A bare name stands for a person or component with nothing else to say."""
+    spec = document(path, ["teams", "dependencies"], required=["teams"])
+    for team in spec["teams"]:
+        for part in ("people", "components"):
+            if isinstance(team, dict) and isinstance(team.get(part), list):
+                team[part] = [{"name": entry} if isinstance(entry, str) else entry for entry in team[part]]
+    return spec
+
+
+def _differences(change: Any) -> str:
+    return "\n".join(map(render.line, change.differences)) if change and change.differences else "No differences."
+
+
+def _changed(result: "Reorganised") -> str:
+    return _differences(result.change)
+
+
+@command(app, show="{admin_key}")
+def create(slug: Annotated[str, arg("The org's short name.")], spec: Spec) -> object:
+    """Create an org, and print its admin key, once. Takes MYCELIUM_OPERATOR_KEY, or asks for it."""
+    import os
+
+    described = _spec(spec)
+    if not (key := os.environ.get("MYCELIUM_OPERATOR_KEY") or secret("Operator key")):
+        remote.fail("No operator key: set MYCELIUM_OPERATOR_KEY.")
+    return remote.run(lambda operator: operator.create_org(slug, **described), key=key)
+
+
+async def _preview(client: "Client", spec: dict[str, Any]) -> "OrgSpecPreview":
+    seen = await client.preview_org_spec(**spec)
+    if seen.problems:
+        message = "; ".join(f"{'.'.join(problem.path)}: {problem.message}" for problem in seen.problems)
+        remote.fail(message, errors=[problem.model_dump() for problem in seen.problems])
+    return seen
+
+
+@command(app, show=_differences)
+async def preview(client: "Client", spec: Spec) -> object:
+    """Show what applying a spec would change."""
+    return await _preview(client, _spec(spec))
+
+
+@command(app, show=_changed)
+async def apply(client: "Client", spec: Spec, yes: Yes = False, dry_run: DryRun = False) -> object:
+    """Make the org match a spec. Whatever the spec leaves out is retired."""
+    described = _spec(spec)
+    seen = await _preview(client, described)
+    confirm(f"change the org:\n{_differences(seen)}", yes or not seen.differences, dry_run)
+    return await client.apply_org_spec(**described, expected_version=seen.directory_version)
+
+
+@command(app, show=_changed)
+async def change(
+    client: "Client",
+    edits: Annotated[Path, arg("JSON or YAML in the shape of the API's `ChangeOrgInput`. `-` reads standard input.")],
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> object:
+    """Add, rename, move or retire some teams, people, components and dependencies."""
+    given = document(edits, _EDITS)
+    confirm(f"send these edits, which the server has yet to check: {render.as_json(given)}", yes, dry_run)
+    return await client.change_org(**{_EDITS[name]: value for name, value in given.items()})
+
+
+def _directory(org: dict[str, Any]) -> str:
+    lines = [f"{org['slug']}, version {org['directoryVersion']}"]
+    for team in org["teams"]:
+        people = [person["name"] for person in org["people"] if team in person["teams"]]
+        components = [component["name"] for component in org["components"] if component["team"] == team]
+        lines += [team["name"], f"  people: {', '.join(people)}", f"  components: {', '.join(components)}"]
+    return "\n".join(lines)
+
+
+@command(app, show=_directory)
+async def show(client: "Client") -> object:
+    """Show the teams, with their people and components."""
+    org = (await client.execute("{ org { slug directoryVersion requireCiEvidence } }"))["org"]
+    for name, fields in _LISTS.items():
+        listing = f"{name}(first: {limits.PAGE_SIZE}, after: $after)"
+        selection = f"nodes {{ {fields} }} pageInfo {{ hasNextPage endCursor }}"
+        query = f"query($after: String) {{ org {{ {listing} {{ {selection} }} }} }}"
+        org[name], position = [], {"hasNextPage": True, "endCursor": None}
+        while position["hasNextPage"]:
+            page = (await client.execute(query, {"after": position["endCursor"]}))["org"][name]
+            org[name] += page["nodes"]
+            position = page["pageInfo"]
+    return org
+
+
+@command(app, "set")
+async def set_policy(
+    client: "Client", require_ci_evidence: Annotated[bool, opt("Whether only a CI key's test runs verify a fix.")]
+) -> object:
+    """Change the org's policy."""
+    return await client.update_org(require_ci_evidence=require_ci_evidence)
+
+
+@command(app)
+async def history(client: "Client", first: First = 50, after: After = None) -> object:
+    """List the changes that were made to the org."""
+    return await client.org_history(first=first, after=after)
+
+
+@command(app)
+async def receipts(
+    client: "Client",
+    accepted: Annotated[bool | None, opt("Only one kind.", "--accepted/--rejected")] = None,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List the receipts of writes."""
+    return await client.receipts(first=first, after=after, accepted=accepted)

@@ -1,0 +1,97 @@
+"""Asking and answering."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command, found, group
+from mycelium.cli.options import After, Components, Expires, First, Id, Mine, OptionalSession, Session, arg, opt, text
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+        Question,
+    )
+
+top = typer.Typer()
+app = group("Look at questions, and send one on to people.")
+
+_PANEL = "Coordinate"
+_POLL_SECONDS = 0.5
+
+
+def _in_full(question: "Question") -> str:
+    head = {"id": question.id, "state": question.state, "question": question.text, "asked": question.routes}
+    parts: list[dict[str, object]] = [dict(head)]
+    parts += [{"memory": hit.memory, "solution": hit.memory.solution} for hit in question.hits]
+    parts += [{"from": each.author, "answer": each.text} for each in question.answers if each.known]
+    return "\n\n".join(map(render.outline, parts))
+
+
+@command(top, show=_in_full, panel=_PANEL)
+async def ask(
+    client: "Client",
+    question: Annotated[str, text("What you want to know.")],
+    components: Components = None,
+    skip_memory: Annotated[bool, opt("Ask people even if memory has an answer.", "--skip-memory")] = False,
+    wait: Annotated[float | None, opt("Wait this many seconds for the answer.", min=0)] = None,
+    session: Session = "",
+) -> object:
+    """Ask memory, and then whoever may know. With --wait, exits 1 if nobody knows and 3 if time runs out."""
+    import asyncio
+
+    asked = await client.ask(session, question, components=components, skip_memory=skip_memory)
+    if wait is None:
+        return asked
+    with remote.progress("Waiting for an answer"), suppress(TimeoutError):
+        async with asyncio.timeout(wait):
+            while asked.state == "ROUTED":
+                await asyncio.sleep(_POLL_SECONDS)
+                asked = found(await client.question(asked.id), f"question {asked.id}")
+    render.emit(asked, _in_full)
+    if asked.state == "ROUTED":
+        remote.fail(f"No answer within {wait:g} seconds. It will come to your inbox.", remote.NO_REPLY)
+    if asked.state == "UNANSWERED":
+        remote.fail("Nobody knows.", remote.NEGATIVE)
+    return None
+
+
+@command(top, show=render.line, panel=_PANEL)
+async def answer(
+    client: "Client",
+    id: Annotated[str, arg("The question's id.")],
+    reply: Annotated[str | None, text("Your answer.")] = None,
+    unknown: Annotated[bool, opt("Say that you do not know, so that others are asked.", "--unknown")] = False,
+    expires: Expires = None,
+    session: OptionalSession = None,
+) -> object:
+    """Answer a question. The answer becomes a memory."""
+    return await client.answer(session, id, reply, known=not unknown, expires_at=expires)
+
+
+@command(app, "list")
+async def questions(
+    client: "Client",
+    state: Annotated[
+        Literal["ANSWERED_FROM_MEMORY", "ROUTED", "ANSWERED", "UNANSWERED"] | None, opt("Only in this state.")
+    ] = None,
+    mine: Mine = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List questions."""
+    return await client.questions(first=first, after=after, state=state, for_me=mine)
+
+
+@command(app, show=_in_full)
+async def show(client: "Client", id: Id) -> object:
+    """Show a question and its answers."""
+    return found(await client.question(id), f"question {id}")
+
+
+@command(app, show=_in_full)
+async def escalate(client: "Client", id: Id) -> object:
+    """Say that the answer did not help, which sends the question on to people."""
+    return await client.escalate(id)

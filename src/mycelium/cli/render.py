@@ -1,0 +1,160 @@
+"""Prints results: as JSON, as one line for each record of a list, or as an outline of one record."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from mycelium.cli import remote
+from mycelium.scrub import clean
+
+Show = str | Callable[[Any], str] | None
+"""A template of the record's fields, a function of the record, or None for the usual form."""
+
+_LINE_WIDTH = 200
+_MEMORY = "{id}  {status}  {title}"
+_SAVED = "{reuses} reuses, {minutes_saved} minutes, {tokens_saved} tokens"
+
+# How a record of each type reads in a list, or inside another.
+_LINES = {
+    "Activity": "{at}  {person}  {kind}  {session}{memory}{message}",
+    "Answer": "{author}  knew: {known}  {text}",
+    "Attempt": "{id}  {result}  {person}: {approach}",
+    "Choice": "{issue} = {option}",
+    "Component": "{name}",
+    "ComponentRisk": "{component}  {fix_count} fixes, {effort_minutes} minutes, held by {holders}",
+    "Confidence": "{value}  {explanation}",
+    "Difference": "{summary}",
+    "Evidence": "{verdict}  {command}",
+    "Expert": "{score}  {person}  {memories}",
+    "Flag": "{id}  {person}: {reason}  {memory}",
+    "Handoff": "{id}  {state}  {giver}: {progress}",
+    "Hit": "{memory}",
+    "Impact": "{depth}  {component}  via {chain}; owners: {owners}",
+    "InputError": "{path}: {message}",
+    "Issue": "{name}: {options}",
+    "Key": "{id}  {person}  {role}  {label}  expires: {expires_at}  revoked: {revoked_at}",
+    "KnowledgeGap": "{times_asked} times  {text}",
+    "KnowledgeRisk": "{holder}  {memory}",
+    "Lease": "{id}  {patterns}  until {expires_at}  {session}",
+    "LeaseConflict": "{lease}  {overlap}",
+    "Lesson": "{kind}  {text}",
+    "Memory": _MEMORY,
+    "MemoryRef": "{id}  {title}",
+    "Message": "{id}  {author}: {text}",
+    "Move": "{person}  {kind}  {reason}",
+    "Negotiation": "{id}  {state}  {topic}",
+    "Note": "{key}  v{version}  {author}  {updated_at}",
+    "NoteHit": "{relevance}  {note}",
+    "NoteVersion": "v{version}  {author}  {at}  deleted: {deleted}  {text}",
+    "Notice": "{id}  {severity}  {component}: {text}",
+    "OrgChange": "v{directory_version}  {at}  {person}  {differences}",
+    "Outcome": "{person}  worked: {worked}  {note}",
+    "Overlap": "{id}  {reason}",
+    "PeriodSavings": f"{{start}}  {_SAVED}",
+    "Person": "{name}",
+    "Plan": "{id}",
+    "PlanTask": "{id}  done: {done}  {text}  owner: {owner}  claimed by: {claimed_by}",
+    "Proposal": "{id}  {choices}",
+    "Question": "{id}  {state}  {text}",
+    "RecallWarning": "{kind}  {approach}  {reason}",
+    "Receipt": "{id}  {at}  {mutation}  accepted: {accepted}  {errors}",
+    "Room": "{name}  {mission}",
+    "RoomMember": "{person}  {role}",
+    "Route": "{person}  {state}  {reason}",
+    "Saving": "{minutes} minutes, {tokens} tokens",
+    "Seat": "{name}",
+    "Session": "{id}  {person}: {task}  {project}",
+    "Skipped": "{memory}: {reason}",
+    "Team": "{name}",
+    "TeamLearning": f"{{learner}} from {{teacher}}  {_SAVED}",
+    "TeamSavings": f"{{team}}  {_SAVED}",
+}
+
+
+def emit(result: Any, show: Show = None) -> None:
+    """None is the result of a command that has printed as it went."""
+    if result is None:
+        return
+    if remote.as_json.get():
+        print(as_json(result), flush=True)
+        return
+    records = getattr(result, "nodes", result)
+    if not isinstance(records, list):
+        lines = [_shown(result, show) if show else outline(result)]
+    elif not (lines := [_shown(record, show) if show else line(record) for record in records]):
+        remote.warn("None.")
+    for each in lines:
+        print(printable(each), flush=True)
+    if (page := getattr(result, "page_info", None)) and page.has_next_page:
+        remote.warn(f"There is more: add --after {page.end_cursor}")
+
+
+def as_json(result: object) -> str:
+    """One line of ASCII, with the API's names."""
+    return json.dumps(result, default=lambda model: model.model_dump(mode="json", by_alias=True))
+
+
+def printable(text: str) -> str:
+    """Not scrubbed, as the server has done that, and a new key has to be shown."""
+    return clean(text).rstrip("\n")
+
+
+def line(value: Any) -> str:
+    """Always one line, so that nobody's text can pass for another record."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:,.2f}".removesuffix(".00")
+        case datetime():
+            return f"{value.astimezone():%Y-%m-%d %H:%M}"
+        case str() | int():
+            words = " ".join(clean(str(value)).split())
+            return words if len(words) <= _LINE_WIDTH else f"{words[:_LINE_WIDTH]}..."
+        case list():
+            return ", ".join(map(line, value))
+    if template := _LINES.get(type(value).__name__):
+        return _shown(value, template)
+    return "  ".join(filter(None, map(line, _fields(value).values())))
+
+
+def outline(record: Any) -> str:
+    """Every field that has a value. Text is given whole."""
+    return "\n".join(_outline(record))
+
+
+def _outline(record: Any) -> Iterator[str]:
+    for name, value in _fields(record).items():
+        if isinstance(value, str):
+            lines = clean(value).splitlines()
+        else:
+            lines = [each for each in map(line, value if isinstance(value, list) else [value]) if each]
+        label = name.replace("_", " ")
+        if len(lines) == 1:
+            yield f"{label}: {lines[0]}"
+        elif lines:
+            yield from (f"{label}:", *(f"  {each}" for each in lines))
+
+
+def _shown(record: Any, show: str | Callable[[Any], str]) -> str:
+    """In a template, a part between double spaces that is only a label and an empty field is left out."""
+    if callable(show):
+        return show(record)
+    fields = _Lines(_fields(record))
+    parts = (part.format_map(fields) for part in show.split("  "))
+    return "  ".join(part for part in parts if part and not part.endswith(": "))
+
+
+class _Lines:
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self._fields = fields
+
+    def __getitem__(self, name: str) -> str:
+        return line(self._fields[name])
+
+
+def _fields(record: Any) -> Mapping[str, Any]:
+    return record if isinstance(record, Mapping) else vars(record)

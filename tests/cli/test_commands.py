@@ -1,0 +1,313 @@
+"""The commands, against a real server."""
+
+import json
+import os
+import pty
+import random
+import shlex
+import subprocess
+import sys
+
+import graphql
+import pytest
+
+from mycelium.adapters.client import Client
+from mycelium.adapters.client.connection import Connection
+from mycelium.resolvers.assembly import schema
+from tests.cli.shell import check_librarian, examples
+from tests.support.company import DEPENDENCIES, TEAMS, team
+
+TWICE = "Customers are charged twice when a payment is retried"
+
+
+@pytest.fixture
+def reached(monkeypatch):
+    """The root fields that the server has answered. A stream is ended after its first result."""
+    fields, execute, subscribe = set(), Connection.execute, Connection.subscribe
+
+    def note(document):
+        operation = graphql.parse(document).definitions[0]
+        fields.update(f"{operation.operation.value}.{f.name.value}" for f in operation.selection_set.selections)
+
+    async def executing(self, document, variables=None):
+        data = await execute(self, document, variables)
+        note(document)
+        return data
+
+    async def subscribing(self, document, variables=None):
+        stream = subscribe(self, document, variables)
+        first = await anext(stream)
+        await stream.aclose()
+        note(document)
+        yield first
+
+    monkeypatch.setattr(Connection, "execute", executing)
+    monkeypatch.setattr(Connection, "subscribe", subscribing)
+    return fields
+
+
+def tour_org(admin, ana, ben, cy):
+    spec = json.dumps({"teams": [*TEAMS, team("data", ["lake"], ["flo"])], "dependencies": DEPENDENCIES})
+    assert "lake" in admin("org", "preview", "-", input=spec)
+    assert "lake" in admin("org", "apply", "-", "--yes", input=spec)
+    assert "gus" in admin("org", "change", "-", "--yes", input="people: [{name: gus, add: true, teams: [data]}]")
+    assert "data\n  people: flo, gus\n  components: lake" in ana("org", "show")
+    assert "gus" in admin("org", "history")
+    assert "require ci evidence: yes" in admin("org", "set", "--require-ci-evidence")
+    assert "changeOrg" in admin("org", "receipts", "--accepted")
+    assert "person: ana" in ana("whoami")
+    spare = admin.json("key", "create", "flo", "--role", "viewer", "--expires", "2099-01-01")
+    assert f"{spare['keyId']}  flo  VIEWER" in admin("key", "list")
+    admin("key", "revoke", spare["keyId"], "--yes")
+    assert ana.with_key(spare["key"]).error("whoami")["exitCode"] == 4
+
+
+def tour_memory(admin, ana, ben, cy):
+    old = ana.json("remember", TWICE, "Retry less.", "--component", "billing", "--minutes", 90)["id"]
+    new = ana.json("remember", TWICE, "-", "--dead-end", "A longer timeout", input="Send an idempotency key.")["id"]
+    rival = ben.json("remember", TWICE, "Lock the row.", "--supersedes", new)["id"]
+    assert new in ana("memory", "dismiss", new, rival)
+    assert old in ana("memory", "supersede", old, new, "--reason", "It only hid it.")
+    assert rival in ben("memory", "build-on", rival, new)
+    assert new in cy("memory", "outcome", new, "--worked")
+    assert "DEAD_END  A longer timeout" in cy("recall", "a retried payment is charged twice")
+    assert "idempotency key" in cy("recall", TWICE, "--brief", 500)
+    ben("memory", "amend", rival, "--solution", "Lock the order.")
+    assert "solution: Lock the order." in cy("memory", "show", rival)
+    assert "A longer timeout" in cy("memory", "lessons", new)
+    flag = cy.json("memory", "flag", rival, "It deadlocks.")["id"]
+    assert flag in admin("memory", "flags")
+    assert "Removed" in admin("memory", "resolve", flag, "--resolution", "Removed")
+    ben("memory", "forget", rival, "--yes")
+    assert rival not in ana("memory", "list")
+    past = "memories: [{externalId: T-1, author: ana, problem: Slow login, solution: Cache the keys.}]"
+    assert admin("memory", "import", "-", input=past) == "Imported 1 new memories of 1."
+    attempt = ana.json("attempt", "record", "Speed up search", "More threads", "--failed")["id"]
+    assert attempt in ben("attempt", "list", "--result", "failed")
+    assert "More threads" in ben("attempt", "show", attempt)
+    ana("attempt", "forget", attempt, "--yes")
+    assert "ana" in ben("brain", "experts", TWICE)
+    assert "Slow login" in admin("brain", "at-risk")
+    assert "held by ana" in admin("brain", "risk-by-component")
+    assert "Slow login" in admin("brain", "if-left", "ana")
+    assert "reuses: 1" in admin("brain", "savings")
+    assert "1 reuses" in admin("brain", "savings", "--by-team")
+    assert "payments from identity" in admin("brain", "learning")
+    assert admin.json("brain", "gaps") == []
+
+
+def tour_coordination(admin, ana, ben, cy):
+    billing = cy("session", "start", "Rework invoices", "--component", "billing")
+    assert "Tax" in cy("session", "heartbeat", "--task", "Tax rules", "--session", billing)
+    assert billing in ana("session", "list")
+    assert "components: billing" in ana("session", "show", billing)
+    assert "billing" in ana("notice", "impact", "auth")
+    notice = ana.json("announce", "auth", "Tokens get shorter.", "--severity", "breaking")["id"]
+    assert notice in ben("notice", "list")
+    assert billing in ben("notice", "show", notice)
+    assert "Tokens get shorter." in cy("inbox", "--follow", "--session", billing)
+    cy("ack", cy.json("inbox", "--session", billing)["cursor"], "--session", billing)
+    ana("notice", "end", notice)
+    question = ana.json("ask", "Which currency does billing round in?", "--component", "billing")["id"]
+    assert question in cy("question", "list", "--mine")
+    cy("answer", question, "In euros.")
+    assert "answer: In euros." in ana("question", "show", question)
+    again = ben.json("ask", "Which currency does billing round in?")
+    assert again["state"] == "ANSWERED_FROM_MEMORY"
+    assert "ROUTED" in ben("question", "escalate", again["id"])
+    lease = ana.json("lease", "claim", "src/**")["lease"]["id"]
+    assert lease in ben("lease", "claim", "src/a.py", exits=1)
+    assert lease in ben("lease", "list")
+    ana("lease", "release", lease)
+    cy("session", "end", "--session", billing)
+    first, second = (ana.json("handoff", "offer", f"Part {n}", "--to", "cy", "--next", "Test")["id"] for n in (1, 2))
+    assert "HandoffOffered" in cy("waiting")
+    assert "CANCELLED" in ana("handoff", "cancel", first)
+    assert second in cy("handoff", "list", "--mine")
+    assert "next steps: Test" in cy("handoff", "show", second)
+    assert "ACCEPTED" in cy("handoff", "accept", second)
+    assert "HANDOFF_ACCEPTED" in ben("activity")
+
+
+def tour_rooms(admin, ana, ben, cy):
+    ana("room", "create", "launch", "--mission", "Ship it")
+    assert "Ship it" in ben("room", "list")
+    ana("room", "join", "launch")
+    ben("room", "join", "launch", "--role", "reviewer")
+    assert "cy" in ana("room", "add", "launch", "cy")
+    ana("room", "remove", "launch", "cy", "--yes")
+    assert "members:\n  ana\n  ben  reviewer" in ana("room", "show", "launch")
+    cursor = ana.json("activity")["nodes"][0]["cursor"]
+    ana("room", "post", "launch", "Hello")
+    assert "text: Hello" in ben("room", "messages", "launch")
+    assert "Hello" in ben("room", "watch", "launch", "--after", cursor)
+    assert "Hello" in ben("activity", "--follow", "--after", cursor)
+    assert "role: MEMBER" in ana.with_key(ana("agent", "create", "scribe"))("whoami")
+
+    ana("note", "set", "launch", "decisions/db", "Use Postgres.")
+    assert "v2" in ben("note", "set", "launch", "decisions/db", "Use Postgres 16.", "--replaces", 1)
+    assert ana("note", "get", "launch", "decisions/db") == "Use Postgres 16."
+    assert "decisions/db" in ana("note", "list", "launch")
+    assert "decisions/db" in ana("note", "search", "launch", "Postgres")
+    assert "v1  ana" in ana("note", "history", "launch", "decisions/db")
+    assert "Use Postgres 16." in ana("room", "catch-up", "launch")
+    ana("note", "delete", "launch", "decisions/db", "--yes")
+
+    talks = ana.json("negotiate", "mission", "launch", "@ana @ben pick a queue")["id"]
+    ana("negotiate", "raise", talks, "--issue", "queue=kafka,sqs")
+    ben("negotiate", "raise", talks)
+    ana("negotiate", "prefer", talks, "queue=kafka,sqs")
+    proposal = ben.json("negotiate", "prefer", talks, "queue=kafka,sqs")["proposal"]["id"]
+    ana("negotiate", "accept", talks, proposal)
+    ben("negotiate", "delegate", talks)
+    assert "agreement: queue = kafka" in ana("negotiate", "show", talks)
+    assert talks in ana("negotiate", "list")
+    task = ana.json("plan", "show", "launch")["tasks"][0]["id"]
+    assert task in ana("plan", "show", "launch")
+    assert "claimed by: ana" in ana("plan", "claim", task)
+    assert "claimed by" not in ana("plan", "release", task)
+    assert "done: yes" in ana("plan", "done", task)
+
+    agenda = ["--topic", "Region", "--issue", "region=eu,us", "--protocol", "alternating"]
+    talks = ana.json("negotiate", "open", "--room", "launch", *agenda)
+    first, second = (ana, ben) if talks["awaitingSeats"][0]["person"]["name"] == "ana" else (ben, ana)
+    proposal = first.json("negotiate", "propose", talks["id"], "region=eu")["proposal"]["id"]
+    assert "Too far" in second("negotiate", "reject", talks["id"], proposal, "--reason", "Too far")
+
+
+def test_every_root_field_is_reached_by_a_command(reached, people):
+    for tour in (tour_org, tour_memory, tour_coordination, tour_rooms):
+        tour(**vars(people))
+    roots = {kind: schema._schema.get_type(kind.title()) for kind in ("query", "mutation", "subscription")}
+    assert reached == {f"{kind}.{field}" for kind, root in roots.items() for field in root.fields}
+
+
+def test_login_checks_the_key_and_logout_forgets_it(shell, people):
+    assert shell.error("login", input="wrong\n")["exitCode"] == 4
+    assert "No key" in shell.error("whoami")["message"]
+    assert shell("login", input=f"{people.ana.key}\n") == f"Logged in to {shell.url} as ana (MEMBER)."
+    assert shell.json("whoami")["person"]["name"] == "ana"
+    assert people.ben.json("whoami")["person"]["name"] == "ben"
+    shell("logout")
+    assert "No key" in shell.error("whoami")["message"]
+
+
+def test_a_saved_key_goes_only_to_its_own_server(shell, people, monkeypatch):
+    shell("login", "--key", people.ana.key)
+    monkeypatch.setattr(os, "environ", {"HOME": str(shell.home)})
+    assert (Client().url, Client().key, Client(shell.url).key) == (shell.url, people.ana.key, people.ana.key)
+    assert Client(f"{shell.url}/elsewhere").key == ""
+
+
+def test_mistakes_are_bad_input_and_name_their_cause(people):
+    for words, given, cause in [
+        (["remember", "A", "B", "--component", "nope"], None, "nope"),
+        (["remember", "-", "-"], "A", "Only one"),
+        (["remember", "A", "B", "--expires", "soon"], None, "2030-01-31"),
+        (["recall"], None, "Missing"),
+        (["recall", "A", "--nope"], None, "--nope"),
+        (["room", "show", "nope"], None, "no room nope"),
+        (["session", "list", "--team", "nope"], None, "nope"),
+        (["org", "preview", "absent.yaml"], None, "Cannot read"),
+        (["org", "preview", "-"], "teams: [", "neither JSON nor YAML"),
+        (["org", "preview", "-"], "[]", "mapping"),
+        (["org", "preview", "-"], "{}", "list of teams"),
+        (["org", "preview", "-"], "teams: [{nme: a}]", "nme"),
+        (["org", "apply", "-", "--yes"], "teams: []\ndependences: []", "dependences"),
+        (["negotiate", "propose", "id", "kafka"], None, "ISSUE=OPTION"),
+        (["inbox", "--exec", "no-such-program"], None, "no-such-program"),
+    ]:
+        error = (people.admin if words[0] == "org" else people.ana).error(*words, input=given)
+        assert (error["exitCode"], cause in error["message"]) == (2, True), error
+    assert people.ana.error("remember", "A", "B", "--component", "nope")["errors"][0]["path"] == ["components", "0"]
+
+
+def test_stored_text_is_shown_as_text(people):
+    text = "[bold]{id}[/nope] \x1b]0;title\x07\x1b[31mred"
+    memory = people.ana.json("remember", text, f"{text}\nauthor: ben")["id"]
+    for words in (["memory", "list"], ["memory", "show", memory], ["recall", text]):
+        shown = people.ben(*words)
+        assert "[bold]{id}[/nope] red" in shown
+        assert "\x1b" not in shown
+        assert "\nauthor: ben" not in shown
+
+
+def test_naming_a_team_keeps_a_memory_in_it(people):
+    assert people.ana.json("remember", "A", "B", "--team", "identity")["visibility"] == "TEAM"
+
+
+def test_nothing_is_erased_without_consent(people):
+    ana = people.ana
+    memory = ana.json("remember", TWICE, "Retry less.")["id"]
+    assert TWICE in ana("memory", "forget", memory, "--dry-run", "--yes")
+    assert "--yes" in ana.error("memory", "forget", memory, input="y\n")["message"]
+    for reply, exits, left in [(b"n\n", 1, 1), (b"y\n", 0, 0)]:
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, reply)
+        ran = subprocess.run(["mycelium", "memory", "forget", memory], stdin=terminal, env=ana.environment)
+        os.close(keyboard), os.close(terminal)
+        assert (ran.returncode, ana.json("memory", "list")["totalCount"]) == (exits, left)
+
+
+def test_commands_share_one_session_for_each_person_and_repository(people, monkeypatch, tmp_path):
+    monkeypatch.setattr("mycelium.cli.own_session.random", random.Random(0))
+    for name in ("api", "web"):
+        subprocess.run(["git", "init", "-q", name], cwd=tmp_path, env=people.ana.environment, check=True)
+        monkeypatch.chdir(tmp_path / name)
+        for person in (people.ana, people.ben, people.cy, people.ana):
+            assert person("inbox") == ""
+    assert people.ana.json("session", "list")["totalCount"] == 6
+    assert "OVERLAP" not in people.ana("activity")
+
+
+def test_exec_acknowledges_only_what_the_handler_took(people, tmp_path):
+    ana, ben = people.ana, people.ben
+    ana("room", "create", "launch")
+    for text in ("one", "two $(touch pwned)", "three"):
+        ana("room", "post", "launch", f"@ben {text}")
+    script = """
+import json, sys
+event = json.load(sys.stdin)
+text = event.get("message", {}).get("text", "")
+print(text, file=open("seen", "a"))
+sys.exit(sys.argv[1] in text)
+"""
+    ben("inbox", "--exec", shlex.join([sys.executable, "-c", script, "two"]), exits=1)
+    ben("inbox", "--exec", shlex.join([sys.executable, "-c", script, "never"]))
+    assert (tmp_path / "seen").read_text().strip().splitlines() == [
+        f"@ben {text}" for text in ("one", "two $(touch pwned)", "two $(touch pwned)", "three")
+    ]
+    assert ben("inbox") == ""
+
+
+def test_ask_waits_for_the_answer(people):
+    ana, cy = people.ana, people.cy
+    session = cy("session", "start", "Rework invoices", "--component", "billing")
+    assert "ROUTED" in ana("ask", "Is the ledger sharded?", "--component", "billing", "--wait", 0, exits=3)
+    cy("inbox", "--ack", "--session", session)
+    asking = ["mycelium", "ask", "Which currency does billing round in?", "--component", "billing", "--wait", "60"]
+    with subprocess.Popen(asking, env=ana.environment, stdout=subprocess.PIPE, text=True) as asker:
+        following = ["mycelium", "inbox", "--follow", "--json", "--session", session]
+        with subprocess.Popen(following, env=cy.environment, stdout=subprocess.PIPE, text=True) as follower:
+            event = json.loads(follower.stdout.readline())
+            follower.terminate()
+        cy("answer", event["question"]["id"], "In euros.")
+        assert "answer: In euros." in asker.stdout.read()
+    assert (asker.returncode, follower.returncode) == (0, 130)
+
+
+def test_the_readmes_commands_work(shell):
+    [commands] = [block for block in examples("README.md", "sh") if "org create" in block]
+    ran = subprocess.run(["bash", "-ec", commands], env=shell.environment, capture_output=True, text=True)
+    assert "solution: Send an idempotency key." in ran.stdout, ran.stderr
+
+
+def test_the_python_setup_example_runs_twice(shell):
+    example = examples("docs/agents.md", "python")[1].replace('"acme"', '"acme-too"')
+    for _ in range(2):
+        ran = subprocess.run([sys.executable, "-Pc", example], env=shell.environment, capture_output=True, text=True)
+        assert ran.stdout.splitlines()[1:] == ["Send an idempotency key."], ran.stderr
+
+
+async def test_the_python_agent_answers(co, tmp_path):
+    await check_librarian(co, tmp_path, sys.executable, "-Pc", examples("docs/agents.md", "python")[0])
