@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from mycelium import limits, note_keys
 from mycelium.adapters.client import ApiError, Client, Note, Plan, Rejected, Room
-from mycelium.adapters.sync import checklist, markdown, state
+from mycelium.adapters.sync import checklist, markdown, private, state
 from mycelium.adapters.sync.errors import Refused, Skipped
 from mycelium.adapters.sync.folder import Folder
 from mycelium.adapters.sync.markdown import Document
@@ -55,10 +55,15 @@ class _File:
     path: str
     content: bytes
     document: Document
+    shared: str
 
     @property
     def digest(self) -> str:
-        return digest(self.document.text)
+        return digest(self.shared)
+
+    @property
+    def has_private_parts(self) -> bool:
+        return self.shared != self.document.text
 
     def predates(self, base: Base) -> bool:
         version = str(self.document.stamp.get("version"))[:18]
@@ -152,7 +157,7 @@ class _Round:
 
     def _read(self, path: str) -> _File | None:
         content = self._folder.read(path)
-        return None if content is None else _File(path, content, markdown.read(content))
+        return None if content is None else _parsed(path, content)
 
     def _restore_if_emptied(self, files: dict[str, _File | None], notes: dict[str, Note]) -> None:
         """Losing every file, or most of many, is more often an accident than a decision. Moved files are not lost."""
@@ -178,6 +183,9 @@ class _Round:
 
     async def _settle(self, key: str, file: _File | None, note: Note | None) -> None:
         base = self._bases.get(key)
+        if base and not await self._room_remembers(key, base, note):
+            del self._bases[key]
+            base = None
         before, here, there = base and base.digest, file and file.digest, note and digest(_text(note))
         if file and note and here == there:
             self._agree(file, note)
@@ -187,7 +195,7 @@ class _Round:
             self._pull(file, note)
         elif note and file is None:
             await self._delete_note(note)
-        elif file and note is None and here == before and await self._ever_existed(key):
+        elif file and note is None and here == before:
             self._delete_file(key, file)
         elif file and (note is None or (base and there == before and not file.predates(base))):
             await self._push(key, file, note)
@@ -196,27 +204,42 @@ class _Round:
         elif file and note:
             await self._keep_both(file, note)
 
-    async def _ever_existed(self, key: str) -> bool:
-        """A server that was restored from a backup lacks notes that nobody deleted."""
-        return bool((await self._client.note_history(self._room.name, key, first=1)).nodes)
+    async def _room_remembers(self, key: str, base: Base, note: Note | None) -> bool:
+        """After a restore from a backup it may not. Then what it holds, or lacks, is no change to the agreed text."""
+        if note and (note.version, note.updated_at) == (base.version, base.at):
+            return True
+        after = None
+        while True:
+            page = await self._client.note_history(self._room.name, key, first=_PAGE, after=after)
+            if any((past.version, past.at) == (base.version, base.at) for past in page.nodes):
+                return True
+            if not page.page_info.has_next_page or page.nodes[-1].version <= base.version:
+                return False
+            after = page.page_info.end_cursor
+
+    def _rebase(self, note: Note, text: str, *, pulled: int | None = None) -> None:
+        if pulled is None:
+            pulled = base.pulled if (base := self._bases.get(note.key)) else 0
+        self._bases[note.key] = Base(digest=digest(text), version=note.version, at=note.updated_at, pulled=pulled)
 
     def _agree(self, file: _File, note: Note) -> None:
-        base = self._bases.get(note.key)
-        self._bases[note.key] = Base(digest=file.digest, pulled=base.pulled if base else 0)
-        stale = file.document.stamp != markdown.read(_rendered(note)).stamp
+        self._rebase(note, file.shared)
+        restamped = markdown.write(file.document.text, _stamp(note))
+        stale = file.document.stamp != markdown.read(restamped).stamp
         if stale and (self._options.restamp or file.predates(self._bases[note.key])):
-            self._write(file.path, _rendered(note), file)
+            self._write(file.path, restamped, file)
 
     def _pull(self, file: _File | None, note: Note) -> None:
         path = file.path if file else f"{note.key}.md"
         self._write(path, _rendered(note), file)
-        self._bases[note.key] = Base(digest=digest(_text(note)), pulled=note.version)
+        self._rebase(note, _text(note), pulled=note.version)
         self._tell(Report(Action.PULLED, path))
 
     async def _push(self, key: str, file: _File, note: Note | None) -> None:
-        text = file.document.text
+        text = file.shared
         if not text.strip():
-            raise Skipped("It is empty. Write something in it, or delete it.")
+            lack = "All of it is private" if file.has_private_parts else "It is empty"
+            raise Skipped(f"{lack}. Write something for the room in it, or remove it.")
         if len(text) > limits.LONG_TEXT:
             raise Skipped(f"It has {len(text):,} characters; the limit is {limits.LONG_TEXT:,}.")
         if self._options.dry_run:
@@ -226,7 +249,9 @@ class _Round:
             self._room.name, key, text, expected_version=note.version if note else 0
         )
         self._tell(Report(Action.PUSHED, file.path))
-        self._bases[key] = Base(digest=file.digest, pulled=self._bases[key].pulled if note else 0)
+        if file.has_private_parts:
+            self._tell(Report(Action.SCRUBBED, file.path, "Private parts and secrets stay in your file alone."))
+        self._rebase(written.note, text, pulled=None if note else 0)
         if written.note.version == written.version and written.note.text:
             if _text(written.note) == text:
                 self._agree(file, written.note)
@@ -235,14 +260,23 @@ class _Round:
 
     def _adopt_scrubbed(self, file: _File, note: Note) -> None:
         """The file follows the room, and what the server left out stays on this machine."""
+        original = self._keep_original(file)
+        self._rebase(note, _text(note))
+        self._write(file.path, _rendered(note), file)
+        detail = f"The room keeps no secrets or control characters. Your text is in {original}."
+        self._tell(Report(Action.SCRUBBED, file.path, detail))
+
+    def _keep_original(self, file: _File) -> str:
         original = f"{state.HOME}/originals/{digest(file.content)[:16]}.md"
         if not self._options.dry_run and self._folder.read(original) is None:
             self._folder.write(original, file.content, over=None, mode=0o600)
-        base = self._bases.get(note.key)
-        self._bases[note.key] = Base(digest=digest(_text(note)), pulled=base.pulled if base else 0)
-        self._write(file.path, _rendered(note), file)
-        detail = f"The room keeps no secrets, private parts or control characters. Your text is in {original}."
-        self._tell(Report(Action.SCRUBBED, file.path, detail))
+        return original
+
+    def _keep_private_parts(self, file: _File) -> None:
+        """Before the file is replaced or deleted: the room's history cannot bring them back."""
+        if file.has_private_parts:
+            detail = f"Your text, with its private parts, is kept in {self._keep_original(file)}."
+            self._tell(Report(Action.SCRUBBED, file.path, detail))
 
     async def _delete_note(self, note: Note) -> None:
         if self._folder.read(f"{note.key}.md") is not None:  # Some editors save by moving the old file away first.
@@ -253,13 +287,14 @@ class _Round:
         self._tell(Report(Action.DELETED_NOTE, f"{note.key}.md"))
 
     def _delete_file(self, key: str, file: _File) -> None:
+        self._keep_private_parts(file)
         if not self._options.dry_run:
             self._folder.delete(file.path, holding=file.content)
         del self._bases[key]
         self._tell(Report(Action.DELETED_FILE, file.path))
 
     async def _keep_both(self, file: _File, note: Note) -> None:
-        if not file.document.text.strip():
+        if not file.shared.strip():
             self._pull(file, note)
             return
         key, copy = self._set_aside(note.key, file, "Both sides changed.")
@@ -271,7 +306,7 @@ class _Round:
         """Copy the text to a key of its own. That depends only on the text, so a repeat makes no second copy."""
         suffix = f".conflict-{file.digest[:8]}"
         key = key.encode()[: note_keys.MOST_BYTES - len(suffix)].decode(errors="ignore").rstrip("/") + suffix
-        copy = _File(f"{key}.md", markdown.write(file.document.text, {"key": key}), Document(file.document.text, {}))
+        copy = _parsed(f"{key}.md", markdown.write(file.document.text, {"key": key}))
         if (existing := self._read(copy.path)) and existing.digest == copy.digest:
             copy = existing
         else:
@@ -304,8 +339,15 @@ class _Round:
             self._tell(Report(Action.COMPLETED if done else Action.REOPENED, _PLAN_FILE, task.text))
 
     def _write(self, path: str, content: bytes, over: _File | None) -> None:
+        if over and over.document.text != markdown.read(content).text:
+            self._keep_private_parts(over)
         if not self._options.dry_run:
             self._folder.write(path, content, over=over.content if over else None)
+
+
+def _parsed(path: str, content: bytes) -> _File:
+    document = markdown.read(content)
+    return _File(path, content, document, private.shared(document.text))
 
 
 def _text(note: Note) -> str:
@@ -313,6 +355,9 @@ def _text(note: Note) -> str:
 
 
 def _rendered(note: Note) -> bytes:
+    return markdown.write(_text(note), _stamp(note))
+
+
+def _stamp(note: Note) -> dict[str, str | int]:
     updated = note.updated_at.isoformat(timespec="seconds")
-    stamp = {"key": note.key, "version": note.version, "author": note.author.name, "updated": updated}
-    return markdown.write(_text(note), stamp)
+    return {"key": note.key, "version": note.version, "author": note.author.name, "updated": updated}

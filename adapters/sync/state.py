@@ -1,6 +1,7 @@
 """What both sides held when they last agreed. It tells whose change a difference is."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,6 +15,9 @@ _PATH = f"{HOME}/sync.json"
 
 class Base(BaseModel, frozen=True):
     digest: str
+    version: int
+    at: datetime
+    """When that version was written. A server that was restored from a backup uses the numbers again."""
     pulled: int = 0
     """The last version that came from the room. A file that is stamped with an earlier one has not seen it."""
 

@@ -162,15 +162,6 @@ async def test_moving_everything_or_insisting_deletes_the_notes(desk):
     assert await desk.notes() == {}
 
 
-async def test_a_note_that_the_server_lost_is_sent_again(desk):
-    desk.save("log/c", "A")
-    with locked(desk.path, create=False) as folder:
-        agreed = state.load(folder, await desk.client.room("hall"))
-        agreed.notes["log/c"] = agreed.notes["log/a"]
-        state.save(folder, agreed)
-    assert await desk.sync() == ["pushed log/c.md"]
-
-
 async def test_a_secret_stays_on_this_machine(desk):
     text = "Use ghp" + "_" + "a1B2" * 9 + " to push."
     desk.save("log/a", text)
@@ -178,6 +169,81 @@ async def test_a_secret_stays_on_this_machine(desk):
     assert desk.files() == await desk.notes() == {"log/a": "Use [REDACTED] to push.", "log/b": "B"}
     assert [path.read_text() for path in (desk.path / ".mycelium/originals").iterdir()] == [text]
     assert await desk.sync() == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Use <private> tags like so.\n\nImportant rest", "A <private>x<PRIVATE>y</private> z", "A <pri\x07vate> z"]
+)
+async def test_an_unclosed_private_tag_is_a_problem_and_cuts_nothing(desk, text):
+    for key in ("log/a", "new"):
+        desk.save(key, text)
+    assert await desk.sync() == ["problem log/a.md", "problem new.md"]
+    assert "never closed" in desk.reports[0].detail
+    assert desk.file("log/a").read_text() == desk.file("new").read_text() == text
+    assert await desk.notes() == {"log/a": "A", "log/b": "B"}
+
+
+@pytest.mark.parametrize("text", ["Ours <private>mine</private>", "<private>mine</private> Ours"])
+async def test_a_private_span_stays_in_the_file(desk, text):
+    desk.save("log/a", text)
+    assert await desk.sync() == ["pushed log/a.md", "scrubbed log/a.md"]
+    desk.edit("log/a", "mine", "still mine")
+    assert await desk.sync() == []
+    shutil.rmtree(desk.path / state.HOME)
+    assert await desk.sync() == []
+    assert desk.files()["log/a"] == text.replace("mine", "still mine")
+    assert await desk.notes() == {"log/a": "Ours", "log/b": "B"}
+
+
+async def test_private_spans_outlast_a_pull_and_a_deletion(desk):
+    for key in ("log/a", "log/b"):
+        desk.save(key, f"Ours <private>{key}</private>")
+    await desk.sync()
+    mine = {desk.file(key).read_text() for key in ("log/a", "log/b")}
+    await desk.put("log/a", "Theirs")
+    await desk.client.delete_note("hall", "log/b", expected_version=2)
+    await desk.sync()
+    assert desk.files() == await desk.notes() == {"log/a": "Theirs"}
+    assert {path.read_text() for path in (desk.path / ".mycelium/originals").iterdir()} == mine
+
+
+async def test_the_agreed_version_is_found_on_a_later_page_of_the_history(desk, monkeypatch):
+    monkeypatch.setattr(mirror, "_PAGE", 1)
+    for text in ("Second", "Third"):
+        await desk.put("log/a", text)
+    assert await desk.sync() == ["pulled log/a.md"]
+
+
+async def test_a_server_restored_from_a_backup_destroys_no_edit(tmp_path):
+    keys = ["older", "rewritten", "overtaken", "deleted", "recreated"]
+    with ServerProcess(tmp_path / "data") as server:
+        async with Client(server.url, OPERATOR_KEY) as operator:
+            desk = Desk((await Company.onboard(operator)).ana, tmp_path / "hall")
+            await desk.client.create_room("hall")
+            for key in [*keys, "untouched"]:
+                await desk.put(key, "Old")
+            await desk.client.delete_note("hall", "recreated", expected_version=1)
+            await desk.sync()
+            server.stop()
+            shutil.copytree(server.data_dir, tmp_path / "backup")
+            server.start()
+            for key in [*keys, "new"]:
+                desk.save(key, f"My {key}")
+            await desk.sync()
+            server.stop()
+            server.data_dir = tmp_path / "backup"
+            server.start()
+
+            for key, text in [("rewritten", "Second"), ("overtaken", "Second"), ("overtaken", "Third")]:
+                await desk.put(key, text)
+            await desk.put("untouched", "Changed")
+            await desk.client.delete_note("hall", "deleted", expected_version=1)
+            await desk.sync()
+            assert desk.files() == await desk.notes()
+            expected = [f"My {key}" for key in [*keys, "new"]] + ["Old", "Second", "Third", "Changed"]
+            assert sorted(desk.files().values()) == sorted(expected)
+            desk.edit("older", "Old", "Merged")
+            assert await desk.sync() == ["pushed older.md"]
 
 
 async def test_links_are_not_followed_and_delete_nothing(desk, tmp_path):
