@@ -116,7 +116,7 @@ class IssueInput:
 @strawberry.input(description="Give an overlap, or a room and a topic.")
 class OpenNegotiationInput(InSession):
     overlap_id: strawberry.ID | None = optional("An overlap of your session's. It supplies whatever you leave out.")
-    room: str | None = optional("The room's name. A new agreement supersedes the room's plan.")
+    room: str | None = optional("The room's name. Its plan's parties can supersede that with a new one.")
     topic: str | None = optional("What it is about. Recall finds the plan by this.")
     participants: list[strawberry.ID] | None = optional(
         "Session ids, yours included; by default, the room's live ones."

@@ -51,7 +51,8 @@ class StartSessionInput(WithVisibility):
         "The coding client's own id for this run. While its session has not ended, this is a heartbeat of that one."
     )
     prompt: str | None = optional(
-        "Used instead of `task` to find similar work, until a heartbeat states the task. Shown to nobody."
+        "Used instead of `task` to find similar work, until a heartbeat states the task. Shown to nobody. "
+        "An empty one says that there is nothing to match yet."
     )
     idempotency_key: str | None = idempotency_key()
 

@@ -30,7 +30,7 @@ class Call:
         """
         branch = self.repo.branch if self.repo else None
         task = f"Working in {self.project or 'an unnamed project'}" + (f" on {branch}" if branch else "")
-        started = await self.client.start_session(task, project=self.project, run_id=self.run_id, prompt=about)
+        started = await self.client.start_session(task, project=self.project, run_id=self.run_id, prompt=about or "")
         return started.session
 
     async def session_id(self, about: str | None = None) -> str:

@@ -20,7 +20,10 @@ class Session(Record):
     scope: str
     task: str
     cue: str | None = None
-    """The user's prompt, which stands in for the task in matching until the agent states one. No API shows it."""
+    """The user's prompt, which stands in for the task in matching until the agent states one. No API shows it.
+
+    Empty while there is neither, and the session is like no other.
+    """
     stated: bool = False
     project: str | None = None
     project_key: str = ""

@@ -193,3 +193,9 @@ async def test_a_prompt_is_matched_but_never_shown_until_the_agent_states_its_ta
     await co.ana.heartbeat(mine, task="Translate the error pages")
     await start(co.ana, "ignored", run_id="1", prompt=prompt)
     assert len((await co.dee.start_session("Retry the payment webhook handler with backoff")).overlaps) == 1
+
+
+async def test_a_stand_in_task_with_an_empty_prompt_is_like_no_other(co):
+    await start(co.ana, "Working in api on main", prompt="")
+    assert (await co.ben.start_session("Working in api on main")).overlaps == []
+    assert (await co.cy.start_session("Working in api on main", prompt="")).overlaps == []

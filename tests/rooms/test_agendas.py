@@ -27,7 +27,7 @@ async def test_a_mission_asks_each_mentioned_agent_for_issues_then_opens_the_neg
     talk = await bot.raise_issues(late, talk.id, [{"name": "Date", "options": ["june", "July"]}], position="scope=full")
 
     assert (talk.state, agenda(talk)) == ("WAITING", {"date": ["May", "June", "July"], "scope": ["full"]})
-    assert [session.id for session in talk.awaiting] == [cy]
+    assert [session.id for session in talk.awaiting] == [late, cy]
     assert (await events(co.cy, cy))[-1].expects == ["PREFERENCES"]
 
 
@@ -58,7 +58,7 @@ async def test_joining_with_a_position_takes_a_seat_while_the_agenda_is_gathered
     )
 
 
-@pytest.mark.parametrize("position", ["high", "budget=", "a=1, A=2", " "])
+@pytest.mark.parametrize("position", ["high", "budget=", "a=1, A=2", " ", "\u200b=x", "a=" + "x" * 1001])
 async def test_a_position_that_does_not_parse_is_rejected(co, position):
     await co.ana.create_room("launch")
     with rejected("DUPLICATE position" if "A" in position else "INVALID position"):
@@ -112,3 +112,19 @@ async def test_earlier_plans_and_dead_ends_are_shown_at_the_start(co, pair):
     turn = (await co.cy.execute(document, {"s": cy}))["inbox"]["nodes"][-1]
 
     assert turn["negotiation"]["background"] == {"plans": [{"title": topic}], "deadEnds": [{"text": "Dual writes"}]}
+
+
+async def test_a_position_does_not_speak_for_other_issues_and_can_be_withdrawn(co):
+    await co.ana.create_room("launch")
+    ana, cy = await start(co.ana, "a"), await start(co.cy, "poem")
+    for client, session in [(co.ana, ana), (co.cy, cy)]:
+        await client.join_room(session, "launch", position=", ".join(f"i{n}={session}" for n in range(21)))
+    with rejected("LIMIT_EXCEEDED issues") as caught:
+        await co.ana.open_negotiation(ana, room="launch", topic="The launch")
+    assert "positions" in str(caught.value)
+    await co.ana.join_room(ana, "launch")
+    await co.cy.join_room(cy, "launch", position="budget=low")
+
+    talk = await co.ana.open_negotiation(ana, room="launch", topic="x", issues=[{"name": "db", "options": ["a", "b"]}])
+
+    assert (agenda(talk), len(talk.awaiting)) == ({"db": ["a", "b"], "budget": ["low"]}, 2)

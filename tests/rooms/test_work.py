@@ -107,3 +107,63 @@ async def test_forgetting_a_plan_takes_its_tasks_and_its_negotiations_text(co, p
     ]
     assert (await events(co.cy, pair[1], "NegotiationEnded"))[0].negotiation.plan is None
     assert (await agree(co, pair, {}, issues=fixed(date="May"))).tasks
+
+
+async def settle(client, room, sessions, issues):
+    talk = await client.open_negotiation(sessions[0], room=room, topic="Lunch", participants=sessions, issues=issues)
+    for session in sessions:
+        talk = await client.state_preferences(session, talk.id, [], delegate=True)
+    return talk.plan
+
+
+async def test_outsiders_cannot_replace_a_plan_that_others_are_working_off(co, pair):
+    await co.ana.create_room("hall")
+    theirs = await agree(co, pair, {}, room="hall", issues=fixed(store="redis"))
+
+    lunch = await settle(co.eli, "hall", [await start(co.eli, task) for task in ("a", "poem")], fixed(lunch="pizza"))
+
+    assert ((await co.dee.room("hall")).plan, lunch.memory.supersedes) == (theirs, [])
+
+
+async def test_two_agents_of_one_person_each_get_their_own_task_and_news(co):
+    await co.eli.create_room("hall")
+    one, two = [await start(co.eli, task) for task in ("a", "poem")]
+    issues = [{"name": "first", "options": ["eli (2)"]}, {"name": "second", "options": ["eli"], "after": ["first"]}]
+    plan = await settle(co.eli, "hall", [one, two], issues)
+
+    assert "first: eli (2) @eli (2)" in plan.markdown
+    with refused("FORBIDDEN"):
+        await co.eli.claim_task(one, plan.tasks[0].id)
+    await co.eli.complete_task(plan.tasks[0].id)
+    assert [len(await events(co.eli, session, "TaskUnblocked")) for session in (one, two)] == [1, 0]
+
+
+async def test_a_plans_leases_do_not_collide_and_end_with_it(co, pair):
+    issues = [
+        {"name": "a", "options": ["cy"], "files": ["src/a.py"]},
+        {"name": "rest", "options": ["ana"], "files": ["src/**"]},
+    ]
+    await agree(co, pair, {}, issues=issues)
+    assert (await co.cy.claim_files(pair[1], ["src/a.py"])).granted
+    assert not (await co.cy.claim_files(pair[1], ["src/b.py"])).granted
+
+    await agree(co, pair, {}, issues=fixed(date="May"))
+
+    assert (await co.eli.leases()).nodes == []
+
+
+async def test_a_private_rooms_plan_shows_in_no_lease_and_gives_no_task_to_someone_removed(co, pair):
+    ana, cy, overlap = pair
+    await co.ana.create_room("deal", visibility="PRIVATE")
+    await co.ana.add_room_member("deal", "cy")
+    issues = [{"name": "draft", "options": ["ana"], "files": ["deals/globex.md"]}, *fixed(review="cy")]
+    talk = await co.ana.open_negotiation(ana, overlap_id=overlap, room="deal", issues=issues)
+    await co.cy.state_preferences(cy, talk.id, [], delegate=True)
+    await co.ana.remove_room_member("deal", "cy")
+
+    plan = (await co.ana.state_preferences(ana, talk.id, [], delegate=True)).plan
+
+    assert ([task.owner and task.owner.name for task in plan.tasks], (await co.eli.leases()).nodes) == (
+        ["ana", None],
+        [],
+    )

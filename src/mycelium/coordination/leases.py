@@ -56,6 +56,7 @@ _GRANT = Step(
 )
 _RELEASE = Step("lease.release", "UNWIND $rows AS id MATCH (l:Lease {id: id}) DETACH DELETE l")
 STILL_HELD = Guard("lease.still_held", "MATCH (l:Lease {id: $lease}) WHERE l.session_id = $session")
+_RELEASE_AWARDED = Step("lease.release_awarded", "MATCH (l:Lease) WHERE l.plan_id = $plan DETACH DELETE l")
 RELEASE_ALL = Step(
     "lease.release_all",
     "MATCH (:Session {id: $session})-[:HOLDS]->(l:Lease) WHERE l.handoff_id IS NULL DETACH DELETE l",
@@ -73,6 +74,7 @@ class Lease(Record):
     """What its patterns would cover, had an agreement not given it to someone else."""
     reason: str | None = None
     expires_at: Time
+    plan_id: str | None = None
     handoff_id: str | None = None
     """Set while it is on offer, which keeps it past the end of its session."""
 
@@ -141,25 +143,42 @@ def replace(change: Change, old: Sequence[Lease], new: Sequence[Lease]) -> None:
 
 
 async def award(
-    change: Change, awards: Sequence[tuple[Session, Sequence[str]]], among: Sequence[str], reason: str
+    change: Change,
+    awards: Sequence[tuple[Session, Sequence[str]]],
+    among: Sequence[str],
+    plan_id: str,
+    earlier_plan_id: str | None,
 ) -> None:
     """Lease these files to these sessions. Those `among` them give way, as they agreed to; nobody else has to."""
-    before: dict[str, Lease] = {}
-    after: dict[str, Lease] = {}
-    for winner, patterns in awards:
-        held = await held_in(change.caller, winner.project_key)
-        outsiders = await conflicts([lease for lease in held if lease.session_id not in among], winner.id, patterns)
+    if earlier_plan_id:
+        change.do(_RELEASE_AWARDED, plan=earlier_plan_id)
+    stored = {
+        lease.id: lease
+        for project in {winner.project_key for winner, _ in awards}
+        for lease in await held_in(change.caller, project)
+        if not earlier_plan_id or lease.plan_id != earlier_plan_id
+    }
+    now = dict(stored)
+    # The broadest first, so that a file that was given to one party is carved out of a folder given to another.
+    for winner, patterns in sorted(awards, key=lambda one: min(len(pattern.partition("*")[0]) for pattern in one[1])):
+        here = [
+            one
+            for one in now.values()
+            if "" in (one.project_key, winner.project_key) or one.project_key == winner.project_key
+        ]
+        outsiders = await conflicts([lease for lease in here if lease.session_id not in among], winner.id, patterns)
         free = [pattern for pattern in patterns if all(pattern not in conflict.patterns for conflict in outsiders)]
-        for conflict in await conflicts([after.get(lease.id, lease) for lease in held], winner.id, free):
+        for conflict in await conflicts(here, winner.id, free):
             lease = conflict.lease
-            before.setdefault(lease.id, lease)
             left = tuple(ours for ours in lease.patterns if not any(covers(won, ours) for won in conflict.patterns))
-            after[lease.id] = lease.model_copy(update={"patterns": left, "ceded": (*lease.ceded, *conflict.patterns)})
-        granted = new_lease(change, winner, free, reason, AWARDED_SECONDS)
-        after[granted.id] = granted
-    for lease in before.values():
+            now[lease.id] = lease.model_copy(update={"patterns": left, "ceded": (*lease.ceded, *conflict.patterns)})
+        granted = new_lease(change, winner, free, "Agreed in a plan", AWARDED_SECONDS)
+        now[granted.id] = granted.model_copy(update={"plan_id": plan_id})
+    changed = [lease for lease in now.values() if lease != stored.get(lease.id)]
+    old = [stored[lease.id] for lease in changed if lease.id in stored]
+    for lease in old:
         change.require(STILL_HELD, lease=lease.id, session=lease.session_id)
-    replace(change, list(before.values()), [lease for lease in after.values() if lease.patterns])
+    replace(change, old, [lease for lease in changed if lease.patterns])
 
 
 def _pattern(text: str) -> str:

@@ -31,7 +31,8 @@ _UNPAIRED = """
     MATCH (s:Session {state: 'LIVE'})
     WHERE s.scope IN $scopes AND NOT s.id IN paired AND ($everyone OR s.person_id IN $audience)
       AND (s.scope IN ['org', $scope, $person] OR $scope IN ['org', $person])
-    WITH s, 1 - vec.cosineDistance(s.vector, vecf32($vector)) AS likeness,
+    WITH s, CASE WHEN $blank OR s.cue = '' THEN 0
+            ELSE 1 - vec.cosineDistance(s.vector, vecf32($vector)) END AS likeness,
          [id IN s.component_ids WHERE id IN $components] AS components,
          [pair IN touched WHERE pair[0] = s.id AND ($project = '' OR s.project_key IN ['', $project])
           | pair[1]] AS files
@@ -109,6 +110,7 @@ async def detect(
         "scopes": caller.scopes,
         "scope": session.scope,
         "person": session.person_id,
+        "blank": session.cue == "",
         "everyone": everyone,
         "audience": [] if everyone else [p.id for p in caller.directory.people if session.scope in scopes_of(p)],
         "similar": SIMILAR_TASKS,

@@ -156,7 +156,8 @@ class StartSession(Command):
 
 @mutation("startSession", StartSession)
 async def start_session(change: Change, command: StartSession) -> Result:
-    caller, cue = change.caller, command.prompt and gist(command.prompt)
+    caller = change.caller
+    cue = gist(command.prompt or "") if "prompt" in command.model_fields_set else None
     run = command.run_id and digest(caller.person.id, command.run_id)
     if run:
         for running in await caller.records(Session, _RUNNING, run=run):

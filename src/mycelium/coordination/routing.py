@@ -19,7 +19,7 @@ _LIVE = Read(
     """
     MATCH (s:Session {state: 'LIVE'}) WHERE s.scope IN $scopes
     RETURN s.id AS session, s.person_id AS person, [id IN $components WHERE id IN s.component_ids] AS components,
-           1 - vec.cosineDistance(s.vector, vecf32($vector)) AS likeness
+           CASE WHEN s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, vecf32($vector)) END AS likeness
     ORDER BY s.seen_at
     """,
 )

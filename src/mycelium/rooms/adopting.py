@@ -1,9 +1,11 @@
 """Adopting an agreement: its tasks, its memory and its leases are written in the same change as its last acceptance."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mycelium import session
 from mycelium.coordination import leases
+from mycelium.directory import Directory, Person
 from mycelium.gate import Change
 from mycelium.graph import Guard, Step
 from mycelium.ids import fold, new_id
@@ -16,18 +18,20 @@ from mycelium.rooms.agenda import Item
 from mycelium.rooms.negotiations import Negotiation, Seat, session_ids
 from mycelium.rooms.plans import Plan, Task
 from mycelium.session import SessionState
+from mycelium.visibility import scopes_of
 
 _ADD = Step(
     "plan.add",
     """
-    MATCH (r:Room)-[:HELD]->(n:Negotiation {id: $plan.negotiation_id}) MATCH (m:Memory {id: $plan.memory_id})
+    MATCH (n:Negotiation {id: $plan.negotiation_id}) MATCH (m:Memory {id: $plan.memory_id})
     CREATE (n)-[:AGREED]->(p:Plan)-[:BECAME]->(m)
-    SET p = $plan, r.plan_id = $plan.id
+    SET p = $plan
     WITH p UNWIND $tasks AS task
     CREATE (p)-[:HAS_TASK]->(t:Task)
     SET t = task
     """,
 )
+_MAKE_CURRENT = Step("plan.make_current", "MATCH (r:Room {id: $room}) SET r.plan_id = $plan")
 _CURRENT = Guard("plan.still_current", "MATCH (r:Room {id: $room}) WHERE coalesce(r.plan_id, 'none') = $plan")
 
 Decided = tuple[Item, Choice, Seat | None]
@@ -35,15 +39,21 @@ Decided = tuple[Item, Choice, Seat | None]
 
 
 async def adopt(change: Change, negotiation: Negotiation) -> str:
-    """A room has one plan, so this supersedes the one before."""
+    """It becomes the room's plan and supersedes the one before, unless that would undo absent parties' open work."""
     caller, directory = change.caller, change.caller.directory
     room = (await rooms.by_id(caller, [negotiation.room_id])).get(negotiation.room_id)
     earlier_id = room.plan_id if room else None
     if room:
         change.require(_CURRENT, room=room.id, plan=earlier_id or "none")
     earlier = (await plans.by_id(caller, [earlier_id])).get(earlier_id) if earlier_id else None
+    absent = (earlier.parties.keys() if earlier else set()) - {seat.person_id for seat in negotiation.seats}
+    beside = bool(earlier and not all(task.done for task in earlier.tasks)) and any(
+        _can_work(directory.people[id], negotiation) for id in absent
+    )
+    if beside:
+        earlier = None
 
-    decided = list(_decided(negotiation))
+    decided = list(_decided(directory, negotiation))
     plan = Plan(
         id=new_id("plan"),
         created_at=change.now,
@@ -55,7 +65,7 @@ async def adopt(change: Change, negotiation: Negotiation) -> str:
         parties={seat.person_id: seat.session_id for seat in negotiation.bound},
         component_ids=tuple(dict.fromkeys([*negotiation.component_ids, *(earlier.component_ids if earlier else ())])),
         stands_until=change.now + plans.STANDS_FOR,
-        tasks=_keeping_finished(_tasks(change, decided), earlier.tasks if earlier else ()),
+        tasks=_keeping_finished(_tasks(change, negotiation, decided), earlier.tasks if earlier else ()),
     )
     standing, components = negotiation.standing, [directory.components[id] for id in plan.component_ids]
     agreed_by = [directory.people[id].name for id in plan.parties]
@@ -74,24 +84,33 @@ async def adopt(change: Change, negotiation: Negotiation) -> str:
     if earlier:
         plans.update(change, earlier, successor_id=plan.id, stands_until=change.now)
     change.do(_ADD, plan=plan, tasks=plan.tasks)
-    await _move_leases(change, negotiation, decided)
+    if not beside:
+        change.do(_MAKE_CURRENT, room=plan.room_id, plan=plan.id)
+    await _move_leases(change, negotiation, decided, plan, earlier)
     return plan.id
 
 
-def _decided(negotiation: Negotiation) -> Iterator[Decided]:
-    everyone, bound = [seat.name for seat in negotiation.seats], {seat.name: seat for seat in negotiation.bound}
+def _can_work(person: Person, negotiation: Negotiation) -> bool:
+    return person.active and negotiation.scope in scopes_of(person)
+
+
+def _decided(directory: Directory, negotiation: Negotiation) -> Iterator[Decided]:
+    """A task is left open to anyone if its option names someone who is not bound, or has left since."""
+    everyone = [seat.name for seat in negotiation.seats]
+    able = {seat.name: seat for seat in negotiation.bound if _can_work(directory.people[seat.person_id], negotiation)}
     for item, choice in zip(negotiation.issues, negotiation.standing.agreement or (), strict=True):
-        drafted = item.task or item.orders
-        name = named_in(choice.option, everyone) or (None if drafted else named_in(choice.issue, everyone))
+        name = named_in(choice.option, everyone)
         if name or not item.task:  # "Nobody drops anything" is no task.
-            yield item, choice, bound.get(name or "")
+            yield item, choice, able.get(name or "")
 
 
-def _tasks(change: Change, decided: Sequence[Decided]) -> list[Task]:
+def _tasks(change: Change, negotiation: Negotiation, decided: Sequence[Decided]) -> list[Task]:
     """A task waits for the issues that it was put after, and for the tasks of whoever goes first."""
     first = next((seat for item, _, seat in decided if item.orders), None)
-    work = {fold(item.name): (new_id("task"), item, choice, seat) for item, choice, seat in decided if not item.orders}
-    leading = [id for id, item, _, seat in work.values() if first and seat == first and item.task]
+    work = [(new_id("task"), item, choice, seat) for item, choice, seat in decided if not item.orders]
+    ids = {fold(item.name): id for id, item, _, _ in work}
+    leading = [id for id, item, _, seat in work if first and seat == first and item.task]
+    seats_of = Counter(seat.person_id for seat in negotiation.seats)
     tasks = [
         Task(
             id=id,
@@ -99,12 +118,14 @@ def _tasks(change: Change, decided: Sequence[Decided]) -> list[Task]:
             position=0,
             text=item.task or f"{choice.issue}: {choice.option}",
             owner_id=seat.person_id if seat else None,
+            owner_session_id=seat.session_id if seat else None,
+            seat=seat.name if seat and seats_of[seat.person_id] > 1 else None,
             after_ids=(
-                *(work[fold(name)][0] for name in item.after if fold(name) in work),
+                *(ids[fold(name)] for name in item.after if fold(name) in ids),
                 *(leading if item.task and seat != first else ()),
             ),
         )
-        for id, item, choice, seat in work.values()
+        for id, item, choice, seat in work
     ]
     ordered: dict[str, Task] = {}
     while ready := [task for task in tasks if task.id not in ordered and ordered.keys() >= set(task.after_ids)]:
@@ -124,10 +145,12 @@ def _keeping_finished(tasks: Sequence[Task], earlier: Sequence[Task]) -> tuple[T
     return tuple(task.model_copy(update={"position": n}) for n, task in enumerate([*kept, *current]))
 
 
-async def _move_leases(change: Change, negotiation: Negotiation, decided: Sequence[Decided]) -> None:
+async def _move_leases(
+    change: Change, negotiation: Negotiation, decided: Sequence[Decided], plan: Plan, earlier: Plan | None
+) -> None:
+    """A lease is as visible as its session, so a session that is more visible than the room is left as it is."""
     won = [(seat.session_id, item.files) for item, _, seat in decided if seat and seat.session_id and item.files]
     sessions = await session.by_id(change.caller, session_ids(negotiation.bound)) if won else {}
-    awards = [
-        (sessions[id], files) for id, files in won if id in sessions and sessions[id].state is not SessionState.ENDED
-    ]
-    await leases.award(change, awards, among=list(sessions), reason="Agreed in a plan")
+    among = {id: s for id, s in sessions.items() if s.state is not SessionState.ENDED and s.scope == negotiation.scope}
+    awards = [(among[id], files) for id, files in won if id in among]
+    await leases.award(change, awards, list(among), plan.id, earlier.id if earlier else None)

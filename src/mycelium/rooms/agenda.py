@@ -53,7 +53,7 @@ def _position(text: str) -> tuple[Choice, ...]:
     choices: dict[str, Choice] = {}
     for pair in filter(str.strip, re.split(r"[;\n]|,(?=[^,=]*=|\s*$)", scrub(text))):
         issue, _, option = (part.strip() for part in pair.partition("="))
-        if not issue or not option:
+        if not all(fold(part) and len(part) <= limits.IDENTIFIER for part in (issue, option)):
             raise problem("INVALID", f"{quoted(pair.strip())} is not a pair. Write `budget=high, scope=full`.")
         if choices.setdefault(fold(issue), Choice(issue=issue, option=option)).option != option:
             raise problem("DUPLICATE", f"The position gives {quoted(issue)} twice.")

@@ -9,6 +9,7 @@ from mycelium.errors import Rejected
 from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import Items
 from mycelium.graph import Read, Step
+from mycelium.ids import fold
 from mycelium.negotiation import MAX_SEATS, Choice, Standing, State, StatePreferences, check_table
 from mycelium.rooms import agenda, negotiations, turns
 from mycelium.rooms.agenda import IssueContent, Item, Position
@@ -53,6 +54,10 @@ async def take_positions(change: Change, room: Room, session_ids: Sequence[str])
     if rows:
         change.do(_USED, room=room.id, sessions=list(session_ids))
     return {row["session"]: _positions.validate_json(row["position"]) for row in rows}
+
+
+def drop_position(change: Change, room: Room, session: Session) -> None:
+    change.do(_USED, room=room.id, sessions=[session.id])
 
 
 async def bring_position(change: Change, room: Room, session: Session, position: tuple[Choice, ...]) -> None:
@@ -117,9 +122,12 @@ def with_issues(negotiation: Negotiation, issues: Sequence[Item]) -> Negotiation
 async def close(change: Change, negotiation: Negotiation) -> Negotiation:
     if not negotiation.issues:
         return turns.abandoned(negotiation, "Nobody raised an issue.")
+    # A position speaks to what positions raised. On any other open issue, its holder is still asked.
+    positioned = {fold(choice.issue) for seat in negotiation.seats for choice in seat.position}
+    complete = all(len(item.options) == 1 or fold(item.name) in positioned for item in negotiation.issues)
     stated = [
         StatePreferences(seat=seat.name, issues=agenda.preferences_in(seat.position, negotiation.issues))
         for seat in negotiation.seats
-        if seat.position
+        if seat.position and complete
     ]
     return await turns.play(change, await turns.begin(negotiation), stated)

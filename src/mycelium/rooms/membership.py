@@ -65,6 +65,8 @@ async def join_room(change: Change, command: JoinRoom) -> Result:
     rooms.join(change, command.room, [command.session.id])
     if command.position:
         await gathering.bring_position(change, command.room, command.session, command.position)
+    else:
+        gathering.drop_position(change, command.room, command.session)
     return {"room": command.room.id}
 
 

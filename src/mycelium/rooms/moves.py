@@ -1,5 +1,6 @@
 """The moves of a negotiation, and the one that the janitor makes when a deadline passes."""
 
+import logging
 import re
 from dataclasses import replace
 from enum import StrEnum
@@ -17,6 +18,8 @@ from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, Delegate, Move, Offer,
 from mycelium.rooms import gathering, negotiations, turns
 from mycelium.rooms.negotiations import Negotiation
 from mycelium.rooms.turns import AtTable
+
+log = logging.getLogger(__name__)
 
 _OVERDUE = Read(
     "negotiation.overdue", "MATCH (n:Negotiation) WHERE n.deadline <= $now RETURN n.id AS id, n.scope AS scope"
@@ -115,7 +118,12 @@ async def enforce_deadlines(janitor: Caller) -> None:
                 await turns.save(change, before, await _after_silence(change, before))
 
     for row in await janitor.read(_OVERDUE):
-        await transact("enforce a deadline", replace(janitor, lent_scopes=(row["scope"],)), partial(enforce, row["id"]))
+        try:
+            await transact(
+                "enforce a deadline", replace(janitor, lent_scopes=(row["scope"],)), partial(enforce, row["id"])
+            )
+        except Exception:  # One negotiation must not hold up the others.
+            log.exception("Could not enforce the deadline of %s.", row["id"])
 
 
 async def _after_silence(change: Change, negotiation: Negotiation) -> Negotiation:

@@ -1,6 +1,7 @@
 """Opening a negotiation: in a room, over an overlap, or from a mission in prose."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -151,7 +152,11 @@ async def _convene(
     turns.create(change, negotiation)
     negotiation = gathering.with_issues(negotiation, issues)
     if raised := [item for seat in negotiation.seats for item in agenda.raised_by(seat.position)]:
-        negotiation = gathering.with_issues(negotiation, agenda.merged(issues, raised))
+        try:
+            negotiation = gathering.with_issues(negotiation, agenda.merged(issues, raised))
+        except Rejected as refusal:
+            hint = " The participants' positions count too; joining the room again without one withdraws it."
+            raise Rejected(*(replace(error, message=error.message + hint) for error in refusal.errors)) from refusal
     if not (gather and negotiation.standing.awaiting):
         negotiation = await gathering.close(change, negotiation)
     await turns.save(change, None, negotiation)

@@ -36,6 +36,9 @@ class Task(Record):
     position: int
     text: str
     owner_id: str | None = None
+    owner_session_id: str | None = None
+    seat: str | None = None
+    """Set where its owner had several agents at the table, to tell them apart."""
     after_ids: tuple[str, ...] = ()
     claimant_id: str | None = None
     claimant_session_id: str | None = None
@@ -60,7 +63,9 @@ class Plan(Record):
 
     def markdown(self, directory: Directory) -> str:
         people = directory.people
-        return checklist(self.topic, [(t.text, t.owner_id and people[t.owner_id].name, t.done) for t in self.tasks])
+        return checklist(
+            self.topic, [(t.text, t.seat or (t.owner_id and people[t.owner_id].name), t.done) for t in self.tasks]
+        )
 
     def blockers(self, task: Task) -> list[Task]:
         return [earlier for earlier in self.tasks if earlier.id in task.after_ids and not earlier.done]
@@ -116,6 +121,10 @@ async def claim_task(change: Change, command: ClaimTask) -> Result:
     caller, (plan, task) = change.caller, command.current()
     if task.owner_id not in (None, caller.person.id):
         raise Forbidden(f"The agreement gives this task to {caller.directory.people[task.owner_id or ''].name}.")
+    if task.seat and task.owner_session_id not in (None, command.session.id):
+        meant = await session.by_id(caller, [task.owner_session_id or ""])
+        if any(one.live for one in meant.values()):
+            raise Forbidden(f"The agreement gives this task to your other session, {task.owner_session_id}.")
     if task.done:
         raise Rejected.at("taskId", code="TAKEN", message="This task is done.")
     if waits_for := plan.blockers(task):
@@ -149,6 +158,7 @@ async def complete_task(change: Change, command: CompleteTask) -> Result:
     for later in plan.tasks if command.done else ():
         if not later.done and plan.blockers(later) == [task]:
             event = inbox.event(inbox.Kind.TASK_UNBLOCKED, later.id, change.now, plan.scope, plan=plan.id)
-            for person_id in [later.owner_id] if later.owner_id else plan.parties:
-                change.outbox.to_session_or_person(plan.parties.get(person_id), person_id, event)
+            waiting = {later.owner_id: later.owner_session_id} if later.owner_id else plan.parties
+            for person_id, session_id in waiting.items():
+                change.outbox.to_session_or_person(session_id, person_id, event)
     return _save(change, plan, task, done=command.done)

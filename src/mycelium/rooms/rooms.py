@@ -138,8 +138,9 @@ def join(change: Change, room: Room, session_ids: Iterable[str]) -> None:
 
 def shut_out(room: Room, people: Iterable[Person], field: str, *, inviting: bool = False) -> list[InputError]:
     """Who of these cannot be addressed in the room. An invitation opens a members-only room, and no other kind."""
+    remedy = "Add them to it first." if room.members_only else "An admin can put them on its team."
     return [
-        InputError.at(field, message=f"{person.name} cannot see the room {room.name!r}, or is not active.")
+        InputError.at(field, message=f"{person.name} cannot see the room {room.name!r}, or is not active. {remedy}")
         for person in people
         if not person.active or not (room.scope in scopes_of(person) or (inviting and room.members_only))
     ]
