@@ -26,8 +26,10 @@ def path() -> Path:
 def load() -> Login | None:
     """None without a key. MYCELIUM_URL and MYCELIUM_KEY win over the saved file, and a damaged file counts as none."""
     saved = _saved()
-    url, key = (os.environ.get(f"MYCELIUM_{name.upper()}", "").strip() or saved.get(name) for name in ("url", "key"))
-    return Login(_base(url or LOCAL_SERVER), key) if key else None
+    url = _base(os.environ.get("MYCELIUM_URL", "").strip() or saved.get("url") or LOCAL_SERVER)
+    # A saved key goes only to the server that it was saved for.
+    key = os.environ.get("MYCELIUM_KEY", "").strip() or (saved.get("key") if saved.get("url") == url else None)
+    return Login(url, key) if key else None
 
 
 def save(url: str, key: str) -> None:

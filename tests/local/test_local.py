@@ -50,6 +50,7 @@ def test_a_login_is_private_and_the_environment_wins(monkeypatch):
     assert stat.S_IMODE(login.path().stat().st_mode) == 0o600
     assert "saved" not in repr(login.load())
     monkeypatch.setenv("MYCELIUM_URL", "https://other.example")
+    assert login.load() is None
     monkeypatch.setenv("MYCELIUM_KEY", "given")
     assert login.load() == ("https://other.example", "given")
     login.forget()
