@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import random
 import shlex
 import subprocess
 import sys
@@ -80,7 +79,7 @@ def tour_memory(admin, ana, ben, cy):
     assert "Removed" in admin("memory", "resolve", flag, "--resolution", "Removed")
     ben("memory", "forget", rival, "--yes")
     assert rival not in ana("memory", "list")
-    past = "memories: [{externalId: T-1, author: ana, problem: Slow login, solution: Cache the keys.}]"
+    past = "memories: [{externalId: T-1, author: ana, problem: Slow login, solution: Cache., attempts: 4}]"
     assert admin("memory", "import", "-", input=past) == "Imported 1 new memories of 1."
     attempt = ana.json("attempt", "record", "Speed up search", "More threads", "--failed")["id"]
     assert attempt in ben("attempt", "list", "--result", "failed")
@@ -250,7 +249,6 @@ def test_nothing_is_erased_without_consent(people):
 
 
 def test_commands_share_one_session_for_each_person_and_repository(people, monkeypatch, tmp_path):
-    monkeypatch.setattr("mycelium.cli.own_session.random", random.Random(0))
     for name in ("api", "web"):
         subprocess.run(["git", "init", "-q", name], cwd=tmp_path, env=people.ana.environment, check=True)
         monkeypatch.chdir(tmp_path / name)
