@@ -1,6 +1,8 @@
 """The subscriptions."""
 
 import asyncio
+import math
+import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Annotated, Any
@@ -25,18 +27,18 @@ def stream(description: str, graphql_type: Any) -> Callable[[Callable[..., Any]]
     return lambda method: strawberry.subscription(method, description=description, graphql_type=graphql_type)
 
 
-async def looks(context: Context, id: str) -> AsyncGenerator[None, None]:
+async def looks(context: Context, id: str, seconds: float = math.inf) -> AsyncGenerator[None, None]:
     """Yields whenever there may be news of `id`: at once, at each wake-up, and now and then in case one was lost.
 
     The watch starts before the first look, so nothing falls between them. The key is checked before every look.
     """
-    caller = context.caller
+    caller, end = context.caller, time.monotonic() + seconds
     async with context.connection.watch([id, caller.key_id or ""]) as woken:
-        while True:
+        while time.monotonic() < end:
             await context.authenticate()
             yield
             with suppress(TimeoutError):
-                async with asyncio.timeout(caller.services.settings.inbox_recheck):
+                async with asyncio.timeout(min(caller.services.settings.inbox_recheck, end - time.monotonic())):
                     await woken.wait()
             woken.clear()
 
@@ -59,11 +61,10 @@ async def long_poll(context: Context, session_id: str, first: int, after: str | 
     limits.within("waitSeconds", seconds, 0, limits.LONG_POLL_SECONDS)
     page = await delivery.inbox_page(context.caller, session_id, first, after)
     if seconds and first and not page.nodes:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(looks(context, session_id)) as chances:
-                async for _ in chances:
-                    if (page := await delivery.inbox_page(context.caller, session_id, first, page.end_cursor)).nodes:
-                        break
+        async with aclosing(looks(context, session_id, seconds)) as chances:
+            async for _ in chances:
+                if (page := await delivery.inbox_page(context.caller, session_id, first, page.end_cursor)).nodes:
+                    break
     return page
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from broadcaster import Broadcast, BroadcastBackend, Event
 from redis.exceptions import RedisError
 
+from mycelium import tasks
 from mycelium.graph import Database
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,7 @@ class DatabaseBackend(BroadcastBackend):
         self._listener = asyncio.create_task(self._listen())
 
     async def disconnect(self) -> None:
-        self._listener.cancel()
-        await asyncio.gather(self._listener, return_exceptions=True)
+        await tasks.stop(self._listener)
 
     async def subscribe(self, group: str) -> None:
         self._watched.add(group)  # It must not yield: `Broadcast` would race with itself.

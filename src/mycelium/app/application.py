@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
+from mycelium import tasks
 from mycelium.app import janitor
 from mycelium.app.endpoint import Endpoint
 from mycelium.app.mcp import McpEndpoint
@@ -67,8 +68,7 @@ def application(worker: Worker) -> Starlette:
         try:
             yield {"registry": worker.registry, "watch": worker.wakeups.watch}
         finally:
-            chores.cancel()
-            await asyncio.gather(chores, return_exceptions=True)
+            await tasks.stop(chores)
             await mcp.aclose()
 
     async def health(_: Request) -> Response:
