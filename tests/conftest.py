@@ -7,6 +7,15 @@ from tests.support.company import Company  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, threaded_server  # noqa: E402
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_saved_login(tmp_path_factory):
+    """No test reads or writes the settings of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp(name)))
+        yield
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """A real server, database and model. A module's tests share it, each in an org of its own."""

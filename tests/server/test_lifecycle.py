@@ -87,7 +87,7 @@ async def test_data_that_this_server_cannot_read_is_refused(tmp_path):
                 await Company.onboard(operator)
         [org] = database.keys("mycelium:*")
         for graph, change, advice in [
-            (org, "MATCH (o:Org) SET o.embedding_model = 'another'", "'another'.*Set MYCELIUM_EMBEDDING_MODEL back"),
+            (org, "MATCH (o:Org) SET o.embedding_model = 'another'", "'another'.*set MYCELIUM_EMBEDDING_MODEL back"),
             (org, f"MATCH (o:Org) SET o.format = {FORMAT + 1}", "The org .* Upgrade Mycelium"),
             ("mycelium", f"MATCH (r:Registry) SET r.format = {FORMAT + 1}", "The database .* Upgrade Mycelium"),
         ]:
