@@ -137,11 +137,7 @@ async def load(operator: Client) -> Demo:
             }
             for team in company.teams
         ],
-        [
-            {"component": name, "depends_on": need}
-            for name, needs in company.components.items()
-            for need in needs
-        ],
+        [{"component": name, "depends_on": need} for name, needs in company.components.items() for need in needs],
         idempotency_key=f"demo-org-{company.slug}",
     )
     admin = operator.with_key(created.admin_key)

@@ -29,9 +29,7 @@ ERROR = "asyncpg InvalidSQLStatementNameError: prepared statement does not exist
 OUTCOME = "No errors in the load test after moving to the new pool."
 
 QUESTION = "Is it safe to resend an unlock command to device-gateway when no acknowledgement comes?"
-ANSWER = (
-    "Yes, with the same command_id: duplicates are dropped for 60 seconds. A new id opens the lock again."
-)
+ANSWER = "Yes, with the same command_id: duplicates are dropped for 60 seconds. A new id opens the lock again."
 
 NOTICE = "battery_pct becomes battery_permille in lock status messages. The old field goes next release."
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from mycelium.adapters.client import Client, Event, InboxEvent, Started
 from mycelium.seed.company import Demo
-from mycelium.seed.script import CAST, PROJECT, Part
+from mycelium.seed.script import ANSWER, CAST, EXPERT, PROJECT, QUESTION, Part
 
 T = TypeVar("T")
 E = TypeVar("E", bound=InboxEvent)
@@ -87,13 +87,11 @@ async def on_stage(demo: Demo) -> AsyncIterator[dict[Part, Agent]]:
 
 
 async def _end_leftovers(demo: Demo) -> None:
-    """A killed run's sessions are still live, and would take this run's question.
-
-    They are found as the live dependents of something that their component depends on.
-    """
-    for part in CAST:
-        client = demo.members[part.person]
-        impacts = await client.impact(demo.company.components[part.component][0], depth=1)
-        for session in (session for impact in impacts for session in impact.sessions):
-            if (session.person.name, session.task) == (part.person, part.task):
-                await client.end_session(session.id)
+    """A killed run's live sessions would take this run's question, which would also join that run's open one."""
+    for question in (await demo.admin.questions(state="ROUTED")).nodes:
+        if question.text == QUESTION:
+            await demo.members[EXPERT.person].answer(None, question.id, ANSWER)
+    parts = {(part.person, part.task) for part in CAST}
+    for session in (await demo.admin.sessions(project=PROJECT, first=500)).nodes:
+        if (session.person.name, session.task) in parts:
+            await demo.members[session.person.name].end_session(session.id)

@@ -96,9 +96,7 @@ async def _ask_a_colleague(tell: Narrator, asker: Agent, expert: Agent) -> None:
     tell.server("stored", f"as a memory of kind {memory.kind}, for whoever asks next")
 
 
-async def _announce_a_change(
-    tell: Narrator, author: Agent, dependents: list[Agent], bystander: Agent
-) -> None:
+async def _announce_a_change(tell: Narrator, author: Agent, dependents: list[Agent], bystander: Agent) -> None:
     tell.scene("3. A notice reaches only dependents")
     tell.agent(author.name, f"announces a change to {author.part.component}:", script.NOTICE)
     notice = await author.client.announce(author.id, author.part.component, script.NOTICE)
@@ -153,9 +151,7 @@ async def _recall_the_plan(tell: Narrator, agent: Agent, plan: Memory) -> None:
     tell.agent(agent.name, "was not there, and recalls", script.PLAN_QUERY)
     recall = await agent.client.recall(script.PLAN_QUERY, session_id=agent.id)
     # By text, since an earlier run's copy of the same plan may rank first.
-    hit = first(
-        (hit for hit in recall.hits if hit.memory.solution == plan.solution), "recall to find the plan"
-    )
+    hit = first((hit for hit in recall.hits if hit.memory.solution == plan.solution), "recall to find the plan")
     tell.server("found", hit.memory.title, f"{hit.memory.kind}, relevance {hit.relevance:.2f}")
     tell.server("", "\n".join(line for line in hit.memory.solution.splitlines() if line.startswith("- [")))
 

@@ -15,9 +15,7 @@ async def transcript(demo):
 
 
 async def live_sessions(demo):
-    impacts = [
-        impact for name in demo.company.components for impact in await demo.admin.impact(name, depth=1)
-    ]
+    impacts = [impact for name in demo.company.components for impact in await demo.admin.impact(name, depth=1)]
     return {session.id for impact in impacts for session in impact.sessions}
 
 
