@@ -67,6 +67,8 @@ async def _question_unanswered(context: Context, event: Event) -> _Brief:
 async def _overlap_found(context: Context, event: Event) -> _Brief:
     overlap = await context.load(overlaps.by_id, event.subject_id)
     others = await context.load_all(session.by_id, [id for id in overlap.session_ids if id != event.session_id])
+    if others and not others[0].live:
+        return _Brief(f"Another agent's work overlapped with yours in {overlap.id}, but that agent has gone.")
     says = f"Another agent's work overlaps with yours. To split it, `negotiate` over {overlap.id}."
     return _Brief(says, others[0].person_id if others else None, [*(f"Task: {s.task}" for s in others), overlap.reason])
 

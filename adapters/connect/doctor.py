@@ -17,7 +17,7 @@ from mycelium.adapters.client import ApiError, Client, ClientError
 from mycelium.adapters.connect.changes import naming, read
 from mycelium.adapters.connect.clients import CodingClient, coding_clients
 from mycelium.adapters.connect.errors import Refused
-from mycelium.adapters.connect.formats import Table
+from mycelium.adapters.connect.formats import Json, Table
 from mycelium.adapters.connect.installing import connecting
 from mycelium.adapters.local import connected, login, repo
 
@@ -114,6 +114,7 @@ def _repository(cwd: Path) -> Finding:
 async def _client(client: CodingClient, cwd: Path) -> AsyncIterator[Finding]:
     """Nothing for a client that was never connected."""
     again = f"Run: mycelium connect {client.name}"
+    server = None
     try:
         with naming(client.server.path):
             server = client.server.installed(read(client.server.path) or b"")
@@ -125,10 +126,13 @@ async def _client(client: CodingClient, cwd: Path) -> AsyncIterator[Finding]:
             return
         stale = connecting(client)
     except Refused as error:
-        yield Finding("note", client.name, f"Not checked. {error}.", f"If you use it, mend that file. {again}")
+        fix = f"If you use it, mend that file. {again}"
+        yield Finding("fail" if server else "note", client.name, f"Not checked. {error}.", fix)
         return
     for change in stale:
         yield Finding("fail", client.name, f"Mycelium's part of {change.path} is missing or out of date.", again)
+    if client.hooks and Json().read(read(client.hooks.path) or b"").get("disableAllHooks") is True:
+        yield Finding("fail", client.name, f"{client.hooks.path} turns all hooks off.", "Remove disableAllHooks there.")
     if server:
         yield await _tools(f"{client.name} MCP", server, cwd, again)
     for command in commands:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os.path import normpath
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -44,7 +45,7 @@ class Call:
         found = []
         for path in given or ():
             inside = path if not PurePath(path).is_absolute() else self.repo and self.repo.relative(path)
-            if not inside:
+            if not inside or PurePath(normpath(inside)).parts[:1] == ("..",):
                 raise ToolError(f"{path!r} is not a path within the repository. Give it relative to the root.")
             found.append(inside)
         return found

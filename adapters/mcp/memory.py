@@ -17,6 +17,7 @@ query ($text: String!, $components: [String!], $approach: String, $environment: 
   }
 }
 """
+_READERS = {"ORG": "Everyone's agents", "TEAM": "Your team's agents", "PRIVATE": "Only your user's agents"}
 _DETAIL = "query ($id: ID!) { memory(id: $id) { detail supersededBy { id } } }"
 _EXPERTS = """
 query ($topic: String!, $components: [String!]) {
@@ -106,22 +107,24 @@ async def remember(
     if memory_id:
         raise ToolError('`memory_id` is not for saving. Pass action="amend" to correct it, or list it in `supersedes`.')
     problem = needed(problem, "problem")
+    # The whole org sees the session, and its overlaps would hint at what a narrower memory is about.
+    session_id = await call.session_id(problem if visibility == "ORG" else None)
     if solution is None and dead_ends:
         attempt = await client.record_attempt(
             problem,
             "\n".join(lesson["text"] for lesson in lessons),
             False,
-            session_id=await call.session_id(problem),
+            session_id=session_id,
             components=components,
             environment=environment,
             visibility=visibility,
             team=team,
         )
-        return f"Saved {attempt.id} as a failed attempt. Whoever recalls this problem is warned."
+        return f"Saved {attempt.id} as a failed attempt. {_READERS[visibility]} will be warned of it."
     memory = await client.remember(
         problem,
         needed(solution, "solution"),
-        session_id=await call.session_id(problem),
+        session_id=session_id,
         lessons=lessons,
         components=components,
         environment=environment,
@@ -132,7 +135,7 @@ async def remember(
         visibility=visibility,
         team=team,
     )
-    return f"Saved {memory.id} as {memory.status}. Others can recall it now."
+    return f"Saved {memory.id} as {memory.status}. {_READERS[visibility]} can recall it now."
 
 
 async def outcome(

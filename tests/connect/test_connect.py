@@ -223,3 +223,16 @@ def test_whatever_hooks_are_there_survive(foreign):
     assert hooks.installed(added) == [HOOK]
     assert hooks.added(added) == added
     assert json.loads(hooks.removed(added)) == {"hooks": foreign}
+
+
+def test_a_repository_of_dotfiles_does_not_connect_the_whole_home(laptop):
+    laptop.env["HOME"] = str(laptop.clone)
+    done = laptop.mycelium("connect", "codex", "--yes")
+    assert "no project's repository" in done.stdout
+    assert not list(laptop.clone.rglob("connected.json"))
+
+
+def test_the_last_disconnect_mentions_the_repositories_that_stay_connected(cli, laptop):
+    cli("connect", "codex", "--yes")
+    laptop.clone = laptop.home
+    assert "connected.json lists" in laptop.mycelium("disconnect", "codex", "--yes").stdout

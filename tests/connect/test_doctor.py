@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import socket
+import subprocess
 from pathlib import Path
 
 import graphql
@@ -87,3 +89,22 @@ def test_it_runs_the_installed_commands_themselves(cli, laptop):
     assert "note claude-code: Not checked." in output
     for subject in ["cursor", "cursor MCP", "cursor hook"]:
         assert failures(output)[subject] == "Run: mycelium connect cursor"
+
+
+def test_hooks_that_the_client_will_not_run(cli, laptop):
+    cli("connect", "claude-code", "--yes")
+    settings = ".claude/settings.json"
+    laptop.write(settings, json.dumps(laptop.json(settings) | {"disableAllHooks": True}))
+    assert "disableAllHooks" in failures(laptop.mycelium("doctor").stdout)["claude-code"]
+    laptop.write(settings, "{,}")
+    assert "mend that file" in failures(cli("doctor").output)["claude-code"]
+
+
+def test_a_reader_that_has_gone_does_not_change_the_exit_code(laptop):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [MYCELIUM, "doctor"], cwd=laptop.clone, env=laptop.env, stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")

@@ -34,3 +34,11 @@ async def test_other_peoples_words_stay_inside_one_bounded_quote_that_says_what_
         assert len(event.brief.encode()) <= briefs.MOST_BYTES
     assert f"{asked.id}. Reply with the `answer` tool" in heard[2].brief
     assert "Issue: Who takes a.py = ana | cy" in heard[6].brief
+
+
+async def test_nobody_is_sent_to_negotiate_with_an_agent_that_has_gone(co):
+    mine = await start(co.ana, "rotate keys", files=["a.py"])
+    theirs = await co.cy.start_session("add refunds", files=["a.py"])
+    assert "`negotiate`" in (await events(co.ana, mine))[0].brief
+    await co.cy.end_session(theirs.session.id)
+    assert (await events(co.ana, mine))[0].brief.endswith("that agent has gone.")

@@ -163,3 +163,16 @@ async def test_errors_say_what_to_do(co):
         assert "may not" in await viewer.fails("remember", problem=PROBLEM, solution="x")
         assert "Nothing related" in await viewer.recall(text=PROBLEM)
     assert (await co.cy.memories()).total_count == 0
+
+
+async def test_a_private_memory_is_not_given_away_by_an_overlap(co):
+    async with over_http(co.cy) as cy, over_http(co.ana) as ana:
+        saved = await cy.remember(problem=PROBLEM, solution="Send an idempotency key.", visibility="PRIVATE")
+        assert "Only your user's agents" in saved
+        assert "overlap" not in await ana.working_on(task=PROBLEM)
+
+
+async def test_paths_outside_the_repository_are_refused(co):
+    async with over_http(co.cy) as cy:
+        for path in ["/etc/hosts", "../other/a.py", "src/../../a.py"]:
+            assert "within the repository" in await cy.fails("working_on", task="Add refunds", files=[path])

@@ -41,6 +41,8 @@ def connect(
     from mycelium.adapters.connect.clients import coding_clients
 
     here = repo.find(Path.cwd())
+    if here and here.root == Path.home().resolve():
+        here = None  # A repository of dotfiles holds every folder that is in no other.
     if wake and not (here and name is ClientName.CLAUDE_CODE):
         fail("--wake works only for claude-code, and inside a git repository.")
     client = coding_clients(wake=bool(wake))[name]
@@ -57,7 +59,7 @@ def connect(
                 connected.add(marking, wake=wake)
     say(f"Connected {name}. Backups are in {installing.backups()}.\n{client.trust}")
     if not here:
-        say("This is no git repository. Run the command again in each repository where hooks should act.")
+        say("This is no project's repository. Run the command again in each repository where hooks should act.")
     say(f"Next: {'' if login.load() else 'mycelium login, then '}restart the client, and run mycelium doctor.")
 
 
@@ -92,6 +94,8 @@ def disconnect(
     with suppress(OSError):
         client.skill.path.parent.rmdir()
     say(f"Disconnected {name}.")
+    if connected.path().exists() and not installing.others(client):
+        say(f"Hooks would act again in the repositories that {connected.path()} lists. Delete it to forget them.")
 
 
 def doctor() -> None:

@@ -1,9 +1,10 @@
 """Runs a command's work against the user's server, and turns failures into one line and an exit code."""
 
 import json
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -92,8 +93,10 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
 
 def say(text: str) -> None:
     """Print text that others may have written. A reader that has gone away does not stop the work."""
-    with suppress(BrokenPipeError):
+    try:
         print(scrub(text), flush=True)
+    except BrokenPipeError:  # Python would flush again as it exits, and change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def warn(message: str) -> None:

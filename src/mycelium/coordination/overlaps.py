@@ -146,7 +146,7 @@ def _overlap(change: Change, session: Session, other: Row, leased: Sequence[str]
         components = change.caller.directory.components
         reasons.append(f"both work on {_some([components[id].name for id in other['components']])}")
     if other["likeness"] >= RELATED_TASKS:
-        reasons.append(f"the tasks are similar ({other['likeness']:.2f})")
+        reasons.append("the tasks are similar")  # A figure would let one guess at a prompt that no API shows.
     sentence = "; ".join(reasons)
     return Overlap(
         id=new_id("overlap"),
