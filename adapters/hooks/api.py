@@ -2,10 +2,14 @@
 
 import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from mycelium.adapters.hooks.watchdog import Watchdog
 from mycelium.adapters.local.login import Login
+
+if TYPE_CHECKING:
+    from http.client import HTTPConnection
 
 _MOST_BYTES = 4_000_000
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -16,8 +20,10 @@ class ApiError(Exception):
 
 
 class Api:
-    def __init__(self, login: Login) -> None:
-        self._login = login
+    def __init__(self, login: Login, watchdog: Watchdog) -> None:
+        self._login, self._watchdog = login, watchdog
+        self._connection: HTTPConnection | None = None
+        """Kept open between requests, since on a slow link the handshakes cost more than a request does."""
 
     def call(self, document: str, **variables: object) -> Any:
         status, body = self._post(json.dumps({"query": document, "variables": variables}).encode())
@@ -44,9 +50,24 @@ class Api:
 
     def _post(self, body: bytes) -> tuple[int, bytes]:
         """Follows no redirect, which would take the key elsewhere."""
+        connection = self._connection = self._connection or self._connect()
+        headers = {"content-type": "application/json", "authorization": f"Bearer {self._login.key}"}
+        reusable = False
+        try:
+            with self._watchdog.waiting():
+                connection.request("POST", urlsplit(f"{self._login.url}/graphql").path, body, headers)
+                response = connection.getresponse()
+                reply = response.read(_MOST_BYTES)
+            reusable = response.isclosed()
+            return response.status, reply
+        finally:
+            if not reusable:
+                connection.close()  # The next request opens it again.
+
+    def _connect(self) -> "HTTPConnection":
         from http.client import HTTPConnection, HTTPSConnection
 
-        url = urlsplit(f"{self._login.url}/graphql")
+        url = urlsplit(self._login.url)
         if url.scheme not in ("http", "https") or not url.hostname:
             raise ApiError("The server's address must start with http:// or https://.")
         if not (self._login.key.isascii() and self._login.key.isprintable()):
@@ -56,15 +77,8 @@ class Api:
         if url.scheme == "https" and (proxy := _proxy(url.hostname)):
             connection = kind(*proxy)
             connection.set_tunnel(*address)
-        else:
-            connection = kind(*address)
-        try:
-            headers = {"content-type": "application/json", "authorization": f"Bearer {self._login.key}"}
-            connection.request("POST", url.path, body, headers)
-            response = connection.getresponse()
-            return response.status, response.read(_MOST_BYTES)
-        finally:
-            connection.close()
+            return connection
+        return kind(*address)
 
 
 def _proxy(host: str) -> tuple[str, int] | None:

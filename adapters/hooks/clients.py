@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, Literal
 
-from mycelium.adapters.hooks import texts
+from mycelium.adapters.hooks import commands, texts
 
 Moment = Literal["prompt", "tool", "stop", "end"]
 
@@ -80,7 +80,8 @@ class Call:
         if (result := _object(self._fields.get("tool_output"))).get("exitCode"):
             return "\n".join(_text(result, name) for name in ("output", "stdout", "stderr"))
         output = _text(self._fields, "tool_response")  # Codex gives no exit code, so the text must tell.
-        return output if output and texts.reads_as_failure(output) else ""
+        failed = output and texts.reads_as_failure(output) and not commands.only_reads(_text(self._input, "command"))
+        return output if failed else ""
 
     @property
     def _failed(self) -> bool:

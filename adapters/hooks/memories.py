@@ -1,31 +1,21 @@
 """Recall for a text that nobody asked about, so it says less than recall does."""
 
 import re
+from typing import Any
 
-from mycelium.adapters.hooks.api import Api
 from mycelium.adapters.hooks.context import Context
 from mycelium.adapters.hooks.run import Run
 
 MIN_RELEVANCE = 0.5
 MOST_MEMORIES = 3
+TOKENS = 1200
 
-_TOKEN_BUDGET = 1200
-_RECALL = """
-query HookRecall($text: String!, $first: Int!, $cut: Float!, $budget: Int!, $session: ID) {
-  recall(text: $text, first: $first, minRelevance: $cut, sessionId: $session) {
-    brief(tokenBudget: $budget)
-    hits { relevance memory { id } }
-  }
-}
-"""
 # Each line of other people's text starts with "> ", so none of it can pass for a block's first or last line.
 _BLOCK = r'(?m)^<mycelium [^\n]*?\bid="(?P<id>[^"\n]+)"[^\n]*\n(?:>[^\n]*\n)*</mycelium>\n'
 
 
-def add_related(context: Context, api: Api, run: Run, text: str, cause: str, session: str | None = None) -> None:
-    """Add what memory says about the text, less what this run was told before. A `session` may learn the wording."""
-    options = {"first": MOST_MEMORIES, "cut": MIN_RELEVANCE, "budget": _TOKEN_BUDGET, "session": session}
-    recall = api.call(_RECALL, text=text, **options)["recall"]
+def add_related(context: Context, run: Run, recall: dict[str, Any], cause: str) -> None:
+    """Add what memory said, less what this run was told before."""
     relevance = {hit["memory"]["id"]: hit["relevance"] for hit in recall["hits"]}
     fresh = [block["id"] for block in re.finditer(_BLOCK, recall["brief"]) if block["id"] not in run.told]
     if not fresh:

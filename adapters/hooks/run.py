@@ -17,6 +17,12 @@ class Run:
         self.task_seen = False
         self.prompt = ""
         """The first real prompt, scrubbed, until memory has been asked about it."""
+        self.cue = ""
+        """The same, until the session has it."""
+        self.begun = False
+        """Whether a real prompt, an edit or a failure has called for a session."""
+        self.used_tools = False
+        """If so, it may have a session that no hook started."""
         self.session: str | None = None
         self.checked_at = 0.0
         self.beat_at = 0.0

@@ -1,4 +1,7 @@
-"""Picks what is worth matching from a prompt or a command's output. Whatever leaves here is scrubbed."""
+"""Picks what is worth matching from a prompt or a command's output. Whatever leaves here is scrubbed.
+
+Text is scrubbed whole and only then cut, because a cut can part a private span or a secret from what marks it.
+"""
 
 import re
 
@@ -22,7 +25,7 @@ def task_in(prompt: str) -> str:
 
     if re.match(_MACHINE, prompt):
         return ""
-    text = re.sub(r"\A\s*/[\w:-]+(?!\S)", "", scrub(prompt[:_WINDOW])).strip()[:_MOST_SENT]
+    text = re.sub(r"\A\s*/[\w:-]+(?!\S)", "", scrub(prompt)).strip()[:_MOST_SENT]
     words = [word for word in re.findall(r"[^\W_]+", text.lower()) if not re.fullmatch(_PLEASANTRY, word)]
     unspaced = any(len(word) >= 6 and word[0] >= "\u0e00" for word in words)  # Thai, Chinese, Japanese.
     return text if len(words) >= 2 or unspaced else ""
@@ -36,7 +39,8 @@ def error_in(output: str) -> str:
     """The lines that name the error or, failing that, the last ones."""
     from mycelium.scrub import scrub
 
-    text = re.sub(r"\AExit code \d+", "", scrub(output[-_WINDOW:]))
+    public = re.split(r"(?i)</private>", scrub(output))[-1]  # The client may have cut the opening tag away.
+    text = re.sub(r"\AExit code \d+", "", public[-_WINDOW:])
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("Traceback (most")]
     naming = [line for line in lines if re.match(_FAILING, line)]
     return "\n".join(line[:400] for line in list(dict.fromkeys(naming or lines))[-5:])

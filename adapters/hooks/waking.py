@@ -31,7 +31,7 @@ def listen(call: Call, repo: Repo, login: Login, watchdog: Watchdog) -> None:
     with locked(call.run_id) as run:
         run.turn += 1
         run.save()
-    api, turn, session, parent = Api(login), run.turn, run.session, os.getppid()
+    api, turn, session, parent = Api(login, watchdog), run.turn, run.session, os.getppid()
     until, after, called_for = time.monotonic() + WAKE_SECONDS, None, False
     while session and time.monotonic() < until and not watchdog.exit_code:
         watchdog.allow(3 * _POLL_SECONDS)

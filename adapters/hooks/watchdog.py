@@ -2,13 +2,23 @@
 
 import _thread
 import os
+import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 SECONDS = 1.2
 """What is left of 1.5 s after Python's start and the last words. MYCELIUM_HOOK_SECONDS replaces it."""
 
 _GRACE = 0.05
+_TIME_TO_PRINT = 0.08
+
+
+class OutOfTime(Exception):
+    """Not an OSError, which the socket library would take as a reason to try the next address."""
+
+    def __init__(self) -> None:
+        super().__init__("It ran out of time.")
 
 
 class Watchdog:
@@ -23,6 +33,18 @@ class Watchdog:
     def allow(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
 
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Breaks off a wait just before the deadline, so that what is in hand can still be printed."""
+        if (left := self._deadline - _TIME_TO_PRINT - time.monotonic()) <= 0:
+            raise OutOfTime
+        signal.signal(signal.SIGALRM, _break_off)
+        signal.setitimer(signal.ITIMER_REAL, left)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
     def exit(self) -> None:
         os._exit(self.exit_code)
 
@@ -36,6 +58,10 @@ class Watchdog:
                 time.sleep(_GRACE)
         finally:
             self.exit()
+
+
+def _break_off(*_: object) -> None:
+    raise OutOfTime
 
 
 def _seconds() -> float:

@@ -35,9 +35,14 @@ class Repo(NamedTuple):
         return name if found and name != ".invalid" else None  # A reftable repository keeps its HEAD elsewhere.
 
     def relative(self, path: str | os.PathLike[str]) -> str | None:
-        """The path from the root, or None if it is not inside. A relative path is taken to start at the root."""
+        """The path from the root of whichever worktree of this clone holds it, or None if none does.
+
+        A relative path is taken to start at this root.
+        """
         try:
-            inside = Path(os.path.realpath(self.root / path)).relative_to(self.root)
+            real = Path(os.path.realpath(self.root / path))
+            trees = (tree for folder in (real, *real.parents) if (tree := find(folder)))
+            inside = real.relative_to(next((tree for tree in trees if tree.common_dir == self.common_dir), self).root)
         except (OSError, ValueError):
             return None
         return inside.as_posix() if inside.parts else None

@@ -75,12 +75,15 @@ def serving(respond):
     """A server on loopback, whose `respond(handler, body)` answers each request."""
 
     class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
         def do_POST(self):
             with suppress(ConnectionError):
                 respond(self, self.rfile.read(int(self.headers["content-length"])).decode())
 
-        def reply(self, status, body):
+        def reply(self, status, body, length=None):
             self.send_response(status)
+            self.send_header("content-length", str(length or len(body)))
             self.end_headers()
             self.wfile.write(body)
 

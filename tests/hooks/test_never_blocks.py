@@ -63,7 +63,7 @@ def test_a_stall(tmp_path, stall):
 
     def respond(handler, _):
         if stall == "drip":
-            handler.reply(200, b"")
+            handler.reply(200, b"", length=1_000_000)
             while not over.wait(0.05):
                 handler.wfile.write(b" ")
         over.wait()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -242,6 +243,80 @@ async def test_a_question_wakes_an_idle_agent_only_if_that_is_turned_on(co, lapt
     assert (woken.returncode, woken.stdout) == (2, "")
     assert "Why is a retried payment charged twice?" in woken.stderr
     assert await events(co.ana, session) == []
+
+
+@pytest.mark.parametrize("work", [Laptop.edit, lambda laptop: laptop.fail(ERROR)], ids=["edit", "failure"])
+async def test_work_starts_a_session_that_no_prompt_did(co, laptop, work):
+    await co.cy.remember(PROBLEM, "Send an idempotency key.")
+    await start(co.cy, f"Working in {PROJECT} on main")
+    laptop.prompt("/fix-issue 1234")
+    assert await live(co) == []
+    assert work(laptop) == ""
+    assert len(await live(co)) == 1
+    assert "idempotency key" in laptop.prompt(TASK)
+    laptop.hook("SessionEnd")
+    assert await live(co) == []
+
+
+async def test_the_end_of_a_run_ends_a_session_that_a_tool_started(co, laptop):
+    await co.ana.start_session("Review", project=PROJECT, run_id="run-1")
+    laptop.hook("PostToolUse", tool_name="mcp__mycelium__lease")
+    laptop.hook("SessionEnd")
+    assert await live(co) == []
+
+
+async def test_a_check_in_is_two_requests_on_one_connection_and_recall_has_no_session(co, laptop, server):
+    await co.cy.remember(ERROR, "Close the cursor.")
+    _, other = await on_billing(co, laptop)
+    await co.cy.announce(other, "billing", "The totals column is renamed.")
+    laptop.a_minute_passes()
+    sent = []
+
+    def respond(handler, body):
+        sent.append((handler.client_address, body))
+        handler.relay(server.url, body)
+
+    with serving(respond) as laptop.environment["MYCELIUM_URL"]:
+        context = laptop.fail(ERROR)
+    assert all(text in context for text in ("Close the cursor.", "totals column"))
+    assert ["acknowledge" in body for _, body in sent] == [False, False, True]
+    assert len({address for address, _ in sent}) == 1
+    assert "session" not in re.search(r"recall\(.*?\)", sent[1][1])[0]
+
+
+async def test_what_is_in_hand_is_printed_when_time_runs_out(co, laptop, server):
+    await co.cy.remember(PROBLEM, "Send an idempotency key.")
+    over, sent = threading.Event(), []
+
+    def stall_on_starting(handler, body):
+        over.wait() if "startSession" in body else handler.relay(server.url, body)
+
+    def relay(handler, body):
+        sent.append(body)
+        handler.relay(server.url, body)
+
+    laptop.environment["MYCELIUM_HOOK_SECONDS"] = "4"
+    with serving(stall_on_starting) as laptop.environment["MYCELIUM_URL"]:
+        try:
+            assert "idempotency key" in laptop.prompt(TASK)
+        finally:
+            over.set()
+    laptop.environment["MYCELIUM_HOOK_SECONDS"] = "60"
+    with serving(relay) as laptop.environment["MYCELIUM_URL"]:
+        assert laptop.edit() == ""
+    assert [TASK in body for body in sent if "startSession" in body] == [True]
+
+
+async def test_a_printed_event_is_not_counted_as_waiting_while_it_is_unacknowledged(co, laptop, server):
+    _, other = await on_billing(co, laptop)
+
+    def lose_acknowledgements(handler, body):
+        handler.reply(502, b"") if "acknowledge" in body else handler.relay(server.url, body)
+
+    with serving(lose_acknowledgements) as laptop.environment["MYCELIUM_URL"]:
+        for change in ("Change 1", "Change 2"):
+            await co.cy.announce(other, "billing", change)
+            assert re.findall(r"Change \d|more are waiting", laptop.prompt("go on")) == [change]
 
 
 def test_the_benchmark_counts_wrong_memories_and_silences():

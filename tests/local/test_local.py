@@ -106,6 +106,15 @@ def test_connecting_covers_worktrees_and_no_other_clone(tmp_path):
     assert not connected.has(here)
 
 
+def test_a_file_is_named_from_the_worktree_that_holds_it(tmp_path):
+    main = clone(tmp_path / "shop")
+    git(main, "worktree", "add", "-b", "inner", main / ".claude/worktrees/w")
+    trees = [main, main / ".claude/worktrees/w", worktree(main, "sibling")]
+    assert {repo.find(here).relative(there / "src/a.py") for here in trees for there in trees} == {"src/a.py"}
+    assert repo.find(main).relative(clone(main / "vendor") / "a.py") == "vendor/a.py"
+    assert repo.find(main).relative(clone(tmp_path / "other") / "a.py") is None
+
+
 def test_the_hook_imports_only_the_standard_library():
     code = (
         "import sys; before = set(sys.modules);"
