@@ -2,14 +2,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv)
 INSTALL := $(if $(UV),$(UV) pip install --quiet --python $(BIN)/python,$(BIN)/python -m pip install --quiet)
+NPM := $(shell command -v npm)
+CLIENTS := tests/clients
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test setup lint generate lock
+.PHONY: demo test clients setup lint generate lock
 
 demo: setup
 	$(BIN)/mycelium demo
 
+ifneq ($(NPM),)
+test: setup clients
+	$(PYTEST)
+else
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) --ignore $(CLIENTS)
+	@echo "Left out: $(CLIENTS), the tests that run the real Claude Code and Codex. They need npm, which comes with Node."
+endif
+
+clients: $(CLIENTS)/node_modules/installed
+
+$(CLIENTS)/node_modules/installed: $(CLIENTS)/package.json
+	@echo "Installing Claude Code and Codex into $(CLIENTS), for the tests only."
+	@npm install --prefix $(CLIENTS) --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
+	@touch $@
 
 setup: .venv/installed
 

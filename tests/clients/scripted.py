@@ -1,0 +1,114 @@
+"""Stand-ins for the two vendors' streaming APIs. Each plays a script on loopback, and keeps what it was sent."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class ScriptedApi:
+    """A script is a generator. It yields `(tool, arguments)` to call a Mycelium tool, and is sent the next request."""
+
+    PATH = CONVERSATION = ""
+
+    def __init__(self, script=()):
+        self.requests = []
+        self.failure = None
+        self._script = (lambda: (yield from script))()
+
+    def __enter__(self):
+        api = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                if self.path.partition("?")[0] != api.PATH:
+                    return self.send_error(404)
+                events = api.events(api._next_call(request), f"call_{len(api.requests)}")
+                self.send_response(200)
+                self.send_header("content-type", "text/event-stream")
+                self.end_headers()
+                for event in events:
+                    self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                return None
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._thread = threading.Thread(target=self._server.serve_forever, args=[0.02])
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._thread.join()
+        self._server.server_close()
+        if self.failure:
+            raise self.failure
+
+    @property
+    def received(self):
+        """The text of the conversation in each request."""
+        return [text_of(request[self.CONVERSATION]) for request in self.requests]
+
+    def _next_call(self, request):
+        if not request.get("tools"):  # A client's side request, such as for a title.
+            return None
+        self.requests.append(request)
+        try:
+            return self._script.send(self.received[-1] if len(self.requests) > 1 else None)
+        except StopIteration:
+            return None
+        except Exception as error:
+            self.failure = error
+            return None
+
+
+class Messages(ScriptedApi):
+    """Anthropic's Messages API."""
+
+    PATH = "/v1/messages"
+    CONVERSATION = "messages"
+
+    def events(self, call, call_id):
+        if call:
+            block = {"type": "tool_use", "id": call_id, "name": f"mcp__mycelium__{call[0]}", "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+        else:
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+        return [
+            {"type": "message_start", "message": message | {"usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+            {"type": "message_stop"},
+        ]
+
+
+class Responses(ScriptedApi):
+    """OpenAI's Responses API."""
+
+    PATH = "/v1/responses"
+    CONVERSATION = "input"
+
+    def events(self, call, call_id):
+        if call:
+            item = {"type": "function_call", "call_id": call_id, "namespace": "mcp__mycelium", "name": call[0]}
+            item["arguments"] = json.dumps(call[1])
+        else:
+            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+        return [
+            {"type": "response.created", "response": {"id": f"resp_{call_id}"}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": f"resp_{call_id}"}},
+        ]
+
+
+def text_of(value):
+    if isinstance(value, dict):
+        value = [inner for key, inner in value.items() if key != "type"]
+    return "\n".join(map(text_of, value)) if isinstance(value, list) else str(value)
