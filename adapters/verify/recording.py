@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mycelium.adapters.client import Client, Unavailable
+from mycelium.adapters.client import Attempt, Client, Memory, Unavailable
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
 from mycelium.adapters.verify.errors import Refused
@@ -59,15 +59,14 @@ class Subject:
         if self.session_id is not None:
             await client.heartbeat(self.session_id)
 
-    async def record(self, client: Client, run: Run, audience: Audience) -> list[str]:
-        """Returns what to tell the user."""
+    async def record(self, client: Client, run: Run, audience: Audience) -> Attempt | Memory:
         if self.memory_id is None:
             return await self._attempt(client, run, audience)
         return await self._outcome(client, run, self.memory_id)
 
-    async def _attempt(self, client: Client, run: Run, audience: Audience) -> list[str]:
+    async def _attempt(self, client: Client, run: Run, audience: Audience) -> Attempt:
         command = run.evidence["command"]
-        attempt = await patiently(
+        return await patiently(
             lambda: client.record_attempt(
                 conceal(self.task or command),
                 conceal(self.note or f"Ran {command}"),
@@ -79,11 +78,10 @@ class Subject:
                 team=audience.team,
             )
         )
-        return [f"Recorded attempt {attempt.id} as {attempt.result}."]
 
-    async def _outcome(self, client: Client, run: Run, memory_id: str) -> list[str]:
+    async def _outcome(self, client: Client, run: Run, memory_id: str) -> Memory:
         key = uuid.uuid4().hex
-        memory = await patiently(
+        return await patiently(
             lambda: client.report_outcome(
                 memory_id,
                 run.evidence["exit_code"] == 0,
@@ -94,11 +92,3 @@ class Subject:
                 idempotency_key=key,
             )
         )
-        lines = [f"Memory {memory.id} is {memory.status}, with confidence {memory.confidence.value:.2f}."]
-        if evidence := memory.outcomes[-1].evidence:
-            lines.append(f"Attested by {evidence.attested_by.name}{' (CI)' if evidence.by_ci else ''}.")
-            if run.verdict == "INCONCLUSIVE":
-                lines.append("The run is recorded, and counts for nothing.")
-            elif not evidence.counts:
-                lines.append("The run counts as a report only: this org takes proof from CI keys alone.")
-        return lines

@@ -108,3 +108,11 @@ def test_a_reader_that_has_gone_does_not_change_the_exit_code(laptop):
     )
     os.close(writing)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_a_script_can_connect_and_check(cli, laptop):
+    assert json.loads(cli("connect", "codex", "--json").stderr)["error"]["exitCode"] == 2
+    findings = [json.loads(line) for line in cli("doctor", "--json").stdout.splitlines()]
+    assert findings[0] == {"status": "fail", "subject": "key", "detail": "There is none.", "fix": "Run: mycelium login"}
+    done = json.loads(cli("connect", "codex", "--json", "--yes").stdout)
+    assert str(laptop.home / ".codex/hooks.json") in done["files"]

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 
@@ -173,3 +174,9 @@ async def test_all_that_it_stores_reaches_only_its_audience(co, project, visibil
         seen = await getattr(co, name).execute(stored, session)
         found = (seen["memories"]["totalCount"], seen["attempts"]["totalCount"], seen["session"])
         assert found == ((1, 2, session) if name in readers else (0, 0, None))
+
+
+async def test_json_names_the_patch_and_then_the_memory(co, project, tmp_path):
+    with ScriptedModel(RIGHT) as model:
+        patch, stored = map(json.loads, solve(co.ana, project, model, "--json").stdout.splitlines())
+    assert (patch, stored["memory"]["status"]) == ({"patch": str(tmp_path / "fix.patch")}, "VERIFIED")

@@ -50,6 +50,8 @@ CLI_RULES = """\
 - The server and the key come from `MYCELIUM_URL` and `MYCELIUM_KEY`, or else from `mycelium login`.
 - With `--json`, a result is one line of JSON with the API's names, and a stream is one line for each event. An error
   is `{"error": {"message", "exitCode"}}` on standard error; a rejected write adds `receiptId` and `errors`.
+- With `--json`, `doctor` prints a line for each check and `room sync` one for each file. `solve` prints `{"patch"}`
+  as soon as it has one, so that a failing server cannot lose it, and then `{"memory"}`.
 - A command that needs a session takes `--session` or `MYCELIUM_SESSION`. Without one it uses your command-line
   session, of which you have one for each repository. That session is live like any other, so events that are
   addressed to you can arrive in it: `mycelium inbox` shows them.

@@ -1,6 +1,7 @@
 """A folder and a room on a real server."""
 
 import asyncio
+import json
 import shutil
 import sys
 
@@ -362,3 +363,11 @@ async def test_watching_follows_both_sides_across_a_restart(tmp_path):
             finally:
                 watcher.terminate()
                 assert await watcher.wait() == 130
+
+
+async def test_json_is_a_line_for_each_file(server, desk):
+    desk.save("good", "Good")
+    desk.save("bad\x1b[2J", "Bad")
+    ran = mycelium("room", "sync", "hall", desk.path, "--json", url=server.url, key=desk.client.key)
+    actions = {report["path"]: report["action"] for report in map(json.loads, ran.stdout.splitlines())}
+    assert (ran.returncode, actions, ran.stderr) == (1, {"good.md": "PUSHED", "bad\x1b[2J.md": "PROBLEM"}, "")

@@ -1,3 +1,4 @@
+import json
 import platform
 import re
 
@@ -136,3 +137,13 @@ async def test_a_test_that_speaks_of_a_limit_simply_fails(co, project, runner):
     write(project, {"test_it.py": SUITE.format(f"assert {words!r}.isdigit()")})
     ran = verify(co.ana, project, "--", *runner)
     assert (ran.returncode, words in ran.stdout) == (1, True), ran.stdout
+
+
+async def test_json_is_one_line_without_the_tests_own_output(co, project, memory):
+    judged = json.loads(verify(co.ben, project, "--json", "--memory", memory, "--", *UNITTEST).stdout)
+    assert (judged["verdict"], judged["memory"]["status"]) == ("PASSED", "VERIFIED")
+    empty = verify(co.ben, project, "--json", "--", "echo", "--json")
+    assert (empty.returncode, json.loads(empty.stdout)["attempt"]["evidence"]["outputTail"]) == (3, "--json\n")
+    assert (
+        json.loads(verify(co.ben, project, "--json", "--memory", "none", "--", "true").stderr)["error"]["exitCode"] == 2
+    )

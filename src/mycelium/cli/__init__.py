@@ -36,8 +36,7 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, list[Callable[..., object]]] = {
-    "Set up": [connect.connect, connect.disconnect, connect.doctor, mcp.mcp, why.why],
-    "Remember": [proof.verify, proof.solve],
+    "Set up": [mcp.mcp, why.why],
     "Run a server": [server.serve, server.demo, server.reembed, server.schema],
 }
 _GROUPS = {
@@ -60,7 +59,7 @@ _GROUPS = {
     "Run a server": {"eval": evaluate.app},
 }
 
-for top in (access.top, memory.top, question.top, notice.top, inbox.top):
+for top in (access.top, connect.top, memory.top, proof.top, question.top, notice.top, inbox.top):
     app.registered_commands += top.registered_commands
 for panel, functions in _COMMANDS.items():
     for function in functions:

@@ -11,7 +11,9 @@ import typer
 
 from mycelium.adapters.connect.errors import Refused
 from mycelium.adapters.local import connected, login, repo
-from mycelium.cli.remote import fail, say
+from mycelium.cli.declare import command
+from mycelium.cli.remote import as_json, fail, say
+from mycelium.cli.render import tell
 
 if TYPE_CHECKING:
     from mycelium.adapters.connect.changes import Change
@@ -24,10 +26,13 @@ class ClientName(StrEnum):
     OPENCLAW = "openclaw"
 
 
+top = typer.Typer()
+
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
+@command(top, panel="Set up")
 def connect(
     name: Annotated[ClientName, typer.Argument(metavar="CLIENT", help="claude-code, codex, cursor or openclaw.")],
     wake: Annotated[
@@ -63,6 +68,7 @@ def connect(
     say(f"Next: {'' if login.load() else 'mycelium login, then '}restart the client, and run mycelium doctor.")
 
 
+@command(top, panel="Set up")
 def disconnect(
     name: Annotated[
         ClientName | None, typer.Argument(metavar="[CLIENT]", help="Without one, only this repository is disconnected.")
@@ -98,6 +104,7 @@ def disconnect(
         say(f"Hooks would act again in the repositories that {connected.path()} lists. Delete it to forget them.")
 
 
+@command(top, panel="Set up")
 def doctor() -> None:
     """Check the server, the key, the versions, the model and every connected client. Exits 1 if one fails."""
     import asyncio
@@ -106,9 +113,10 @@ def doctor() -> None:
 
     async def healthy() -> bool:
         statuses = set()
-        async for status, subject, detail, fix in examine(Path.cwd()):
+        async for finding in examine(Path.cwd()):
+            status, subject, detail, fix = finding
             statuses.add(status)
-            say(f"{status:<5}{subject}: {detail}" + (f"\n     Fix: {fix}" if fix else ""))
+            tell(finding._asdict(), f"{status:<5}{subject}: {detail}" + (f"\n     Fix: {fix}" if fix else ""))
         return "fail" not in statuses
 
     if not asyncio.run(healthy()):
@@ -118,7 +126,10 @@ def doctor() -> None:
 def _agreed(changes: Sequence["Change"], effect: str | None, dry_run: bool, yes: bool) -> bool:
     """Shows what would happen, and says whether to go ahead."""
     preview = [change.diff for change in changes] + ([effect] if effect else [])
-    say("\n\n".join(preview) or "Nothing to change.")
+    if as_json.get() and not (dry_run or yes):
+        fail("Nothing was changed. --json cannot ask: pass --yes or --dry-run.")
+    summary = {"dryRun": dry_run, "files": [str(change.path) for change in changes], "effect": effect or None}
+    tell(summary, "\n\n".join(preview) or "Nothing to change.")
     if dry_run or not preview:
         return False
     if not (yes or sys.stdin.isatty()):

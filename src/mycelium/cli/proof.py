@@ -3,12 +3,18 @@
 import os
 import shlex
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mycelium.cli import remote
+from mycelium.cli import declare, remote, render
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Attempt, Memory
+
+top = typer.Typer()
 
 _EXIT_CODES = {"PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
 _SANDBOX = "Sandbox"
@@ -40,6 +46,7 @@ NoSandbox = Annotated[
 ]
 
 
+@declare.command(top, panel="Remember")
 def verify(
     command: Command,
     memory: Annotated[str | None, typer.Option(help="The id of the memory that the tests judge.")] = None,
@@ -89,9 +96,11 @@ def verify(
         audience = await choose_audience(client, visibility, team)
         if obstacle:
             remote.warn(f"{obstacle}, so the command runs as a subprocess with your files and network.")
-        run = await trial.run(place, repository.revision(place.root), lambda text: print(text, end="", flush=True))
+        run = await trial.run(place, repository.revision(place.root), _echo)
         remote.say("\n".join(["", run.summary, *run.remarks]))
-        remote.say("\n".join(await subject.record(client, run, audience)))
+        stored = await subject.record(client, run, audience)
+        result = {"verdict": run.verdict, "remarks": run.remarks, "attempt" if memory is None else "memory": stored}
+        render.tell(result, "\n".join(_recorded(stored, run.verdict)))
         return run.verdict
 
     try:
@@ -100,6 +109,7 @@ def verify(
         remote.fail(str(error))
 
 
+@declare.command(top, panel="Remember")
 def solve(
     task: Annotated[str, typer.Argument(help="What is wrong, in your words.")],
     command: Command,
@@ -149,8 +159,9 @@ def solve(
     )
 
     def deliver(patch: bytes) -> None:
-        apply = ["git", "-C", str(place.root), "apply", str(_save(patch, output))]
-        remote.say(f"Solved. Read the patch, then apply it:\n  {shlex.join(apply)}")
+        saved = str(_save(patch, output))
+        apply = ["git", "-C", str(place.root), "apply", saved]
+        render.tell({"patch": saved}, f"Solved. Read the patch, then apply it:\n  {shlex.join(apply)}")
 
     async def job(client: Client) -> bool:
         trial.check(place)
@@ -163,9 +174,9 @@ def solve(
             )
             memory = await solver.solve(deliver)
         if memory:
-            remote.say(f"Remembered as {memory.id}, which is {memory.status}.")
+            render.tell({"memory": memory}, f"Remembered as {memory.id}, which is {memory.status}.")
         else:
-            remote.say("Not solved. Each patch that was tested is on record for whoever tries next.")
+            render.tell({"patch": None}, "Not solved. Each patch that was tested is on record for whoever tries next.")
         return memory is not None
 
     try:
@@ -174,6 +185,26 @@ def solve(
         remote.fail(str(error))
     except ModelError as error:
         remote.fail(str(error), remote.SERVICE_FAILED)
+
+
+def _echo(output: str) -> None:
+    if not remote.as_json.get():
+        print(output, end="", flush=True)
+
+
+def _recorded(stored: "Attempt | Memory", verdict: str) -> Iterator[str]:
+    from mycelium.adapters.client import Attempt
+
+    if isinstance(stored, Attempt):
+        yield f"Recorded attempt {stored.id} as {stored.result}."
+        return
+    yield f"Memory {stored.id} is {stored.status}, with confidence {stored.confidence.value:.2f}."
+    if evidence := stored.outcomes[-1].evidence:
+        yield f"Attested by {evidence.attested_by.name}{' (CI)' if evidence.by_ci else ''}."
+        if verdict == "INCONCLUSIVE":
+            yield "The run is recorded, and counts for nothing."
+        elif not evidence.counts:
+            yield "The run counts as a report only: this org takes proof from CI keys alone."
 
 
 def _save(patch: bytes, output: Path | None) -> Path:

@@ -92,9 +92,15 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
 
 
 def say(text: str) -> None:
-    """Print text that others may have written. A reader that has gone away does not stop the work."""
+    """Print text for people, which others may have written."""
+    if not as_json.get():
+        show(scrub(text))
+
+
+def show(text: str) -> None:
+    """A reader that has gone away does not stop the work."""
     try:
-        print(scrub(text), flush=True)
+        print(text, flush=True)
     except BrokenPipeError:  # Python would flush again as it exits, and change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

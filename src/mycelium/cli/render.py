@@ -90,6 +90,14 @@ def emit(result: Any, show: Show = None) -> None:
         remote.warn(f"There is more: add --after {page.end_cursor}")
 
 
+def tell(result: object, text: str | None = None) -> None:
+    """For a command that words its own output: the result for a script, or else the text, if any."""
+    if remote.as_json.get():
+        remote.show(as_json(result))
+    elif text:
+        remote.say(text)
+
+
 def as_json(result: object) -> str:
     """One line of ASCII, with the API's names."""
     return json.dumps(result, default=lambda model: model.model_dump(mode="json", by_alias=True))

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
-from mycelium.cli import remote
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command
+from mycelium.scrub import scrub
 
 app = typer.Typer(help="Work with a room.", no_args_is_help=True)
 
 
-@app.command()
+@command(app)
 def sync(
     room: Annotated[str, typer.Argument(help="The room's name.")],
     folder: Annotated[Path, typer.Argument(help="Made if it is missing. Every .md file in it joins the room.")],
@@ -35,10 +37,11 @@ def sync(
         actions.add(report.action)
         path = report.path if report.path.isprintable() else ascii(report.path)
         line = f"{path}: {' '.join(report.detail.split())}" if report.detail else path
-        if report.action is mirror.Action.PROBLEM:
+        problem = report.action is mirror.Action.PROBLEM
+        if problem:
             remote.warn(line)
-        else:
-            remote.say(f"{report.action:<13}{line}")
+        result = {"action": report.action.name, "path": report.path, "detail": scrub(report.detail)}
+        render.tell(result, None if problem else f"{report.action:<13}{line}")
 
     async def job(client: Client) -> None:
         found = await mirror.find_room(client, room)
