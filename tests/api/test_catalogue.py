@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from mycelium.app import application  # noqa: F401 (importing the server registers every query)
+from mycelium.app import application, reembedding  # noqa: F401 (importing these registers every query)
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.format import RELATIONSHIPS
 

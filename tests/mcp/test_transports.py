@@ -33,7 +33,7 @@ async def test_stdio_with_no_login_and_no_server(tmp_path):
             assert "mycelium login" in await agent.fails("recall", text="anything")
 
             (tmp_path / "config/mycelium").mkdir(parents=True)
-            (tmp_path / "config/mycelium/login.json").write_text(json.dumps({"key": "dummy"}))
+            (tmp_path / "config/mycelium/login.json").write_text(json.dumps({"url": url, "key": "dummy"}))
             assert "mycelium doctor" in await agent.fails("recall", text="anything")
 
 

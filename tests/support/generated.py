@@ -5,7 +5,10 @@ from pathlib import Path
 
 import typer
 
-from mycelium.app import application  # noqa: F401 (importing the server registers every query)
+from mycelium.app import (
+    application,  # noqa: F401 (importing the server registers every query)
+    reembedding,  # noqa: F401 (importing these registers every query)
+)
 from mycelium.cli import app, remote
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.resolvers.assembly import schema
