@@ -3,7 +3,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from mycelium.adapters.client import Client  # noqa: E402
-from tests.support.company import Company  # noqa: E402
+from tests.support.company import Company, start  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, threaded_server  # noqa: E402
 
 
@@ -32,3 +32,15 @@ async def operator(server):
 @pytest.fixture
 async def co(operator):
     return await Company.onboard(operator)
+
+
+@pytest.fixture
+async def listener(co):
+    """A session that hears what `say` announces."""
+    return await start(co.ben, "listen", components=["auth"])
+
+
+@pytest.fixture
+async def say(co):
+    speaker = await start(co.ana, "rotate the signing keys")
+    return lambda text: co.ana.announce(speaker, "auth", str(text))

@@ -1,8 +1,8 @@
 """Stand-ins for the two vendors' streaming APIs. Each plays a script on loopback, and keeps what it was sent."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import serving
 
 
 class ScriptedApi:
@@ -16,34 +16,12 @@ class ScriptedApi:
         self._script = (lambda: (yield from script))()
 
     def __enter__(self):
-        api = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                if self.path.partition("?")[0] != api.PATH:
-                    return self.send_error(404)
-                events = api.events(api._next_call(request), f"call_{len(api.requests)}")
-                self.send_response(200)
-                self.send_header("content-type", "text/event-stream")
-                self.end_headers()
-                for event in events:
-                    self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-                return None
-
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        self._thread = threading.Thread(target=self._server.serve_forever, args=[0.02])
-        self._thread.start()
+        self._serving = serving(self._respond)
+        self.url = self._serving.__enter__()
         return self
 
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._thread.join()
-        self._server.server_close()
+    def __exit__(self, *error):
+        self._serving.__exit__(*error)
         if self.failure:
             raise self.failure
 
@@ -51,6 +29,14 @@ class ScriptedApi:
     def received(self):
         """The text of the conversation in each request."""
         return [text_of(request[self.CONVERSATION]) for request in self.requests]
+
+    def _respond(self, handler, body):
+        if handler.path.partition("?")[0] != self.PATH:
+            handler.send_error(404)
+            return
+        events = self.events(self._next_call(json.loads(body)), f"call_{len(self.requests)}")
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        handler.reply(200, stream.encode(), content_type="text/event-stream")
 
     def _next_call(self, request):
         if not request.get("tools"):  # A client's side request, such as for a title.

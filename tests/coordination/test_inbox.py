@@ -13,17 +13,6 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture
-async def listener(co):
-    return await start(co.ben, "listen", components=["auth"])
-
-
-@pytest.fixture
-async def say(co):
-    speaker = await start(co.ana, "rotate the signing keys")
-    return lambda text: co.ana.announce(speaker, "auth", str(text))
-
-
 def texts(events):
     return [event.notice.text for event in events]
 

@@ -3,12 +3,7 @@
 import json
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-
-import httpx
 
 HOOK = Path(sys.executable).with_name("mycelium-hook")
 PROJECT = "git.example/acme/shop"
@@ -68,36 +63,3 @@ class Laptop:
 
     def why(self, *flags):
         return self.run("", "why", *flags, command=(sys.executable, "-m", "mycelium")).stdout
-
-
-@contextmanager
-def serving(respond):
-    """A server on loopback, whose `respond(handler, body)` answers each request."""
-
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-
-        def do_POST(self):
-            with suppress(ConnectionError):
-                respond(self, self.rfile.read(int(self.headers["content-length"])).decode())
-
-        def reply(self, status, body, length=None):
-            self.send_response(status)
-            self.send_header("content-length", str(length or len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def relay(self, url, body):
-            headers = {name: self.headers[name] for name in ("authorization", "content-type")}
-            response = httpx.post(f"{url}/graphql", content=body, headers=headers, trust_env=False, timeout=60)
-            self.reply(response.status_code, response.content)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()

@@ -9,7 +9,8 @@ import pytest
 
 from mycelium.adapters.hooks import events, watchdog
 from mycelium.adapters.hooks.clients import Call
-from tests.hooks.laptop import Laptop, serving
+from tests.hooks.laptop import Laptop
+from tests.support.loopback import serving
 
 TASK = "Fix the double charge on retries"
 

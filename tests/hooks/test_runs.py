@@ -11,8 +11,9 @@ import pytest
 
 from mycelium.adapters.hooks.steps import NUDGE
 from mycelium.eval.hooks import errors
-from tests.hooks.laptop import PROJECT, Laptop, serving
+from tests.hooks.laptop import PROJECT, Laptop
 from tests.support.company import Company, events, start
+from tests.support.loopback import serving
 
 PROBLEM = "Customers are charged twice when a payment is retried"
 TASK = "Find out why customers are charged twice when a payment is retried"

@@ -2,13 +2,12 @@
 
 import json
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 
 from tests.mcp.agents import PROJECT, id_of, over_http, over_stdio
 from tests.support.company import start
+from tests.support.loopback import serving
 
 READS = {"recall", "detail", "who_is_live", "experts"}
 WRITES = {"working_on", "remember", "outcome", "ask", "answer", "announce", "inbox", "handoff", "lease", "room"}
@@ -40,21 +39,15 @@ async def test_stdio_with_no_login_and_no_server(tmp_path):
 async def test_stdio_scrubs_before_sending_and_loads_no_server(tmp_path):
     bodies = []
 
-    class Refusing(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(self.rfile.read(int(self.headers["content-length"])).decode())
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(b'{"errors": [{"message": "No.", "extensions": {"code": "UNAUTHENTICATED"}}]}')
+    def refuse(handler, body):
+        bodies.append(body)
+        handler.reply(200, b'{"errors": [{"message": "No.", "extensions": {"code": "UNAUTHENTICATED"}}]}')
 
     secret = "ghp" + "_" + "a1B2c3" * 6
-    with HTTPServer(("127.0.0.1", 0), Refusing) as server, (tmp_path / "imports").open("w+") as imports:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
+    with serving(refuse) as url, (tmp_path / "imports").open("w+") as imports:
         async with over_stdio(tmp_path, url, "dummy", errors=imports, PYTHONPROFILEIMPORTTIME="1") as agent:
             assert "mycelium login" in await agent.fails("recall", text=f"Push fails with {secret}")
             await agent.fails("remember", action="amend", memory_id="memory_1", dead_ends=[f"Using {secret}"])
-        server.shutdown()
         imports.seek(0)
         loaded = {line.rpartition("|")[2].strip() for line in imports}
     assert "Push fails with" in bodies[0]

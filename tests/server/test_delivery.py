@@ -8,7 +8,6 @@ from contextlib import aclosing
 from datetime import timedelta
 
 import httpx
-import pytest
 from websockets.asyncio.client import connect
 
 from mycelium import inbox
@@ -17,17 +16,6 @@ from tests.support.company import Company, refused, start, take
 from tests.support.servers import OPERATOR_KEY, ServerProcess
 
 FOLLOW = "subscription($s: ID!) { inbox(sessionId: $s) { cursor ... on ChangeAnnounced { notice { text } } } }"
-
-
-@pytest.fixture
-async def listener(co):
-    return await start(co.ben, "listen", components=["auth"])
-
-
-@pytest.fixture
-async def say(co):
-    speaker = await start(co.ana, "rotate the signing keys")
-    return lambda text: co.ana.announce(speaker, "auth", str(text))
 
 
 async def server_sent(client, session):

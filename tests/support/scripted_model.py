@@ -1,8 +1,8 @@
 """A stand-in for a language model: an OpenAI-compatible endpoint on loopback that plays a script."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from tests.support.loopback import serving
 
 
 class ScriptedModel:
@@ -15,30 +15,12 @@ class ScriptedModel:
         self.requests = []
 
     def __enter__(self):
-        model = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                model.requests.append({"path": self.path, "authorization": self.headers["authorization"], **body})
-                status, text = model._next()
-                self.send_response(status)
-                self.end_headers()
-                self.wfile.write(text.encode())
-
-            def log_message(self, *_):
-                pass
-
-        self._server = HTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        self._thread = threading.Thread(target=self._server.serve_forever, args=[0.02])
-        self._thread.start()
+        self._serving = serving(self._respond)
+        self.url = f"{self._serving.__enter__()}/v1"
         return self
 
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._thread.join()
-        self._server.server_close()
+    def __exit__(self, *error):
+        self._serving.__exit__(*error)
 
     @property
     def settings(self):
@@ -48,6 +30,13 @@ class ScriptedModel:
     @property
     def prompts(self):
         return ["\n".join(message["content"] for message in request["messages"]) for request in self.requests]
+
+    def _respond(self, handler, body):
+        self.requests.append(
+            {"path": handler.path, "authorization": handler.headers["authorization"], **json.loads(body)}
+        )
+        status, text = self._next()
+        handler.reply(status, text.encode())
 
     def _next(self):
         reply = self.replies.pop(0) if self.replies else (400, "The script has ended.")
