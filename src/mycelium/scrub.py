@@ -26,7 +26,7 @@ _PREFIXED = (
     ("asia", r"ASIA[A-Z0-9]{16}\b(?:[\s,:]{1,4}[A-Za-z0-9/+]{40}(?![\w/+=]))?"),
     *((f"gh{kind}_", rf"gh{kind}_[A-Za-z0-9]{{30}}\w*") for kind in "pousr"),
     ("github_pat_", r"github_pat_\w{30,}"),
-    *((f"gl{kind}-", rf"gl{kind}-[\w-]{{20,}}(?:\.[\w-]+)*") for kind in ("pat", "ptt", "dt", "rt")),
+    *((f"gl{kind}-", rf"gl{kind}-[\w-]{{20,}}(?:\.[\w-]+)*") for kind in ("pat", "ptt", "dt", "rt", "cbt", "oas")),
     ("xox", r"xox[a-z]-\d[\w-]{9,}"),
     ("xapp-", r"xapp-\d-[\w-]{10,}"),
     ("k_live_", r"[sr]k_live_\w{16,}"),
@@ -39,6 +39,24 @@ _PREFIXED = (
     ("npm_", r"npm_[A-Za-z0-9]{36,}"),
     ("pypi-", r"pypi-Ag[\w-]{40,}"),
     ("hf_", r"hf_[A-Za-z0-9]{30,}"),
+    ("_v1_", r"do[opr]_v1_[0-9a-f]{64,}"),
+    ("shp", r"shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32,}"),
+    ("hv", r"hv[sbr]\.(?=[A-Za-z_-]{0,60}\d)[\w-]{24,}"),
+    ("dapi", r"dapi[0-9a-f]{32,}(?:-\d)?"),
+    ("dckr_", r"dckr_[po]at_[\w-]{24,}"),
+    ("glsa_", r"glsa_\w{40,}"),
+    ("lin_api_", r"lin_api_\w{36,}"),
+    ("atatt3", r"ATATT3[\w=-]{60,}"),
+    ("akcp", r"AKCp[A-Za-z0-9]{60,}"),
+    ("sntry", r"sntry[su]_[\w+/=]{60,}"),
+    ("xai-", r"xai-[A-Za-z0-9]{60,}"),
+    ("gsk_", r"gsk_[A-Za-z0-9]{48,}"),
+    ("tskey-", r"tskey-[a-z]{3,8}-[\w-]{24,}"),
+    ("rubygems_", r"rubygems_[0-9a-f]{48,}"),
+    ("age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
+    (".atlasv1.", r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,}"),
+    ("q~", r"[\w.~-]{3}\dQ~[\w.~-]{30,33}[\w~-]"),
+    ("pscale_", r"pscale_(?:tkn|pw|oauth)_[\w-]{32,}"),
     ("sg.", r"SG\.[\w-]{20,24}\.[\w-]{39,}"),
     ("sk", r"SK[0-9a-f]{32}\b"),
     ("eyj", r"(?<!-)eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*(?:\.[\w-]+\.[\w-]+)?"),
@@ -60,7 +78,7 @@ _PEM_TAIL = (
 # What stands where a value would, and is not one.
 _REFERENCE = (
     r"(?!\[REDACTED]|\$[{(]|\$[A-Za-z_]\w*+(?![!@#$%^*])|\{[{\w]|%[s(]|%\w++%|<[\w -]{1,40}>|[*.]{3}"
-    r"|[~.]{0,2}/[a-z]++[/.])"
+    r"|~/|[~.]{0,2}/[a-z]++[/.])"
 )
 _CODE = r"(?![A-Za-z_][\w.]*+[(\[<]|[-=:>|(\[{!\\])"
 _VALUE = (
@@ -72,11 +90,25 @@ _ASSIGNED = r"\\?[\"']?\]?[ \t]{0,40}(?P<sign>=>|:=|=|:)(?P<gap>[ \t]{0,40})" + 
 _PASSWORD = r"(?:pass(?:word|wd|phrase)|pwd|_pass|secret)"
 _TOKEN = r"(?:token|(?:api|access|secret|private|account|auth|signing|encryption|master)[_ -]?key|_auth)"
 
+_OPTIONS = r"(?:[^\s|;&]{1,200}+ ){0,12}?"
+_QUOTE = r"(?P<quote>[\"'])?"
+_ARGUMENT = rf"{_REFERENCE}(?P<secret>(?(quote)(?:(?!(?P=quote)).)++|[^\s\"'`]++))"
+
 # Credentials known by their place: clues, and a pattern whose `secret` group goes.
 _PLACED = (
     (("private key",), _PEM),
     (("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})"),
     (("://",), rf"://[^\s:/@\[]*+:(?!\d++[,?#]){_REFERENCE}(?P<secret>[^\s/\"'<>]+)@(?=[\w\[])"),
+    (("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d++/(?P<secret>[\w-]{40,})"),
+    ((":aa",), r"(?<!\d)\d{8,10}:(?P<secret>AA[\w-]{33})(?![\w-])"),  # Telegram
+    (("curl ",), rf"\bcurl {_OPTIONS}(?:-u ?|--user[ =]){_QUOTE}[^\s:]{{1,80}}:{_ARGUMENT}"),
+    (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[a-z-]{{0,8}} {_OPTIONS}-p{_QUOTE}{_ARGUMENT}"),
+    (("sshpass ",), rf"\bsshpass -p ?{_QUOTE}{_ARGUMENT}"),
+    (("docker login ",), rf"\bdocker login {_OPTIONS}-p {_QUOTE}{_ARGUMENT}"),
+    (("redis-cli ",), rf"\bredis-cli {_OPTIONS}-a {_QUOTE}{_ARGUMENT}"),
+    (("machine ",), rf"\bmachine \S{{1,200}}\s++login \S{{1,200}}\s++password {_QUOTE}{_ARGUMENT}"),  # .netrc
+    (("</password>",), rf"(?i)<password>{_REFERENCE}(?P<secret>[^<\s]++)</password>"),
+    (('"auth"',), r'"auth": ?"(?P<secret>(?=[a-z]*+[A-Z0-9])[A-Za-z0-9+/]{16,}+=*)"'),  # Docker's config.json
     (("sig=",), r"[?&;]sig=(?P<secret>[\w%+/=]{30,})"),
     (("secret",), r"(?i)secret[_ -]?(?:access[_ -]?)?key[\s\"':=]{1,6}(?P<secret>[a-z0-9/+]{40})(?![\w/+=])"),
 )
@@ -89,6 +121,10 @@ _PASSWORDS = (
 _TOKENS = (
     (("token", "key", "_auth"), rf"(?i){_TOKEN}{_ASSIGNED}"),
     (("--",), rf"(?i)--(?:[a-z]{{1,20}}-){{0,3}}(?:{_TOKEN}|secret) {{1,8}}{_VALUE}"),
+    (
+        ("cookie",),
+        r"(?i)(?:session(?:_?id)?|sessid|connect\.sid)=(?![0-9a-f]{8}-)(?P<secret>[\w%.+/-]{24,}+=*+)(?![^;\s\"'])",
+    ),
     (("bearer ",), r"(?i)bearer (?P<secret>[\w.~+/=-]{20,})"),
     (
         ("authorization",),
@@ -102,6 +138,11 @@ _WORDS = (
     r"(?i)none|null|nil|undefined|true|false|yes|no|str|string|required|optional|missing|empty|invalid"
     r"|redacted|hidden|x+|your[\w -]*|(?:[a-z]+_)*(?:pass(?:word|wd)?|pwd?|secret|token|key)"
     r"|is|was|to|and|or|the|flag|option|argument|on|in|for|with|when|instead|\W+"
+)
+# What ends a line after `password:` as a type or a verdict.
+_REMARKS = (
+    r"(?i)bytes|any|object|text|varchar|bool(?:ean)?|int|number|unknown|value|example|incorrect|wrong|ok|unset|set"
+    r"|expired|changed|failed|denied|disabled|enabled|blank|unchanged|sorry|password\w*"
 )
 _ATTRIBUTE = r"[A-Za-z_]+(?:\??\.[A-Za-z_]+\d{0,2})+"
 _NAME = r"[a-z]+(?:[_-][a-z]+|[A-Z][a-z]{2,})*|(?:[A-Z][a-z]{2,})+|[A-Z]+(?:_[A-Z]+)*"
@@ -121,7 +162,7 @@ def clean(text: str) -> str:
 def scrub(text: str) -> str:
     """Clean the text, drop its `<private>` spans and redact its secrets. A second scrub changes nothing.
 
-    A lone plain word after `password:` reads as prose and stays, so this is a net and not a proof.
+    A password in the middle of a sentence reads as prose and stays, so this is a net and not a proof.
     """
     text = clean(text)
     for _ in range(_MAX_PASSES):
@@ -180,7 +221,19 @@ def _hide_password(match: re.Match[str]) -> str:
         return match[0]
     spaced = parts.get("gap") or parts.get("sign") == ":"
     setting = parts.get("sign") == ":" and match["name"].isupper() and value.islower()
-    return match[0] if spaced and not setting and re.fullmatch(_NAME, value) else _hide(match)
+    if spaced and not setting and re.fullmatch(_NAME, value) and not _is_lone_password(match, value):
+        return match[0]
+    return _hide(match)
+
+
+def _is_lone_password(match: re.Match[str], value: str) -> bool:
+    """A plain word that ends the line after `password:`, or after an INI file's unindented `password =`."""
+    text, start, end = match.string, match.start(), match.end()
+    if match["name"].lower() in ("secret", "pwd") or not re.match(r"[ \t]*(?:$|\n|\\n|#)", text[end : end + 40]):
+        return False
+    if not re.fullmatch(r"[A-Za-z][a-z]{3,}(?:-[a-z]+)*", value) or re.fullmatch(_REMARKS, value):
+        return False
+    return match["sign"] == ":" or (match["sign"] == "=" and text[start - 1 : start] in ("", "\n"))
 
 
 def _hide_token(match: re.Match[str]) -> str:
