@@ -37,7 +37,7 @@ _CODE_ROOTS = _words(
     "self this cls com org net io java javax jdk sun kotlin scala android androidx system threading os sys "
     "settings config conf options opts args env process req request window _"
 )
-_PROSE = _words("a an the this that all any every each my your our its port startup least once error name in for is")
+_PROSE = _words("a an the this that all any every each my your our its and or to from port error name in for is")
 _TERM = r"(?i)(?:v|ipv|utf-?|https?|tls|imap|pop|sha|ed|x|arm|amd|win|python|[sh]|ec)\d+|[0-9a-f-]{7,}"
 
 # Latin, Greek and Cyrillic only: Chinese and Japanese put no space between an address and the next word.

@@ -92,6 +92,7 @@ KEPT = [
     "http://localhost:8080 127.0.0.1:5432 0.0.0.0 [::1]:80 255.255.255.0",
     "https://docs.python.org/3/ https://registry.npmjs.org/react git@github.com:lib/pq.git",
     "connect(host=host); host = self.host; host: str; the server is down; connect to the host; ssh ed25519",
+    "Resolve host and port into an address.",
     "src/home/index.ts https://example.com/home/news /Users/Shared/x /rootfs --home-dir <root></root>",
 ]
 pasted = st.lists(
