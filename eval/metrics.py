@@ -57,3 +57,8 @@ def _mean(scores: list[float]) -> Estimate:
     centre = (mean + _Z**2 / (2 * n)) / shrink
     radius = _Z * sqrt(pvariance(scores) / n + (_Z / (2 * n)) ** 2) / shrink
     return Estimate(mean, max(0.0, min(mean, centre - radius)), min(1.0, max(mean, centre + radius)), n)
+
+
+def once(value: float) -> Estimate:
+    """A single measurement, which has no interval."""
+    return Estimate(value, value, value, 1)

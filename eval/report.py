@@ -76,6 +76,8 @@ def progress_bars(console: Console) -> Progress:
 
 
 def _with_interval(estimate: Estimate) -> Text:
+    if estimate.samples == 1:
+        return Text(f"{estimate.value:,.{0 if estimate.value >= 100 else 2}f}")
     to = ", " if estimate.low < 0 else "-"
     value, bound = (".4f", ".4f") if 0 < estimate.low < estimate.high < _RARE else (".3f", ".2f")
     interval = f"({estimate.low:{bound}}{to}{estimate.high:{bound}})"

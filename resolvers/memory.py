@@ -15,6 +15,7 @@ from mycelium.memory import (
     reading,
     recall,
     remembering,
+    sources,
 )
 from mycelium.memory.attempts import AttemptResult
 from mycelium.memory.recall import RecallMethod
@@ -26,6 +27,7 @@ from mycelium.schema.memory_writes import (
     AttemptPayload,
     ForgetAttemptInput,
     ForgetInput,
+    Imported,
     ImportMemoriesInput,
     ImportMemoriesPayload,
     MemoryPayload,
@@ -84,6 +86,10 @@ class Queries:
     @resolver("All memories, newest first.", Connection[Memory])
     async def memories(self, info: Info, first: First = 50, after: After = None) -> object:
         return await reading.memories(info.context.caller, first, after)
+
+    @resolver("Which of these external ids are known, from the org's imports or as your own.", list[Imported])
+    async def imported(self, info: Info, external_ids: Annotated[list[str], argument("Up to 500.")]) -> object:
+        return await sources.imported(info.context.caller, external_ids)
 
     @resolver("What agents have tried, newest first.", Connection[Attempt])
     async def attempts(

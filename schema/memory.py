@@ -14,6 +14,7 @@ from mycelium.schema.directory import Component, Person, Team, visibility_field
 from mycelium.schema.evidence import Evidence
 from mycelium.schema.fields import derived, field, many, one, resolver
 from mycelium.schema.sessions import Session
+from mycelium.schema.sources import Source
 from mycelium.visibility import Visibility
 
 strawberry.enum(MemoryKind, description="A solved problem, an answered question, an agreed plan, or anything else.")
@@ -65,6 +66,7 @@ class Outcome:
     id: strawberry.ID = field("Never changes.")
     person: Person = one(PEOPLE, "person_id", "Who reported it.")
     worked: bool = field("Whether it worked. With INCONCLUSIVE evidence, the report counts for nothing.")
+    reverted: bool = field("Whether they took the fix out again. One such report makes a claim FAILED.")
     note: str | None = field("What they added.")
     environment: list[str] = field("Where they used it.")
     evidence: Evidence | None = one(evidence.by_id, "evidence_id", "Their test run. With none, this is a claim.")
@@ -106,6 +108,7 @@ class Revision:
 class Memory:
     id: strawberry.ID = field("Never changes.")
     external_id: str | None = field("Its id in the source that it was imported from.")
+    source: Source | None = field("What it was imported from.")
     kind: MemoryKind = field("What sort of memory it is.")
     visibility: Visibility = visibility_field()
     title: str = field("The first line of the problem.")
@@ -116,7 +119,7 @@ class Memory:
     author: Person = one(PEOPLE, "author_id", "Who wrote it.")
     team: Team | None = one(TEAMS, "team_id", "The team that its author worked for, where that is clear.")
     session: Session | None = one(session.by_id, "session_id", "The run that produced it.")
-    project: str | None = field("That run's repository.")
+    project: str | None = field("The repository of that run, or of its source.")
     components: list[Component] = many(COMPONENTS, "component_ids", "What it is about.")
     lessons: list[Lesson] = field("What else was learned, dead ends included.")
     dead_ends: list[Lesson] = field("Its DEAD_END lessons.")
@@ -138,6 +141,9 @@ class Memory:
         reading.by_id,
         lambda memory: [s.successor_id for s in memory.proposals],
         "Other people's unproven claims to replace it. Evidence, its author or an admin decides.",
+    )
+    dismissed_successors: list["Memory"] = many(
+        reading.by_id, "dismissed_ids", "Would-be successors that its author or an admin turned down."
     )
     supersedes: list["Memory"] = many(reading.by_id, "supersedes_ids", "What it replaces, or is proposed to.")
     builds_on: list["Memory"] = many(reading.by_id, "builds_on_ids", "What it extends.")

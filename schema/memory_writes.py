@@ -14,6 +14,7 @@ from mycelium.schema.fields import derived, field, idempotency_key, one, optiona
 from mycelium.schema.memory import Attempt, Memory
 from mycelium.schema.recall import Hit
 from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.sources import SourceInput
 
 
 @strawberry.input(description="Something that solving a problem taught.")
@@ -35,6 +36,8 @@ class Content:
     attempts: int | None = optional("How many tries it took.")
     tokens: int | None = optional("How many model tokens it took.")
     supersede_reason: str | None = optional("Why what it supersedes no longer holds. Recall passes this on.")
+    source: SourceInput | None = optional("What it is imported from.")
+    created_at: datetime | None = optional("When it was solved; by default, now. With no zone, UTC.")
 
 
 @strawberry.input(description="A memory to save. Two may share a problem; only an author's exact repeat is merged.")
@@ -44,6 +47,7 @@ class RememberInput(Content, WithVisibility):
     builds_on: list[strawberry.ID] | None = optional("The memories that it extends.")
     attempt_ids: list[strawberry.ID] | None = optional("Your attempts that led to it. A passed one verifies it.")
     expires_at: datetime | None = optional("When recall should stop offering it.")
+    external_id: str | None = optional("Its id in its source. One that you have used before stores nothing new.")
     idempotency_key: str | None = idempotency_key()
 
 
@@ -74,21 +78,37 @@ class ImportedOutcomeInput:
 class ImportedMemoryInput(Content):
     external_id: str = field("Its id in its source. One that is known already is not stored twice.")
     author: str = field("Who wrote it. An unknown name becomes an inactive person.")
-    created_at: datetime | None = optional("When it was solved; by default, now. With no zone, UTC.")
     supersedes_external_ids: list[str] | None = optional("What it replaces, from this batch or an earlier one.")
     builds_on_external_ids: list[str] | None = optional("What it extends, from this batch or an earlier one.")
     outcomes: list[ImportedOutcomeInput] | None = optional("Its past uses.")
 
 
+@strawberry.input(description="Someone took an imported fix out again.")
+class ImportedRevertInput:
+    external_id: str = field("The fix, from this batch or an earlier one. Only its first revert is kept.")
+    person: str = field("Who reverted it. An unknown name becomes an inactive person.")
+    reason: str | None = optional("Why.")
+    at: datetime | None = optional("When; by default, now.")
+
+
+@strawberry.type(description="An external id that is known.")
+class Imported:
+    external_id: str = field("The id.")
+    memory: Memory | None = one(reading.by_id, "memory_id", "Its latest memory; null if that was forgotten.")
+    versions: list[str] = field("The versions of its source that were imported, oldest first.")
+
+
 @strawberry.input(description="A batch, which is stored whole or not at all.")
 class ImportMemoriesInput:
     memories: list[ImportedMemoryInput] = field("Up to 500.")
+    reverts: list[ImportedRevertInput] | None = optional("Up to 500.")
     idempotency_key: str | None = idempotency_key()
 
 
 @strawberry.type(description="The result of `importMemories`.")
 class ImportMemoriesPayload(ReceiptPayload):
     imported: int = derived(result("imported", 0), "How many were new.")
+    reverted: int = derived(result("reverted", 0), "How many of the reverts were new.")
 
 
 @strawberry.input(description="What came of using a memory. Only each person's latest report counts.")

@@ -1,9 +1,10 @@
 """Storing and reading memories."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NotRequired, TypedDict
 
+from mycelium import limits
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
@@ -32,6 +33,12 @@ class Saving(Model):
     basis: str
 
 
+class Source(Model):
+    kind: str
+    name: str
+    url: str | None
+
+
 class MemoryRef(Model):
     """A memory as its neighbours in a lineage name it. `Client.memory` fetches the rest."""
 
@@ -50,6 +57,7 @@ class Memory(MemoryRef):
     problem: str
     solution: str
     category: str | None
+    source: Source | None
     team: Team | None
     project: str | None
     components: list[Component]
@@ -73,6 +81,15 @@ class LessonInput(TypedDict):
     text: str
 
 
+class SourceInput(TypedDict):
+    kind: str
+    name: str
+    url: NotRequired[str | None]
+    version: NotRequired[str | None]
+    project: NotRequired[str | None]
+    files: NotRequired[Sequence[str]]
+
+
 class ImportedOutcomeInput(TypedDict):
     person: str
     worked: bool
@@ -85,6 +102,9 @@ class ImportedMemoryInput(TypedDict):
     problem: str
     solution: str
     author: str
+    kind: NotRequired[str]
+    category: NotRequired[str | None]
+    source: NotRequired[SourceInput]
     components: NotRequired[Sequence[str]]
     created_at: NotRequired[datetime | None]
     lessons: NotRequired[Sequence[LessonInput]]
@@ -97,11 +117,50 @@ class ImportedMemoryInput(TypedDict):
     outcomes: NotRequired[Sequence[ImportedOutcomeInput]]
 
 
+class ImportedRevertInput(TypedDict):
+    external_id: str
+    person: str
+    reason: NotRequired[str | None]
+    at: NotRequired[datetime | None]
+
+
+class ImportCounts(Model):
+    imported: int
+    reverted: int
+
+
+class MemoryId(Model):
+    graphql_type = "Memory"
+
+    id: str
+
+
+class Reversal(Model):
+    graphql_type = "Outcome"
+
+    reverted: bool
+
+
+class ImportedState(MemoryId):
+    """What an importer needs to know of a memory, to send only what is new."""
+
+    outcomes: list[Reversal]
+    superseded_by: list[MemoryId]
+    dismissed_successors: list[MemoryId]
+
+
+class Imported(Model):
+    external_id: str
+    versions: list[str]
+    memory: ImportedState | None
+
+
 MEMORY = lookup("memory", Memory, id="ID!")
 LESSON = lookup("lesson", TracedLesson, id="ID!")
 MEMORIES = query("memories", CountedPage[Memory], first="Int!", after="String")
 REMEMBER = mutation("remember", Memory, "memory")
-IMPORT_MEMORIES = mutation("importMemories", int, "imported")
+IMPORT_MEMORIES = mutation("importMemories", ImportCounts)
+IMPORTED = query("imported", list[Imported], external_ids="[String!]!")
 REPORT_OUTCOME = mutation("reportOutcome", Memory, "memory")
 FORGET = mutation("forget", Receipt, "receipt")
 
@@ -136,6 +195,9 @@ class MemoryCalls(Connection):
         environment: Sequence[str] | None = None,
         attempt_ids: Sequence[str] | None = None,
         expires_at: datetime | None = None,
+        source: SourceInput | None = None,
+        external_id: str | None = None,
+        created_at: datetime | None = None,
         idempotency_key: str | None = None,
     ) -> Memory:
         """The first line of `problem` is the memory's title."""
@@ -158,14 +220,33 @@ class MemoryCalls(Connection):
             environment=environment,
             attempt_ids=attempt_ids,
             expires_at=expires_at,
+            source=source,
+            external_id=external_id,
+            created_at=created_at,
             idempotency_key=idempotency_key,
         )
 
     async def import_memories(
-        self, memories: Sequence[ImportedMemoryInput], *, idempotency_key: str | None = None
-    ) -> int:
+        self,
+        memories: Sequence[ImportedMemoryInput],
+        *,
+        reverts: Sequence[ImportedRevertInput] | None = None,
+        idempotency_key: str | None = None,
+    ) -> ImportCounts:
         """Stores one batch of up to 500, whole or not at all, and says how many were new."""
-        return await self._run(IMPORT_MEMORIES, memories=memories, idempotency_key=idempotency_key)
+        return await self._run(IMPORT_MEMORIES, memories=memories, reverts=reverts, idempotency_key=idempotency_key)
+
+    async def imported(self, external_ids: Iterable[str]) -> dict[str, Imported]:
+        """Those that are known already, forgotten ones included."""
+        ids = list(external_ids)
+        known: dict[str, Imported] = {}
+        for start in range(0, len(ids), limits.IMPORT_BATCH):
+            page = await self._run(IMPORTED, external_ids=ids[start : start + limits.IMPORT_BATCH])
+            known |= {each.external_id: each for each in page}
+        return known
+
+    async def known_external_ids(self, external_ids: Iterable[str]) -> set[str]:
+        return set(await self.imported(external_ids))
 
     async def report_outcome(
         self,

@@ -33,6 +33,7 @@ class Outcome(Model):
     id: str
     person: Person
     worked: bool
+    reverted: bool
     note: str | None
     environment: list[str]
     evidence: Evidence | None

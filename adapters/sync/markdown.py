@@ -3,7 +3,6 @@
 The sync owns one entry of the front matter, `mycelium`. Any other entries are part of the note.
 """
 
-import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,14 +10,9 @@ from typing import Any
 
 import yaml
 
+from mycelium.adapters.local.text import NotText, decode
 from mycelium.adapters.sync.errors import Skipped
 
-_MARKS = {  # The mark of UTF-32 starts with that of UTF-16.
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _FRONT_MATTER = re.compile(r"\s*(?P<open>---[ \t]*\n)(?P<entries>(?:.*\n)*?)(?P<close>(?:---|\.\.\.)[ \t]*\n)")
 _OUR_ENTRY = re.compile(r"^mycelium:.*\n(?:\n*[ \t].*\n)*", re.MULTILINE)
 _BAD_YAML = (yaml.YAMLError, ValueError, RecursionError)
@@ -32,7 +26,10 @@ class Document:
 
 
 def read(content: bytes) -> Document:
-    return _split(tidy(_decode(content)))
+    try:
+        return _split(tidy(decode(content)))
+    except NotText as error:
+        raise Skipped(str(error)) from error
 
 
 def write(text: str, stamp: Mapping[str, Any]) -> bytes:
@@ -67,19 +64,3 @@ def _is_mapping(source: str) -> bool:
         return isinstance(yaml.compose(source, yaml.SafeLoader), yaml.MappingNode)
     except _BAD_YAML:
         return False
-
-
-def _decode(content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and 4 * content.count(0) > len(content):  # UTF-16 with no mark, of mostly Latin letters.
-        halves = content[0::2].count(0), content[1::2].count(0)
-        if min(halves) * 4 < max(halves):
-            encoding = "utf-16-be" if halves[0] > halves[1] else "utf-16-le"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content[: error.start].count(b"\n") + 1
-        raise Skipped(f"Line {line} is not {encoding.upper()}. Save the file as UTF-8.") from error
-    if "\0" in text:
-        raise Skipped("It holds NUL bytes, so it is not text. Save the file as UTF-8.")
-    return text

@@ -19,7 +19,13 @@ from tests.support.servers import OPERATOR_KEY, eventually
 def bare(home, url, **settings):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
     named = {f"MYCELIUM_{name.upper()}": value for name, value in settings.items() if value}
-    return {"HOME": str(home), "PATH": path, "MYCELIUM_URL": url, **named}
+    return {
+        "HOME": str(home),
+        "PATH": path,
+        "MYCELIUM_URL": url,
+        "KF_RULE_CACHE_DIR": os.environ["KF_RULE_CACHE_DIR"],
+        **named,
+    }
 
 
 class Shell:

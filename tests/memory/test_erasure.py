@@ -71,7 +71,7 @@ async def test_the_janitor_rewrites_the_log_if_forget_could_not_and_the_tombston
 
     await server.sweep(co.slug)
 
-    assert await co.admin.import_memories(batch) == 0
+    assert (await co.admin.import_memories(batch)).imported == 0
     assert on_disk(server, WORD) == []
 
 

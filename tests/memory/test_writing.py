@@ -86,8 +86,10 @@ async def test_forgetting_restores_the_scores_of_the_rest(co):
 async def test_an_import_links_across_batches_and_never_stores_an_id_twice(co):
     then = datetime(2019, 5, 4, 12, tzinfo=UTC)
     first = [imported("b", "Second", supersedes_external_ids=["a"]), imported("a", POOL, "Zed", created_at=then)]
-    assert await co.admin.import_memories(first) == 2
-    assert await co.admin.import_memories([*first, imported("c", "Third", "zed", supersedes_external_ids=["b"])]) == 1
+    assert (await co.admin.import_memories(first)).imported == 2
+    assert (
+        await co.admin.import_memories([*first, imported("c", "Third", "zed", supersedes_external_ids=["b"])])
+    ).imported == 1
 
     [hit] = (await co.ana.recall(POOL)).hits
     oldest = hit.skipped[0].memory
@@ -99,7 +101,11 @@ async def test_racing_imports_store_each_memory_and_author_once(co):
     counts = await asyncio.gather(*(co.admin.import_memories(batch[n:]) for n in range(5)))
 
     stored = (await co.ana.memories()).nodes
-    assert (sum(counts), len(stored), len({memory.author.id for memory in stored})) == (9, 9, 3)
+    assert (sum(each.imported for each in counts), len(stored), len({memory.author.id for memory in stored})) == (
+        9,
+        9,
+        3,
+    )
 
 
 async def test_a_bad_batch_reports_every_fault_and_stores_nothing(co):

@@ -8,12 +8,15 @@ import typer
 from mycelium.cli import (
     access,
     agent,
+    archive,
     attempt,
     brain,
     connect,
     evaluate,
     handoff,
+    history,
     inbox,
+    init,
     mcp,
     membership,
     memory,
@@ -21,10 +24,12 @@ from mycelium.cli import (
     note,
     notice,
     org,
+    org_import,  # noqa: F401  Adds its command to a group.
     proof,
     question,
     server,
     session,
+    transcripts,  # noqa: F401  Adds its command to a group.
     why,
 )
 from mycelium.errors import StartupError
@@ -40,7 +45,7 @@ _COMMANDS: dict[str, list[Callable[..., object]]] = {
     "Run a server": [server.serve, server.demo, server.reembed, server.schema],
 }
 _GROUPS = {
-    "Set up": {"org": org.app, "key": access.app},
+    "Set up": {"org": org.app, "key": access.app, "import": history.app},
     "Remember": {"memory": memory.app, "attempt": attempt.app, "brain": brain.app},
     "Coordinate": {
         "session": session.app,
@@ -59,7 +64,7 @@ _GROUPS = {
     "Run a server": {"eval": evaluate.app},
 }
 
-for top in (access.top, connect.top, memory.top, proof.top, question.top, notice.top, inbox.top):
+for top in (init.top, access.top, connect.top, archive.top, memory.top, proof.top, question.top, notice.top, inbox.top):
     app.registered_commands += top.registered_commands
 for panel, functions in _COMMANDS.items():
     for function in functions:

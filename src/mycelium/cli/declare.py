@@ -97,6 +97,10 @@ def confirm(action: str, yes: bool, dry_run: bool) -> None:
     if dry_run:
         render.emit({"dryRun": True, "would": action}, lambda _: f"This would {action}\nNothing changed.")
         raise typer.Exit
+    ask(action, yes)
+
+
+def ask(action: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():

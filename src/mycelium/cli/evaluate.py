@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from mycelium.adapters.client import Client
     from mycelium.eval.report import Report
 
-app = typer.Typer(help="Measure quality on labelled data. Exits 1 if a target is missed.", no_args_is_help=True)
+Input = TypeVar("Input")
+
+app = typer.Typer(help="Measure quality and speed. Exits 1 if a target is missed.", no_args_is_help=True)
 
 
 @app.command()
@@ -58,7 +60,15 @@ def hooks(folder: Annotated[Path, typer.Argument(help="Holds the duplicates set.
     _measure(hooks.run, folder)
 
 
-def _measure(run: "Callable[[Client, Path, Console], Awaitable[Report]]", folder: Path) -> None:
+@app.command("import")
+def importing(commits: Annotated[int, typer.Option(min=100, help="The longer history's length.")] = 50_000) -> None:
+    """Time and memory of `mycelium import git`, on a generated history and on one a tenth as long."""
+    from mycelium.eval import importing
+
+    _measure(importing.run, commits)
+
+
+def _measure(run: "Callable[[Client, Input, Console], Awaitable[Report]]", given: Input) -> None:
     from rich.console import Console
 
     from mycelium.cli import local
@@ -66,7 +76,7 @@ def _measure(run: "Callable[[Client, Path, Console], Awaitable[Report]]", folder
 
     try:
         with tempfile.TemporaryDirectory(prefix="mycelium-eval-") as scratch:
-            report = local.with_own_server(lambda operator: run(operator, folder, Console()), data_dir=scratch, port=0)
+            report = local.with_own_server(lambda operator: run(operator, given, Console()), data_dir=scratch, port=0)
     except DatasetError as error:
         typer.echo(f"mycelium: {error}", err=True)
         raise typer.Exit(2) from None

@@ -242,7 +242,7 @@ async def import_memories(
         for start in range(0, len(given), limits.IMPORT_BATCH):
             batch = given[start : start + limits.IMPORT_BATCH]
             try:
-                imported += await client.import_memories(batch)
+                imported += (await client.import_memories(batch)).imported
             except Exception:
                 if start:
                     remote.warn(f"The first {start} are stored. Positions below count from there.")

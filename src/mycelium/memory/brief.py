@@ -69,12 +69,13 @@ def _labels(directory: Directory, memory: Memory) -> dict[str, str]:
     good, bad = successes(memory), failures(memory)
     proofs = sum(map(memory.proves, good))
     evidence = f"{proofs} test runs passed, {len(good) - proofs} said it worked, {len(bad)} failed"
-    return {
+    labels = {
         "id": memory.id,
         "author": directory.people[memory.author_id].name,
         "status": "SUPERSEDED" if memory.successions else status(memory),
         "evidence": evidence if good or bad else "none",
     }
+    return labels | {"source": memory.source.name} if memory.source else labels
 
 
 def _advice(memory: Memory) -> Iterator[str]:

@@ -102,7 +102,7 @@ async def forget(change: Change, command: Forget) -> Result:
         learning.DELETE_THOSE_NEAR,
     ):
         change.do(step, memory=memory.id)
-    kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest"})
+    kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest", "edition"})
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
     change.do(_ENTOMB, tombstone=tombstone)
     tell(change, memory, MemoryChange.FORGOTTEN)

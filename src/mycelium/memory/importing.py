@@ -1,32 +1,27 @@
 """`importMemories`: an admin brings in history, a whole batch or none of it."""
 
-from collections.abc import Iterable, Iterator
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from mycelium import limits
 from mycelium.caller import Caller, Role
-from mycelium.directory import Person
+from mycelium.directory import Component, Person
 from mycelium.errors import InputError
 from mycelium.gate import Change, Command, Raw, Result, mutation
 from mycelium.gate.fields import Distinct, Identifier, Items, Name, Past, Remark, identifier
-from mycelium.graph import Guard, Read, Row
-from mycelium.ids import digest, fold, new_id
+from mycelium.ids import fold, new_id
+from mycelium.memory import reading, sources
+from mycelium.memory.outcomes import spread_the_news
 from mycelium.memory.records import Memory, Outcome
-from mycelium.memory.storing import Content, Draft, origin, outcome_team, store
+from mycelium.memory.sources import Imported
+from mycelium.memory.storing import Content, Draft, add_outcomes, origin, outcome_team, store
 from mycelium.org import structure
 from mycelium.visibility import ORG
-
-_KNOWN = Read(
-    "memory.by_external_id",
-    """
-    MATCH (m:Memory) WHERE m.external_digest IN $digests
-    RETURN m.external_id AS external_id, m.id AS id, m.former_scope IS NOT NULL AS forgotten
-    """,
-)
-_ANY_KNOWN = Guard("memory.external_id_taken", "MATCH (m:Memory) WHERE m.external_digest IN $digests")
 
 _LINKS = {"supersedes_external_ids": "supersedesExternalIds", "builds_on_external_ids": "buildsOnExternalIds"}
 
@@ -41,14 +36,21 @@ class ImportedOutcome(Command):
 class ImportedMemory(Content):
     external_id: Identifier
     author: Name
-    created_at: Past | None = None
     supersedes_external_ids: Distinct[Identifier]
     builds_on_external_ids: Distinct[Identifier]
     outcomes: Items[ImportedOutcome]
 
 
+class ImportedRevert(Command):
+    external_id: Identifier
+    person: Name
+    reason: Remark = None
+    at: Past | None = None
+
+
 class ImportMemories(Command):
     memories: Annotated[list[ImportedMemory], Field(max_length=limits.IMPORT_BATCH)]
+    reverts: list[ImportedRevert] = Field(max_length=limits.IMPORT_BATCH, default_factory=list)
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
@@ -64,8 +66,11 @@ class ImportMemories(Command):
             for field, name in _LINKS.items()
             for k, target in enumerate(item.get(field, []))
         ]
-        stored = await _stored(caller, {target for _, target, _ in links} - positions.keys())
-        for _, target, path in links:
+        targets: list[tuple[str, tuple[str | int, ...]]] = [(target, path) for _, target, path in links]
+        for n, revert in enumerate(raw.get("reverts", [])):
+            targets.append((identifier(revert["external_id"]), ("reverts", n, "externalId")))
+        stored = await sources.stored(caller, {target for target, _ in targets} - positions.keys())
+        for target, path in targets:
             if target not in positions and target not in stored:
                 message = f"No memory in this batch or an earlier one has the externalId {target[:100]!r}."
                 errors.append(InputError.at(*path, code="NOT_FOUND", message=message))
@@ -86,58 +91,86 @@ def _cycles(links: list[tuple[str, str, tuple[str, int, str, int]]], positions: 
             yield InputError.at("memories", positions[cycle[0]], name, code="CYCLE", message=message)
 
 
-async def _stored(caller: Caller, external_ids: Iterable[str]) -> dict[str, Row]:
-    digests = [digest(id) for id in external_ids]
-    return {row["external_id"]: row for row in await caller.read(_KNOWN, digests=digests)} if digests else {}
-
-
 @mutation("importMemories", ImportMemories, roles={Role.ADMIN}, large=True)
 async def import_memories(change: Change, command: ImportMemories) -> Result:
-    caller, items = change.caller, command.memories
-    stored = await _stored(
-        caller,
-        {id for m in items for id in (m.external_id, *m.supersedes_external_ids, *m.builds_on_external_ids)},
-    )
-    fresh = {n: item for n, item in enumerate(items) if item.external_id not in stored}
-    ids = {item.external_id: new_id("memory") for item in fresh.values()}
-    ids |= {external_id: row["id"] for external_id, row in stored.items() if not row["forgotten"]}
-    strangers: dict[str, Person] = {}
+    items = command.memories
+    named = {id for m in items for id in (m.external_id, *m.supersedes_external_ids, *m.builds_on_external_ids)}
+    stored = await sources.stored(change.caller, named | {revert.external_id for revert in command.reverts})
+    fresh = {
+        n: item
+        for n, item in enumerate(items)
+        if item.external_id not in stored or stored[item.external_id].is_outdated_by(item.version)
+    }
+    batch = _Batch(change, stored, {item.external_id: new_id("memory") for item in fresh.values()})
+    drafts = await asyncio.to_thread(lambda: [batch.draft(position, item) for position, item in fresh.items()])
+    reverts = await batch.reverts(command.reverts, [draft.memory for draft in drafts])
+    if batch.strangers:
+        change.alter_directory()
+        structure.add_people(change, batch.strangers.values())
+    if drafts:
+        editions = sum(draft.memory.edition or 0 for draft in drafts)
+        change.require(sources.EDITIONS, editions, digests=[draft.memory.external_digest for draft in drafts])
+        await store(change, drafts)
+    add_outcomes(change, reverts)
+    return {"imported": len(drafts), "reverted": len(reverts)}
 
-    def person(name: str) -> Person:
-        return caller.directory.people.named(name) or strangers.setdefault(
-            fold(name), Person(id=new_id("person"), created_at=change.now, name=name, active=False)
-        )
 
-    def draft(position: int, item: ImportedMemory) -> Draft:
-        id, at = ids[item.external_id], item.created_at or change.now
-        outcomes = [
-            Outcome(
-                id=new_id("outcome"),
-                created_at=outcome.at or at,
-                memory_id=id,
-                person_id=person(outcome.person).id,
-                team_id=outcome_team(person(outcome.person), item.components),
-                worked=outcome.worked,
-                note=outcome.note,
-            )
-            for outcome in item.outcomes
-        ]
+class _Batch:
+    """Turns external ids into memories' ids, and names into people."""
+
+    def __init__(self, change: Change, stored: Mapping[str, Imported], new_ids: Mapping[str, str]) -> None:
+        self._change, self._stored = change, stored
+        self._ids = {id: known.memory_id for id, known in stored.items() if known.memory_id} | dict(new_ids)
+        self.strangers: dict[str, Person] = {}
+
+    def draft(self, position: int, item: ImportedMemory) -> Draft:
+        id, at = self._ids[item.external_id], item.created_at or self._change.now
+        components = item.about(self._change.caller.directory)
+        earlier = self._stored[item.external_id].editions if item.external_id in self._stored else []
         memory = Memory(
             **item.facts(id, at),
-            **origin(person(item.author), ORG, item.components),
+            **origin(self._person(item.author), ORG, components, project=item.project),
             external_id=item.external_id,
-            external_digest=digest(item.external_id),
-            outcomes=tuple(outcomes),
-            supersedes_ids=tuple(ids[other] for other in item.supersedes_external_ids if other in ids),
-            builds_on_ids=tuple(ids[other] for other in item.builds_on_external_ids if other in ids),
+            external_digest=sources.digest_of(item.external_id),
+            edition=len(earlier),
+            outcomes=tuple(
+                self._outcome(id, components, use.person, use.at or at, worked=use.worked, note=use.note)
+                for use in item.outcomes
+            ),
+            supersedes_ids=(*self._linked(item.supersedes_external_ids), *(edition.id for edition in earlier[-1:])),
+            builds_on_ids=self._linked(item.builds_on_external_ids),
         )
-        return Draft(memory, ("memories", position, "problem"), item.supersede_reason)
+        reason = item.supersede_reason or ("Its source was edited." if earlier else None)
+        return Draft(memory, ("memories", position, "problem"), reason)
 
-    drafts = [draft(position, item) for position, item in fresh.items()]
-    if strangers:
-        change.alter_directory()
-        structure.add_people(change, strangers.values())
-    if drafts:
-        change.forbid(_ANY_KNOWN, digests=[draft.memory.external_digest for draft in drafts])
-        await store(change, drafts)
-    return {"imported": len(drafts)}
+    async def reverts(self, reverts: Sequence[ImportedRevert], new: Sequence[Memory]) -> list[Outcome]:
+        """A memory is reverted once. Later word of it adds nothing."""
+        change, outcomes = self._change, []
+        first = {self._ids[each.external_id]: each for each in reversed(reverts) if each.external_id in self._ids}
+        old = await reading.by_id(change.caller, list(first))
+        for memory in (*old.values(), *new):
+            if (revert := first.get(memory.id)) and not any(outcome.reverted for outcome in memory.outcomes):
+                components = [change.caller.directory.components[id] for id in memory.component_ids]
+                facts = {"worked": False, "reverted": True, "note": revert.reason}
+                outcomes.append(self._outcome(memory.id, components, revert.person, revert.at or change.now, **facts))
+                if memory.id in old:
+                    reading.alter(change, memory)
+                    await spread_the_news(change, memory, outcomes[-1])
+        return outcomes
+
+    def _linked(self, external_ids: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self._ids[other] for other in external_ids if other in self._ids)
+
+    def _person(self, name: str) -> Person:
+        return self._change.caller.directory.people.named(name) or self.strangers.setdefault(
+            fold(name), Person(id=new_id("person"), created_at=self._change.now, name=name, active=False)
+        )
+
+    def _outcome(
+        self, memory_id: str, components: Sequence[Component], name: str, at: datetime, **facts: Any
+    ) -> Outcome:
+        person = self._person(name)
+        team_id = outcome_team(person, components)
+        return Outcome(
+            id=new_id("outcome"), created_at=at, memory_id=memory_id, person_id=person.id, team_id=team_id, **facts
+        )

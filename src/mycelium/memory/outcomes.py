@@ -59,11 +59,12 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
         ).with_evidence(attest(change, run, memory.scope, command.environment) if run else None)
         add_outcomes(change, [outcome])
         change.log(ActivityKind.OUTCOME_REPORTED, memory.id, memory.scope)
-        await _spread_the_news(change, memory, memory.model_copy(update={"outcomes": (*memory.outcomes, outcome)}))
+        await spread_the_news(change, memory, outcome)
     return {"memory": memory.id}
 
 
-async def _spread_the_news(change: Change, before: Memory, after: Memory) -> None:
+async def spread_the_news(change: Change, before: Memory, outcome: Outcome) -> None:
+    after = before.model_copy(update={"outcomes": (*before.outcomes, outcome)})
     was, now = status(before), status(after)
     if now is not was and now is MemoryStatus.FAILED:
         tell(change, before, MemoryChange.FAILED)

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.graph import Record, Time
-from mycelium.graph.records import EPOCH
+from mycelium.graph.records import EPOCH, Packed
 from mycelium.memory.environments import same_place
 from mycelium.memory.evidence import Evidence, Verdict
 
@@ -32,6 +32,19 @@ class LessonKind(StrEnum):
     DEAD_END = "DEAD_END"
 
 
+class SourceKind(StrEnum):
+    COMMIT = "COMMIT"
+    TRANSCRIPT = "TRANSCRIPT"
+    DOCUMENT = "DOCUMENT"
+    OTHER = "OTHER"
+
+
+class Source(BaseModel, frozen=True):
+    kind: SourceKind
+    name: str
+    url: str | None = None
+
+
 class Lesson(Record):
     memory_id: str
     position: int
@@ -53,6 +66,7 @@ class Outcome(Record):
     evidence_id: str | None = None
     verdict: Verdict | None = None
     by_ci: bool = False
+    reverted: bool = False
     evidence: Evidence | None = Field(None, exclude=True)
     """Only while it is being written."""
 
@@ -92,6 +106,10 @@ class Memory(Record):
     tokens: int | None = None
     external_id: str | None = None
     external_digest: str | None = None
+    edition: int | None = None
+    """How many memories its external id stood for before it."""
+    source: Packed[Source] | None = None
+    source_version: str | None = None
     fingerprint: str | None = None
     """Equal for an exact repeat by the same author."""
     amended_at: Time | None = None

@@ -7,10 +7,10 @@ from pydantic import Field
 from mycelium.activity import ActivityKind
 from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Result, mutation
-from mycelium.gate.fields import Distinct, Future, KnownTeam, OwnSession, chosen_scope, components_at_work
+from mycelium.gate.fields import Distinct, Future, Identifier, KnownTeam, OwnSession, chosen_scope, components_at_work
 from mycelium.graph import Guard, Read
 from mycelium.ids import digest, new_id
-from mycelium.memory import attempts, evidence
+from mycelium.memory import attempts, evidence, sources
 from mycelium.memory.attempts import Attempt, AttemptResult, KnownAttempt
 from mycelium.memory.reading import KnownMemory
 from mycelium.memory.records import Memory, Outcome
@@ -29,22 +29,31 @@ class Remember(Content):
     builds_on: Distinct[KnownMemory]
     tried: Distinct[KnownAttempt] = Field(alias="attempt_ids")
     expires_at: Future | None = None
+    external_id: Identifier | None = None
 
 
 @mutation("remember", Remember)
 async def remember(change: Change, command: Remember) -> Result:
     caller, session = change.caller, command.session
-    components = components_at_work(caller, command.components, session)
+    external_digest = command.external_id and sources.digest_of(command.external_id, caller.person.id)
+    if command.external_id:
+        for known in (await sources.stored(caller, [command.external_id], caller.person.id)).values():
+            if known.memory_id is None:
+                raise Rejected.at("externalId", code="FORGOTTEN", message="This was stored before, and then forgotten.")
+            return {"memory": known.memory_id}
+        change.forbid(sources.EDITIONS, digests=[external_digest])
+    named = command.about(caller.directory)
+    components = components_at_work(caller, named, session)
     scope = chosen_scope(caller, command.visibility, command.team, components)
     if session and session.scope not in (ORG, scope):  # A hidden session lends nothing to a wider memory.
-        components = command.components
+        components = named
     supersedes, builds_on, tried = (
         sorted(one.id for one in linked) for linked in (command.supersedes, command.builds_on, command.tried)
     )
     fingerprint = digest(
         caller.person.id,
         scope,
-        command.model_dump(include=set(Content.model_fields) - {"components"} | {"expires_at"}),
+        command.model_dump(include=set(Content.model_fields) - {"components"} | {"expires_at", "external_id"}),
         sorted(component.id for component in command.components),
         [supersedes, builds_on, tried],
     )
@@ -56,8 +65,10 @@ async def remember(change: Change, command: Remember) -> Result:
     facts = command.facts(id, change.now)
     memory = Memory(
         **facts | ({"attempts": len(tried)} if tried and command.attempts is None else {}),
-        **origin(caller.person, scope, components, session),
+        **origin(caller.person, scope, components, session, command.project),
         fingerprint=fingerprint,
+        external_id=command.external_id,
+        external_digest=external_digest,
         expires_at=command.expires_at,
         supersedes_ids=tuple(supersedes),
         builds_on_ids=tuple(builds_on),

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from mycelium.directory import Component, Person
+from mycelium import limits
+from mycelium.directory import Component, Directory, Person
 from mycelium.embedding import EmbeddingFailed
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Command
@@ -17,6 +18,7 @@ from mycelium.gate.fields import (
     KnownComponent,
     LongText,
     Name,
+    Past,
     Remark,
     ShortText,
     home_team,
@@ -26,6 +28,8 @@ from mycelium.ids import new_id
 from mycelium.memory import lineage, phrasings, reading
 from mycelium.memory.gist import gist
 from mycelium.memory.records import Lesson, LessonKind, Memory, MemoryKind, Outcome
+from mycelium.memory.sources import SourceContent
+from mycelium.projects import project_key
 from mycelium.session import Session
 from mycelium.visibility import ORG
 
@@ -97,11 +101,32 @@ class Content(Command):
     attempts: Count | None = None
     tokens: Count | None = None
     supersede_reason: Remark = None
+    source: SourceContent | None = None
+    created_at: Past | None = None
 
-    def facts(self, memory_id: str, at: datetime) -> dict[str, Any]:
+    @property
+    def project(self) -> str | None:
+        return self.source.project if self.source else None
+
+    @property
+    def version(self) -> str | None:
+        return self.source.version if self.source else None
+
+    def about(self, directory: Directory) -> list[Component]:
+        """The components that it names, and those of its source's files."""
+        placed = directory.components_at(self.source.project, self.source.files) if self.source else []
+        return list({each.id: each for each in (*self.components, *placed)}.values())[: limits.LIST_ITEMS]
+
+    def facts(self, memory_id: str, now: datetime) -> dict[str, Any]:
         """The fields of the memory that this content becomes."""
-        plain = self.model_dump(include=set(Content.model_fields) - {"components", "lessons", "supersede_reason"})
-        return {"id": memory_id, "created_at": at, "lessons": lessons_for(memory_id, self.lessons, at), **plain}
+        at = self.created_at or now
+        return self.model_dump(include=set(Content.model_fields) - {"components", "supersede_reason"}) | {
+            "id": memory_id,
+            "created_at": at,
+            "lessons": lessons_for(memory_id, self.lessons, at),
+            "source": self.source and self.source.record,
+            "source_version": self.version,
+        }
 
 
 def lessons_for(memory_id: str, contents: Sequence[LessonContent], at: datetime) -> tuple[Lesson, ...]:
@@ -112,7 +137,11 @@ def lessons_for(memory_id: str, contents: Sequence[LessonContent], at: datetime)
 
 
 def origin(
-    author: Person, scope: str, components: Sequence[Component], session: Session | None = None
+    author: Person,
+    scope: str,
+    components: Sequence[Component],
+    session: Session | None = None,
+    project: str | None = None,
 ) -> dict[str, Any]:
     """The fields that say where a memory comes from, and who may see it."""
     return {
@@ -121,7 +150,7 @@ def origin(
         "team_id": home_team(author, components),
         "component_ids": [component.id for component in components],
         "session_id": session and session.id,
-        "project": session.project if session and session.scope in (ORG, scope) else None,
+        "project": session.project if session and session.scope in (ORG, scope) else project and project_key(project),
     }
 
 

@@ -61,8 +61,8 @@ def status(memory: Memory) -> MemoryStatus:
         return MemoryStatus.VERIFIED if any(map(memory.proves, good)) else MemoryStatus.CLAIMED
     decisive = [failure for failure in bad if _unanswered(memory, failure, good)]
     people = {failure.person_id for failure in decisive}
-    enough_people = memory.author_id in people or len(people) > 1
-    if enough_people and (not _ever_proven(memory) or any(map(memory.proves, decisive))):
+    enough = memory.author_id in people or len(people) > 1 or any(failure.reverted for failure in decisive)
+    if enough and (not _ever_proven(memory) or any(map(memory.proves, decisive))):
         return MemoryStatus.FAILED
     return MemoryStatus.DISPUTED
 

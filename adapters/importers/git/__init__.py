@@ -1,0 +1,1 @@
+"""Commits that explain a fix become memories."""

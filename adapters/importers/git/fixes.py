@@ -1,0 +1,132 @@
+"""From commits to memories, their failures and their successors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from mycelium import limits
+from mycelium.adapters.client.memory import ImportedMemoryInput
+from mycelium.adapters.importers import links
+from mycelium.adapters.importers.authors import Authors
+from mycelium.adapters.importers.git import messages
+from mycelium.adapters.importers.git.ledger import Fate, Ledger
+from mycelium.adapters.importers.git.log import Commit, History
+from mycelium.adapters.importers.git.messages import Message
+from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted
+from mycelium.adapters.importers.problems import Problem
+from mycelium.adapters.importers.secrets import scrub_thoroughly
+
+_LONGEST_EXPLANATION = 8_000
+_FILES_SHOWN = 10
+
+
+def entries(
+    history: History, authors: Authors, advance: Callable[[int], None], link: str | None = None
+) -> Iterator[Entry]:
+    """`link` is a commit's address, with `{commit}` for its hash."""
+    with closing(Ledger()) as ledger:
+        reader = _Reader(history, authors, ledger, link)
+        for commit in history.commits():
+            yield from reader.read(commit)
+            advance(1)
+
+
+class _Reader:
+    def __init__(self, history: History, authors: Authors, ledger: Ledger, link: str | None) -> None:
+        self._history, self._authors, self._ledger, self._link = history, authors, ledger, link
+
+    def read(self, commit: Commit) -> Iterator[Entry]:
+        if commit.is_merge:
+            yield LeftOut("merges")
+            return
+        message = Message.of(commit)
+        targets = self._targets(message)
+        # Reverting a revert lands the first commit again.
+        undone = [fate for fate in targets if not fate.undid] if message.is_revert else []
+        relanded = [fate for target in targets for fate in self._all(target.undid)]
+        if not message.is_revert:
+            relanded += [fate for fate in targets if not fate.undid]
+        for fate in undone:
+            self._ledger.mark(fate.sha, reverted=True)
+            if fate.memory and not fate.reverted:
+                yield self._reverted(commit, message, fate.memory)
+        replaced = list(dict.fromkeys(f.memory for f in (*relanded, *self._all(message.replaces)) if f.memory))
+
+        memory = None
+        if replaced or not (reason := _why_left_out(commit, message, undone)):
+            if commit.at is None:
+                yield Problem(commit.sha[:12], None, "Its date is damaged or in the future, so today's is used.")
+            memory = self._memory(commit, message, replaced, relanded=bool(relanded))
+            yield Found(commit.sha[:12], memory)
+        elif not any(fate.memory for fate in undone):
+            yield LeftOut(reason)
+        external_id = memory["external_id"] if memory else None
+        self._ledger.add(commit.sha, messages.plain(message.subject), external_id, [fate.sha for fate in undone])
+
+    def _targets(self, message: Message) -> list[Fate]:
+        """What it reverts or lands again. Squashing and rebasing change hashes, so the subject is the fallback."""
+        shas = [
+            each for sha, main in message.reverts for each in (self._history.merged_by(sha, main) if main else [sha])
+        ]
+        if named := self._all(shas):
+            return named
+        fate = self._ledger.by_subject(message.about)
+        return [fate] if fate and (message.is_revert or message.is_reland or fate.reverted) else []
+
+    def _all(self, shas: list[str]) -> list[Fate]:
+        return [fate for sha in shas if (fate := self._ledger.by_sha(sha))]
+
+    def _reverted(self, commit: Commit, message: Message, external_id: str) -> Reverted:
+        reason = _safe(message.explanation, limits.SHORT_TEXT - 100) or "No reason was given."
+        person = self._authors.name(commit.author, commit.email)
+        said = f"Reverted in {commit.sha[:12]}: {reason}"
+        return Reverted(
+            commit.sha[:12], {"external_id": external_id, "person": person, "reason": said, "at": commit.at}
+        )
+
+    def _memory(self, commit: Commit, message: Message, replaced: list[str], *, relanded: bool) -> ImportedMemoryInput:
+        short, project = commit.sha[:12], self._history.project
+        subject, explanation = (
+            _safe(message.subject, limits.IDENTIFIER),
+            _safe(message.explanation, _LONGEST_EXPLANATION),
+        )
+        files = [
+            name for name in commit.files if name.strip() and len(name) <= limits.IDENTIFIER and name.isprintable()
+        ]
+        changed = ", ".join(files[:_FILES_SHOWN]) + (", and more" if len(files) > _FILES_SHOWN else "")
+        return {
+            "external_id": f"git:{commit.sha}",
+            "problem": f"{subject}\n\n{explanation}".strip(),
+            "solution": "\n\n".join(filter(None, [subject, explanation, f"See `git show {short}`: {changed}"])),
+            "author": self._authors.name(commit.author, commit.email),
+            "created_at": commit.at,
+            "supersedes_external_ids": replaced[: limits.LIST_ITEMS],
+            "supersede_reason": f"{'Landed again' if relanded else 'Fixed'} in {short}: {subject}"
+            if replaced
+            else None,
+            "source": {
+                "kind": "COMMIT",
+                "name": f"commit {short} in {project}",
+                "url": self._link.replace("{commit}", commit.sha)
+                if self._link
+                else links.to_commit(project, commit.sha),
+                "project": project,
+                "files": files,
+            },
+        }
+
+
+def _why_left_out(commit: Commit, message: Message, undone: list[Fate]) -> str | None:
+    if messages.is_bot(commit):
+        return "by bots"
+    if messages.is_trivial(commit, message):
+        return "trivial"
+    if message.is_revert:  # Taking out what was no fix is a fix itself, if it says why.
+        return None if message.is_explained and not any(fate.memory for fate in undone) else "unexplained"
+    if not messages.is_fix(message):
+        return "not fixes"
+    return None if messages.says_enough(message) else "unexplained"
+
+
+def _safe(text: str, most: int) -> str:
+    """Scrubbed before it is cut, as half a secret no longer looks like one."""
+    return scrub_thoroughly(text[: most * 4])[:most]

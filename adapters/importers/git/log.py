@@ -1,0 +1,124 @@
+"""A repository's commits, streamed from git, oldest first."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from io import BufferedIOBase
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import cast
+
+from mycelium import limits
+from mycelium.adapters.local.repo import Repo
+
+# Every record starts with an empty field. No file's name is empty, and no field can hold a NUL.
+_FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%at%x00%B"
+# Whatever the user's settings say.
+_PLAIN = "-z --name-only --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
+_LONGEST_FIELD = 200_000
+_CHUNK = 65_536
+
+
+class GitFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    is_merge: bool
+    author: str
+    email: str
+    at: datetime | None
+    """None if it is damaged, or in the future."""
+    subject: str
+    body: str
+    files: list[str]
+
+
+class History:
+    def __init__(self, folder: Path, revision: str = "HEAD") -> None:
+        self._folder = folder
+        if not folder.is_dir():
+            raise GitFailed(f"{folder} is not a folder. Give the path of a clone.")
+        found = self._git("rev-parse", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository")
+        git_dir, common_dir, shallow = found.splitlines()
+        self.project = Repo(folder, Path(git_dir), (folder / common_dir).resolve()).project
+        self.is_shallow = shallow == "true"
+        try:
+            self._tips = [self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()]
+        except GitFailed:
+            if revision != "HEAD":
+                raise GitFailed(f"{folder} has no branch, tag or commit named {revision!r}.") from None
+            self._tips = []  # Nothing is committed yet.
+
+    def count(self) -> int:
+        return int(self._git("rev-list", "--count", *self._tips, "--")) if self._tips else 0
+
+    def merged_by(self, merge: str, mainline: str) -> list[str]:
+        """The commits that a merge brought in; none if it is not in this repository."""
+        try:
+            return self._git("rev-list", "--no-merges", f"{mainline}..{merge}", "--").split()
+        except GitFailed:
+            return []
+
+    def commits(self, *paths: str) -> Iterator[Commit]:
+        """Parents come before their children. Authors are as `.mailmap` names them."""
+        if not self._tips:
+            return
+        command = ["git", "log", "--reverse", "--date-order", *_PLAIN.split(), _FORMAT, *self._tips, "--", *paths]
+        with (
+            tempfile.TemporaryFile() as errors,
+            subprocess.Popen(
+                command, cwd=self._folder, env=_environment(), stdout=subprocess.PIPE, stderr=errors
+            ) as git,
+        ):
+            fields = _fields(cast(BufferedIOBase, git.stdout))
+            next(fields, None)
+            while len(head := list(islice(fields, 6))) == 6:
+                names = takewhile(bool, fields)
+                yield _commit(head, [name.removeprefix("\n") for n, name in enumerate(names) if n < limits.FILES])
+            if git.wait():
+                errors.seek(0)
+                raise GitFailed(f"git could not read all of the history: {_text(errors.read(2000)).strip()}")
+
+    def _git(self, *words: str) -> str:
+        try:
+            ran = subprocess.run(["git", *words], cwd=self._folder, env=_environment(), capture_output=True)
+        except OSError as error:
+            raise GitFailed(f"Cannot run git: {error.strerror}.") from error
+        if ran.returncode:
+            raise GitFailed(f"git cannot read {self._folder}: {_text(ran.stderr).strip().removeprefix('fatal: ')}")
+        return os.fsdecode(ran.stdout)
+
+
+def _environment() -> dict[str, str]:
+    """Inside a git hook, these would point git at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+
+
+def _fields(stream: BufferedIOBase) -> Iterator[str]:
+    pending = b""
+    while chunk := stream.read1(_CHUNK):
+        *whole, pending = (pending[:_LONGEST_FIELD] + chunk).split(b"\0")
+        yield from map(_text, whole)
+
+
+def _text(content: bytes) -> str:
+    """Old commits are often in a Windows code page, and don't say so."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
+def _commit(head: list[str], files: list[str]) -> Commit:
+    sha, parents, author, email, seconds, message = head
+    lines = message.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff \t\n")
+    subject, _, body = lines.partition("\n")
+    sane = seconds.isdigit() and int(seconds) <= datetime.now(UTC).timestamp() + 3600
+    at = datetime.fromtimestamp(int(seconds), UTC) if sane else None
+    return Commit(sha, " " in parents, author, email, at, subject.strip(), body.strip(), files)

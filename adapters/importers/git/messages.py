@@ -1,0 +1,119 @@
+"""What a commit's message says: whether it explains a fix, and which commits it reverts or repairs."""
+
+import re
+from dataclasses import dataclass
+
+from mycelium.adapters.importers.git.log import Commit
+
+
+def _words(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(alternatives.split())})\b".replace("~", r"\s+"), re.IGNORECASE)
+
+
+_REPAIR = _words(
+    r"""(?:bug|hot)?fix(?:e[sd]|ing)? bugs? regressions? repair\w* resolve[sd]? correct(?:s|ed)? prevent\w* avoid\w*
+    work~?around workaround don\Wt do~not no~longer guard~against CVE-\d+-\d+"""
+)
+_FAULT = _words(
+    r"""crash\w* hang(?:s|ing)? hung deadlock\w* races? racy leak\w* overflow\w* corrupt\w* broke broken breaks
+    failed fails failing flaky panic\w* segfault\w* wrong(?:ly)? incorrect(?:ly)? lost timed~out times~out stale stuck
+    bugs? regress\w* outage no~longer by~mistake accidentally silently used~to (?-i:[A-Z]\w+(?:Error|Exception))"""
+)
+_SLIGHT = _words(
+    r"""typos? spelling grammar whitespace indentation formatting reformat\w* lint(?:er|ing)?s? prettier flake8 pep8
+    rustfmt gofmt changelog readme copyright docstrings? wip nits? review~(?:comments|feedback) merge~conflicts?"""
+)
+_CHORE = re.compile(
+    r"(?:docs?|style|chore|release|build\(deps[\w-]*\))(?:\(.*?\))?:|(?:fixup|squash|amend)!"
+    r"|bump\b|(?:release )?v?\d+\.\d",
+    re.IGNORECASE,
+)
+_FEATURE = re.compile(r"(?:[\w/.-]+: )?(?:add|implement|introduce)\b|feat(?:\(.*?\))?!?:", re.IGNORECASE)
+_PROSE_FILE = re.compile(r"\.(?:md|rst|adoc)\Z|(?:\A|/)(?:LICENSE|AUTHORS|CHANGES|NEWS)[^/]*\Z")
+_BOT = re.compile(
+    r"\[bot\]|(?:\A|[\s_.+-])(?:ro)?bot(?:\Z|[\s@_.+-])|dependabot|renovate|greenkeeper|github-actions|\Ajenkins(?:\Z|@)",
+    re.IGNORECASE,
+)
+
+_SHA = r"[0-9a-f]{7,64}"
+_REVERT = re.compile(r"revert(?:s|ed|ing)?(?:\(.*?\))?\b:?\s*(.*)", re.IGNORECASE)
+_RELAND = re.compile(r"\[?re-?(?:land|apply)(?:s|ed)?\b\]?:?\s*(?:of\s+)?(.*)", re.IGNORECASE)
+_REVERTS = re.compile(
+    rf"^[ \t]*This reverts (?:commit )?({_SHA})\b(?:,\s+reversing\s+changes made to ({_SHA}))?(?: \(.*\))?\.?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_RELANDS = re.compile(rf"This (?:is a re-?land of|re-?(?:lands|applies))\s+(?:commit\s+)?({_SHA})\b\.?", re.IGNORECASE)
+_FIXES = re.compile(rf"^[ \t]*Fixes:[ \t]*(?:commit )?({_SHA})\b.*", re.IGNORECASE | re.MULTILINE)
+_CLOSES = re.compile(r"^[ \t]*(?:Fixes|Bug):|\bfix(?:e[sd])? (?:[\w./-]*#|[A-Z]+-)\d", re.IGNORECASE | re.MULTILINE)
+_BOILERPLATE = re.compile(
+    r"^[ \t]*(?:[\w-]+-by:|Change-Id:|Cc:|Reviewed-on:|\(cherry picked from|Reverts [\w./-]*#\d|\W*Generated with).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PULL_NUMBER = re.compile(r"(?:\s?\(#\d+\))+\Z")
+
+_LONGEST_SUBJECT = 1_000
+_ENOUGH_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Message:
+    subject: str
+    explanation: str
+    """The body, less sign-offs and what git wrote there itself."""
+    is_revert: bool
+    is_reland: bool
+    about: str
+    """The subject of the commit that it reverts or lands again, or else its own."""
+    reverts: list[tuple[str, str]]
+    """Each commit and, if that is a merge, its mainline."""
+    replaces: list[str]
+    closes_bug: bool
+
+    @classmethod
+    def of(cls, commit: Commit) -> "Message":
+        subject, body = commit.subject[:_LONGEST_SUBJECT], commit.body
+        revert, reland = _REVERT.match(subject), _RELAND.match(subject)
+        reverts = [(sha.lower(), mainline) for sha, mainline in _REVERTS.findall(body)]
+        rest = _BOILERPLATE.sub("", _FIXES.sub("", _RELANDS.sub("", _REVERTS.sub("", body))))
+        return cls(
+            subject=subject,
+            explanation=re.sub(r"\n\s*\n", "\n\n", rest).strip(),
+            is_revert=bool(revert or reverts),
+            is_reland=bool(reland or _RELANDS.search(body)),
+            about=plain(prefixed[1] if (prefixed := revert or reland) else subject),
+            reverts=reverts,
+            replaces=[sha.lower() for sha in (*_RELANDS.findall(body), *_FIXES.findall(body))],
+            closes_bug=bool(_CLOSES.search(body)),
+        )
+
+    @property
+    def is_explained(self) -> bool:
+        return len(self.explanation.split()) >= _ENOUGH_WORDS
+
+
+def plain(subject: str) -> str:
+    """Without the quotes and pull request numbers that reverting and merging add."""
+    subject = _PULL_NUMBER.sub("", subject[:_LONGEST_SUBJECT].strip())
+    return _PULL_NUMBER.sub("", subject[1:-1]) if subject[:1] == '"' == subject[-1:] else subject
+
+
+def is_bot(commit: Commit) -> bool:
+    return bool(_BOT.search(commit.author) or _BOT.search(commit.email.partition("@")[0] + "@"))
+
+
+def is_trivial(commit: Commit, message: Message) -> bool:
+    only_prose = all(map(_PROSE_FILE.search, commit.files))
+    slight = _CHORE.match(message.subject) or _SLIGHT.search(message.subject)
+    grave = message.is_explained and _FAULT.search(message.explanation)
+    return only_prose or bool(slight and not grave)
+
+
+def is_fix(message: Message) -> bool:
+    """By its English words. A feature's description often names failures too, so it must claim a repair outright."""
+    if message.closes_bug or _REPAIR.search(message.subject):
+        return True
+    return not _FEATURE.match(message.subject) and bool(_FAULT.search(f"{message.subject}\n{message.explanation}"))
+
+
+def says_enough(message: Message) -> bool:
+    return message.is_explained or len(message.subject.split()) >= _ENOUGH_WORDS

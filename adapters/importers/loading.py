@@ -1,0 +1,161 @@
+"""Sends a stream of history to the server in batches. What is known is not sent, so a second run resumes the first."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from mycelium.adapters.client import Client, Rejected
+from mycelium.adapters.client.memory import Imported, ImportedMemoryInput, ImportedRevertInput
+from mycelium.adapters.importers.problems import Problem
+
+# Small enough that progress shows, an interruption loses little, and the body stays under the server's limit.
+_BATCH_ITEMS = 100
+_BATCH_CHARACTERS = 500_000
+
+
+@dataclass(frozen=True)
+class Found:
+    where: str
+    memory: ImportedMemoryInput
+
+
+@dataclass(frozen=True)
+class Reverted:
+    where: str
+    revert: ImportedRevertInput
+
+
+@dataclass(frozen=True)
+class Superseded:
+    """A link between two memories that came earlier in the stream, in either order."""
+
+    where: str
+    external_id: str
+    successor_external_id: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+
+
+Entry = Found | Reverted | Superseded | LeftOut | Problem
+
+
+@dataclass
+class Tally:
+    imported: int = 0
+    known: int = 0
+    reverted: int = 0
+    superseded: int = 0
+    problems: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+class Loader:
+    """`tell` hears of each problem and, in a dry run, of each memory that would be stored."""
+
+    def __init__(self, client: Client, *, dry_run: bool, tell: Callable[[Found | Problem], None]) -> None:
+        self._client, self._dry_run, self._tell = client, dry_run, tell
+        self.tally = Tally()
+
+    async def load(self, entries: Iterable[Entry]) -> Tally:
+        for batch in self._batches(entries):
+            await self._store([e for e in batch if isinstance(e, Found)], [e for e in batch if isinstance(e, Reverted)])
+            await self._link([entry for entry in batch if isinstance(entry, Superseded)])
+        return self.tally
+
+    def _batches(self, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+        batch: list[Entry] = []
+        size = 0
+        for entry in entries:
+            if isinstance(entry, LeftOut):
+                self.tally.left_out[entry.reason] += 1
+            elif isinstance(entry, Problem):
+                self._report(entry)
+            else:
+                batch.append(entry)
+                size += len(repr(entry))
+            if len(batch) == _BATCH_ITEMS or size > _BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+        yield batch
+
+    async def _store(self, found: list[Found], reverts: list[Reverted]) -> None:
+        named = {id for each in found for id in (each.memory["external_id"], *_replaced(each))}
+        known = await self._client.imported(named | {each.revert["external_id"] for each in reverts})
+        new = [each for each in found if _is_new(each.memory, known)]
+        self.tally.known += len(found) - len(new)
+        renewed = {each.memory["external_id"] for each in new}
+        reverts = [r for r in reverts if r.revert["external_id"] in renewed or not _is_reverted(r.revert, known)]
+        if self._dry_run:
+            for each in new:
+                self._tell(each)
+            self._count(len(new), len(reverts), sum(len(_replaced(each)) for each in new))
+            return
+        while new or reverts:
+            # What was rejected is not there to be linked to.
+            there = known.keys() | {each.memory["external_id"] for each in new}
+            reverts = [each for each in reverts if each.revert["external_id"] in there]
+            memories = [each.memory.copy() for each in new]
+            for memory, each in zip(memories, new, strict=True):
+                memory["supersedes_external_ids"] = [id for id in _replaced(each) if id in there]
+            try:
+                counts = await self._client.import_memories(memories, reverts=[each.revert for each in reverts])
+            except Rejected as rejected:
+                new, reverts = self._without_faulty(rejected, new, reverts)
+            else:
+                self._count(counts.imported, counts.reverted, sum(len(m["supersedes_external_ids"]) for m in memories))
+                return
+
+    def _without_faulty(
+        self, rejected: Rejected, new: list[Found], reverts: list[Reverted]
+    ) -> tuple[list[Found], list[Reverted]]:
+        faulty: list[Found | Reverted] = []
+        for error in rejected.errors:
+            if len(error.path) < 2:
+                raise rejected
+            faulty.append((new if error.path[0] == "memories" else reverts)[int(error.path[1])])
+            self._report(Problem(faulty[-1].where, None, f"{error.message} Skipped."))
+        return [each for each in new if each not in faulty], [each for each in reverts if each not in faulty]
+
+    async def _link(self, links: list[Superseded]) -> None:
+        known = await self._client.imported({id for e in links for id in (e.external_id, e.successor_external_id)})
+        for link in links:
+            if link.external_id not in known or link.successor_external_id not in known:
+                self.tally.superseded += self._dry_run
+                continue
+            old, new = known[link.external_id].memory, known[link.successor_external_id].memory
+            if old and new and all(each.id != new.id for each in (*old.superseded_by, *old.dismissed_successors)):
+                try:
+                    if not self._dry_run:
+                        await self._client.supersede(old.id, new.id, reason=link.reason)
+                    self.tally.superseded += 1
+                except Rejected as rejected:
+                    self._report(Problem(link.where, None, f"{rejected.errors[0].message} It was not made."))
+
+    def _count(self, imported: int, reverted: int, superseded: int) -> None:
+        self.tally.imported += imported
+        self.tally.reverted += reverted
+        self.tally.superseded += superseded
+
+    def _report(self, problem: Problem) -> None:
+        self.tally.problems += 1
+        self._tell(problem)
+
+
+def _replaced(found: Found) -> list[str]:
+    return list(found.memory.get("supersedes_external_ids", ()))
+
+
+def _is_new(memory: ImportedMemoryInput, known: dict[str, Imported]) -> bool:
+    if (stored := known.get(memory["external_id"])) is None:
+        return True
+    version = memory["source"].get("version")
+    return bool(version and stored.memory and version not in stored.versions)
+
+
+def _is_reverted(revert: ImportedRevertInput, known: dict[str, Imported]) -> bool:
+    stored = known.get(revert["external_id"])
+    return bool(stored and (stored.memory is None or any(outcome.reverted for outcome in stored.memory.outcomes)))

@@ -1,0 +1,1 @@
+"""Decision records, postmortems and runbooks become memories."""

@@ -1,0 +1,107 @@
+"""A Markdown document as a title, facts such as its status, and sections."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?P<entries>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_FACTS = (
+    r"status|date|authors?|owners?|deciders|decision[ _-]makers"
+    r"|super[sc]edes|replaces|(?:super[sc]eded|replaced)[ _-]?by"
+)
+_FACT = re.compile(rf"[\s>*_|+-]*(?P<name>{_FACTS})[\s*_]*[:|][\s*_]*(?P<value>.*)", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_PARSER = MarkdownIt("commonmark").disable("inline")
+
+
+class Damaged(ValueError):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    level: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str | None
+    facts: dict[str, list[str]]
+    """From the front matter, and from lines such as "Status: accepted". Names are lower-case letters only."""
+    sections: list[Section]
+    """The first has no heading, and holds what stands before any."""
+
+
+def read(text: str) -> Document:
+    facts: dict[str, list[str]] = {}
+    if front := _FRONT_MATTER.match(text):
+        facts = _front_matter(front["entries"], text.count("\n", 0, front.start("entries")))
+        text = text[front.end() :]
+    sections = list(_sections(text))
+    title = next(iter(facts.get("title", ())), None)
+    if len(sections) > 1 and (sections[1].level == 1 or not title) and _is_title(sections):
+        title = title or sections[1].heading
+        sections[:2] = [Section("", 0, f"{sections[0].text}\n{sections[1].text}")]
+    prose = []
+    for line in _COMMENT.sub("", sections[0].text).splitlines():
+        if fact := _FACT.fullmatch(line):
+            facts.setdefault(key(fact["name"]), []).append(fact["value"].strip(" \t*_|"))
+        else:
+            prose.append(line)
+    kept = [Section("", 0, "\n".join(prose).strip())]
+    for section in sections[1:]:
+        if re.fullmatch(_FACTS, section.heading.strip(":*_ "), re.IGNORECASE):
+            facts.setdefault(key(section.heading), []).extend(re.split(r"\n\s*\n", section.text))
+        else:
+            kept.append(section)
+    return Document(title, facts, kept)
+
+
+def key(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower()).replace("superced", "supersed")
+
+
+def _is_title(sections: list[Section]) -> bool:
+    """The first heading is, if it is of the top level or outranks all others."""
+    return sections[1].level == 1 or all(other.level > sections[1].level for other in sections[2:])
+
+
+def _sections(text: str) -> Iterator[Section]:
+    lines, tokens = text.split("\n"), _PARSER.parse(text)
+    heading, level, start = "", 0, 0
+    for position, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            yield Section(heading, level, "\n".join(lines[start : token.map[0]]).strip("\n").rstrip())
+            heading, level, start = " ".join(tokens[position + 1].content.split()), int(token.tag[1]), token.map[1]
+    yield Section(heading, level, "\n".join(lines[start:]).strip("\n").rstrip())
+
+
+def _front_matter(source: str, lines_before: int) -> dict[str, list[str]]:
+    """Every value stays a string. Lines that YAML refuses, as it does a title with a colon, are read as they stand."""
+    try:
+        entries: Any = yaml.load(source, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        entries = {}
+        for number, line in enumerate(source.splitlines(), lines_before + 1):
+            if pair := re.fullmatch(r"([\w -]+):(.*)", line):
+                entries[pair[1]] = [pair[2].strip(" \t\"'")]
+            elif entries and (item := re.fullmatch(r"\s*- (.*)", line)):
+                entries[next(reversed(entries))].append(item[1])
+            elif line.strip() and not line.startswith(("#", " ", "\t")):
+                raise Damaged("This line of the front matter is not `name: value`.", number) from None
+    if not isinstance(entries, dict):
+        return {}
+    return {
+        key(str(name)): [
+            each for each in (value if isinstance(value, list) else [value]) if each and isinstance(each, str)
+        ]
+        for name, value in entries.items()
+    }

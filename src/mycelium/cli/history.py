@@ -1,0 +1,100 @@
+"""`mycelium import`: commits and notes."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command, group
+from mycelium.cli.options import DryRun, arg, opt
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+    from mycelium.adapters.importers.loading import Entry
+
+app = group("Turn commits, notes and agents' transcripts into memories.")
+
+_PROBLEMS_IN_JSON = 1_000
+
+
+def summary(result: dict[str, Any]) -> str:
+    counts = {"known already": "known", "marked as failed": "reverted", "superseded": "superseded"}
+    parts = [f"{'Would import' if result['dryRun'] else 'Imported'} {result['imported']:,} new memories"]
+    parts += [f"{result[name]:,} {label}" for label, name in counts.items() if result[name]]
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in result["leftOut"].items())
+    return ", ".join(parts) + "." + (f" Left out: {left_out}." if left_out else "")
+
+
+async def _load(
+    client: "Client", label: str, total: int, read: Callable[[Callable[[int], None]], Iterable["Entry"]], dry_run: bool
+) -> dict[str, Any]:
+    from mycelium.adapters.importers.loading import Found, Loader
+    from mycelium.adapters.importers.problems import Problem
+
+    if not dry_run and (await client.viewer()).role != "ADMIN":
+        remote.fail("This import writes in other people's names, so it takes an admin's key.", remote.SERVICE_FAILED)
+    problems: list[dict[str, Any]] = []
+
+    def tell(news: Found | Problem) -> None:
+        if isinstance(news, Found):
+            remote.say(render.line({"where": news.where, "title": news.memory["problem"].partition("\n")[0]}))
+        else:
+            remote.warn(str(news))
+            if len(problems) < _PROBLEMS_IN_JSON:
+                problems.append(vars(news))
+
+    loader = Loader(client, dry_run=dry_run, tell=tell)
+    try:
+        with remote.progress(label, total) as advance:
+            tally = await loader.load(read(advance))
+    except BaseException:
+        if loader.tally.imported and not dry_run:
+            remote.warn(f"{loader.tally.imported:,} memories are stored. Run the command again to go on from there.")
+        raise
+    counts = {name: getattr(tally, name) for name in ("imported", "known", "reverted", "superseded")}
+    return {"dryRun": dry_run, **counts, "leftOut": dict(tally.left_out.most_common()), "problems": problems}
+
+
+@command(app, "git", show=summary)
+async def import_git(
+    client: "Client",
+    repo: Annotated[Path, arg("A clone on this machine.")],
+    revision: Annotated[str, opt("The branch, tag or commit whose history is read.")] = "HEAD",
+    link: Annotated[
+        str | None, opt("A commit's web address, with {commit} for its hash.", show_default="from the remote")
+    ] = None,
+    dry_run: DryRun = False,
+) -> dict[str, Any]:
+    """Turn the commits that explain a fix into memories. Run it again to resume, or to add what is new."""
+    from mycelium.adapters.importers.authors import Authors
+    from mycelium.adapters.importers.git import fixes
+    from mycelium.adapters.importers.git.log import GitFailed, History
+
+    if link is not None and not (link.startswith(("http://", "https://")) and "{commit}" in link):
+        remote.fail("--link should look like https://git.example.com/shop/commit/{commit}.")
+    try:
+        history, authors = History(repo, revision), await Authors.of(client)
+        if history.is_shallow:
+            remote.warn("This clone is shallow. For its whole history, run `git fetch --unshallow` and import again.")
+        return await _load(
+            client, "Reading commits", history.count(), lambda on: fixes.entries(history, authors, on, link), dry_run
+        )
+    except GitFailed as error:
+        remote.fail(str(error))
+
+
+@command(app, "notes", show=summary)
+async def import_notes(
+    client: "Client", folder: Annotated[Path, arg("A folder of Markdown files, or one file.")], dry_run: DryRun = False
+) -> dict[str, Any]:
+    """Turn decision records, postmortems and runbooks into memories. An edited one supersedes its last version."""
+    from mycelium.adapters.importers.authors import Authors
+    from mycelium.adapters.importers.notes.folder import Folder
+
+    if not folder.exists():
+        remote.fail(f"There is no {folder}.")
+    importer = (await client.viewer()).person
+    notes = Folder(folder, await Authors.of(client), importer.name if importer else "unknown")
+    if not notes.paths:
+        remote.fail(f"{folder} holds no Markdown files.")
+    return await _load(client, "Reading notes", len(notes.paths), notes.entries, dry_run)

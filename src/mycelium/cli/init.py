@@ -1,0 +1,132 @@
+"""`mycelium init`: from a repository to a connected agent that has something to recall."""
+
+import os
+import re
+import shutil
+import subprocess
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mycelium.adapters.local import login, repo
+from mycelium.cli import connect, history, remote, render
+from mycelium.cli.connect import ClientName
+from mycelium.cli.declare import ask, command
+from mycelium.cli.options import DryRun, Yes, opt
+from mycelium.cli.org_import import import_org
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+
+top = typer.Typer()
+
+_PROGRAMS = dict(zip(ClientName, ["claude", "codex", "cursor", "openclaw"], strict=True))
+_LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost)(?::\d+)?(?:/|\Z)")
+_NOTES = ("adr", "adrs", "decisions", "architecture/decisions", "postmortems", "incidents", "runbooks")
+
+
+@command(top, panel="Set up")
+def init(
+    clients: Annotated[
+        list[ClientName] | None,
+        opt("A coding client to connect. Repeatable.", "--client", show_default="those on PATH"),
+    ] = None,
+    org: Annotated[
+        str | None, opt("The name of the org to create, if you have no key yet.", show_default="the repository's owner")
+    ] = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Import this repository's teams, components, commits and notes, and connect your coding agent."""
+    if not (here := repo.find(Path.cwd())):
+        remote.fail("This folder is in no git repository. Run the command inside one.")
+    if login.load():
+        if org:
+            remote.fail("--org creates an org, but you have a key already. Run `mycelium logout` first.")
+        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run))
+    elif admin_key := _found_org(org or _slug(here), yes, dry_run):
+        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run, log_in=True), key=admin_key)
+
+    chosen = clients or [name for name, program in _PROGRAMS.items() if shutil.which(program)]
+    for name in chosen:
+        connect.connect(name, wake=None, dry_run=dry_run, yes=yes)
+    if not chosen:
+        remote.say("No coding client is on PATH. Connect one later with `mycelium connect CLIENT`.")
+    if not dry_run:
+        remote.say('Try it: mycelium recall "a problem that was once fixed here"')
+
+
+def _slug(here: repo.Repo) -> str:
+    host, *names = here.project.split("/")
+    owner = names[0] if "." in host and names else here.root.name.lower()
+    return re.sub("[^a-z0-9]+", "-", owner)[:40].strip("-") or "org"
+
+
+def _found_org(slug: str, yes: bool, dry_run: bool) -> str | None:
+    """The new org's admin key; None in a dry run."""
+    operator_key = _operator_key()
+    if dry_run:
+        would = f"create the org {slug}, import this repository into it, and log you in"
+        render.tell({"dryRun": True, "would": would}, f"This would {would}.")
+        return None
+    ask(f"create the org {slug}.", yes)
+    key = remote.run(lambda operator: operator.create_org(slug, [], []), key=operator_key).admin_key
+    text = f"Created the org {slug}. Its admin key, which imports take, is shown only once. Keep it safe:\n{key}"
+    remote.show(render.as_json({"org": slug, "adminKey": key}) if remote.as_json.get() else text)
+    return key
+
+
+def _operator_key() -> str:
+    """A local server's own key is never sent to another address."""
+    from mycelium.settings import Settings
+
+    if key := os.environ.get("MYCELIUM_OPERATOR_KEY", "").strip():
+        return key
+    file, server = Settings().data_dir / "operator.key", os.environ.get("MYCELIUM_URL") or login.LOCAL_SERVER
+    if not (_LOOPBACK.match(server) and file.is_file()):
+        remote.fail(
+            "You have no key. To join an org, run `mycelium login` with one from its admin. "
+            "To create one, start `mycelium serve` on this machine, or set MYCELIUM_OPERATOR_KEY."
+        )
+    return file.read_text().strip()
+
+
+async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, log_in: bool = False) -> None:
+    if (await client.viewer()).role != "ADMIN":
+        remote.say("Imports take an admin's key, so they are skipped. An admin can run: MYCELIUM_KEY=... mycelium init")
+        return
+    await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_slug(here))
+    if log_in:
+        await _log_in(client, here)
+    folders = [path for base in ("", "doc", "docs") for name in _NOTES if (path := here.root / base / name).is_dir()]
+    if not dry_run:
+        ask(
+            f"import the commits of {here.project}{' and its notes' if folders else ''}, for the whole org to see.", yes
+        )
+    result = await history.import_git(client, here.root, dry_run=dry_run)
+    render.tell(result, f"Commits: {history.summary(result)}")
+    for folder in (folder for folder in folders if any(folder.rglob("*.md"))):
+        result = await history.import_notes(client, folder, dry_run=dry_run)
+        render.tell(result, f"{folder.relative_to(here.root)}: {history.summary(result)}")
+
+
+async def _log_in(admin: "Client", here: repo.Repo) -> None:
+    """As a member: an agent should not hold a key that can reach everything."""
+    from mycelium.adapters.importers.authors import Authors
+
+    name, email = (_git_setting(here, f"user.{part}") for part in ("name", "email"))
+    authors = await Authors.of(admin)
+    if (person := authors.known(name, email)) is None:
+        person = authors.name(name or os.environ.get("USER", ""), email)
+        teams = (await admin.execute("{ org { teams(first: 2) { nodes { name } } } }"))["org"]["teams"]["nodes"]
+        await admin.change_org(
+            people=[{"name": person, "add": True, "teams": [teams[0]["name"]] if len(teams) == 1 else []}]
+        )
+    login.save(admin.url, (await admin.create_key(person, label="mycelium init")).key)
+    render.tell({"person": person, "role": "MEMBER"}, f"Logged in as {person}.")
+
+
+def _git_setting(here: repo.Repo, name: str) -> str:
+    return subprocess.run(["git", "config", name], cwd=here.root, capture_output=True, errors="replace").stdout.strip()

@@ -1,0 +1,161 @@
+import json
+
+import pytest
+
+from tests.cli.conftest import people, shell  # noqa: F401
+from tests.importers.repositories import Repository
+
+POOL = (
+    "Fix pool exhaustion under load\n\nWorkers timed out waiting for a database connection, so the pool now holds 50."
+)
+CHARGE = "Stop charging twice\n\nA retried payment was wrongly charged again because it had no idempotency key."
+
+
+@pytest.fixture
+def admin(people):  # noqa: F811
+    return people.admin
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Repository(tmp_path / "shop")
+
+
+def stored(admin):
+    return {each["externalId"].removeprefix("git:"): each for each in admin.json("memory", "list")["nodes"]}
+
+
+def test_a_fix_becomes_a_claim_with_its_author_date_components_and_link(admin, shop):
+    edit = {"components": [{"name": "billing", "repositories": ["https://github.com/acme/shop"], "paths": ["pay/"]}]}
+    admin("org", "change", "-", "--yes", input=json.dumps(edit))
+    shop.commit("Add a mailmap", ".mailmap", "Cy <cy@example.com> <old@laptop.local>\n")
+    sha = shop.commit(f"{CHARGE}\n\nSigned-off-by: C <old@laptop.local>", "pay/retry é.py", by="C <old@laptop.local>")
+
+    admin("import", "git", shop.path)
+
+    [hit] = admin.json("recall", "customer billed two times after a payment retry")["hits"]
+    memory = hit["memory"]
+    assert (memory["author"]["name"], memory["status"], memory["createdAt"][:10]) == ("cy", "CLAIMED", "2023-11-14")
+    assert [component["name"] for component in memory["components"]] == ["billing"]
+    assert memory["source"]["url"] == f"https://github.com/acme/shop/commit/{sha}"
+    assert "pay/retry é.py" in memory["solution"]
+    assert "laptop" not in json.dumps(memory)
+    assert f'source="commit {sha[:12]} in github.com/acme/shop"' in admin("recall", CHARGE, "--brief", 500)
+
+
+def test_bots_merges_and_trivial_commits_are_left_out(admin, shop):
+    kept = shop.commit(POOL, by="Sam Abbot <abbot@example.com>")
+    shop.commit(CHARGE, by="dependabot[bot] <1+dependabot[bot]@users.noreply.github.com>")
+    shop.commit("Fix a typo in the name of the second helper")
+    shop.commit("Fix the wrong port in the guide for new engineers", "docs/guide.md")
+    shop.commit("fix it")
+    shop.git("checkout", "-b", "side")
+    shop.commit("Add retries\n\nA request that failed is now sent again, up to three times.")
+    shop.git("checkout", "main")
+    shop.git("merge", "--no-ff", "side", "-m", POOL)
+
+    result = admin.json("import", "git", shop.path)
+
+    assert result["leftOut"] == {"trivial": 2, "by bots": 1, "unexplained": 1, "not fixes": 1, "merges": 1}
+    assert [(sha, each["author"]["name"]) for sha, each in stored(admin).items()] == [(kept, "Sam Abbot")]
+
+
+@pytest.mark.parametrize("between", [False, True], ids=["in one run", "in later runs"])
+@pytest.mark.parametrize("way", ["reverting the revert", "cherry-pick", "subject", "body"])
+def test_a_revert_fails_the_fix_and_a_reland_supersedes_it(admin, shop, between, way):
+    fix = shop.commit(POOL)
+    between and admin("import", "git", shop.path)
+    revert = shop.revert(fix, "Fifty connections overloaded the primary.", by="Ben <ben@example.com>")
+    if between:
+        assert admin.json("import", "git", shop.path)["reverted"] == 1
+        [warning] = admin.json("recall", POOL)["warnings"]
+        assert warning["reason"] == f"Reverted in {revert[:12]}: Fifty connections overloaded the primary."
+    if way == "reverting the revert":
+        shop.revert(revert)
+    elif way == "cherry-pick":
+        shop.git("cherry-pick", fix)
+    else:
+        shop.commit(
+            'Reland "Fix pool exhaustion under load"' if way == "subject" else f"Again\n\nThis is a reland of {fix}"
+        )
+    again = shop.git("rev-parse", "HEAD")
+
+    admin("import", "git", shop.path)
+
+    memories = stored(admin)
+    assert {sha: each["status"] for sha, each in memories.items()} == {fix: "FAILED", again: "CLAIMED"}
+    assert [hit["memory"]["id"] for hit in admin.json("recall", POOL)["hits"]] == [memories[again]["id"]]
+    second = admin.json("import", "git", shop.path)
+    assert (second["imported"], second["reverted"], second["known"]) == (0, 0, 2)
+
+
+def test_reverts_of_squashed_and_of_merged_pull_requests_find_their_fixes(admin, shop):
+    squashed = shop.commit(POOL.replace("load", "load (#12)"))
+    shop.commit('Revert "Fix pool exhaustion under load" (#13)\n\nReverts acme/shop#12')
+    shop.git("checkout", "-b", "side")
+    merged = shop.commit(CHARGE)
+    shop.git("checkout", "main")
+    shop.git("merge", "--no-ff", "--no-edit", "side")
+    shop.revert("HEAD", "", "-m", "1")
+
+    admin("import", "git", shop.path)
+
+    assert {sha: each["status"] for sha, each in stored(admin).items()} == {squashed: "FAILED", merged: "FAILED"}
+
+
+def test_an_explained_revert_of_a_feature_is_a_fix(admin, shop):
+    revert = shop.revert(shop.commit("Add a cache"), "It served one customer's basket to another customer.")
+    admin("import", "git", shop.path)
+    assert list(stored(admin)) == [revert]
+
+
+def test_a_fixes_trailer_supersedes_but_a_ticket_does_not(admin, shop):
+    first, other = shop.commit(POOL), shop.commit(CHARGE)
+    second = shop.commit(f'Size the pool by workers\n\nFixes: {first[:9]} ("Fix pool exhaustion")\nFixes: #1234567')
+
+    admin("import", "git", shop.path)
+
+    memories = stored(admin)
+    assert [each["id"] for each in memories[first]["supersededBy"]] == [memories[second]["id"]]
+    assert memories[other]["supersededBy"] == []
+
+
+def test_a_dry_run_counts_what_a_run_stores_and_a_cut_run_resumes(admin, shop):
+    first = shop.commit(POOL)
+    shop.commit(CHARGE)
+    shop.revert(first)
+    dry = admin.json("import", "git", shop.path, "--dry-run")
+    assert (dry["imported"], dry["reverted"], stored(admin)) == (2, 1, {})
+    assert "Stop charging twice" in admin("import", "git", shop.path, "--dry-run")
+
+    admin("import", "git", shop.path, "--revision", first)
+    rest = admin.json("import", "git", shop.path)
+    assert (rest["known"], rest["imported"], rest["reverted"]) == (1, 1, 1)
+
+    admin("memory", "forget", stored(admin)[first]["id"], "--yes")
+    assert admin("import", "git", shop.path) == "Imported 0 new memories, 2 known already."
+
+
+def test_odd_commits_are_read_or_reported_and_the_rest_goes_on(admin, shop):
+    token = "ghp_" + "a1B2" * 9
+    windows = shop.commit(f"Fix the café crash\r\n\r\nIt crashed on every order with {token} set.\r\n".encode("cp1252"))
+    hidden = shop.commit("<private>Fix the crash of the thing that we hide</private>")
+    huge = shop.commit(f"{POOL}\n{'word ' * 100_000}", "src/\nnew line.py", by=f"{'N' * 300} <n@example.com>")
+
+    result = admin.json("import", "git", shop.path)
+
+    memories = stored(admin)
+    assert memories.keys() == {windows, huge}
+    assert memories[windows]["problem"] == "Fix the café crash\n\nIt crashed on every order with [REDACTED] set."
+    assert [problem["where"] for problem in result["problems"]] == [hidden[:12]]
+
+
+def test_clear_refusals(people, shop, tmp_path):  # noqa: F811
+    admin = people.admin
+    assert admin.json("import", "git", shop.path)["imported"] == 0
+    shop.commit(POOL)
+    assert "not a git repository" in admin.error("import", "git", tmp_path)["message"]
+    assert "not a folder" in admin.error("import", "git", "https://example.com/shop.git")["message"]
+    assert "no branch" in admin.error("import", "git", shop.path, "--revision", "--all")["message"]
+    assert "--link" in admin.error("import", "git", shop.path, "--link", "javascript:{commit}")["message"]
+    assert "admin's key" in people.ana.error("import", "git", shop.path)["message"]

@@ -1,0 +1,60 @@
+import secrets
+
+import pytest
+
+from tests.cli.conftest import people, shell  # noqa: F401
+from tests.importers.repositories import Repository
+from tests.importers.test_git import CHARGE
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch, shell):  # noqa: F811
+    shop = Repository(tmp_path / "shop", f"git@github.com:Acme-{secrets.token_hex(3)}/shop.git")
+    shop.git("config", "user.name", "Ana Lima")
+    shop.git("config", "user.email", "ana@example.com")
+    shop.commit(CHARGE, "billing/retry.py")
+    shop.commit("Decide", "docs/adr/0001-queue.md", "# Queue jobs in Redis\n\n## Decision\nUse streams.")
+    monkeypatch.chdir(shop.path / "billing")
+    return shop
+
+
+def test_from_a_repository_with_no_org_to_a_first_recall(shell, shop):  # noqa: F811
+    assert "create the org acme-" in shell("init", "--dry-run")
+    assert "--yes" in shell.error("init")["message"]
+
+    output = shell("init", "--yes", "--client", "codex")
+
+    viewer = shell.json("whoami")
+    assert (viewer["person"]["name"], viewer["role"]) == ("Ana Lima", "MEMBER")
+    [hit] = shell.json("recall", "customer billed two times after a payment retry")["hits"]
+    assert (hit["memory"]["author"], hit["memory"]["components"][0]["name"]) == (viewer["person"], "shop")
+    assert "Use streams" in shell("recall", "which queue for jobs?")
+    assert "mycelium" in (shell.home / ".codex/hooks.json").read_text()
+
+    admin = shell.with_key(output.splitlines()[1])
+    assert admin("init", "--yes").count("Imported 0 new memories") == 2
+
+
+def test_the_users_own_entry_in_the_repositorys_files_is_theirs(shell, shop):  # noqa: F811
+    shop.commit("Own", "CODEOWNERS", "/billing/ @ana\n")
+    shell("init", "--yes")
+    assert {memory["author"]["name"] for memory in shell.json("memory", "list")["nodes"]} == {"ana"}
+    assert shell.json("whoami")["person"]["name"] == "ana"
+
+
+def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):  # noqa: F811
+    before = people.admin("org", "show")
+    assert "Would import 1 new memories" in people.admin("init", "--dry-run", "--client", "cursor")
+    assert not (people.ana.home / ".cursor").exists()
+
+    assert "skipped" in people.ana("init", "--yes", "--client", "cursor")
+
+    assert (people.ana.home / ".cursor/hooks.json").exists()
+    assert (people.admin("org", "show"), people.ana.json("memory", "list")["nodes"]) == (before, [])
+
+
+def test_it_says_what_is_missing(shell, shop, monkeypatch):  # noqa: F811
+    del shell.environment["MYCELIUM_OPERATOR_KEY"]
+    assert "mycelium login" in shell.error("init", "--yes")["message"]
+    monkeypatch.chdir(shell.home)
+    assert "no git repository" in shell.error("init", "--yes")["message"]

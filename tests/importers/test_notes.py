@@ -1,0 +1,161 @@
+import pytest
+
+from tests.cli.conftest import people, shell  # noqa: F401
+from tests.importers.repositories import Repository
+
+QUEUE = """# 3. Queue jobs in Redis
+
+Date: 2021-03-04
+
+## Status
+
+{status}
+
+## Context
+
+Background jobs need a queue that survives a restart.
+
+## Decision
+
+Use Redis lists.
+
+```sh
+# Status
+redis-cli lpush jobs 1
+```
+"""
+OUTBOX = (
+    "---\ntitle: Jobs: use an outbox table\nauthor: Ben <ben@example.com>\n{more}\n---\n## Decision\nUse Postgres.\n"
+)
+POSTMORTEM = """Checkout outage
+===============
+
+- **Date:** March 4th, 2022
+- **Authors:** @cy, dee
+
+## Summary
+Checkout returned 502 for an hour.
+
+## Timeline
+10:00 Paged.
+
+## Resolution
+Renewed the expired certificate.
+
+## What didn't work
+- Restarting the
+  gateway
+- Rolling back
+
+## Lessons learned
+1. Alert on expiry
+"""
+
+
+@pytest.fixture
+def admin(people):  # noqa: F811
+    return people.admin
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / "adr" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return tmp_path / "adr"
+
+    return write
+
+
+def advised(admin):
+    return [hit["memory"]["solution"] for hit in admin.json("recall", "which queue for background jobs?")["hits"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_postmortem_is_split_into_problem_solution_and_lessons(admin, write, encoding):
+    admin("import", "notes", write("incidents/checkout.md", POSTMORTEM.replace("\n", "\r\n"), encoding))
+
+    [memory] = admin.json("memory", "list")["nodes"]
+    assert memory["problem"] == "Checkout outage\n\nCheckout returned 502 for an hour."
+    assert memory["solution"] == "Resolution\nRenewed the expired certificate.\n\nTimeline\n10:00 Paged."
+    assert [tuple(lesson.values()) for lesson in memory["lessons"]] == [
+        ("DEAD_END", "Restarting the gateway"),
+        ("DEAD_END", "Rolling back"),
+        ("TIP", "Alert on expiry"),
+    ]
+    assert (memory["author"]["name"], memory["createdAt"][:10], memory["status"]) == ("cy", "2022-03-04", "CLAIMED")
+    assert memory["source"] == {"kind": "DOCUMENT", "name": "incidents/checkout.md", "url": None}
+
+
+@pytest.mark.parametrize(
+    ("status", "more"),
+    [
+        ("Superseded by [7. Outbox](0007-outbox.md)", ""),
+        ("Accepted\n\n**Superceded by** ADR-007, after 3 outages", ""),
+        ("superseded by Jobs: use an outbox table.", ""),
+        ("Accepted", "supersedes:\n  - 3"),
+        ("Superseded", "status: Accepted. Supersedes 0003-redis.md"),
+    ],
+)
+def test_superseded_by_is_followed_however_it_is_written(admin, write, status, more):
+    write("0003-redis.md", QUEUE.format(status=status))
+    folder = write("0007-outbox.md", OUTBOX.format(more=more))
+
+    assert admin.json("import", "notes", folder, "--dry-run")["superseded"] == 1
+    assert admin.json("import", "notes", folder)["problems"] == []
+    assert advised(admin) == ["Decision\nUse Postgres."]
+    assert admin("import", "notes", folder) == "Imported 0 new memories, 2 known already."
+
+
+def test_an_edit_supersedes_the_last_version_and_an_old_checkout_does_not_undo_it(admin, write):
+    first = QUEUE.format(status="Accepted")
+    admin("import", "notes", write("0003-redis.md", first))
+    admin("import", "notes", write("0003-redis.md", first.replace("lists", "streams")))
+    assert admin.json("import", "notes", write("0003-redis.md", first))["imported"] == 0
+
+    [solution] = advised(admin)
+    assert solution.startswith("Decision\nUse Redis streams.\n\n```sh\n# Status")
+
+
+@pytest.mark.parametrize("status", ["Rejected", "Deprecated", "Superseded by ADR-99"])
+def test_what_no_longer_holds_is_a_warning_even_with_no_successor(admin, write, status):
+    result = admin.json("import", "notes", write("0003-redis.md", QUEUE.format(status=status)))
+    assert (advised(admin), len(admin.json("recall", "which queue for background jobs?")["warnings"])) == ([], 1)
+    assert len(result["problems"]) == ("99" in status)
+
+
+def test_damage_is_reported_and_the_rest_is_imported(admin, write, tmp_path):
+    write("0001-a.md", "# A\nStatus: superseded by 0002-b.md\nDate: 01/02/2024\n\nFirst.")
+    write("0002-b.md", "# B\nStatus: superseded by 0001-a.md\n\nSecond.")
+    write("latin.md", "# C\n\ncafé", "latin-1")
+    write("front.md", "---\ntitle: [\nwhat\n---\nText.")
+    write("template.md", "# Title\n\n## Context\nSay why.")
+    write("README.md", "# Index\n\n- [A](0001-a.md)")
+    folder = write("0009-idea.md", QUEUE.format(status="Proposed"))
+    (tmp_path / "secret.txt").write_text("Not for the org.")
+    (folder / "link.md").symlink_to(tmp_path / "secret.txt")
+
+    result = admin.json("import", "notes", folder)
+
+    assert (result["imported"], result["superseded"]) == (2, 1)
+    assert result["leftOut"] == {"templates, indexes or empty": 2, "not decided yet": 1}
+    assert [(each["where"], each["line"] or None) for each in result["problems"]] == [
+        ("0001-a.md", None),
+        ("front.md", 3),
+        ("latin.md", 3),
+        ("link.md", None),
+        ("0002-b.md", None),
+    ]
+
+
+def test_in_a_repository_a_note_gets_its_author_and_link_from_git(admin, tmp_path):
+    shop = Repository(tmp_path / "shop")
+    shop.commit("Add", "docs/runbooks/full disk.md", "# The disk is full\n\nDelete old logs.", by="B <ben@example.com>")
+
+    admin("import", "notes", shop.path / "docs/runbooks")
+
+    [memory] = admin.json("memory", "list")["nodes"]
+    assert (memory["author"]["name"], memory["createdAt"][:4], memory["category"]) == ("ben", "2023", "runbook")
+    assert memory["source"]["url"] == "https://github.com/acme/shop/blob/HEAD/docs/runbooks/full%20disk.md"
+    assert admin.json("import", "notes", shop.path)["imported"] == 0

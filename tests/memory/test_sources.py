@@ -1,0 +1,48 @@
+import asyncio
+
+from tests.support.company import imported, rejected, run
+
+SOURCE = {"kind": "TRANSCRIPT", "name": "a session"}
+
+
+async def test_a_persons_external_id_is_stored_once_and_is_theirs_alone(co):
+    tries = (
+        co.ana.remember(f"Wording {n}", "Fix", source=SOURCE, external_id="x", visibility="PRIVATE") for n in "abc"
+    )
+    [id] = {memory.id for memory in await asyncio.gather(*tries)}
+
+    assert (await co.ana.imported(["x", "y"]))["x"].memory.id == id
+    assert await co.ben.imported(["x"]) == {}
+    assert (await co.admin.import_memories([imported("x", "The org's own")])).imported == 1
+
+    await co.ana.forget(id)
+    with rejected("FORGOTTEN externalId"):
+        await co.ana.remember("Again", "Fix", external_id="x")
+
+
+async def test_a_link_must_be_a_web_address(co):
+    for url in ("javascript:alert(1)", "//example.com", "http://[", "http://a b"):
+        with rejected("INVALID source.url"):
+            await co.ana.remember("Problem", "Fix", source=SOURCE | {"url": url})
+
+
+async def test_racing_versions_form_one_chain(co):
+    versions = [imported("doc", f"Version {n}", source=SOURCE | {"version": str(n % 4)}) for n in range(8)]
+    await asyncio.gather(*(co.admin.import_memories([each]) for each in versions))
+
+    stored = (await co.ana.memories()).nodes
+    assert sorted(len(memory.superseded_by) for memory in stored) == [0, 1, 1, 1]
+    [current] = [memory for memory in stored if not memory.superseded_by]
+    assert (await co.ana.imported(["doc"]))["doc"].memory.id == current.id
+
+
+async def test_a_revert_only_disputes_a_fix_that_has_proof(co):
+    await co.admin.import_memories([imported("a", "Leak")])
+    id = (await co.ana.imported(["a"]))["a"].memory.id
+    await co.cy.report_outcome(id, True, evidence=run())
+
+    await co.admin.import_memories([], reverts=[{"external_id": "a", "person": "ben"}])
+
+    assert (await co.ana.memory(id)).status == "DISPUTED"
+    with rejected("NOT_FOUND reverts.0.externalId"):
+        await co.admin.import_memories([], reverts=[{"external_id": "b", "person": "ben"}])
