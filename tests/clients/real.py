@@ -56,8 +56,8 @@ class ClaudeCode(RealClient):
         with Messages() as api:
             return self.run("mcp", "list", ANTHROPIC_BASE_URL=api.url)
 
-    def prompt(self, text, url):
-        self.run("--print", text, "--allowedTools", "mcp__mycelium", ANTHROPIC_BASE_URL=url)
+    def prompt(self, text, url, tools=(), flags=()):
+        self.run("--print", text, *flags, "--allowedTools", "mcp__mycelium", *tools, ANTHROPIC_BASE_URL=url)
 
 
 class Codex(RealClient):
@@ -69,7 +69,7 @@ class Codex(RealClient):
     def servers(self):
         return self.run("mcp", "list", *(f"--config={setting}" for setting in self.QUIET))
 
-    def prompt(self, text, url, trusted=True):
+    def prompt(self, text, url, trusted=True, model="scripted", flags=()):
         settings = [
             *self.QUIET,
             "check_for_update_on_startup=false",
@@ -81,4 +81,4 @@ class Codex(RealClient):
         ]
         # Stands for the user's review in the interactive client. The only hooks in this home are ours.
         trust = ["--dangerously-bypass-hook-trust"] if trusted else []
-        self.run("exec", "--model=scripted", *trust, *(f"--config={setting}" for setting in settings), text)
+        self.run("exec", f"--model={model}", *trust, *flags, *(f"--config={setting}" for setting in settings), text)

@@ -4,9 +4,18 @@ import json
 
 from tests.support.loopback import serving
 
+TOKENS = {"input_tokens": 70, "output_tokens": 30}
+
+
+class Own(str):
+    """The name of one of the client's own tools."""
+
 
 class ScriptedApi:
-    """A script is a generator. It yields `(tool, arguments)` to call a Mycelium tool, and is sent the next request."""
+    """A script is a generator. It yields `(tool, arguments)` to call a Mycelium tool, and is sent the next request.
+
+    Text that it yields is the model's reply, as "Done." is once it has ended.
+    """
 
     PATH = CONVERSATION = ""
 
@@ -58,19 +67,20 @@ class Messages(ScriptedApi):
     CONVERSATION = "messages"
 
     def events(self, call, call_id):
-        if call:
-            block = {"type": "tool_use", "id": call_id, "name": f"mcp__mycelium__{call[0]}", "input": {}}
+        calls = isinstance(call, tuple)
+        if calls:
+            name = call[0] if isinstance(call[0], Own) else f"mcp__mycelium__{call[0]}"
+            block = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
         else:
-            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
-        usage = {"input_tokens": 1, "output_tokens": 1}
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": call or "Done."}
         message = {"id": f"msg_{call_id}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
         return [
-            {"type": "message_start", "message": message | {"usage": usage}},
+            {"type": "message_start", "message": message | {"usage": TOKENS}},
             {"type": "content_block_start", "index": 0, "content_block": block},
             {"type": "content_block_delta", "index": 0, "delta": delta},
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": TOKENS},
             {"type": "message_stop"},
         ]
 
@@ -82,15 +92,24 @@ class Responses(ScriptedApi):
     CONVERSATION = "input"
 
     def events(self, call, call_id):
-        if call:
-            item = {"type": "function_call", "call_id": call_id, "namespace": "mcp__mycelium", "name": call[0]}
-            item["arguments"] = json.dumps(call[1])
+        if isinstance(call, tuple):
+            item = {"call_id": call_id, "name": call[0]}
+            item |= {} if isinstance(call[0], Own) else {"namespace": "mcp__mycelium"}
+            if isinstance(call[1], str):
+                item |= {"type": "custom_tool_call", "input": call[1]}
+            else:
+                item |= {"type": "function_call", "arguments": json.dumps(call[1])}
         else:
-            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+            item = {
+                "type": "message",
+                "role": "assistant",
+                "content": [{"type": "output_text", "text": call or "Done."}],
+            }
+        usage = TOKENS | {"total_tokens": sum(TOKENS.values())}
         return [
             {"type": "response.created", "response": {"id": f"resp_{call_id}"}},
             {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": f"resp_{call_id}"}},
+            {"type": "response.completed", "response": {"id": f"resp_{call_id}", "usage": usage}},
         ]
 
 

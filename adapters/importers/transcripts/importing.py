@@ -1,0 +1,149 @@
+"""One run of the import: what is still to be proposed, and storing what the user accepts."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from mycelium.adapters.client import Client, Rejected
+from mycelium.adapters.importers.problems import Problem
+from mycelium.adapters.importers.transcripts import asking, wording
+from mycelium.adapters.importers.transcripts.components import Components
+from mycelium.adapters.importers.transcripts.files import Transcript
+from mycelium.adapters.importers.transcripts.ledger import Ledger
+from mycelium.adapters.importers.transcripts.proposals import Proposal
+from mycelium.adapters.importers.transcripts.steps import Recorder
+from mycelium.adapters.importers.transcripts.turns import Cost, Turn, turns
+from mycelium.adapters.llm import ChatModel
+
+COUNTS = ("transcripts", "proposed", "stored", "dropped", "later", "known", "refused", "modelTurns")
+
+
+@dataclass
+class Import:
+    client: Client
+    ledger: Ledger
+    components: Components
+    model: ChatModel | None
+    audience: dict[str, Any]
+    dry_run: bool
+    report: Callable[[Problem], None]
+    advance: Callable[[int], None]
+    counts: Counter[str] = field(default_factory=Counter)
+    _met: set[str] = field(default_factory=set)
+
+    async def proposals(self, transcripts: Iterable[Transcript]) -> AsyncIterator[Proposal]:
+        for transcript in transcripts:
+            recorder = Recorder()
+            for turn in turns(transcript.steps(recorder, self.report, self.advance)):
+                turn.fixes = [fix for fix in turn.fixes if wording.net(fix.edits)]
+                if turn.saved:
+                    self.counts["known"] += len(turn.fixes)
+                elif turn.fixes or self.model:
+                    for proposal in await self._of_turn(turn, str(transcript.path), recorder.source or "Transcript"):
+                        yield proposal
+            self.counts["transcripts"] += recorder.source is not None
+
+    async def reviewed(self, proposals: Sequence[Proposal]) -> AsyncIterator[Proposal]:
+        """Those of a review file. It may accept what was dropped before."""
+        known = await self.client.known_external_ids([proposal.id for proposal in proposals])
+        for proposal in proposals:
+            self.advance(1)
+            settled = proposal.decision != "accept" and self.ledger.dropped(proposal.id)
+            if self._is_new(proposal.id, settled or proposal.id in known):
+                yield proposal
+
+    async def settle(self, proposal: Proposal) -> str | None:
+        """Carries out its decision, and gives the id of the memory if one was stored."""
+        if proposal.decision == "drop" and not self.dry_run:
+            self.ledger.drop(proposal.id)
+        stored = None
+        if proposal.decision == "accept" and not self.dry_run:
+            try:
+                stored = await self._store(proposal)
+            except Rejected as error:
+                self.counts["refused"] += 1
+                self.report(Problem(proposal.source, None, f'"{proposal.title}" was not stored: {error}'))
+                return None
+        self.counts[{"accept": "stored", "drop": "dropped", "later": "later"}[proposal.decision]] += 1
+        return stored
+
+    async def _store(self, proposal: Proposal) -> str:
+        at = proposal.solved_at
+        memory = await self.client.remember(
+            proposal.problem,
+            proposal.solution,
+            lessons=[{"kind": lesson.kind, "text": lesson.text} for lesson in proposal.lessons],
+            source={"kind": "TRANSCRIPT", "name": proposal.source, "url": None},
+            external_id=proposal.id,
+            created_at=at if at and at.astimezone(UTC) < datetime.now(UTC) else None,
+            **proposal.model_dump(include={"components", "visibility", "team", "effort_minutes", "attempts", "tokens"}),
+        )
+        return memory.id
+
+    async def _of_turn(self, turn: Turn, where: str, source: str) -> list[Proposal]:
+        fix_ids = [f"transcript-{fix.failure.id}" for fix in turn.fixes]
+        other_ids = [f"transcript-{turn.id}-{number + 1}" for number in range(asking.MOST_MEMORIES)]
+        ids = fix_ids + other_ids
+        settled = await self.client.known_external_ids(ids) | set(filter(self.ledger.dropped, ids))
+        answer = self.ledger.answer(turn.id) if self.model else None
+        # A second reading would be worded and ordered otherwise, so no id could tell what is new in it.
+        if self.model and not (answer or settled or turn.id in self._met):
+            self._met.add(turn.id)
+            answer = await self._ask(self.model, turn, where)
+        memories = answer.memories if answer else []
+        found = [*self._fixes(turn, fix_ids, memories), *self._others(turn, other_ids, memories)]
+        if not answer:
+            self.counts["known"] += len(settled.intersection(other_ids))
+        return [
+            Proposal(**fields, **self.audience, source=source)
+            for fields in found
+            if self._is_new(fields["id"], fields["id"] in settled)
+        ]
+
+    async def _ask(self, model: ChatModel, turn: Turn, where: str) -> asking.Answer | None:
+        self.counts["modelTurns"] += 1
+        if self.dry_run:
+            return None
+        try:
+            answer = await asking.ask(model, turn)
+        except asking.BadAnswer as error:
+            self.report(Problem(where, None, str(error)))
+            return None
+        self.ledger.keep(turn.id, answer)
+        return answer
+
+    def _fixes(self, turn: Turn, ids: list[str], memories: list[asking.Worded]) -> Iterator[dict[str, Any]]:
+        reworded = {memory.fix: memory for memory in memories}
+        for number, (id, fix) in enumerate(zip(ids, turn.fixes, strict=True), 1):
+            fields = wording.worded(fix) | {"by": "rule"}
+            if memory := reworded.get(number):
+                fields |= {"by": "model", "problem": memory.problem, "solution": memory.solution}
+                fields["lessons"] = memory.lessons or fields["lessons"]
+            facts = {"id": id, "attempts": len(fix.tries), "components": self.components.at(wording.net(fix.edits))}
+            yield fields | facts | _figures(fix.cost, fix.at)
+
+    def _others(self, turn: Turn, ids: list[str], memories: list[asking.Worded]) -> Iterator[dict[str, Any]]:
+        """They share what the turn cost beyond its fixes, so that no effort counts twice."""
+        others = [memory for memory in memories if not 1 <= (memory.fix or 0) <= len(turn.fixes)][: len(ids)]
+        rest = turn.cost
+        for fix in turn.fixes:
+            rest = rest.since(fix.cost)
+        for id, memory in zip(ids, others, strict=False):
+            share = Cost(max(0, rest.seconds) / len(others), max(0, rest.tokens) // len(others))
+            fields = {"problem": memory.problem, "solution": memory.solution, "lessons": memory.lessons or []}
+            attempts = None if turn.fixes else turn.failed_tries + 1
+            facts = {"id": id, "by": "model", "attempts": attempts, "components": self.components.at(turn.files)}
+            yield fields | facts | _figures(share, turn.at)
+
+    def _is_new(self, id: str, settled: bool) -> bool:
+        if id in self._met:
+            return False
+        self._met.add(id)
+        self.counts["known" if settled else "proposed"] += 1
+        return not settled
+
+
+def _figures(cost: Cost, at: datetime | None) -> dict[str, Any]:
+    return {"effort_minutes": cost.minutes or None, "tokens": min(cost.tokens, 2**31 - 1) or None, "solved_at": at}

@@ -1,0 +1,45 @@
+"""A memory that waits for the user's decision."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from mycelium import limits
+
+_Upper = BeforeValidator(lambda word: word.strip().upper().replace(" ", "_") if isinstance(word, str) else word)
+_Text = Annotated[str, Field(min_length=1, max_length=limits.LONG_TEXT)]
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+Decision = Literal["accept", "drop", "later"]
+
+
+class Lesson(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    kind: Annotated[Literal["DEAD_END", "PITFALL", "TIP"], _Upper]
+    text: str = Field(min_length=1, max_length=limits.SHORT_TEXT)
+
+
+class Proposal(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    decision: Annotated[Decision, BeforeValidator(lambda word: str(word).strip().lower())] = "later"
+    problem: _Text
+    solution: _Text
+    lessons: list[Lesson] = Field([], max_length=limits.LIST_ITEMS)
+    components: list[str] = []
+    visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], _Upper]
+    team: str | None = None
+    effort_minutes: _Count | None = None
+    attempts: _Count | None = None
+    tokens: _Count | None = None
+    solved_at: datetime | None = None
+    by: Literal["rule", "model"]
+    source: str
+    id: str = Field(pattern=r"^transcript-[0-9a-f]{24}(-\d)?$")
+    """Its external id. It stands for a place in a transcript, whatever the wording."""
+
+    @property
+    def title(self) -> str:
+        return self.problem.partition("\n")[0]

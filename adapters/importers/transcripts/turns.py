@@ -1,0 +1,148 @@
+"""Cuts steps into turns, one for each task, and finds the fixes: a failing command, edits, the same command passing."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from mycelium.adapters.importers.transcripts.files import Timed
+from mycelium.adapters.importers.transcripts.steps import Asked, Edited, Ran, Said, Saved, Spent
+
+LONGEST_PAUSE = 600
+MOST_EDITS = 40
+MOST_TASKS = 3
+_MOST_FAILING = 50
+_MOST_FILES = 1_000
+_FIRST_STEPS, _LAST_STEPS = 10, 50
+
+
+class Cost(NamedTuple):
+    seconds: float = 0
+    tokens: int = 0
+
+    def since(self, start: "Cost") -> "Cost":
+        return Cost(self.seconds - start.seconds, self.tokens - start.tokens)
+
+    @property
+    def minutes(self) -> int:
+        return math.ceil(self.seconds / 60)
+
+
+class Try(NamedTuple):
+    edits: list[Edited]
+    error: str | None
+
+
+@dataclass
+class Fix:
+    """Until its command passes, only a failure and the tries at it."""
+
+    failure: Ran
+    task: str
+    start: Cost
+    tries: list[Try] = field(default_factory=list)
+    untested: list[Edited] = field(default_factory=list)
+    tasks_since: int = 0
+    explanation: str = ""
+    cost: Cost = field(default_factory=Cost)
+    at: datetime | None = None
+
+    @property
+    def edits(self) -> list[Edited]:
+        return [*(edit for each in self.tries for edit in each.edits), *self.untested]
+
+
+@dataclass
+class Turn:
+    task: str = ""
+    id: str = ""
+    """That of its first command or edit. Empty if it has neither."""
+    fixes: list[Fix] = field(default_factory=list)
+    first_steps: list[Said | Ran | Edited] = field(default_factory=list)
+    last_steps: deque[Said | Ran | Edited] = field(default_factory=lambda: deque(maxlen=_LAST_STEPS))
+    files: set[tuple[str | None, str]] = field(default_factory=set)
+    failed_tries: int = 0
+    saved: bool = False
+    cost: Cost = field(default_factory=Cost)
+    at: datetime | None = None
+
+
+def turns(steps: Iterable[Timed]) -> Iterator[Turn]:
+    """Only those in which the agent did something."""
+    reader = _Reader()
+    for at, step in steps:
+        if isinstance(step, Asked):
+            yield from reader.close()
+            reader.open(step.task, at)
+        else:
+            reader.take(step, at)
+    yield from reader.close()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._turn = Turn()
+        self._failing: dict[str, Fix] = {}
+        self._credited: deque[Edited] = deque(maxlen=MOST_EDITS * _MOST_FAILING)
+        self._spent = self._start = Cost()
+        self._now: datetime | None = None
+
+    def open(self, task: str, at: datetime | None) -> None:
+        """The time between two turns is nobody's effort."""
+        self._turn, self._start, self._now = Turn(task), self._spent, at or self._now
+        for fix in self._failing.values():
+            fix.tasks_since += 1
+        self._failing = {command: fix for command, fix in self._failing.items() if fix.tasks_since <= MOST_TASKS}
+
+    def close(self) -> Iterator[Turn]:
+        self._turn.cost, self._turn.at = self._spent.since(self._start), self._now
+        if self._turn.id:
+            yield self._turn
+
+    def take(self, step: Said | Ran | Edited | Spent | Saved, at: datetime | None) -> None:
+        turn = self._turn
+        pause = (at - self._now).total_seconds() if at and self._now else 0
+        self._now = at if at and pause >= 0 else self._now
+        tokens = step.tokens if isinstance(step, Spent) else 0
+        self._spent = Cost(self._spent.seconds + min(max(pause, 0), LONGEST_PAUSE), self._spent.tokens + tokens)
+        if isinstance(step, Spent | Saved):
+            turn.saved |= isinstance(step, Saved)
+            return
+        (turn.first_steps if len(turn.first_steps) < _FIRST_STEPS else turn.last_steps).append(step)
+        if isinstance(step, Said):
+            for fix in list(self._failing.values()) + turn.fixes[-1:]:
+                fix.explanation = max(fix.explanation, step.text, key=len)
+            return
+        turn.id = turn.id or step.id
+        if isinstance(step, Edited):
+            self._edited(step)
+        else:
+            self._ran(step)
+
+    def _edited(self, edit: Edited) -> None:
+        if len(self._turn.files) < _MOST_FILES:
+            self._turn.files.add((edit.project, edit.path))
+        for fix in self._failing.values():
+            fix.untested.append(edit)
+        self._failing = {command: fix for command, fix in self._failing.items() if len(fix.edits) <= MOST_EDITS}
+
+    def _ran(self, run: Ran) -> None:
+        fix = self._failing.pop(run.command, None)
+        if fix and fix.untested:
+            fix.tries.append(Try(fix.untested, run.error))
+            fix.untested = []
+            if run.error is not None:
+                self._turn.failed_tries += 1
+                fix.explanation = ""
+        if run.error is not None:
+            self._failing[run.command] = fix = fix or Fix(run, self._turn.task, self._spent)
+            fix.tasks_since = 0
+            if len(self._failing) > _MOST_FAILING:
+                del self._failing[next(iter(self._failing))]
+        # One change often mends several commands, such as a test and its suite. The first to pass stands for all.
+        elif fix and fix.tries and fix.tries[-1].error is None and fix.edits[-1] not in self._credited:
+            fix.cost, fix.at = self._spent.since(fix.start), self._now
+            self._credited.extend(fix.edits)
+            self._turn.fixes.append(fix)

@@ -1,0 +1,262 @@
+"""`mycelium import transcripts`."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command
+from mycelium.cli.history import app
+from mycelium.cli.options import DryRun, Team, Visibility, arg, audience, opt
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+    from mycelium.adapters.importers.problems import Problem
+    from mycelium.adapters.importers.transcripts.proposals import Decision, Proposal
+    from mycelium.adapters.llm import ChatModel
+
+_CHOICES: "dict[str, Decision]" = {"a": "accept", "d": "drop", "l": "later"}
+_MOST_PROBLEMS = 1_000
+
+
+@command(app)
+async def transcripts(
+    client: "Client",
+    path: Annotated[Path, arg("A transcript, a folder of them, or a review file that you have edited.")],
+    review: Annotated[Path | None, opt("Write the proposals to this new YAML file, and store nothing.")] = None,
+    yes: Annotated[bool, opt("Accept every proposal that has no decision.", "--yes", "-y")] = False,
+    no_model: Annotated[bool, opt("Propose by rule alone, even if a model is configured.", "--no-model")] = False,
+    visibility: Visibility = None,
+    team: Team = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Propose memories from Claude Code and Codex transcripts, and store those that you accept."""
+    from mycelium.adapters.importers.transcripts import review_file
+    from mycelium.adapters.importers.transcripts.components import Components
+    from mycelium.adapters.importers.transcripts.files import transcripts_at
+    from mycelium.adapters.importers.transcripts.importing import COUNTS, Import
+    from mycelium.adapters.importers.transcripts.ledger import Ledger
+    from mycelium.adapters.llm import ModelError
+
+    given_back = path.suffix.lower() in review_file.SUFFIXES and not path.is_dir()
+    asks = not (given_back or review or yes or dry_run)
+    screen, readers = _Screen(), audience(visibility, team)
+    try:
+        _check(path, review, given_back=given_back, yes=yes, asks=asks)
+        person_id = await _importer(client, **readers)
+        model = None if no_model or given_back else _model()
+        components = await Components.of(client)
+        run = Import(client, Ledger(person_id), components, model, readers, dry_run, screen.report, screen.advance)
+        if given_back:
+            entries = _entries(path, screen.report, readers if visibility or team is not None else {})
+            screen.total, proposals = len(entries), run.reviewed(entries)
+        else:
+            found = transcripts_at(path)
+            screen.total, proposals = sum(each.size for each in found), run.proposals(found)
+        listed = []
+        with ExitStack() as stack:
+            stack.callback(screen.pause)
+            write = stack.enter_context(review_file.writing(review)) if review and not dry_run else None
+            async for proposed in proposals:
+                screen.pause()
+                if not (proposal := _ask(proposed) if asks else proposed):
+                    run.counts["later"] += 1
+                    break
+                if yes and proposal.decision == "later":
+                    proposal.decision = "accept"
+                memory_id = await run.settle(proposal)
+                if write:
+                    write(proposal)
+                elif memory_id or dry_run:
+                    remote.say(f"{memory_id}  {render.line(proposal.title)}" if memory_id else _shown(proposal))
+                if remote.as_json.get():
+                    listed.append({"memoryId": memory_id, **_camel_cased(proposal)})
+    except ModelError as error:
+        remote.fail(f"{error} Run this again to go on, with --no-model to go on without it.", remote.SERVICE_FAILED)
+    except OSError as error:
+        remote.fail(f"Cannot use {error.filename}: {error.strerror}.")
+    counts = {name: run.counts[name] for name in COUNTS}
+    if not (given_back or counts["transcripts"] or counts["proposed"]):
+        remote.fail(f"{path} holds no transcript of Claude Code or Codex.", problems=screen.problems)
+    result = {"dryRun": dry_run, **counts, "proposals": listed, "problems": screen.problems}
+    render.tell(result, _summary(counts, dry_run, review))
+    if counts["refused"]:
+        raise typer.Exit(remote.NEGATIVE)
+
+
+class _Screen:
+    """A progress bar that makes way for whatever else is printed."""
+
+    def __init__(self) -> None:
+        self.total = self._done = 0
+        self.problems: list[dict[str, Any]] = []
+        self._bar = ExitStack()
+        self._advance: Callable[[int], None] | None = None
+
+    def advance(self, done: int) -> None:
+        self._done += done
+        if self._advance:
+            self._advance(done)
+        elif done:
+            self._advance = self._bar.enter_context(remote.progress("Reading", self.total))
+            self._advance(self._done)
+
+    def pause(self) -> None:
+        self._bar.close()
+        self._advance = None
+
+    def report(self, problem: "Problem") -> None:
+        self.pause()
+        remote.warn(str(problem))
+        if len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(vars(problem))
+
+
+def _check(path: Path, review: Path | None, *, given_back: bool, yes: bool, asks: bool) -> None:
+    from mycelium.adapters.importers.transcripts.review_file import SUFFIXES
+
+    if not (path.is_file() or path.is_dir()):
+        remote.fail(f"There is no file or folder {path}.")
+    if asks and (remote.as_json.get() or not sys.stdin.isatty()):
+        remote.fail(
+            "There is no terminal to ask in. Add --review FILE.yaml to decide in a file, or --yes to accept all."
+        )
+    if not review:
+        return
+    if yes or given_back:
+        remote.fail(f"--review writes a review file, so it does not go with {'--yes' if yes else 'reading one'}.")
+    if review.suffix.lower() not in SUFFIXES:
+        remote.fail("The review file's name must end in .yaml.")
+    if review.exists():
+        remote.fail(f"{review} exists, and may hold your decisions. Give it as PATH, or choose another name.")
+    if not review.parent.is_dir():
+        remote.fail(f"There is no folder {review.parent}.")
+
+
+async def _importer(client: "Client", visibility: str, team: str | None) -> str:
+    """The person's id. A wrong team is better found before the review than after it."""
+    from mycelium.ids import fold
+
+    if not (person := (await client.viewer()).person):
+        remote.fail("This key is nobody's. Import with your own.")
+    if team and visibility != "TEAM":
+        remote.fail("--team goes with --visibility team only.")
+    if team and fold(team) not in {fold(each.name) for each in person.teams}:
+        remote.fail(f"--team must be one of yours: {', '.join(each.name for each in person.teams) or 'you have none'}.")
+    return person.id
+
+
+def _model() -> "ChatModel | None":
+    from mycelium.adapters.llm import ChatModel, ModelError
+
+    if not any(os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL")):
+        return None
+    try:
+        return ChatModel.from_environment()
+    except ModelError as error:
+        remote.fail(str(error))
+
+
+def _entries(path: Path, report: "Callable[[Problem], None]", readers: dict[str, Any]) -> "list[Proposal]":
+    from mycelium.adapters.importers.problems import Problem
+    from mycelium.adapters.importers.transcripts import review_file
+
+    try:
+        entries = review_file.read(path)
+    except review_file.Unreadable as error:
+        remote.fail(str(Problem(str(path), error.line, str(error))))
+    for entry in entries:
+        if isinstance(entry, Problem):
+            report(entry)
+    return [entry.model_copy(update=readers) for entry in entries if not isinstance(entry, Problem)]
+
+
+def _ask(proposal: "Proposal") -> "Proposal | None":
+    """With the user's edits and decision, or None if they quit."""
+    with _interruptible():
+        remote.say(_shown(proposal))
+        while (choice := typer.prompt("[a]ccept, [e]dit, [d]rop, [l]ater or [q]uit", err=True).lower()[:1]) != "q":
+            if choice in _CHOICES:
+                return proposal.model_copy(update={"decision": _CHOICES[choice]})
+            if choice == "e":
+                proposal = _edited(proposal)
+                remote.say(_shown(proposal))
+    return None
+
+
+def _edited(proposal: "Proposal") -> "Proposal":
+    import shlex
+    import subprocess
+    import tempfile
+
+    from mycelium.adapters.importers.problems import Problem
+    from mycelium.adapters.importers.transcripts import review_file
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "proposal.yaml")
+        file.write_text(review_file.entry(proposal), "utf-8")
+        while not subprocess.run(["/bin/sh", "-c", f"{editor} {shlex.quote(str(file))}"], check=False).returncode:
+            try:
+                [entry, *_] = review_file.read(file) or [proposal]
+            except review_file.Unreadable as error:
+                entry = Problem(file.name, error.line, str(error))
+            if not isinstance(entry, Problem):
+                return entry.model_copy(update={"id": proposal.id})
+            remote.warn(f"Line {entry.line}: {entry.message.removesuffix(' Skipped.')}")
+            if not typer.confirm("Go back to your edit?", default=True, err=True):
+                break
+    remote.warn("The proposal is unchanged.")
+    return proposal
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """The event loop's own handler would only take effect once the prompt had been answered."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    except typer.Abort:
+        remote.fail("Interrupted. Run this again to go on.", remote.INTERRUPTED)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _shown(proposal: "Proposal") -> str:
+    lessons = "\n".join(f"{lesson.kind}  {lesson.text}" for lesson in proposal.lessons)
+    fields = proposal.model_dump(exclude={"id", "decision"}) | {"lessons": lessons}
+    return f"{render.outline(fields)}\n"
+
+
+def _camel_cased(proposal: "Proposal") -> dict[str, Any]:
+    from pydantic.alias_generators import to_camel
+
+    return {to_camel(name): value for name, value in proposal.model_dump(mode="json").items()}
+
+
+def _summary(counts: dict[str, int], dry_run: bool, review: Path | None) -> str:
+    words = {
+        "stored": "to store" if dry_run else "stored",
+        "dropped": "to drop" if dry_run else "dropped",
+        "later": "undecided",
+        "refused": "refused",
+        "known": "settled before",
+    }
+    parts = [
+        f"{counts['proposed']} proposed",
+        *(f"{counts[name]} {word}" for name, word in words.items() if counts[name]),
+    ]
+    lines = [f"{', '.join(parts)}."]
+    if dry_run and counts["modelTurns"]:
+        lines.append(f"Turns that the model would read: {counts['modelTurns']}.")
+    if dry_run:
+        lines.append("Nothing changed.")
+    elif review and counts["proposed"]:
+        lines.append(f"Decide in {review}, then give that file to `mycelium import transcripts`.")
+    return "\n".join(lines)
