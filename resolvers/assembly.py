@@ -2,14 +2,14 @@
 
 import strawberry
 
-from mycelium.resolvers import coordination, memory, notes, org, rooms
+from mycelium.resolvers import archive, coordination, memory, notes, org, rooms
 from mycelium.resolvers.extensions import Documents, Errors, Operation
 from mycelium.schema.events import InboxEvent
 from mycelium.subscriptions.streams import Subscription
 
 
 @strawberry.type(description="What you may not see is absent: null by id, and left out of lists and counts.")
-class Query(rooms.Queries, notes.Queries, coordination.Queries, memory.Queries, org.Queries):
+class Query(rooms.Queries, notes.Queries, coordination.Queries, memory.Queries, org.Queries, archive.Queries):
     pass
 
 
@@ -17,7 +17,9 @@ class Query(rooms.Queries, notes.Queries, coordination.Queries, memory.Queries, 
     description="Input that is wrong in content gets a rejected receipt. A bad key or a forbidden act is a GraphQL "
     "error. An accepted write is searchable at once."
 )
-class Mutation(rooms.Mutations, notes.Mutations, coordination.Mutations, memory.Mutations, org.Mutations):
+class Mutation(
+    rooms.Mutations, notes.Mutations, coordination.Mutations, memory.Mutations, org.Mutations, archive.Mutations
+):
     pass
 
 

@@ -8,6 +8,7 @@ import strawberry
 from mycelium.gate import receipts
 from mycelium.org import keys, onboarding, policy, reorganising
 from mycelium.resolvers.declare import of_caller, write
+from mycelium.schema.archive import DeleteOrgInput
 from mycelium.schema.brain import Brain
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
@@ -83,6 +84,9 @@ class Mutations:
         CreateOrgInput,
         "Onboard a company. Takes the operator key.",
         by_operator=True,
+    )
+    delete_org: ReceiptPayload = write(
+        onboarding.delete_org, DeleteOrgInput, "Erase an org for good. Takes the operator key.", by_operator=True
     )
     update_org: OrgPayload = write(policy.update_org, UpdateOrgInput, "Set the org's policies. For admins.")
     change_org: OrgChangePayload = write(

@@ -12,13 +12,12 @@ from strawberry.dataloader import DataLoader
 from mycelium.caller import Caller
 from mycelium.directory import Directory, Roster
 from mycelium.errors import PublicError
-from mycelium.org.registry import Registry
+from mycelium.org.registry import Registry, channels, slug_of
 
 Fetch = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, Any]]]
 """One of the core's `by_id` functions."""
 
 Watch = Callable[[Sequence[str]], AbstractAsyncContextManager[asyncio.Event]]
-"""Gives a flag that is set whenever one of these ids is woken."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,14 @@ class Connection:
     """What an HTTP request or a websocket brings. A websocket's operations share one."""
 
     registry: Registry
-    watch: Watch
+    watch_channels: Watch
     key: str | None
     traced: bool
     connection_params: Mapping[str, Any] | None = None
+
+    def watch(self, ids: Sequence[str]) -> AbstractAsyncContextManager[asyncio.Event]:
+        """Gives a flag that is set whenever one of these ids is woken in the key's org."""
+        return self.watch_channels(channels(slug_of(self.key), ids))
 
 
 class Context:

@@ -8,6 +8,7 @@ there with `query`, `lookup` or `mutation`, and add a method that passes its arg
 """
 
 from mycelium.adapters.client.activity import Activity, ActivityCalls
+from mycelium.adapters.client.archive import ArchiveCalls, ExportPage, NewOrg, StartedExport
 from mycelium.adapters.client.brain import (
     BrainCalls,
     ComponentRisk,
@@ -57,6 +58,8 @@ from mycelium.adapters.client.memory import (
     MemoryCalls,
     MemoryRef,
     Saving,
+    Source,
+    SourceInput,
     TracedLesson,
 )
 from mycelium.adapters.client.model import CountedPage, InputError, Page, PageInfo, Receipt
@@ -135,6 +138,7 @@ __all__ = [
     "Evidence",
     "EvidenceInput",
     "Expert",
+    "ExportPage",
     "Flag",
     "GapQuestion",
     "Handoff",
@@ -166,6 +170,7 @@ __all__ = [
     "Move",
     "Negotiation",
     "NegotiationEnded",
+    "NewOrg",
     "Note",
     "NoteHit",
     "NoteVersion",
@@ -207,7 +212,10 @@ __all__ = [
     "Seat",
     "Session",
     "Skipped",
+    "Source",
+    "SourceInput",
     "Started",
+    "StartedExport",
     "TaskUnblocked",
     "Team",
     "TeamEditInput",
@@ -226,6 +234,7 @@ __all__ = [
 
 class Client(
     ActivityCalls,
+    ArchiveCalls,
     BrainCalls,
     CoordinationCalls,
     InboxCalls,

@@ -5,16 +5,23 @@ from collections import Counter
 
 from mycelium.app import application, reembedding  # noqa: F401 (importing these registers every query)
 from mycelium.graph.cypher import CATALOGUE
-from mycelium.graph.format import RELATIONSHIPS
+from mycelium.graph.format import LABELS, RELATIONSHIPS
 
 QUERIES = [query for query in CATALOGUE.values() if not query.name.startswith("test")]
 
 
 def test_every_relationship_type_is_declared():
+    own = [query for query in QUERIES if not query.name.startswith("restore.")]
     used = {
-        name for query in QUERIES for names in re.findall(r"-\[\w*:([A-Z_|]+)", query.text) for name in names.split("|")
+        name for query in own for names in re.findall(r"-\[\w*:([A-Z_|]+)", query.text) for name in names.split("|")
     }
     assert used == set(RELATIONSHIPS)
+
+
+def test_every_label_is_declared():
+    """A restore refuses any other."""
+    own = [query for query in QUERIES if not query.name.startswith(("restore.", "registry.", "draft."))]
+    assert {label for query in own for label in re.findall(r"\(\w*:(\w+)", query.text)} == set(LABELS)
 
 
 def test_no_two_pattern_comprehensions_bind_one_variable():

@@ -45,7 +45,7 @@ async def open_worker(settings: Settings) -> AsyncIterator[Worker]:
         stack.callback(embedder.close)
         wakeups = Wakeups(database)
         services = Services(settings, Clock(), database, embedder, wakeups.wake)
-        registry = Registry(services, settings.operator_key.get_secret_value())
+        registry = Registry(services)
         try:
             await registry.open()
         except (Unavailable, DatabaseError) as error:

@@ -11,6 +11,7 @@ from mycelium.coordination.presence import time_out_silent_sessions
 from mycelium.errors import Unavailable
 from mycelium.memory.forgetting import purge_if_due
 from mycelium.memory.upkeep import rebuild_index_if_worn
+from mycelium.org.archive.exporting import discard_outdated_snapshots
 from mycelium.org.registry import Registry, unusable
 from mycelium.rooms.moves import enforce_deadlines
 
@@ -21,6 +22,7 @@ _CHORES = [
     pass_on_overdue_questions,
     enforce_deadlines,
     prune,
+    discard_outdated_snapshots,
     purge_if_due,
     rebuild_index_if_worn,
 ]
@@ -32,7 +34,8 @@ async def run(registry: Registry) -> None:
         async with _carrying_on("the registry"):
             await registry.discard_abandoned_drafts()
             for slug in await registry.slugs():
-                await sweep(registry, slug)
+                async with _carrying_on(slug):
+                    await sweep(registry, slug)
 
 
 async def sweep(registry: Registry, slug: str) -> None:

@@ -1,7 +1,7 @@
 """FalkorDB: named Cypher, the connection, transactions and the embedded server."""
 
 from mycelium.graph.cypher import Guard, Read, Step, Transaction
-from mycelium.graph.database import Database, DatabaseError, Graph, Row
+from mycelium.graph.database import Database, DatabaseError, Graph, NoGraph, Row
 from mycelium.graph.records import Packed, Record, Time
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "DatabaseError",
     "Graph",
     "Guard",
+    "NoGraph",
     "Packed",
     "Read",
     "Record",

@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from falkordb.asyncio.graph import AsyncGraph
@@ -37,6 +37,10 @@ class DatabaseError(Exception):
     """The engine refused a query. That is a bug here, never the caller's mistake."""
 
 
+class NoGraph(Unavailable):
+    """A read met a graph that has been deleted."""
+
+
 @contextmanager
 def translated(doing: str) -> Iterator[None]:
     try:
@@ -45,6 +49,8 @@ def translated(doing: str) -> Iterator[None]:
         raise Unavailable("The database is not reachable. Try again shortly.") from error
     except exceptions.RedisError as error:
         reason = str(error).partition("errCtx")[0]  # What follows quotes the query, users' text included.
+        if "on empty key" in reason:
+            raise NoGraph("What this request was reading has been deleted.") from None
         if _PASSING.search(reason):
             raise Unavailable(f"The database cannot serve this now: {reason}") from None
         raise DatabaseError(f"{doing}: {reason}") from None
@@ -123,14 +129,34 @@ class Graph:
         """False means that a guard failed and nothing was written."""
         return bool(await self._run(transaction.name, *transaction.compile(), write=True))
 
+    async def do(self, step: Step, /, **parameters: Any) -> None:
+        """Commit a transaction of one step."""
+        transaction = Transaction(step.name)
+        transaction.do(step, **parameters)
+        await self.commit(transaction)
+
     async def alter(self, step: Step, /, **parameters: Any) -> None:
         """Create or drop an index, which cannot be part of a transaction."""
         await self._run(step.name, step.text, parameters, write=True)
 
+    async def exists(self) -> bool:
+        with translated("looking for a graph"):
+            return bool(await self.database.redis.exists(self.name))
+
+    async def copy_to(self, other: "Graph") -> None:
+        """One moment of this graph, with its indexes. Building those can outlast the socket's timeout."""
+        pool = self.database.redis.connection_pool
+        connection = pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None})
+        with translated("copying a graph"):
+            try:
+                await connection.send_command("GRAPH.COPY", self.name, other.name)
+                await connection.read_response()
+            finally:
+                await connection.disconnect()
+
     async def delete(self) -> None:
-        with translated("deleting a graph"):
-            if await self.database.redis.exists(self.name):
-                await self._driver.delete()
+        with suppress(NoGraph), translated("deleting a graph"):
+            await self._driver.delete()
 
     async def _run(self, name: str, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
         encoded = {key: encode(value) for key, value in parameters.items()} or None

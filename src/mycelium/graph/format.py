@@ -1,4 +1,4 @@
-"""The data format: its version, its relationship types and its indexes.
+"""The data format: its version, its labels, its relationship types and its indexes.
 
 There are no unique constraints. Some strings crash the engine's constraints, and writes to a graph are
 serial, so a guard does the same job.
@@ -45,6 +45,12 @@ _RANGE_INDEXES = {
     "Plan": ["id", "stands_until"],
 }
 
+LABELS = """
+    Activity Answer Attempt Component Event Evidence File Flag Handoff Key Lease Lesson Memory Message Move
+    Negotiation Note NoteVersion Notice Org OrgChange Outcome Overlap Person Phrasing Plan Question Receipt Revision
+    Room ScopedPhrasing Session Task Team Term WaitingEvent Wording
+    """.split()  # noqa: SIM905
+
 RELATIONSHIPS = """
     ABOUT ACKNOWLEDGED AFFECTS AGREED ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON DEPENDS_ON
     DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HEARD HELD HOLDS IN_ROOM JOINED LED_TO LOGGED MEMBER_OF OF OWNS PART_OF
@@ -85,26 +91,27 @@ _INDEX_STATES = Read("index.states", "CALL db.indexes() YIELD label, types, stat
 
 
 async def prepare(graph: Graph, dimension: int) -> None:
-    """Make a new graph ready for its first node."""
+    """Make a new or a restored graph ready for use."""
     await graph.alter(_DECLARE)
     for index in _INDEXES:
         await graph.alter(index)
+    await until_built(graph)
     await create_vector_index(graph, dimension)
 
 
 async def create_vector_index(graph: Graph, dimension: int) -> None:
     await graph.alter(_CREATE_VECTOR_INDEX, dimension=dimension)
-    await _until_built(graph)
+    await until_built(graph)
     await graph.database.rewrite_log()
 
 
 async def drop_vector_index(graph: Graph) -> None:
     if any(row["label"] == "Phrasing" and "vector" in row["types"] for row in await graph.read(_INDEX_STATES)):
         await graph.alter(_DROP_VECTOR_INDEX)
-        await _until_built(graph)
+        await until_built(graph)
 
 
-async def _until_built(graph: Graph) -> None:
+async def until_built(graph: Graph) -> None:
     while True:
         if all(row["status"] == "OPERATIONAL" for row in await graph.read(_INDEX_STATES)):
             return

@@ -12,7 +12,7 @@ from mycelium.directory import Person, retired_name
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Future, KnownPerson, Remark
-from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.graph import Graph, Guard, Read, Record, Step, Time
 from mycelium.ids import digest, new_id
 from mycelium.org.registry import key_for
 from mycelium.paging import Listing, Page
@@ -41,6 +41,7 @@ _OTHER_ADMIN_KEYS_UNCHANGED = Guard("key.other_admins_unchanged", _OTHER_ADMINS)
 
 _HELD = "MATCH (k:Key) WHERE k.person_id IN $people AND k.revoked_at IS NULL"
 _HELD_BY = Read("key.held_by", f"{_HELD} RETURN k.id AS id")
+_UNREVOKED = Read("key.unrevoked", "MATCH (k:Key) WHERE k.revoked_at IS NULL RETURN k.id AS id")
 _REVOKE_ALL = Step("key.revoke_all", f"{_HELD} SET k.revoked_at = $now")
 
 _RETIRED = "MATCH (p:Person {id: $person}) WHERE p.retired_at IS NOT NULL"
@@ -113,6 +114,18 @@ def issue(
     )
     change.do(STORE, key=key)
     return {"key": key.id, "slug": slug}
+
+
+def first_key(change: Change, slug: str, person: Person) -> Key:
+    """An admin key to an org that is yet to be published."""
+    secret_digest = digest(key_for(slug, change.hand_out_secret()))
+    return Key(
+        id=new_id("key"), created_at=change.now, person_id=person.id, role=Role.ADMIN, secret_digest=secret_digest
+    )
+
+
+async def unrevoked(graph: Graph) -> list[str]:
+    return [row["id"] for row in await graph.read(_UNREVOKED)]
 
 
 class RevokeKey(Command):

@@ -1,16 +1,15 @@
-"""Creating an org: its graph is built out of sight, and one last write makes it exist."""
+"""Creating an org, whose graph is built out of sight until one last write makes it exist, and deleting one."""
 
 import asyncio
-import re
 
 from mycelium.caller import Caller, Org, Role
 from mycelium.directory import Directory, Person
-from mycelium.errors import InputError
-from mycelium.gate import Change, Raw, Result, mutation
+from mycelium.errors import InputError, Rejected, quoted
+from mycelium.gate import Change, Command, Raw, Result, mutation
 from mycelium.graph import Step, Transaction
 from mycelium.graph.format import FORMAT, prepare
-from mycelium.ids import digest, new_id
-from mycelium.org import keys, registry, spec, structure
+from mycelium.ids import new_id
+from mycelium.org import drafts, keys, registry, spec, structure
 
 _DESCRIBE = Step("org.describe", "CREATE (o:Org) SET o = $org")
 
@@ -20,13 +19,7 @@ class CreateOrg(spec.OrgSpec):
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
-        errors, slug = await super().cross_check(caller, raw), raw["slug"]
-        if not re.fullmatch(registry.SLUG, slug):
-            message = "A slug has 1 to 63 lower-case letters, digits and inner hyphens, as in 'my-org'."
-            errors.insert(0, InputError.at("slug", message=message))
-        elif await registry.is_taken(caller.graph, slug):
-            errors.insert(0, InputError.at("slug", code="DUPLICATE", message=f"The org {slug!r} exists already."))
-        return errors
+        return await registry.slug_faults(caller.services, raw["slug"]) + await super().cross_check(caller, raw)
 
 
 @mutation("createOrg", CreateOrg, roles={Role.ADMIN}, large=True)
@@ -41,21 +34,37 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
         embedding_dimension=embedder.dimension,
     )
     admin = Person(id=new_id("person"), created_at=now, name=spec.ADMIN_NAME)
-    key = keys.Key(
-        id=new_id("key"),
-        created_at=now,
-        person_id=admin.id,
-        role=Role.ADMIN,
-        secret_digest=digest(registry.key_for(org.slug, change.hand_out_secret())),
-    )
+    key = keys.first_key(change, org.slug, admin)
     contents = Transaction("fill a new org")
     contents.do(_DESCRIBE, org=org)
     structure.write(contents, Directory.of(), await asyncio.to_thread(command.applied_to, Directory.of(), now))
     structure.add_people(contents, [admin])
     contents.do(keys.STORE, key=key)
 
-    graph = await registry.draft(change.caller, org.slug)
+    graph = await drafts.add(change.caller.services, org.slug)
     await prepare(graph, embedder.dimension)
     await graph.commit(contents)
-    registry.publish(change, org.slug, graph)
+    drafts.publish(change, org.slug, graph)
     return {"key": key.id, "slug": org.slug}
+
+
+class DeleteOrg(Command):
+    slug: str
+
+
+@mutation("deleteOrg", DeleteOrg, roles={Role.ADMIN})
+async def delete_org(change: Change, command: DeleteOrg) -> Result:
+    services = change.caller.services
+    if not (graph := await registry.graph_of(services, command.slug)):
+        raise Rejected.at("slug", code="NOT_FOUND", message=f"There is no org {quoted(command.slug)}.")
+    graphs, key_ids = [graph, *await drafts.snapshots_of(services, graph)], await keys.unrevoked(graph)
+    for each in graphs:
+        drafts.withdraw(change, services, each)
+
+    async def erase() -> None:
+        for each in graphs:
+            await drafts.discard(services, each)
+        await services.wake(registry.channels(command.slug, key_ids))
+
+    change.afterwards.append(erase)
+    return {"slug": command.slug}

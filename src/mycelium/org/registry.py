@@ -2,16 +2,18 @@
 
 import hmac
 import re
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from mycelium.caller import Caller, Org, Role, Services
 from mycelium.directory import Directory, Person
-from mycelium.errors import Forbidden, StartupError, Unauthenticated, Unavailable
-from mycelium.graph import Graph, Guard, Read, Step, Transaction
+from mycelium.errors import Forbidden, InputError, StartupError, Unauthenticated, Unavailable
+from mycelium.graph import Graph, NoGraph, Read, Step
 from mycelium.graph.format import FORMAT
 from mycelium.graph.records import EPOCH
-from mycelium.ids import digest, new_id
+from mycelium.ids import digest
+from mycelium.org import drafts
 
 SLUG = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _KEY = re.compile(rf"myc_({SLUG})_[\w-]{{43}}", re.ASCII)
@@ -22,18 +24,6 @@ _ENTRIES = Read(
     "registry.entries",
     "MATCH (e:Entry) WHERE e.ready AND ($slug IS NULL OR e.slug = $slug) RETURN e.slug AS slug, e.graph AS graph",
 )
-_DRAFT = Step("registry.draft", "CREATE (:Entry {slug: $slug, graph: $graph, ready: false, created_at: $now})")
-_DRAFTED = Guard("registry.drafted", "MATCH (e:Entry {graph: $graph})")
-_TAKEN = Guard("registry.taken", "MATCH (e:Entry {slug: $slug}) WHERE e.ready")
-_MARK_READY = Step("registry.mark_ready", "MATCH (e:Entry {graph: $graph}) SET e.ready = true")
-_ABANDONED = Read(
-    "registry.abandoned",
-    """
-    MATCH (e:Entry) WHERE NOT e.ready AND e.created_at < $before
-    RETURN e.graph AS graph
-    """,
-)
-_DISCARD = Step("registry.discard", "MATCH (e:Entry {graph: $graph}) WHERE NOT e.ready DELETE e")
 
 _ORG = Read("org.load", "MATCH (o:Org) RETURN properties(o) AS org")
 _AUTHENTICATE = Read(
@@ -55,27 +45,39 @@ def key_for(slug: str, secret: str) -> str:
     return f"myc_{slug}_{secret}"
 
 
-def registry_graph(services: Services) -> Graph:
-    return services.database.graph("mycelium")
+def slug_of(key: str | None) -> str | None:
+    return match[1] if (match := _KEY.fullmatch(key or "")) else None
 
 
-async def is_taken(registry: Graph, slug: str) -> bool:
-    return bool(await registry.read(_ENTRIES, slug=slug))
+def channels(slug: str | None, ids: Sequence[str]) -> list[str]:
+    """What wake-ups are addressed to. An id alone will not do: a copy of an org has the same ones."""
+    return [f"{slug}/{id}" for id in ids]
 
 
-async def draft(operator: Caller, slug: str) -> Graph:
-    """A graph that no key reaches until `publish` commits. Each attempt gets its own, so none can collide."""
-    graph = operator.services.database.graph(f"mycelium:{slug}:{new_id('graph')[-8:]}")
-    transaction = Transaction("draft an org")
-    transaction.do(_DRAFT, slug=slug, graph=graph.name, now=operator.services.clock.now())
-    await operator.graph.commit(transaction)
-    return graph
+def is_operator(services: Services, key: str) -> bool:
+    assert services.settings.operator_key
+    return hmac.compare_digest(digest(key), digest(services.settings.operator_key.get_secret_value()))
 
 
-def publish(transaction: Transaction, slug: str, graph: Graph) -> None:
-    transaction.require(_DRAFTED, graph=graph.name)
-    transaction.forbid(_TAKEN, slug=slug)
-    transaction.do(_MARK_READY, graph=graph.name)
+async def graph_of(services: Services, slug: str) -> Graph | None:
+    rows = await drafts.registry_graph(services).read(_ENTRIES, slug=slug) if re.fullmatch(SLUG, slug) else []
+    return services.database.graph(rows[0]["graph"]) if rows else None
+
+
+async def slug_faults(services: Services, slug: str) -> list[InputError]:
+    """Why a new org cannot have this slug."""
+    if not re.fullmatch(SLUG, slug):
+        message = "A slug has 1 to 63 lower-case letters, digits and inner hyphens, as in 'my-org'."
+        return [InputError.at("slug", message=message)]
+    if await graph_of(services, slug):
+        return [InputError.at("slug", code="DUPLICATE", message=f"The org {slug!r} exists already.")]
+    return []
+
+
+async def org_in(graph: Graph) -> Org:
+    for row in await graph.read(_ORG):
+        return Org.model_validate(row["org"])
+    raise NoGraph("This org has been deleted.")
 
 
 def unusable(org: Org, services: Services) -> str | None:
@@ -95,6 +97,7 @@ def unusable(org: Org, services: Services) -> str | None:
 
 @dataclass
 class _Tenant:
+    services: Services
     graph: Graph
     directory: Directory = field(default_factory=Directory.of)
 
@@ -102,17 +105,14 @@ class _Tenant:
 class Registry:
     """Turns keys into callers."""
 
-    def __init__(self, services: Services, operator_key: str) -> None:
+    def __init__(self, services: Services) -> None:
         self.services = services
-        self._graph = registry_graph(services)
-        self._operator_key = operator_key
+        self._graph = drafts.registry_graph(services)
         self._tenants: dict[str, _Tenant] = {}
 
     async def open(self) -> None:
         """Set up a new database, or refuse one of another format."""
-        transaction = Transaction("open the registry")
-        transaction.do(_OPEN, format=FORMAT)
-        await self._graph.commit(transaction)
+        await self._graph.do(_OPEN, format=FORMAT)
         if (found := await self.format()) != FORMAT:
             raise StartupError(f"The database has data format {found}; this release reads {FORMAT}. Upgrade Mycelium.")
 
@@ -131,11 +131,21 @@ class Registry:
     async def caller(self, key: str | None) -> Caller:
         if not key:
             raise Unauthenticated("Send your key in the header `Authorization: Bearer KEY`.")
-        if self._is_operator(key):
-            raise Forbidden("The operator key only creates orgs. Use a key of the org.")
-        if (match := _KEY.fullmatch(key)) and (tenant := await self._tenant(match[1])):
-            now = self.services.clock.now()
-            for row in await tenant.graph.read(_AUTHENTICATE, digest=digest(key), now=now):
+        if is_operator(self.services, key):
+            raise Forbidden("The operator key only creates, restores and deletes orgs. Use a key of the org.")
+        if slug := slug_of(key):
+            if (known := self._tenants.get(slug)) and (caller := await self._holder(known, key)):
+                return caller
+            # Another worker may have deleted the org, and given its slug to a new one.
+            if (tenant := await self._tenant(slug)) and tenant is not known:
+                caller = await self._holder(tenant, key)
+                if caller:
+                    return caller
+        raise Unauthenticated("This key is unknown, revoked or expired.")
+
+    async def _holder(self, tenant: _Tenant, key: str) -> Caller | None:
+        with suppress(NoGraph):
+            for row in await tenant.graph.read(_AUTHENTICATE, digest=digest(key), now=self.services.clock.now()):
                 org = Org.model_validate(row["org"])
                 if reason := unusable(org, self.services):
                     raise Unavailable(reason)
@@ -143,39 +153,32 @@ class Registry:
                 person, role = directory.people[row["person"]], Role(row["role"])
                 if person.owner_id and not directory.people[person.owner_id].active:
                     break  # An agent's key lasts as long as the person who answers for it.
-                return Caller(self.services, tenant.graph, org, directory, person, role, row["key"], key)
-        raise Unauthenticated("This key is unknown, revoked or expired.")
+                return Caller(tenant.services, tenant.graph, org, directory, person, role, row["key"], key)
+        return None
 
     async def operator(self, key: str | None) -> Caller:
-        if not key or not self._is_operator(key):
+        if not key or not is_operator(self.services, key):
             await self.caller(key)
-            raise Forbidden("Only the operator key may create orgs.")
+            raise Forbidden("Only the operator key may create, restore and delete orgs.")
         org = Org(id="", created_at=EPOCH, slug="", format=FORMAT, embedding_model="", embedding_dimension=0)
         return Caller(self.services, self._graph, org, Directory.of(), _OPERATOR, Role.ADMIN, None, key)
 
     async def janitor(self, slug: str) -> Caller:
-        tenant = await self._tenant(slug)
-        assert tenant is not None
-        [row] = await tenant.graph.read(_ORG)
-        org = Org.model_validate(row["org"])
-        return Caller(self.services, tenant.graph, org, await self._directory(tenant, org), _JANITOR, Role.MEMBER)
+        if not (tenant := await self._tenant(slug)):
+            raise NoGraph("This org has been deleted.")
+        org = await org_in(tenant.graph)
+        return Caller(tenant.services, tenant.graph, org, await self._directory(tenant, org), _JANITOR, Role.MEMBER)
 
     async def discard_abandoned_drafts(self) -> None:
-        """Remove what a crashed or outraced createOrg left behind."""
-        before = self.services.clock.now() - timedelta(hours=1)
-        for row in await self._graph.read(_ABANDONED, before=before):
-            await self.services.database.graph(row["graph"]).delete()
-            transaction = Transaction("discard a draft")
-            transaction.do(_DISCARD, graph=row["graph"])
-            await self._graph.commit(transaction)
-
-    def _is_operator(self, key: str) -> bool:
-        return hmac.compare_digest(digest(key), digest(self._operator_key))
+        await drafts.discard_abandoned(self.services)
 
     async def _tenant(self, slug: str) -> _Tenant | None:
-        if slug not in self._tenants:
-            for row in await self._graph.read(_ENTRIES, slug=slug):
-                self._tenants.setdefault(slug, _Tenant(self.services.database.graph(row["graph"])))
+        """As the registry has it now."""
+        if not (graph := await graph_of(self.services, slug)):
+            self._tenants.pop(slug, None)
+        elif slug not in self._tenants or self._tenants[slug].graph.name != graph.name:
+            services = replace(self.services, wake=lambda ids: self.services.wake(channels(slug, ids)))
+            self._tenants[slug] = _Tenant(services, graph)
         return self._tenants.get(slug)
 
     @staticmethod

@@ -1,0 +1,1 @@
+"""Exports as files: writing one, and restoring from one."""

@@ -1,0 +1,87 @@
+"""Carrying an export's lines from a server, and to one, a page at a time."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import IO, TypeVar
+
+from mycelium import limits
+from mycelium.adapters.client import Client, ClientError, NewOrg, StartedExport, Unavailable
+
+T = TypeVar("T")
+Advance = Callable[[int], None]
+
+PATIENCE_SECONDS = 24 * 3600
+"""For the client's timeout: copying or indexing a large org is one long request."""
+
+_BATCH_BYTES = 1_000_000
+_PAUSES = (0.5, 2, 5)
+_PAUSES_WHILE_INDEXING = (*_PAUSES, *[10] * 360)  # A proxy may cut the request off, and the server carry on.
+_TIDYING_SECONDS = 30
+
+
+async def download(admin: Client, export: StartedExport, file: IO[bytes], advance: Advance = lambda _: None) -> None:
+    """Write all its lines, and end it."""
+    try:
+        after = None
+        while True:
+            page = await _persistently(partial(admin.export_page, export.export_id, after=after))
+            file.write("".join(f"{line}\n" for line in page.lines).encode())
+            advance(len(page.lines))
+            if (after := page.next_cursor) is None:
+                return
+    finally:
+        await _tidy(admin.end_export(export.export_id))
+
+
+async def restore(
+    operator: Client,
+    lines: Iterable[str],
+    *,
+    slug: str | None = None,
+    without_keys: bool = False,
+    advance: Advance = lambda _: None,
+) -> NewOrg:
+    restore_id = await operator.start_restore(slug=slug, without_keys=without_keys)
+    try:
+        number = 1
+        for batch in _batches(lines):
+            await _persistently(partial(operator.continue_restore, restore_id, number, batch))
+            number += len(batch)
+            advance(len(batch))
+        finish = partial(operator.finish_restore, restore_id, idempotency_key=secrets.token_hex())
+        return await _persistently(finish, _PAUSES_WHILE_INDEXING)
+    except BaseException:
+        await _tidy(operator.cancel_restore(restore_id))
+        raise
+
+
+def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for line in lines:
+        sent = len(json.dumps(line))
+        if batch and (size + sent > _BATCH_BYTES or len(batch) == limits.RESTORE_BATCH):
+            yield batch
+            batch, size = [], 0
+        batch.append(line)
+        size += sent
+    if batch:
+        yield batch
+
+
+async def _persistently(call: Callable[[], Awaitable[T]], pauses: Iterable[float] = _PAUSES) -> T:
+    """For calls that are safe to repeat: one dropped connection should not cost a long transfer."""
+    for pause in pauses:
+        with suppress(Unavailable):
+            return await call()
+        await asyncio.sleep(pause)
+    return await call()
+
+
+async def _tidy(call: Awaitable[object]) -> None:
+    with suppress(ClientError, TimeoutError):  # The server's janitor will see to it.
+        await asyncio.wait_for(call, _TIDYING_SECONDS)

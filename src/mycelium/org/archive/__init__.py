@@ -1,0 +1,1 @@
+"""A whole org at once: export, restore and copy."""

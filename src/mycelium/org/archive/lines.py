@@ -1,0 +1,156 @@
+"""The lines of an export, as docs/export.md describes them."""
+
+import json
+import math
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+
+from mycelium.caller import Org
+from mycelium.directory import Component, Person, Team
+from mycelium.errors import quoted
+from mycelium.graph.format import FORMAT, LABELS, RELATIONSHIPS
+from mycelium.org.keys import Key
+
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_RESERVED = {"vector", "restore_id"}
+_RECORDS: dict[str, type[BaseModel]] = {kind.__name__: kind for kind in (Org, Key, Person, Team, Component)}
+"""What the server reads before it can answer any request."""
+
+
+class Damaged(ValueError):
+    """The message is worded to follow the line's number."""
+
+
+def _storable(value: object) -> bool:
+    match value:
+        case str():
+            return not _UNSTORABLE.search(value)
+        case int():
+            return -(2**63) <= value < 2**63
+        case float():
+            return math.isfinite(value)
+    return False
+
+
+def _text(text: str) -> str:
+    if not _storable(text):
+        raise ValueError("it holds a NUL or half a character")
+    return text
+
+
+def _properties(given: dict[str, Any]) -> dict[str, Any]:
+    for name, value in given.items():
+        if not _NAME.fullmatch(name) or name in _RESERVED:
+            raise ValueError(f"{quoted(name)} cannot be the name of a property")
+        if value is not None and not all(map(_storable, value if isinstance(value, list) else [value])):
+            raise ValueError(f"`{name}` must be text with no NUL, a 64-bit number, a boolean or a flat list of them")
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _one_of(known: list[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in known:
+            raise ValueError(f"this release does not know {quoted(name)}; if a later one wrote it, upgrade Mycelium")
+        return name
+
+    return AfterValidator(check)
+
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Text = Annotated[str, Field(max_length=5_000), AfterValidator(_text)]
+Properties = Annotated[dict[str, Any], AfterValidator(_properties)]
+Coordinate = Annotated[int | float, Field(ge=-1e18, le=1e18)]
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, extra="forbid", hide_input_in_errors=True)
+
+
+class Header(_Line):
+    model_config = ConfigDict(extra="ignore")
+
+    type: Literal["mycelium-export"]
+    format: Annotated[int, Field(ge=1)]
+    org: Text
+    embedding_model: Text
+    embedding_dimension: Count
+
+
+class Node(_Line):
+    type: Literal["node"]
+    id: Count
+    label: Annotated[str, _one_of(LABELS)]
+    properties: Properties
+    vector: list[Coordinate] | None = None
+
+    @model_validator(mode="after")
+    def _is_a_record(self) -> Self:
+        try:
+            if kind := _RECORDS.get(self.label):
+                kind.model_validate(self.properties)
+        except ValidationError as invalid:
+            raise ValueError(f"in this {self.label}, {_fault(invalid)}") from None
+        except OverflowError:
+            raise ValueError(f"a time in this {self.label} is out of range") from None
+        return self
+
+
+class Edge(_Line):
+    type: Literal["edge"]
+    label: Annotated[str, _one_of(RELATIONSHIPS)]
+    start: Count = Field(alias="from")
+    end: Count = Field(alias="to")
+    properties: Properties
+
+
+class End(_Line):
+    type: Literal["end"]
+    nodes: Count
+    edges: Count
+
+
+Line = Header | Node | Edge | End
+_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
+
+
+def written(**fields: object) -> str:
+    """ASCII, which survives any editor, shell and way of splitting lines."""
+    return json.dumps(fields, separators=(",", ":"), allow_nan=False)
+
+
+def parsed(text: str) -> Line:
+    try:
+        fields = json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise Damaged(
+            f"it is not one whole JSON object ({error.msg.removesuffix(' at')} at column {error.colno})"
+        ) from None
+    except Damaged:
+        raise
+    except (ValueError, RecursionError):
+        raise Damaged("it holds a number that is too long, or is nested too deeply") from None
+    if not isinstance(fields, dict) or fields.get("type") not in ("mycelium-export", "node", "edge", "end"):
+        raise Damaged('it is not an object whose `type` is "mycelium-export", "node", "edge" or "end"')
+    if fields["type"] == "mycelium-export" and isinstance(found := fields.get("format"), int) and found > FORMAT:
+        raise Damaged(f"the export has format {found}, and this release reads up to {FORMAT}. Upgrade Mycelium")
+    try:
+        return _LINE.validate_python(fields)
+    except ValidationError as invalid:
+        raise Damaged(_fault(invalid, skip=1)) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise Damaged(f"it gives {quoted(name)} twice")
+    return fields
+
+
+def _fault(invalid: ValidationError, skip: int = 0) -> str:
+    error = invalid.errors(include_input=False)[0]
+    message = error["msg"].removeprefix("Value error, ")
+    return f"{quoted(str(error['loc'][skip]))}: {message}" if error["loc"][skip:] else message

@@ -1,0 +1,123 @@
+"""A restore: an export's lines go into a draft, in batches, and one last write makes it an org."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import Annotated
+
+from pydantic import Field
+
+from mycelium import limits
+from mycelium.caller import Caller, Role
+from mycelium.directory import Directory
+from mycelium.embedding import Embedder
+from mycelium.errors import InputError, Rejected, Unavailable
+from mycelium.gate import Change, Command, Mutation, Raw, Result, mutation
+from mycelium.graph import DatabaseError, Graph
+from mycelium.graph.format import prepare
+from mycelium.ids import is_id, new_id
+from mycelium.org import drafts, registry, spec
+from mycelium.org.archive import loading
+from mycelium.org.archive.exporting import size_of
+from mycelium.org.archive.loading import Progress
+from mycelium.org.archive.settling import settle
+
+_TO_FINISH = timedelta(days=1)
+_BEING_FINISHED = "This restore is being finished. Ask again shortly, with the same idempotency key."
+
+
+class StartRestore(Command):
+    slug: str | None = None
+    without_keys: bool = False
+
+    @classmethod
+    async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
+        return await registry.slug_faults(caller.services, raw["slug"]) if "slug" in raw else []
+
+
+class OfRestore(Command):
+    restore_id: str
+
+
+class ContinueRestore(OfRestore):
+    first_line: Annotated[int, Field(ge=1)]
+    lines: Annotated[list[str], Field(max_length=limits.RESTORE_BATCH)]
+
+
+@mutation("startRestore", StartRestore, roles={Role.ADMIN})
+async def start_restore(change: Change, command: StartRestore) -> Result:
+    id = new_id("restore")
+    graph = await drafts.add(change.caller.services, command.slug or "restored", id)
+    await loading.begin(graph, Progress(slug=command.slug, without_keys=command.without_keys))
+    return {"restore": id}
+
+
+@mutation("continueRestore", ContinueRestore, roles={Role.ADMIN}, large=True)
+async def continue_restore(change: Change, command: ContinueRestore) -> Result:
+    graph, progress = await _open(change, command)
+    if command.first_line - 1 + len(command.lines) == progress.lines:
+        return {}  # The last batch again, from a client that did not hear the answer.
+    if command.first_line != progress.lines + 1:
+        raise Rejected.at("firstLine", message=f"The next line of this restore is line {progress.lines + 1}.")
+    await drafts.keep(change.caller.services, graph)
+    batch = await asyncio.to_thread(loading.Batch, progress, command.lines)
+    await _require_free_slug(change, progress)
+    if not await batch.write(graph):
+        raise Unavailable("Another batch of this restore was stored meanwhile.")
+    return {}
+
+
+@mutation("cancelRestore", OfRestore, roles={Role.ADMIN})
+async def cancel_restore(change: Change, command: OfRestore) -> Result:
+    if graph := await _draft(change, command):
+        await drafts.discard(change.caller.services, graph)
+    return {}
+
+
+def finish_restore(replace_vectors: Callable[[Graph, Embedder], Awaitable[None]]) -> Mutation[OfRestore]:
+    """Which texts have vectors is known only to the subjects above this one."""
+
+    @mutation("finishRestore", OfRestore, roles={Role.ADMIN})
+    async def finish(change: Change, command: OfRestore) -> Result:
+        services, embedder = change.caller.services, change.caller.services.embedder
+        graph, progress = await _open(change, command)
+        if not (progress.ended and progress.slug):
+            message = f"The export stops after line {progress.lines}, before its last line: it is cut short."
+            raise Rejected.at(code="DAMAGED", message=message if progress.exported_slug else "The export is empty.")
+        await _require_free_slug(change, progress)
+        await drafts.keep(services, graph, _TO_FINISH)
+        if not await loading.end(graph, progress):
+            raise Unavailable(_BEING_FINISHED)
+        if (progress.embedding_model, progress.embedding_dimension) != (embedder.name, embedder.dimension):
+            await replace_vectors(graph, embedder)
+        await prepare(graph, embedder.dimension)
+        size = await size_of(graph)
+        if (size["nodes"], size["edges"]) != (progress.nodes, progress.edges):
+            raise DatabaseError(f"A restore of {progress.nodes} nodes and {progress.edges} edges stored {size}.")
+        if not (admin := (await Directory.load(graph)).people.ever_named(spec.ADMIN_NAME)):
+            raise Rejected.at(code="DAMAGED", message=f"The export lacks the person {spec.ADMIN_NAME!r}.")
+        # A key's digest covers the slug, so under another one no key could work.
+        keep_keys = progress.slug == progress.exported_slug and not progress.without_keys
+        result = await settle(change, graph, progress.slug, admin, keep_keys=keep_keys)
+        await _require_free_slug(change, progress)
+        drafts.publish(change, progress.slug, graph)
+        return result
+
+    return finish
+
+
+async def _draft(change: Change, command: OfRestore) -> Graph | None:
+    return await drafts.find(change.caller.services, command.restore_id) if is_id(command.restore_id) else None
+
+
+async def _open(change: Change, command: OfRestore) -> tuple[Graph, Progress]:
+    if not (graph := await _draft(change, command)):
+        raise Rejected.at("restoreId", code="NOT_FOUND", message="This restore is not open. Start again.")
+    if not (progress := await loading.progress_of(graph)):
+        raise Unavailable(_BEING_FINISHED)
+    return graph, progress
+
+
+async def _require_free_slug(change: Change, progress: Progress) -> None:
+    if progress.slug is not None and (faults := await registry.slug_faults(change.caller.services, progress.slug)):
+        raise Rejected(*faults)
