@@ -24,7 +24,7 @@ class Difference:
     subject: EntryKind = field("What sort of entry changes.")
     name: str = field("Its name after the change.")
     kind: DifferenceKind = field("How it changes.")
-    before: list[str] = field("The old name, teams, owner, dependencies, repositories or paths.")
+    before: list[str] = field("The old name, aliases, teams, owner, dependencies, repositories or paths.")
     after: list[str] = field("The new ones.")
     summary: str = field("All of this in one line.")
 
@@ -55,6 +55,7 @@ class OrgChangePayload(ReceiptPayload):
 class EntryInput:
     name: str = field("Unique in the org. If it is an entry's alias, the entry gets that name back.")
     former_name: str | None = optional("To rename an entry: what it is called now.")
+    aliases: list[str] | None = optional("More names for it, such as an e-mail address. Those that it has stay.")
 
 
 @strawberry.input(description="A component of a team.")
@@ -63,7 +64,7 @@ class ComponentInput(EntryInput):
     paths: list[str] | None = optional("Its files, as gitignore patterns. With none, all of its repositories.")
 
 
-@strawberry.input(description="A member of a team. The same name under several teams is one person.")
+@strawberry.input(description="A person. The same name under several teams is one person.")
 class PersonInput(EntryInput):
     pass
 
@@ -83,6 +84,7 @@ class DependencyInput:
 @strawberry.input
 class OrgSpecInput:
     teams: list[TeamInput] = field("Its teams.")
+    people: list[PersonInput] | None = optional("People who are on no team, such as a CI account.")
     dependencies: list[DependencyInput] | None = optional("Which components need which.")
 
 

@@ -61,6 +61,7 @@ class CreatedKey(Model):
 class ComponentInput(TypedDict):
     name: str
     former_name: NotRequired[str]
+    aliases: NotRequired[Sequence[str]]
     repositories: NotRequired[Sequence[str]]
     paths: NotRequired[Sequence[str]]
 
@@ -68,11 +69,13 @@ class ComponentInput(TypedDict):
 class PersonInput(TypedDict):
     name: str
     former_name: NotRequired[str]
+    aliases: NotRequired[Sequence[str]]
 
 
 class TeamInput(TypedDict):
     name: str
     former_name: NotRequired[str]
+    aliases: NotRequired[Sequence[str]]
     components: NotRequired[Sequence[ComponentInput]]
     people: NotRequired[Sequence[PersonInput]]
 

@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.model import CountedPage, InputError, Model
 from mycelium.adapters.client.operation import mutation, query
-from mycelium.adapters.client.org import DependencyInput, Person, TeamInput
+from mycelium.adapters.client.org import DependencyInput, Person, PersonInput, TeamInput
 
 
 class Difference(Model):
@@ -76,6 +76,7 @@ class ReorganisingCalls(Connection):
         teams: Sequence[TeamInput],
         dependencies: Sequence[DependencyInput] | None = None,
         *,
+        people: Sequence[PersonInput] | None = None,
         expected_version: int | None = None,
         idempotency_key: str | None = None,
     ) -> Reorganised:
@@ -84,6 +85,7 @@ class ReorganisingCalls(Connection):
             APPLY_ORG_SPEC,
             teams=teams,
             dependencies=dependencies,
+            people=people,
             expected_version=expected_version,
             idempotency_key=idempotency_key,
         )

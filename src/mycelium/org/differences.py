@@ -24,6 +24,7 @@ class DifferenceKind(StrEnum):
     DEPENDENCIES = "DEPENDENCIES"
     REPOSITORIES = "REPOSITORIES"
     PATHS = "PATHS"
+    ALIASES = "ALIASES"
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def _of_roster(subject: EntryKind, old: Roster[N], new: Roster[N], directory: Di
             yield Difference(subject, entry.name, kind)
         if was and was.name != entry.name:
             yield Difference(subject, entry.name, DifferenceKind.RENAMED, (was.name,), (entry.name,))
+        if set(entry.aliases) - set(was.names if was else ()):
+            yield Difference(subject, entry.name, DifferenceKind.ALIASES, was.aliases if was else (), entry.aliases)
         before = _facts(was, directory)
         for kind, after in _facts(entry, directory).items():
             if before.get(kind, ()) != after:

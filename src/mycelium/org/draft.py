@@ -60,6 +60,13 @@ class Sheet(Generic[N]):
         elif name != entry.name:
             self.update(id, name=name, aliases=tuple(old for old in entry.names if fold(old) != fold(name)))
 
+    def add_alias(self, id: str, alias: str, path: Path) -> None:
+        if (holder := self.find(alias)) is None:
+            self._ids[fold(alias)] = id
+            self.update(id, aliases=(*self.entries[id].aliases, alias))
+        elif holder != id and fold(alias):
+            self.note_taken(alias, path)
+
     def set_retired(self, id: str, retired: bool) -> None:
         if self.entries[id].retired != retired:
             self.update(id, retired_at=self._now if retired else None)

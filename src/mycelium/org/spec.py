@@ -13,13 +13,14 @@ from mycelium.caller import Caller
 from mycelium.directory import Directory
 from mycelium.errors import InputError, quoted
 from mycelium.gate import Command, Raw
-from mycelium.gate.fields import Name
+from mycelium.gate.fields import Items, Name
 from mycelium.ids import fold
 from mycelium.org.draft import Draft, Path, Sheet
 from mycelium.org.places import Patterns, Repositories
 
 ADMIN_NAME = "org-admin"
 """The person, on no team, to whom a new org's first key belongs."""
+_KEPT = f"The name {ADMIN_NAME!r} is kept for the holder of the org's first key."
 
 T = TypeVar("T")
 Many = Annotated[list[T], Field(max_length=limits.ORG_ITEMS, default_factory=list)]
@@ -28,6 +29,7 @@ Many = Annotated[list[T], Field(max_length=limits.ORG_ITEMS, default_factory=lis
 class EntrySpec(Command):
     name: Name
     former_name: Name | None = None
+    aliases: Items[Name]
 
 
 class ComponentSpec(EntrySpec):
@@ -47,6 +49,7 @@ class DependencySpec(Command):
 
 class OrgSpec(Command):
     teams: Many[TeamSpec]
+    people: Many[EntrySpec]
     dependencies: Many[DependencySpec]
 
     @classmethod
@@ -61,7 +64,7 @@ def _drafted(directory: Directory, spec: Raw, now: datetime) -> Draft:
     """What the spec lists is in service, and exactly as listed. The rest is retired."""
     draft = Draft(directory, now)
     teams: dict[Path, Raw] = {("teams", t): team for t, team in enumerate(spec["teams"])}
-    components, people = _within(teams, "components"), _within(teams, "people")
+    components, people = _within(teams, "components"), _within(teams, "people") | _within({(): spec}, "people")
     team_ids = _identify(draft.teams, teams)
     component_ids = _identify(draft.components, components)
     person_ids = _identify(draft.people, people, may_repeat=True)
@@ -74,11 +77,18 @@ def _drafted(directory: Directory, spec: Raw, now: datetime) -> Draft:
     for path, id in person_ids.items():
         name = people[path]["name"]
         if fold(name) == ADMIN_NAME:
-            draft.refuse((*path, "name"), f"The name {ADMIN_NAME!r} is kept for the holder of the org's first key.")
+            draft.refuse((*path, "name"), _KEPT)
+        for a, alias in enumerate(people[path].get("aliases", ())):
+            if fold(alias) == ADMIN_NAME:
+                draft.refuse((*path, "aliases", a), _KEPT)
+        if path[:2] not in teams:
+            continue
         if path[:2] in memberships[id]:
             draft.refuse((*path, "name"), f"There is already a member of this team named {quoted(name)}.", "DUPLICATE")
         memberships[id][path[:2]] = team_ids[path[:2]]
     for id, person in draft.people.entries.items():
+        if fold(person.name) == ADMIN_NAME:  # No spec can list them, so none takes them off a team.
+            continue
         joined = tuple(memberships[id].values())
         draft.people.update(id, team_ids=joined, active=person.active or bool(joined))
 
@@ -118,6 +128,9 @@ def _identify(sheet: Sheet[Any], items: dict[Path, Raw], *, may_repeat: bool = F
             sheet.rename(id, name, (*path, "name"))
         elif fold(name) and not (may_repeat and listed_as[id] == fold(name)):
             sheet.note_taken(name if sheet.find(name) else item["former_name"], (*path, "name"))
+    for path, id in ids.items():
+        for a, alias in enumerate(items[path].get("aliases", ())):
+            sheet.add_alias(id, alias, (*path, "aliases", a))
     return ids
 
 
