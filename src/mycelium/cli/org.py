@@ -1,7 +1,8 @@
 """`mycelium org`: teams, people and components."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from mycelium import limits
 from mycelium.cli import remote, render
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
         OrgSpecPreview,
         Reorganised,
     )
+    from mycelium.adapters.client.model import InputError
+    from mycelium.adapters.importers.problems import Problem
 
 app = group("Create an org, look at it and change it.")
 
-Spec = Annotated[Path, arg("JSON or YAML with `teams` and `dependencies`. `-` reads standard input.")]
+Spec = Annotated[Path, arg("YAML, JSON or TOML with `teams` and `dependencies`. `-` reads standard input.")]
 
 _LISTS = {"teams": "name", "people": "name teams { name }", "components": "name team { name }"}
 _EDITS = {
@@ -29,14 +32,30 @@ _EDITS = {
 }
 
 
+def refuse(problems: "Sequence[Problem]", **details: Any) -> NoReturn:
+    """End the command with every problem, each on a line of its own."""
+    if remote.as_json.get():
+        remote.fail("; ".join(map(str, problems)), problems=list(map(vars, problems)), **details)
+    for problem in problems:
+        remote.warn(str(problem))
+    remote.fail("Nothing changed.")
+
+
 def _spec(path: Path) -> dict[str, Any]:
-    """A bare name stands for a person or component with nothing else to say."""
-    spec = document(path, ["teams", "dependencies"], required=["teams"])
-    for team in spec["teams"]:
-        for part in ("people", "components"):
-            if isinstance(team, dict) and isinstance(team.get(part), list):
-                team[part] = [{"name": entry} if isinstance(entry, str) else entry for entry in team[part]]
-    return spec
+    from mycelium.adapters.importers.org import spec
+    from mycelium.adapters.importers.org.findings import Findings
+
+    found = Findings()
+    described = spec.load(path, found)
+    if found.problems:
+        refuse(found.problems)
+    return described
+
+
+def _objected(spec: dict[str, Any], errors: "Sequence[InputError]", **details: Any) -> NoReturn:
+    from mycelium.adapters.importers.org.spec import located
+
+    refuse(located(spec, errors), errors=[error.model_dump() for error in errors], **details)
 
 
 def _differences(change: Any) -> str:
@@ -52,17 +71,25 @@ def create(slug: Annotated[str, arg("The org's short name.")], spec: Spec) -> ob
     """Create an org, and print its admin key, once. Takes MYCELIUM_OPERATOR_KEY, or asks for it."""
     import os
 
+    from mycelium.adapters.client import Rejected
+
     described = _spec(spec)
     if not (key := os.environ.get("MYCELIUM_OPERATOR_KEY") or secret("Operator key")):
         remote.fail("No operator key: set MYCELIUM_OPERATOR_KEY.")
-    return remote.run(lambda operator: operator.create_org(slug, **described), key=key)
+
+    async def found(operator: "Client") -> object:
+        try:
+            return await operator.create_org(slug, **described)
+        except Rejected as rejected:
+            _objected(described, rejected.errors, receiptId=rejected.receipt_id)
+
+    return remote.run(found, key=key)
 
 
 async def _preview(client: "Client", spec: dict[str, Any]) -> "OrgSpecPreview":
     seen = await client.preview_org_spec(**spec)
     if seen.problems:
-        message = "; ".join(f"{'.'.join(problem.path)}: {problem.message}" for problem in seen.problems)
-        remote.fail(message, errors=[problem.model_dump() for problem in seen.problems])
+        _objected(spec, seen.problems)
     return seen
 
 

@@ -1,0 +1,125 @@
+"""CODEOWNERS, in GitHub's and GitLab's dialects, cut into areas that each have one owner."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from stat import S_ISDIR, S_ISREG
+
+from mycelium.adapters.importers.org import patterns
+from mycelium.adapters.importers.org.discovery import is_a
+from mycelium.adapters.importers.org.documents import label, text_of
+from mycelium.adapters.importers.org.findings import Checkout, Findings, Owner, Source, Text
+from mycelium.ids import fold
+
+RULES = 5_000
+
+_SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\s*\d*\s*\])?(?:\s+(.*))?")
+_RULE = re.compile(r"((?:\\.|\S)+)(.*)")
+_EXTENSION = re.compile(r"\*\.\w+")
+
+
+@dataclass
+class Rule:
+    patterns: list[Text]
+    owners: list[Owner]
+    excludes: bool
+    folder: str | None
+    """Set if it is about one whole folder. The root is ""."""
+
+
+@dataclass
+class Area:
+    checkout: Checkout
+    section: str
+    folder: str | None
+    owners: list[Owner]
+    at: Text
+    paths: list[Text] = field(default_factory=list)
+
+
+def read(source: Source, found: Findings) -> list[Area]:
+    lines = [line.strip() for line in text_of(source.path).split("\n")]
+    file, checkout = label(source.path), source.checkout
+    if sum(bool(line) and line[0] != "#" for line in lines) > RULES:
+        found.refuse(Text("", file), f"It has more than the limit of {RULES:,} rules.")
+        return []
+    host = checkout.repository.partition("/")[0]
+    gitlab = source.path.parent.name == ".gitlab" or "gitlab" in host or any(map(_SECTION.fullmatch, lines))
+    sections: dict[str, list[Rule]] = defaultdict(list)
+    section = ""
+    defaults: list[Owner] = []
+    for number, line in enumerate(lines, 1):
+        at = Text(line, file, number)
+        if heading := _SECTION.fullmatch(line):
+            section, defaults = fold(heading[1]), _owners(heading[2] or "", at, found)
+        elif not line.startswith("#") and (rule := _RULE.fullmatch(line)):
+            excludes = line.startswith("!")
+            if re.fullmatch(r"@[\w.-]+(/[\w.-]+)?", rule[1]) and not rule[2]:
+                found.refuse(at, "This line has an owner, but no pattern before it.")
+            elif not gitlab and (excludes or re.search(r"(?<!\\)\[.*\]", rule[1])):
+                found.skip(at, "GitHub ignores a pattern with `!` or `[ ]`, and so does the import.")
+            elif {".", ".."} & set(rule[1].split("/")):
+                found.skip(at, "A pattern with `./` or `../` matches no file.")
+            else:
+                spelled = _patterns(rule[1].removeprefix("!"), checkout, gitlab=gitlab)
+                owners = [] if excludes else _owners(rule[2], at, found) or defaults
+                folder = patterns.folder_of(spelled[-1])
+                sections[section].append(Rule(list(map(at.reworded, spelled)), owners, excludes, folder))
+    return [area for name, rules in sections.items() for area in _areas(checkout, name, rules)]
+
+
+def _owners(text: str, at: Text, found: Findings) -> list[Owner]:
+    owners = []
+    for word in text.partition("#")[0].replace(",", " ").split():
+        if word.startswith("@@"):
+            found.skip(at, f"{word} is a role, and not a team.")
+        elif re.fullmatch(r"@[\w.-]+(/[\w.-]+)*|[^@]+@[^@]+", word):
+            owners.append(Owner(at.reworded(word.lstrip("@").rpartition("/")[2]), is_team="/" in word))
+        else:
+            found.refuse(at, f"{word!r} is no owner: write @org/team, @user or an e-mail address.")
+    return owners
+
+
+def _patterns(pattern: str, checkout: Checkout, *, gitlab: bool) -> list[str]:
+    """Gitignore patterns that match files, and never by way of a folder, so that `!` can undo each of them."""
+    if pattern in ("*", "**", "/**", "/", "**/*", "/**/*"):
+        return [patterns.EVERYTHING]
+    anchored = pattern.startswith("/") or (not gitlab and "/" in pattern.rstrip("/"))
+    stem = re.sub(r"(/\*\*)+/\*$", "/**", pattern).lstrip("/")
+    stem = stem if stem.startswith("**/") else f"/{stem}" if anchored else f"**/{stem}"
+    last = stem.rpartition("/")[2]
+    if not last:
+        return [f"{stem}**"]
+    if last in ("*", "**") or _EXTENSION.fullmatch(last):
+        return [stem]
+    there = checkout.root / stem.replace("\\", "").removeprefix("**").lstrip("/")
+    is_file, is_folder = is_a(S_ISREG, there), is_a(S_ISDIR, there)
+    if anchored and (is_file or is_folder):
+        return [stem] if is_file else [f"{stem}/**"]
+    return [f"{stem}/**", stem] if is_file or "." in last else [stem, f"{stem}/**"]
+
+
+def _areas(checkout: Checkout, section: str, rules: list[Rule]) -> list[Area]:
+    """An area for each folder, and one for the rest of each owner's rules. Later rules are cut out of earlier ones."""
+    last = {tuple(rule.patterns): rule for rule in rules if not rule.excludes}
+    rules = [rule for rule in rules if last.get(tuple(rule.patterns)) is rule and not rule.excludes] + [
+        rule for rule in rules if rule.excludes
+    ]
+    start = max((n for n, rule in enumerate(rules) if rule.folder == ""), default=0)
+    areas: dict[object, Area] = {}
+    claimed: dict[object, list[Text]] = defaultdict(list)
+    for rule in rules[start:]:
+        owners = [fold(owner.name) for owner in rule.owners]
+        # Here `docs/*` stops at subfolders. In git it does not, and shutting them out would undo an area's other rules.
+        shallow = rule.patterns[-1].endswith("/*")
+        key = (tuple(rule.patterns), ()) if rule.folder or shallow else ((), tuple(owners))
+        for other, area in areas.items():
+            if other != key or not owners:
+                cut = (p for p in rule.patterns if any(patterns.may_overlap(p, own) for own in claimed[other]))
+                area.paths += [pattern.reworded(f"!{pattern}") for pattern in cut]
+        if owners:
+            area = areas.setdefault(key, Area(checkout, section, rule.folder, rule.owners, rule.patterns[0]))
+            area.paths += rule.patterns
+            area.paths += [area.at.reworded(f"!{area.at}/**")] if shallow else []
+            claimed[key] += rule.patterns
+    return list(areas.values())

@@ -1,0 +1,88 @@
+"""Finding the known files in a repository, or in a folder of repositories."""
+
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from mycelium.adapters.importers.org.findings import Checkout
+from mycelium.adapters.local import repo
+
+CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+"""A repository's first one counts."""
+COMPOSE = re.compile(r"(docker-)?compose([.-].+)?\.ya?ml", re.IGNORECASE)
+CATALOG = re.compile(r"catalog-info\.ya?ml", re.IGNORECASE)
+_OTHERS = re.compile(r"org\.(ya?ml|json|toml)|(org|people|teams)\.[ct]sv", re.IGNORECASE)
+_NOT_OURS = re.compile(
+    r"\..*|node_modules|bower_components|vendor(ed)?|third[_-]?party|site-packages|venv|Pods"
+    r"|testdata|_*fixtures_*|examples?|skeleton"
+)
+
+
+def is_a(kind: Callable[[int], bool], path: Path) -> bool:
+    """False too for a path that is forbidden or too long, where `Path.is_file` raises."""
+    try:
+        return kind(path.stat().st_mode)
+    except (OSError, ValueError):
+        return False
+
+
+def checkout_of(folder: Path) -> Checkout:
+    if found := repo.find(folder):
+        project = found.project
+        name = project.rpartition("/")[2]
+        return Checkout(found.root, project, name.rpartition("-")[0] if project.startswith("local/") else name, True)
+    root = folder.resolve()
+    root = root.parent if root.name in (".github", ".gitlab") else root
+    name = root.name or "root"
+    return Checkout(root, name.casefold(), name, False)
+
+
+def _ignored_in(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
+    specs = []
+    for file in (folder / ".git/info/exclude", folder / ".gitignore"):
+        try:
+            if file.is_file():
+                specs.append((folder, GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())))
+        except (OSError, ValueError, re.error):
+            continue
+    return specs
+
+
+def _is_ignored(path: Path, ending: str, specs: list[tuple[Path, GitIgnoreSpec]]) -> bool:
+    verdicts = (spec.check_file(path.relative_to(base).as_posix() + ending).include for base, spec in reversed(specs))
+    return next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+def walk(top: Path) -> Iterator[tuple[Checkout, list[Path]]]:
+    """Each folder's checkout and known files. Links to folders are not followed."""
+    pending: list[tuple[Path, Checkout, list[tuple[Path, GitIgnoreSpec]]]] = [(top, checkout_of(top), [])]
+    while pending:
+        folder, checkout, specs = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            if folder == top:
+                raise
+            continue
+        if any(entry.name == ".git" for entry in entries):
+            checkout, specs = checkout_of(folder), []
+        specs = [*specs, *_ignored_in(folder)]
+        files = [
+            folder / entry.name
+            for entry in entries
+            if any(known.fullmatch(entry.name) for known in (COMPOSE, CATALOG, _OTHERS))
+            and entry.is_file()
+            and not _is_ignored(folder / entry.name, "", specs)
+        ]
+        if folder.resolve() == checkout.root:
+            files += [folder / name for name in CODEOWNERS if is_a(stat.S_ISREG, folder / name)][:1]
+        yield checkout, files
+        for entry in reversed(entries):
+            below = folder / entry.name
+            ours = not _NOT_OURS.fullmatch(entry.name) or (not checkout.cloned and is_a(stat.S_ISDIR, below / ".git"))
+            if ours and entry.is_dir(follow_symlinks=False) and not _is_ignored(below, "/", specs):
+                pending.append((below, checkout, specs))

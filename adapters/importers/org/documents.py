@@ -1,0 +1,213 @@
+"""YAML, JSON and TOML as dicts, lists, None and `Text`. No scalar is converted: a team may be named `no` or `007`."""
+
+import json
+import re
+import sys
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mycelium.adapters.importers.org.findings import Findings, Text
+from mycelium.adapters.importers.problems import Problem
+from mycelium.adapters.local.text import NotText, decode
+
+FILE_BYTES = 5 * 1024 * 1024
+DEPTH = 50
+ALIASED_VALUES = 200_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_LOOKS_LIKE_TOML = re.compile(r"""^[ \t]*(\[\[ *["']?teams|["']?teams["']? *=)""", re.MULTILINE)
+_TOKEN = re.compile(
+    r"""^[ \t]*\[\[.*\]\][ \t]*$|\#.*|\"{3}(?s:.*?)\"{3,5}|'{3}(?s:.*?)'{3,5}"""
+    r"""|(?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')|\n""",
+    re.MULTILINE,
+)
+_FENCED = re.compile(r"\A```\w*\n(.*\n)```\s*\Z", re.DOTALL)
+_MARKED = re.compile("\ue000(\\d+)\ue001")
+
+
+class Unreadable(Exception):
+    def __init__(self, path: Path, line: int | None, message: str) -> None:
+        self.problem = Problem(label(path), line, message)
+
+
+def label(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path).encode(errors="replace").decode()
+
+
+def content_of(path: Path) -> bytes:
+    try:
+        if str(path) == "-":
+            content = sys.stdin.buffer.read(FILE_BYTES + 1)
+        else:
+            with path.open("rb") as file:
+                content = file.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(path, None, f"Cannot read it: {error.strerror}.") from None
+    if len(content) > FILE_BYTES:
+        raise Unreadable(path, None, f"It is larger than the limit of {FILE_BYTES >> 20} MiB.")
+    return content
+
+
+def text_of(path: Path) -> str:
+    try:
+        return decode(content_of(path)).removesuffix("\x1a")
+    except NotText as error:
+        raise Unreadable(path, error.line, str(error)) from None
+
+
+def parse(path: Path, text: str) -> list[Any]:
+    """The file's documents, less the empty ones."""
+    suffix = path.suffix.lower()
+    # As text is copied from a web page or a chat. The lines keep their numbers.
+    text = _FENCED.sub(r"\n\1", text.replace("\xa0", " "))
+    try:
+        if suffix == ".toml" or (suffix not in (".json", ".yaml", ".yml") and _LOOKS_LIKE_TOML.search(text)):
+            tomllib.loads(text)  # For its errors, whose columns the marks would shift.
+            return [_unmarked(tomllib.loads(_marked(text)), path)]
+        try:
+            json.loads(text)
+        except json.JSONDecodeError as error:
+            if suffix == ".json":
+                raise Unreadable(path, error.lineno, f"It is not JSON: {error.msg}.") from None
+            return _yaml(path, text)
+        return [_unmarked(json.loads(_marked(text), parse_int=str, parse_float=str), path)]
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise Unreadable(path, int(line[1]) if line else text.count("\n"), f"It is not TOML: {error}.") from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = " ".join(filter(None, [error.problem, error.context]))
+        if mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1]):
+            cause += ". YAML is indented with spaces, not tabs"
+        raise Unreadable(path, mark.line + 1 if mark else None, f"It is neither JSON nor YAML: {cause}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise Unreadable(path, None, f"It is neither JSON nor YAML: {error}") from None
+    except RecursionError:
+        raise Unreadable(path, None, f"It nests deeper than the limit of {DEPTH} levels.") from None
+
+
+def _marked(text: str) -> str:
+    """With its line number inside each string, since neither parser gives positions."""
+    line = 1
+
+    def mark(token: re.Match[str]) -> str:
+        nonlocal line
+        line += token[0].count("\n")
+        return f"{token[0][0]}\ue000{line}\ue001{token[0][1:]}" if token["string"] else token[0]
+
+    return _TOKEN.sub(mark, text)
+
+
+def _unmarked(value: Any, path: Path) -> Any:
+    if isinstance(value, list):
+        return [_unmarked(item, path) for item in value]
+    if isinstance(value, dict):
+        return _mapping([_unmarked(item, path) for pair in value.items() for item in pair], path)
+    if value is None:
+        return None
+    text = str(value).lower() if isinstance(value, bool) else str(value).encode(errors="replace").decode()
+    mark = _MARKED.match(text)
+    return Text(text[mark.end() :], label(path), int(mark[1])) if mark else Text(text, label(path))
+
+
+def _mapping(items: list[Any], path: Path) -> dict[Text, Any]:
+    own: dict[Text, Any] = {}
+    merged: dict[Text, Any] = {}
+    for key, value in zip(items[::2], items[1::2], strict=True):
+        if key == "<<":
+            for other in value if isinstance(value, list) else [value]:
+                merged = other | merged if isinstance(other, dict) else merged
+        elif isinstance(key, Text):
+            key.line = key.line or origin(value, key).line
+            if key in own:
+                raise Unreadable(path, key.line, f"{key!r} is given twice. Is a `-` or a `---` missing?")
+            own[key] = value
+    return own | {key: value for key, value in merged.items() if key not in own}
+
+
+@dataclass
+class _Open:
+    anchor: str | None
+    size_before: int
+    items: list[Any] = field(default_factory=list)
+
+
+def _yaml(path: Path, text: str) -> list[Any]:
+    """Built from events, so that aliases are counted and not copied, and tags such as `!override` do no harm."""
+    stack, size, aliased, where = [_Open(None, 0)], 0, 0, label(path)
+    anchors: dict[str | None, tuple[Any, int]] = {}
+    for event in yaml.parse(text, _LOADER):
+        line = event.start_mark.line + 1 if event.start_mark else None
+        value: Any = None
+        if isinstance(event, yaml.CollectionStartEvent):
+            stack.append(_Open(event.anchor, size))
+            size += 1
+            if len(stack) > DEPTH:
+                raise Unreadable(path, line, f"It nests deeper than the limit of {DEPTH} levels.")
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            done = stack.pop()
+            value = _mapping(done.items, path) if isinstance(event, yaml.MappingEndEvent) else done.items
+            anchors[done.anchor] = value, size - done.size_before
+        elif isinstance(event, yaml.ScalarEvent):
+            if event.style or event.value not in ("", "~", "null", "Null", "NULL"):
+                value = Text(event.value, where, line)
+            size += (weight := 1 + len(event.value) // 100)
+            anchors[event.anchor] = value, weight
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise Unreadable(path, line, f"The alias *{event.anchor} refers to nothing that ends before it.")
+            value, weight = anchors[event.anchor]
+            size, aliased = size + weight, aliased + weight
+            if aliased > ALIASED_VALUES:
+                raise Unreadable(path, line, f"Its aliases stand for more than the limit of {ALIASED_VALUES:,} values.")
+        else:
+            continue
+        stack[-1].items.append(value)
+    return [document for document in stack[0].items if document is not None]
+
+
+def origin(value: Any, otherwise: Text) -> Text:
+    """The first word in a value, which tells where the value stands."""
+    while value and isinstance(value, list | dict):
+        value = next(iter(value))
+    return value if isinstance(value, Text) and value.line else otherwise
+
+
+class Fields:
+    """A mapping whose values are checked as they are taken. One of the wrong shape is reported, and reads as absent."""
+
+    def __init__(self, value: Any, what: str, near: Text, found: Findings) -> None:
+        self.at, self._found = origin(value, near), found
+        self.values: dict[Any, Any] = value if isinstance(value, dict) else {}
+        self._faulty = not isinstance(value, dict | None)
+        if self._faulty:
+            found.refuse(self.at, f"{what} must be a mapping.")
+
+    def within(self, key: str) -> "Fields":
+        return Fields(self.values.get(key), f"`{key}`", self.at, self._found)
+
+    def items(self, key: str) -> list[Any]:
+        """A lone value counts as a list of one."""
+        value = self.values.get(key)
+        return [item for item in (value if isinstance(value, list) else [value]) if item is not None]
+
+    def texts(self, key: str) -> list[Text]:
+        return [text for item in self.items(key) if (text := self._text(item, f"Each of `{key}`"))]
+
+    def text(self, key: str, *, required: bool = False) -> Text | None:
+        value = self.values.get(key)
+        text = None if value is None else self._text(value, f"`{key}`")
+        if required and not text and not self._faulty and not isinstance(value, list | dict):
+            self._found.refuse(self.at, f"`{key}` is missing.")
+        return text or None
+
+    def _text(self, value: Any, what: str) -> Text | None:
+        if isinstance(value, Text):
+            return origin(value, self.at).reworded(value.strip())
+        self._found.refuse(origin(value, self.at), f"{what} must be text.")
+        return None

@@ -1,0 +1,129 @@
+"""A table of people and their teams, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from mycelium.adapters.importers.org.documents import Unreadable, content_of, label
+from mycelium.adapters.importers.org.findings import Findings, Listed, ListedPerson, Text
+from mycelium.adapters.local.text import NotText, decode
+from mycelium.ids import fold
+
+_HEADINGS = {
+    "name": "name person people member members employee employeename personname membername teammember",
+    "display": "fullname displayname realname",
+    "first": "firstname givenname",
+    "last": "lastname surname familyname",
+    "email": "email emails mail emailaddress workemail primaryemail",
+    "handle": "handle username user login github githubhandle githubusername githublogin gitlab gitlabusername",
+    "alias": "alias aliases",
+    "team": "team teamname group squad",
+    "teams": "teams groups squads",
+    "department": "department",
+}
+_COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
+_BLANK = {"", "-", "--", "–", "—", "n/a", "#n/a", "none", "null", "tbd", "\\n"}  # noqa: RUF001
+_LOGIN = re.compile(r"[a-z0-9_.-]+|\S+@\S+")
+_ADDRESS = re.compile(r"[^\s<>,;:|\"@]+@[^\s<>,;|\"@]+")
+
+
+def _text(path: Path, found: Findings) -> str:
+    content = content_of(path)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise Unreadable(path, None, "It is a workbook. Save it as CSV.")
+    try:
+        return decode(content)
+    except NotText as error:
+        text = content.decode("cp1252", "replace")
+        # Western text has lone accented letters. Runs of them mean another code page, or damaged UTF-8.
+        if error.line is None or re.search("[\0\ufffd]|[^\0-\x7f]{3}|[ÂÃ][^\0-\x7f]", text):
+            raise Unreadable(path, error.line, str(error)) from None
+        found.skip(Text("", label(path), error.line), "It is not UTF-8, so it was read as Windows-1252.")
+        return decode(text.encode())
+
+
+def _cell(text: str) -> str:
+    text = re.sub(r"""\A(?:="(.*)"|'(?=[@=+\d-])(.*))\Z""", r"\1\2", text.strip().replace("\n", ";"))
+    text = " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
+    return "" if fold(text) in _BLANK else text
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
+    for row in reader:
+        yield line, row
+        line = reader.line_num + 1
+
+
+def _columns(row: list[str]) -> list[str | None]:
+    columns = [_COLUMNS.get(re.sub(r"\(.*\)|[\W\d_]", "", fold(cell))) for cell in row]
+    if {"team", "teams"}.isdisjoint(columns):
+        return ["team" if column == "department" else column for column in columns]
+    return [None if column == "department" else column for column in columns]
+
+
+def _header(text: str) -> tuple[int, str, list[str]] | None:
+    """The first row that names a team column and a person column. Titles may stand above it."""
+    headers = [
+        (line, delimiter, row)
+        for delimiter in ",;\t|"
+        for line, row in islice(_rows(text[:50_000], delimiter), 50)
+        if (named := set(_columns(row))) & {"team", "teams"} and named & {"name", "display", "first", "email", "handle"}
+    ]
+    return min(headers, key=lambda header: header[0], default=None)
+
+
+def read(path: Path, found: Findings) -> bool:
+    """False if it is some other table."""
+    text = _text(path, found).rstrip("\x1a")
+    if not (header := _header(text)):
+        return False
+    start, delimiter, headings = header
+    columns, line = _columns(headings), start
+    if unused := [repr(_cell(each)) for each, used in zip(headings, columns, strict=True) if _cell(each) and not used]:
+        found.skip(Text("", label(path), start), f"These columns are not used: {', '.join(unused)}.")
+    try:
+        for line, row in _rows(text, delimiter):
+            at, cells = Text("", label(path), line), list(map(_cell, row))
+            if line <= start or not any(cells) or _columns(row) == columns or re.match(r"#(?!\w+$)", cells[0]):
+                continue
+            if any(cells[len(columns) :]):
+                found.refuse(at, f"This row has more cells than the header. Quote a cell that holds {delimiter!r}.")
+            elif (len(row) < len(columns) and "\n" in row[-1]) or any(_swallowed(cell, delimiter) for cell in row):
+                found.refuse(at, "A quotation mark in this row is never closed.")
+            else:
+                _person([(column, cell) for column, cell in zip(columns, cells, strict=False) if cell], at, found)
+    except csv.Error as error:
+        raise Unreadable(path, line + 1, f"Is a quotation mark never closed? The {error}.") from None
+    return True
+
+
+def _swallowed(cell: str, delimiter: str) -> bool:
+    """Whether a cell runs to the end of the file, over what look like further rows."""
+    return cell.endswith("\n") and delimiter in cell.partition("\n")[2]
+
+
+def _person(cells: list[tuple[str | None, str]], at: Text, found: Findings) -> None:
+    def under(wanted: str, separators: str = "(?!)") -> list[str]:
+        parts = (part for column, cell in cells if column == wanted for part in re.split(separators, cell))
+        return [part.strip() for part in parts if part.strip()]
+
+    teams = [at.reworded(team) for team in under("team", "[;|]") + under("teams", "[;|,]")]
+    found.teams += map(Listed, teams)
+    emails = [address for cell in under("email") for address in _ADDRESS.findall(cell)]
+    for cell in under("email"):
+        if not _ADDRESS.search(cell):
+            found.skip(at, f"{cell!r} is no e-mail address.")
+    handles = [handle.rstrip("/").rpartition("/")[2].lstrip("@") for handle in under("handle", "[;|,]")]
+    spelled = [name.replace(";", " ").lstrip("@") for name in under("name") + under("display")]
+    spelled += [" ".join(under("first") + under("last"))]
+    display = next((name for name in spelled if name and not _LOGIN.fullmatch(name)), None)
+    short = [name for name in spelled[: len(under("name"))] if _LOGIN.fullmatch(name)]
+    names = [at.reworded(name) for name in (*short, *handles, *([] if short or handles else spelled), *emails) if name]
+    if names:
+        aliases = [*names[1:], *map(at.reworded, under("alias", "[;|,]"))]
+        display_name = at.reworded(display) if display else None
+        found.people.append(ListedPerson(names[0], aliases, display_name=display_name, teams=teams))

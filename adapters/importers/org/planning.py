@@ -1,0 +1,53 @@
+"""From files to the spec that would bring them into the org, with the server's verdict on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mycelium.adapters.client import Client
+from mycelium.adapters.client.reorganising import Difference
+from mycelium.adapters.importers.org import roster
+from mycelium.adapters.importers.org.inferring import Inferrer
+from mycelium.adapters.importers.org.merging import Merger
+from mycelium.adapters.importers.org.reading import Reading
+from mycelium.adapters.importers.org.spec import located
+from mycelium.adapters.importers.problems import Problem
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: list[str]
+    spec: dict[str, Any]
+    version: int
+    """Of the org that the spec was merged with."""
+    differences: list[Difference]
+    problems: list[Problem]
+    unmapped: list[Problem]
+
+
+async def plan(client: Client, paths: Sequence[Path], *, fallback_team: str | None, retire: bool) -> Plan:
+    reading = Reading(paths)
+    found, org = reading.found, await roster.load(client, keep=not retire)
+    merger = Merger(org, found, fallback_team, keep=not retire)
+    merger.add_listed()
+    inferrer = Inferrer(merger)
+    inferrer.add_areas(reading.areas)
+    inferrer.add_services(reading.services)
+    inferrer.add_repositories(reading.repositories.values())
+    merger.add_dependencies()
+    spec = merger.spec()
+
+    seen = await client.preview_org_spec(spec["teams"], spec["dependencies"])
+    # A preview takes no people without a team, so it has them retired. Applying keeps them.
+    kept = {person["name"] for person in spec["people"]}
+    differences = [each for each in seen.differences if not (each.subject == "PERSON" and each.name in kept)]
+    problems = [*found.problems, *located(spec, seen.problems)]
+    if not problems and not reading.files and not (fallback_team and reading.repositories):
+        message = "No spec, Backstage catalog, CODEOWNERS, Compose file or CSV of people was found."
+        problems = [Problem(", ".join(map(str, paths)), None, message)]
+    return Plan(reading.files, spec, org.version, differences, _in_order(problems), _in_order(found.unmapped))
+
+
+def _in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.where, problem.line or 0))

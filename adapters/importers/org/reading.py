@@ -1,0 +1,134 @@
+"""Reads every file that the paths lead to, each as the format that it turns out to be in."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from stat import S_ISDIR, S_ISREG
+from typing import Any
+
+from mycelium.adapters.importers.org import backstage, codeowners, compose, discovery, documents, people, spec
+from mycelium.adapters.importers.org.documents import Unreadable, label
+from mycelium.adapters.importers.org.findings import Checkout, Findings, Source, Text
+
+_TEMPLATE = re.compile(r"^\s*(name|owner):.*\{\{|^\s*\{%", re.MULTILINE)
+
+
+class Reading:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.found = Findings()
+        self.files: list[str] = []
+        self.repositories: dict[str, Checkout] = {}
+        self.areas: list[codeowners.Area] = []
+        self.services: list[compose.Service] = []
+        self._catalog = backstage.Catalog(self.found)
+        self._given = [Path(os.path.realpath(path)) for path in paths]
+        self._seen: set[str] = set()
+        for path in paths:
+            if discovery.is_a(S_ISDIR, path):
+                self._folder(path)
+            else:
+                self._file(Source(path, discovery.checkout_of(path.parent)), named=True)
+        self._catalog.finish()
+
+    def _folder(self, top: Path) -> None:
+        try:
+            for checkout, files in discovery.walk(top):
+                if checkout.cloned:
+                    self.repositories.setdefault(checkout.repository, checkout)
+                for path in files:
+                    self._file(Source(path, checkout), named=False)
+        except OSError as error:
+            self.found.refuse(Text("", label(top)), f"Cannot read it: {error.strerror}.")
+
+    def _file(self, source: Source, *, named: bool) -> None:
+        pending = [source]
+        while pending:
+            source = pending.pop(0)
+            if (real := os.path.realpath(source.path)) in self._seen:
+                continue
+            self._seen.add(real)
+            file, before = Text("", label(source.path)), self._said()
+            try:
+                targets = self._read(source, file, self.found.refuse if named else self.found.skip)
+            except Unreadable as error:
+                self.found.problems.append(error.problem)
+                continue
+            if targets == [] and self._said() == before:
+                self.found.skip(file, "It lists nothing.")
+            if targets is not None:
+                self.files.append(file.where)
+                pending += [each for target in targets for each in self._follow(source, target)]
+
+    def _said(self) -> int:
+        return sum(map(len, [*vars(self.found).values(), self.areas, self.services, self._catalog.entities]))
+
+    def _read(self, source: Source, file: Text, unknown: Callable[[Text, str], None]) -> list[Text] | None:
+        """The files that it points at, or None if it is in no known format."""
+        path, found = source.path, self.found
+        if "CODEOWNERS" in path.name.upper().split("."):
+            self.areas += codeowners.read(source, found)
+            self._check_cloned(source, file)
+            return []
+        if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
+            if people.read(path, found):
+                return []
+            unknown(file, "No row is a header with a column `team` and one of `name`, `email` and `handle`.")
+            return None
+        text = documents.text_of(path)
+        if discovery.CATALOG.fullmatch(path.name) and _TEMPLATE.search(text):
+            found.skip(file, "It is a template, with placeholders for names.")
+            return None
+        parts = documents.parse(path, text)
+        keys = {key for part in parts if isinstance(part, dict) for key in part}
+        if discovery.CATALOG.fullmatch(path.name) or any(map(backstage.is_entity, parts)):
+            return [target for part in parts for target in self._catalog.read(part, source, file)]
+        if keys & {"teams", "dependencies"}:
+            spec.add(spec.read(parts, file, found), found)
+            return []
+        if keys & {"services", "include"}:
+            self._check_cloned(source, file)
+            return [target for part in parts for target in self._compose(part, source, file)]
+        unknown(file, "It is no spec with `teams`, Backstage catalog, CODEOWNERS, Compose file or CSV.")
+        return None
+
+    def _check_cloned(self, source: Source, file: Text) -> None:
+        if not source.checkout.cloned:
+            name = source.checkout.repository
+            self.found.skip(file, f"It is in no git repository, so the folder's name, {name!r}, stands in for one.")
+
+    def _compose(self, document: Any, source: Source, file: Text) -> list[Text]:
+        for service, folder in compose.read(document, source, file, self.found):
+            if folder:
+                folder = Path(os.path.realpath(folder))
+                around = discovery.checkout_of(folder) if discovery.is_a(S_ISDIR, folder) else source.checkout
+                checkout = around if around.cloned else source.checkout
+                if (inside := checkout.folder(folder)) is None:
+                    self.found.skip(service.name, f"{service.name!r} is built from outside any repository.")
+                else:
+                    service.checkout, service.folder = checkout, inside
+            self.services.append(service)
+        return compose.included(document, file, self.found)
+
+    def _follow(self, source: Source, target: Text) -> list[Source]:
+        """A file may point within its repository and the given folders, and nowhere else."""
+        if re.search(r"://|[$\0]", target):
+            self.found.skip(target, f"{target} is not fetched. Clone it, and give its path too.")
+            return []
+        folder, spelled = source.path.parent, target.removeprefix("file:")
+        roots = [source.checkout.root, *self._given]
+
+        def is_inside(path: Path) -> bool:
+            return any(Path(os.path.realpath(path)).is_relative_to(root) for root in roots)
+
+        if not is_inside(folder / spelled):
+            self.found.skip(target, f"{target} lies outside the repository. Give its path too.")
+            return []
+        names = sorted(glob.glob(spelled, root_dir=folder, recursive=True))  # noqa: PTH207  It may be absolute.
+        paths = [Path(os.path.normpath(folder / name)) for name in names]
+        paths = [path for path in paths if discovery.is_a(S_ISREG, path) and is_inside(path)]
+        if not paths:
+            (self.found.skip if "*" in spelled else self.found.refuse)(target, f"There is no file {target}.")
+        around = (discovery.checkout_of(path.parent) for path in paths)
+        return [Source(path, c if c.cloned else source.checkout) for path, c in zip(paths, around, strict=True)]

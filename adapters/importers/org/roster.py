@@ -1,0 +1,140 @@
+"""The org as the server has it, in a form that the files' entries can be merged into."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from mycelium import limits
+from mycelium.adapters.client import Client
+from mycelium.adapters.importers.org.findings import Text
+from mycelium.ids import fold
+
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_NEEDS = limits.WALKED_ITEMS // limits.PAGE_SIZE - 1
+
+
+@dataclass(eq=False)
+class Entry:
+    name: Text
+    listed: bool = False
+    """Whether it goes into the spec."""
+    former_name: Text | None = None
+    aliases: list[Text] = field(default_factory=list)
+    """Those that it gains."""
+
+
+@dataclass(eq=False)
+class Person(Entry):
+    teams: dict[Entry, None] = field(default_factory=dict)
+    emails: set[str] = field(default_factory=set)
+    only_an_author: bool = False
+
+
+@dataclass
+class Place:
+    repositories: list[Text] = field(default_factory=list)
+    paths: list[Text] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.repositories or self.paths)
+
+
+@dataclass(eq=False)
+class Component(Entry):
+    team: Entry | None = None
+    owned_at: Text | None = None
+    """Where these files gave its owner."""
+    had: Place = field(default_factory=Place)
+    gets: Place = field(default_factory=Place)
+    exact: bool = False
+    needs: dict["Component", None] = field(default_factory=dict)
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[\s_-]+", "-", fold(name).rstrip(".,;:"))
+
+
+class Roster(Generic[E]):
+    """Entries by any of their names. If `loose`, "Data Platform" also finds data-platform."""
+
+    def __init__(self, *, loose: bool = False) -> None:
+        self.entries: list[E] = []
+        self._named: dict[str, E] = {}
+        self._slugs: dict[str, E] | None = {} if loose else None
+
+    def __iter__(self) -> Iterator[E]:
+        return (entry for entry in self.entries if entry.listed)
+
+    def find(self, name: str) -> E | None:
+        return self._named.get(fold(name)) or (self._slugs or {}).get(slug(name))
+
+    def add(self, entry: E, *aliases: str) -> E:
+        self.entries.append(entry)
+        for name in (entry.name, *aliases):
+            self.call(entry, name)
+        return entry
+
+    def call(self, entry: E, name: str) -> bool:
+        """False if some entry has that name already."""
+        if self._slugs is not None:
+            self._slugs.setdefault(slug(name), entry)
+        is_new = fold(name) not in self._named
+        self._named.setdefault(fold(name), entry)
+        return is_new
+
+
+@dataclass
+class Org:
+    version: int
+    teams: Roster[Entry] = field(default_factory=lambda: Roster(loose=True))
+    people: Roster[Person] = field(default_factory=Roster)
+    components: Roster[Component] = field(default_factory=Roster)
+
+
+async def _all(client: Client, listing: str, fields: str) -> AsyncIterator[dict[str, Any]]:
+    page = f"{listing}(first: {limits.PAGE_SIZE}, after: $after, includeRetired: true)"
+    query = f"query($after: String) {{ org {{ {page} {{ nodes {{ name aliases retiredAt {fields} }} {_PAGE} }} }} }}"
+    position = {"hasNextPage": True, "endCursor": None}
+    while position["hasNextPage"]:
+        found = (await client.execute(query, {"after": position["endCursor"]}))["org"][listing]
+        position = found["pageInfo"]
+        for node in found["nodes"]:
+            yield node
+
+
+async def _needs(client: Client, component: dict[str, Any]) -> list[str]:
+    page = f"dependencies(first: {limits.PAGE_SIZE}, after: $after) {{ nodes {{ name }} {_PAGE} }}"
+    query = f"query($name: String!, $after: String) {{ org {{ component(name: $name) {{ {page} }} }} }}"
+    pages = [component["dependencies"]]
+    while (position := pages[-1]["pageInfo"])["hasNextPage"]:
+        more = await client.execute(query, {"name": component["name"], "after": position["endCursor"]})
+        pages.append(more["org"]["component"]["dependencies"])
+    return [node["name"] for each in pages for node in each["nodes"]]
+
+
+async def load(client: Client, *, keep: bool) -> Org:
+    """Unless `keep`, it only tells who is who, and nothing in it is listed or linked."""
+    org = Org((await client.execute("{ org { directoryVersion } }"))["org"]["directoryVersion"])
+    async for node in _all(client, "teams", ""):
+        org.teams.add(Entry(Text(node["name"]), keep and not node["retiredAt"]), *node["aliases"])
+    async for node in _all(client, "people", "active teams { name }"):
+        # No spec may list the holder of the first key.
+        person = Person(Text(node["name"]), keep and node["active"] and node["name"] != "org-admin")
+        person.only_an_author = not node["active"] and not node["retiredAt"]
+        person.emails = {fold(name) for name in (node["name"], *node["aliases"]) if "@" in name}
+        person.teams = {team: None for each in node["teams"] if keep and (team := org.teams.find(each["name"]))}
+        org.people.add(person, *node["aliases"])
+    needs = {}
+    fields = f"repositories paths team {{ name }} dependencies(first: {_NEEDS}) {{ nodes {{ name }} {_PAGE} }}"
+    async for node in _all(client, "components", fields):
+        component = Component(Text(node["name"]), keep and not node["retiredAt"])
+        component.team = node["team"] and org.teams.find(node["team"]["name"])
+        component.had = Place(list(map(Text, node["repositories"])), list(map(Text, node["paths"])))
+        needs[org.components.add(component, *node["aliases"])] = await _needs(client, node) if keep else []
+    for component, names in needs.items():
+        component.needs = {other: None for name in names if (other := org.components.find(name))}
+    return org

@@ -1,0 +1,97 @@
+"""Our own spec, as `createOrg` takes it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from mycelium.adapters.client.model import InputError
+from mycelium.adapters.importers.org import documents
+from mycelium.adapters.importers.org.documents import Fields, Unreadable
+from mycelium.adapters.importers.org.findings import (
+    Dependency,
+    Findings,
+    Listed,
+    ListedComponent,
+    ListedPerson,
+    Owner,
+    Text,
+)
+from mycelium.adapters.importers.problems import Problem
+
+
+def load(path: Path, found: Findings) -> dict[str, Any]:
+    try:
+        return read(documents.parse(path, documents.text_of(path)), Text("", documents.label(path)), found)
+    except Unreadable as error:
+        found.problems.append(error.problem)
+        return {}
+
+
+def read(parts: Sequence[Any], file: Text, found: Findings) -> dict[str, Any]:
+    """In the API's shape. A bare name stands for an entry with nothing else to say."""
+
+    def fields(value: Any, what: str, near: Text, *known: str) -> Fields:
+        given = Fields(value, what, near, found)
+        for key in given.values:
+            if to_camel(key) not in known and key != "$schema":
+                found.refuse(key, f"{what} has {key!r}, but may only have {', '.join(known)}.")
+        given.values = {to_camel(key): item for key, item in given.values.items()}
+        return given
+
+    def entries(parent: Fields, key: str, what: str, *lists: str, parts: Sequence[str] = ()) -> list[dict[str, Any]]:
+        listed = []
+        for item in parent.items(key):
+            value = {item.reworded("name"): item} if isinstance(item, Text) else item
+            given = fields(value, what, parent.at, "name", "formerName", "aliases", *lists, *parts)
+            entry: dict[str, Any] = {"name": given.text("name", required=True), "formerName": given.text("formerName")}
+            entry |= {name: given.texts(name) for name in ("aliases", *lists)}
+            if parts:
+                entry["people"] = entries(given, "people", "A person")
+                entry["components"] = entries(given, "components", "A component", "repositories", "paths")
+            listed += [entry] if entry["name"] else []
+        return listed
+
+    teams, dependencies = [], []
+    tops = [fields(part, "A spec", file, "teams", "dependencies") for part in parts]
+    if not any(isinstance(top.values.get("teams"), list) for top in tops):
+        found.refuse(file, "A spec needs a list of teams.")
+    for top in tops:
+        if isinstance(top.values.get("teams"), list):
+            teams += entries(top, "teams", "A team", parts=("people", "components"))
+        for item in top.items("dependencies"):
+            given = fields(item, "A dependency", top.at, "component", "dependsOn")
+            ends = {end: given.text(end, required=True) for end in ("component", "dependsOn")}
+            dependencies += [ends] if all(ends.values()) else []
+    return {"teams": teams, "dependencies": dependencies}
+
+
+def add(spec: dict[str, Any], found: Findings) -> None:
+    def names(entry: dict[str, Any]) -> tuple[Text, list[Text], Text | None]:
+        return entry["name"], entry["aliases"], entry["formerName"]
+
+    for team in spec["teams"]:
+        found.teams.append(Listed(*names(team)))
+        found.people += [ListedPerson(*names(person), teams=[team["name"]]) for person in team["people"]]
+        found.components += [
+            ListedComponent(*names(each), Owner(team["name"]), each["repositories"], each["paths"], exact=True)
+            for each in team["components"]
+        ]
+    found.dependencies += [Dependency(d["component"], d["dependsOn"], required=True) for d in spec["dependencies"]]
+
+
+def located(spec: dict[str, Any], errors: Sequence[InputError]) -> list[Problem]:
+    """The server's objections to a spec, each at the word that it is about."""
+    problems = []
+    for error in errors:
+        value: Any = spec
+        at = Text("")
+        for step in error.path:
+            value = value[int(step)] if isinstance(value, list) else value.get(step)
+            word = value.get("name") if isinstance(value, dict) else value
+            at = word if isinstance(word, Text) else at
+            if not isinstance(value, list | dict):
+                break
+        problems.append(at.problem(error.message))
+    return list(dict.fromkeys(problems))

@@ -1,0 +1,62 @@
+"""`mycelium org import`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from mycelium.cli import org, remote, render
+from mycelium.cli.declare import command, confirm
+from mycelium.cli.options import DryRun, Yes, arg, opt
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+
+
+async def import_org(
+    client: "Client",
+    paths: Sequence[Path],
+    *,
+    yes: bool,
+    dry_run: bool,
+    fallback_team: str | None = None,
+    retire: bool = False,
+) -> dict[str, Any]:
+    """Shows the difference, asks and applies it. Only a problem or a no ends the command."""
+    from mycelium.adapters.importers.org.planning import plan
+
+    planned = await plan(client, paths, fallback_team=fallback_team, retire=retire)
+    unmapped = list(map(vars, planned.unmapped))
+    for each in planned.unmapped:
+        remote.warn(f"not mapped: {each}")
+    if planned.problems:
+        org.refuse(planned.problems, unmapped=unmapped)
+
+    differences, version = planned.differences, planned.version
+    remote.say("\n".join(render.printable(each.summary) for each in differences) or "No differences.")
+    if differences and dry_run:
+        remote.say("Nothing changed.")
+    elif differences:
+        changes = f"{len(differences):,} change{'s' * (len(differences) > 1)}"
+        confirm(f"make {changes} to the org.", yes, dry_run=False)
+        version = (await client.apply_org_spec(**planned.spec, expected_version=version)).directory_version
+        remote.say(f"Made {changes} to the org.")
+    return {
+        "files": planned.files,
+        "differences": [each.model_dump(mode="json", by_alias=True) for each in differences],
+        "unmapped": unmapped,
+        "dryRun": dry_run,
+        "directoryVersion": version,
+    }
+
+
+@command(org.app, "import")
+async def import_files(
+    client: "Client",
+    paths: Annotated[list[Path], arg("Files, repositories, or folders of repositories.")],
+    team: Annotated[str | None, opt("The team that owns whatever the files give no owner.")] = None,
+    retire: Annotated[bool, opt("Retire or remove what the files leave out.", "--retire")] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Merge specs, Backstage catalogs, CODEOWNERS, Compose files and CSVs of people into the org."""
+    render.tell(await import_org(client, paths, yes=yes, dry_run=dry_run, fallback_team=team, retire=retire))
