@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +23,7 @@ NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
 ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}
 ENUM_VALUES |= {"on_silence": "GO_ON"}
+OWN_ENUM_VALUES = {api.ImportedMemoryInput: {"kind": "FIX"}, api.SourceInput: {"kind": "COMMIT"}}
 STATES = {"questions": "ROUTED", "handoffs": "OFFERED"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 
@@ -30,10 +31,11 @@ SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 def argument(name, annotation):
     if get_origin(annotation) is UnionType:
         return argument(name, get_args(annotation)[0])
-    if get_origin(annotation) is Sequence:
+    if get_origin(annotation) in (Sequence, Iterable):
         return [argument(name, get_args(annotation)[0])]
     if is_typeddict(annotation):
-        return {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
+        fields = {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
+        return fields | OWN_ENUM_VALUES.get(annotation, {})
     return {str: ENUM_VALUES.get(name, name), int: 1, float: 0.5, bool: True, datetime: NOW}[annotation]
 
 

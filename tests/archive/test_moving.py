@@ -192,6 +192,7 @@ async def test_a_damaged_export_is_refused_with_its_line_and_leaves_nothing(co, 
         ([*lines[:5], lines[5][:30]], "Line 6: it is not one whole JSON object"),
         (lines[1:], "Line 1: an export starts with its header"),
         (lines * 2, f"Line {len(lines) + 1}: it comes after"),
+        (json.dumps(list(map(json.loads, lines)), indent=1).splitlines(), "Line 1: .*spread over several lines"),
         ([], "is empty"),
     ]
     for damaged, message in cases:

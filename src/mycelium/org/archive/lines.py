@@ -126,6 +126,8 @@ def parsed(text: str) -> Line:
     try:
         fields = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
+        if text.strip() in ("[", "{"):
+            raise Damaged("this JSON is spread over several lines, but an export has one object on each") from None
         raise Damaged(
             f"it is not one whole JSON object ({error.msg.removesuffix(' at')} at column {error.colno})"
         ) from None
