@@ -5,8 +5,10 @@ import os
 import pty
 import random
 import secrets
+import select
 import subprocess
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 import yaml
@@ -106,6 +108,11 @@ def test_one_change_that_mends_two_commands_is_one_fix(proposed):
     assert len(proposed(Claude().ask().run("make test", ERROR, 2).fix().run("make test"))) == 1
 
 
+def test_a_short_explanation_in_a_dense_script_is_kept(proposed):
+    [fix] = proposed(Claude().ask().fix().say("旧订单没有货币字段所以出错"))
+    assert fix["solution"].startswith("旧订单")
+
+
 def test_an_edit_through_the_shell_counts(proposed):
     for commands in (["sed -i 's/a/b/' export.py && pytest"], ["cat > export.py <<'E'\nb = 1\nE", "pytest"]):
         lines = Claude().ask().run("pytest", ERROR, 1)
@@ -189,7 +196,7 @@ def test_a_review_file_is_written_edited_and_given_back(admin, ana, tmp_path):
     ana(*IMPORT, path, "--review", review, "--visibility", "private")
     assert (memories(ana), review.stat().st_mode & 0o777) == ([], 0o600)
     assert "exists" in ana.error(*IMPORT, path, "--review", review)["message"]
-    text = review.read_text().replace("n: later", "n: Accept", 1).replace("n: later", "n: drop", 1)
+    text = review.read_text().replace("n: later", "n: Accept.", 1).replace("n: later", "n: drop", 1)
     review.write_text(text.replace("KeyError: 'größe'", "Größe is missing"), "utf-16", newline="\r\n")
     assert ana(*IMPORT, review).endswith("3 proposed, 1 stored, 1 dropped, 1 undecided.")
     assert [(each["title"], each["visibility"]) for each in memories(ana)] == [("Größe is missing", "PRIVATE")]
@@ -226,11 +233,16 @@ def test_the_terminal_accepts_edits_drops_and_quits(ana, tmp_path):
     editor.write_text('sed s/KeyError/Edited/ "$1" > "$1.new" && mv "$1.new" "$1"')
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"a\nx\ne\na\nd\nq\n")
-    environment = ana.environment | {"EDITOR": f"sh {editor}"}
-    done = subprocess.run([MYCELIUM, *IMPORT, path], env=environment, stdin=terminal, capture_output=True, timeout=120)
-    os.close(keyboard)
-    os.close(terminal)
-    assert done.stdout.endswith(b"4 proposed, 2 stored, 1 dropped, 1 undecided.\n"), done.stderr
+    environment = ana.environment | {"EDITOR": f"sh {editor}", "TERM": "xterm"}
+    screen = b""
+    with subprocess.Popen([MYCELIUM, *IMPORT, path], env=environment, stdin=terminal, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        with suppress(OSError):  # How Linux says that the other end has closed.
+            while select.select([keyboard], [], [], 120)[0] and (shown := os.read(keyboard, 4096)):
+                screen += shown
+        os.close(keyboard)
+    assert screen.endswith(b"4 proposed, 2 stored, 1 dropped, 1 undecided.\r\n"), screen
+    assert b"Reading" in screen
     assert {memory["title"] for memory in memories(ana)} == {"KeyError: 'größe'", "Edited: 'b'"}
     assert [each["problem"][:13] for each in ana.json(*IMPORT, path, "--dry-run")["proposals"]] == ["KeyError: 'd'"]
 
@@ -276,7 +288,7 @@ def test_every_way_of_saving_reads_alike(ana, tmp_path):
     lines = three_fixes()
     expected = ana.json(*IMPORT, path := lines.save(tmp_path), "--dry-run")
     for encoding, newline in [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"), ("utf-8", "\r")]:
-        path.write_text(lines.text, encoding, newline=newline)
+        path.write_text(lines.text.replace(": 80}", ': "80"}'), encoding, newline=newline)
         assert ana.json(*IMPORT, path, "--dry-run") == expected
 
 

@@ -6,12 +6,13 @@ from mycelium.adapters.hooks.steps import NUDGE
 
 INSTRUCTIONS = re.compile(r"(?<![\w.-])(?:AGENTS|CLAUDE)(?:\.\w+)?\.md\b|skills/mycelium/")
 
-_BLOCK = re.compile(r'<mycelium [a-z_]+="[^\n]*\n(?:[ \t]*>[^\n]*(?:\n|\Z))*(?:[ \t]*</mycelium>)?')
+_BLOCK = re.compile(r'<mycelium [a-z_]+="[^\n]*\n?(?:[ \t]*>[^\n]*(?:\n|\Z))*(?:[ \t]*</mycelium>)?')
 _AROUND = re.compile(
     r"<(system-reminder|hook_prompt|ide_\w+)\b.*?(?:</\1>|\Z)|Possibly related, from Mycelium\.[^\n]*", re.DOTALL
 )
 _COMMAND = re.compile(
-    r"(?:^|[;&|(`\n])[ \t]*(?:(?:\w+=\S*|env|time|timeout \S+|uvx|(?:uv|pipx|poetry) run|\S*python[\d.]* -m) +){0,9}"
+    r"(?:^|[;&|(`\n])[ \t]*(?:(?:\w+=[^\s;&|(`]*|env|time|timeout \w+|uvx|(?:uv|pipx|poetry) run"
+    r"|[\w.~/-]*python[\d.]{0,9} -m) +){0,9}"
     r"(?:[\w.~/-]*/)?mycelium +([a-z-]+)"
 )
 _SENTENCE = re.compile(r"(?<=[.!?] )|(?<=\n)")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from mycelium import limits
+from mycelium.ids import fold
 
 _Upper = BeforeValidator(lambda word: word.strip().upper().replace(" ", "_") if isinstance(word, str) else word)
 _Text = Annotated[str, Field(min_length=1, max_length=limits.LONG_TEXT)]
@@ -24,7 +25,7 @@ class Lesson(BaseModel):
 class Proposal(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
-    decision: Annotated[Decision, BeforeValidator(lambda word: str(word).strip().lower())] = "later"
+    decision: Annotated[Decision, BeforeValidator(lambda word: fold(str(word)).rstrip("."))] = "later"
     problem: _Text
     solution: _Text
     lessons: list[Lesson] = Field([], max_length=limits.LIST_ITEMS)

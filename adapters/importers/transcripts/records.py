@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -74,8 +75,8 @@ def field(record: Record, name: str, kind: type[Value]) -> Value:
     value = record.get(name)
     if value is None:
         return kind()
-    if kind is int and isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if kind is int and isinstance(value, float | str) and re.fullmatch(r"-?\d{1,15}(?:\.0)?", str(value)):
+        value = int(float(value))
     if not isinstance(value, kind):
         raise Damaged(f"`{name}` has the wrong type.")
     return value

@@ -6,6 +6,7 @@ from typing import Any
 from mycelium.adapters.importers.transcripts.proposals import Lesson
 from mycelium.adapters.importers.transcripts.steps import Edited, shortened
 from mycelium.adapters.importers.transcripts.turns import Fix
+from mycelium.quoting import size_of
 
 _LONGEST_TITLE = 200
 _LONGEST_TASK = 500
@@ -24,7 +25,7 @@ def worded(fix: Fix) -> dict[str, Any]:
         fix.task and f"Task: {shortened(fix.task, _LONGEST_TASK)}",
     ]
     solution = [
-        fix.explanation if len(fix.explanation) >= _SHORTEST_EXPLANATION else "",
+        fix.explanation if size_of(fix.explanation) >= _SHORTEST_EXPLANATION else "",
         f"`{command}` passed after this change:\n{shortened(diff(net(fix.edits)), 4_000)}",
     ]
     return {
