@@ -278,6 +278,13 @@ def test_namesakes_stay_apart_and_a_known_author_joins_a_team(admin):
     }
 
 
+def test_another_programs_files_are_not_taken_for_the_org(admin):
+    files = {"org.yaml": "orgs: []\nteams: {a: 1}", "data/org.yaml": "teams: [a]", "data/people.csv": "name,team\nal,a"}
+    repository("game", files)
+    assert_begin(admin.take("game", "--team", "core"), "game/org.yaml:None: It is no spec")
+    assert (admin.owners, admin.people) == ({"game": "core"}, {})
+
+
 def test_first_names_pasted_text_and_empty_files(admin):
     table = "name,email,team\nAl,a1@example.com,red\nAl,a2@example.com,Red.\n"
     write(

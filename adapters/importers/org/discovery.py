@@ -71,14 +71,17 @@ def walk(top: Path) -> Iterator[tuple[Checkout, list[Path]]]:
         if any(entry.name == ".git" for entry in entries):
             checkout, specs = checkout_of(folder), []
         specs = [*specs, *_ignored_in(folder)]
+        at_root = folder.resolve() == checkout.root
+        # Deeper down, a file with so plain a name is more likely some program's data.
+        names = (COMPOSE, CATALOG, _OTHERS) if at_root or folder == top else (COMPOSE, CATALOG)
         files = [
             folder / entry.name
             for entry in entries
-            if any(known.fullmatch(entry.name) for known in (COMPOSE, CATALOG, _OTHERS))
+            if any(known.fullmatch(entry.name) for known in names)
             and entry.is_file()
             and not _is_ignored(folder / entry.name, "", specs)
         ]
-        if folder.resolve() == checkout.root:
+        if at_root:
             files += [folder / name for name in CODEOWNERS if is_a(stat.S_ISREG, folder / name)][:1]
         yield checkout, files
         for entry in reversed(entries):

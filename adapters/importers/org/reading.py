@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import Any
@@ -51,7 +51,7 @@ class Reading:
             self._seen.add(real)
             file, before = Text("", label(source.path)), self._said()
             try:
-                targets = self._read(source, file, self.found.refuse if named else self.found.skip)
+                targets = self._read(source, file, named=named)
             except Unreadable as error:
                 self.found.problems.append(error.problem)
                 continue
@@ -64,9 +64,10 @@ class Reading:
     def _said(self) -> int:
         return sum(map(len, [*vars(self.found).values(), self.areas, self.services, self._catalog.entities]))
 
-    def _read(self, source: Source, file: Text, unknown: Callable[[Text, str], None]) -> list[Text] | None:
+    def _read(self, source: Source, file: Text, *, named: bool) -> list[Text] | None:
         """The files that it points at, or None if it is in no known format."""
         path, found = source.path, self.found
+        unknown = found.refuse if named else found.skip
         if "CODEOWNERS" in path.name.upper().split("."):
             self.areas += codeowners.read(source, found)
             self._check_cloned(source, file)
@@ -84,7 +85,8 @@ class Reading:
         keys = {key for part in parts if isinstance(part, dict) for key in part}
         if discovery.CATALOG.fullmatch(path.name) or any(map(backstage.is_entity, parts)):
             return [target for part in parts for target in self._catalog.read(part, source, file)]
-        if keys & {"teams", "dependencies"}:
+        ours = {"teams", "dependencies", "$schema"}
+        if "teams" in keys and (named or keys <= ours):
             spec.add(spec.read(parts, file, found), found)
             return []
         if keys & {"services", "include"}:
