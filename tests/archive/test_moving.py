@@ -27,7 +27,7 @@ query($text: String!, $session: ID!) {
 async def test_an_org_with_every_kind_of_node_is_the_same_on_another_server(co, server, tmp_path, monkeypatch):
     monkeypatch.setattr(exporting, "_NODES_ON_A_PAGE", 40)
     monkeypatch.setattr(exporting, "_EDGES_ON_A_PAGE", 16)
-    monkeypatch.setattr(loading, "_UNLABELLED_AT_ONCE", 50)
+    monkeypatch.setattr(loading, "_UNTAGGED_AT_ONCE", 50)
     monkeypatch.setattr("mycelium.adapters.archive.transfer._BATCH_BYTES", 20_000)
     ana, cy = await fill(co)
     await server.sweep(co.slug)
@@ -176,7 +176,7 @@ async def test_a_damaged_export_is_refused_with_its_line_and_leaves_nothing(co, 
         (edge, {"to": 999_999}, "the node 999999"),
         (memory, {"id": 0}, "must rise"),
         (memory, {"properties": {"a`b": 1}}, "name of a property"),
-        (memory, {"properties": {"restore_id": 1}}, "name of a property"),
+        (memory, {"properties": {"vector": 1}}, "name of a property"),
         (memory, {"properties": {f"p{n}": 1 for n in range(2001)}}, "names of properties"),
         *((memory, {"properties": {"a": value}}, "flat list") for value in ({}, [None], 2**63, "\0", "\ud800", 1e999)),
         (phrasing, {"vector": [1, 2]}, "384 numbers"),

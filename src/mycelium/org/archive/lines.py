@@ -16,7 +16,6 @@ from mycelium.org.keys import Key
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_RESERVED = {"vector", "restore_id"}
 _RECORDS: dict[str, type[BaseModel]] = {kind.__name__: kind for kind in (Org, Key, Person, Team, Component)}
 """What the server reads before it can answer any request."""
 
@@ -44,7 +43,7 @@ def _text(text: str) -> str:
 
 def _properties(given: dict[str, Any]) -> dict[str, Any]:
     for name, value in given.items():
-        if not _NAME.fullmatch(name) or name in _RESERVED:
+        if not _NAME.fullmatch(name) or name == "vector":
             raise ValueError(f"{quoted(name)} cannot be the name of a property")
         if value is not None and not all(map(_storable, value if isinstance(value, list) else [value])):
             raise ValueError(f"`{name}` must be text with no NUL, a 64-bit number, a boolean or a flat list of them")

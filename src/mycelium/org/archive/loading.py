@@ -12,23 +12,22 @@ from mycelium.graph.format import FORMAT, LABELS, RELATIONSHIPS, until_built
 from mycelium.org.archive.lines import Damaged, Edge, End, Header, Line, Node, parsed
 
 _MOST_NAMES = 2_000  # The engine numbers a graph's property names in 16 bits.
-_UNLABELLED_AT_ONCE = 5_000
+_UNTAGGED_AT_ONCE = 5_000
 
-# Until the end, each node has a second label and its number in the file, by which edges find it.
+# Until the end, a tag with its number in the file points to each node, so that edges can find it. A second label
+# would do too, but removing one takes time in proportion to the size of the graph.
+_DECLARE = Step("restore.declare_tags", "CREATE (n)-[:TAGS]->(n) DETACH DELETE n")
 _INDEX = Step("restore.index", "CREATE INDEX FOR (n:Restoring) ON (n.restore_id)")
 _DROP_INDEX = Step("restore.drop_index", "DROP INDEX FOR (n:Restoring) ON (n.restore_id)")
 _PRESENT = Read("restore.present", "UNWIND $ids AS id MATCH (:Restoring {restore_id: id}) RETURN id")
-_UNLABEL = Step(
-    "restore.unlabel",
-    """
-    MATCH (n:Restoring) WHERE n.restore_id >= $first AND n.restore_id <= $last
-    SET n.restore_id = null WITH n REMOVE n:Restoring
-    """,
+_UNTAG = Step(
+    "restore.untag", "MATCH (n:Restoring) WHERE n.restore_id >= $first AND n.restore_id <= $last DETACH DELETE n"
 )
 _ADD_NODES = {
     label: Step(
         f"restore.node_{label}",
-        f"UNWIND $rows AS row CREATE (n:{label}:Restoring) SET n = row.properties\n"
+        f"UNWIND $rows AS row CREATE (:Restoring {{restore_id: row.id}})-[:TAGS]->(n:{label})\n"
+        "SET n = row.properties\n"
         "WITH n, row SET n.vector = vecf32(row.vector)",
     )
     for label in LABELS
@@ -36,8 +35,9 @@ _ADD_NODES = {
 _ADD_EDGES = {
     label: Step(
         f"restore.edge_{label}",
-        "UNWIND $rows AS row MATCH (a:Restoring {restore_id: row.start})\n"
-        f"WITH a, row MATCH (b:Restoring {{restore_id: row.end}}) CREATE (a)-[e:{label}]->(b) SET e = row.properties",
+        "UNWIND $rows AS row MATCH (:Restoring {restore_id: row.start})-[:TAGS]->(a)\n"
+        f"WITH a, row MATCH (:Restoring {{restore_id: row.end}})-[:TAGS]->(b)\n"
+        f"CREATE (a)-[e:{label}]->(b) SET e = row.properties",
     )
     for label in RELATIONSHIPS
 }
@@ -73,6 +73,7 @@ def damaged(number: int, fault: object) -> Rejected:
 
 
 async def begin(graph: Graph, progress: Progress) -> None:
+    await graph.alter(_DECLARE)
     await graph.alter(_INDEX)
     await until_built(graph)
     await graph.do(_BEGIN, progress=progress)
@@ -164,10 +165,10 @@ class Batch:
         if needs_vector and not (len(node.vector or ()) == progress.embedding_dimension and any(node.vector or ())):
             raise Damaged(f"its `vector` must have {progress.embedding_dimension} numbers, not all of them 0")
         progress.nodes, progress.last_id = progress.nodes + 1, node.id
-        if progress.nodes % _UNLABELLED_AT_ONCE == 0:
+        if progress.nodes % _UNTAGGED_AT_ONCE == 0:
             progress.node_ids.append(node.id)
         self._added.add(node.id)
-        row = {"properties": node.properties | {"restore_id": node.id}, "vector": node.vector}
+        row = {"id": node.id, "properties": node.properties, "vector": node.vector}
         self._rows[_ADD_NODES[node.label]].append(row)
 
 
@@ -180,7 +181,7 @@ async def end(graph: Graph, progress: Progress) -> bool:
         return False
     first = 0
     for last in (*progress.node_ids, progress.last_id):
-        await graph.do(_UNLABEL, first=first, last=last)
+        await graph.do(_UNTAG, first=first, last=last)
         first = last + 1
     await graph.alter(_DROP_INDEX)
     return True
