@@ -32,6 +32,7 @@ from mycelium.schema.reorganising import (
     DependencyInput,
     OrgChangePayload,
     OrgSpecPreview,
+    PersonInput,
     TeamInput,
 )
 
@@ -72,8 +73,9 @@ class Queries:
         info: Info,
         teams: Annotated[list[TeamInput], argument("All the org's teams.")],
         dependencies: Annotated[list[DependencyInput] | None, argument("Which components need which.")] = None,
+        people: Annotated[list[PersonInput] | None, argument("Those who are on no team.")] = None,
     ) -> object:
-        spec = {"teams": _as_raw(teams), "dependencies": _as_raw(dependencies or [])}
+        spec = {"teams": _as_raw(teams), "dependencies": _as_raw(dependencies or []), "people": _as_raw(people or [])}
         return await reorganising.preview(info.context.caller, spec)
 
 

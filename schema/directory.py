@@ -43,7 +43,7 @@ class WithVisibility:
 class Entry:
     id: strawberry.ID = field("Never changes.")
     name: str = field("Unique in the org, in any letter case.")
-    aliases: list[str] = field("Its former names, which still work wherever a name does.")
+    aliases: list[str] = field("Its former and other names, which work wherever a name does.")
     retired_at: datetime | None = field("When it was retired, if it is.")
 
 

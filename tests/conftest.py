@@ -1,9 +1,14 @@
+import json
+import secrets
+from types import SimpleNamespace
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
 from mycelium.adapters.client import Client  # noqa: E402
-from tests.support.company import Company, start  # noqa: E402
+from tests.cli.shell import Shell  # noqa: E402
+from tests.support.company import DEPENDENCIES, TEAMS, Company, start  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, threaded_server  # noqa: E402
 
 
@@ -46,3 +51,23 @@ async def listener(co):
 async def say(co):
     speaker = await start(co.ana, "rotate the signing keys")
     return lambda text: co.ana.announce(speaker, "auth", str(text))
+
+
+@pytest.fixture
+def shell(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Shell(tmp_path, server.url)
+
+
+@pytest.fixture
+def people(shell):
+    """A shell for the admin of a new org, and for some of its members."""
+    spec = json.dumps({"teams": TEAMS, "dependencies": DEPENDENCIES})
+    admin = shell.with_key(shell("org", "create", f"org-{secrets.token_hex(4)}", "-", input=spec))
+    members = {name: shell.with_key(admin("key", "create", name)) for name in ("ana", "ben", "cy")}
+    return SimpleNamespace(admin=admin, **members)
+
+
+@pytest.fixture
+def admin(people):
+    return people.admin

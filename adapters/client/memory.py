@@ -245,9 +245,6 @@ class MemoryCalls(Connection):
             known |= {each.external_id: each for each in page}
         return known
 
-    async def known_external_ids(self, external_ids: Iterable[str]) -> set[str]:
-        return set(await self.imported(external_ids))
-
     async def report_outcome(
         self,
         memory_id: str,

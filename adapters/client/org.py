@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import Field
 
+from mycelium import limits
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import mutation, query
@@ -101,6 +102,27 @@ class OrgCalls(Connection):
 
     async def org(self) -> Org:
         return await self._run(ORG)
+
+    async def directory(
+        self,
+        kind: Literal["teams", "people", "components"],
+        fields: str,
+        *,
+        include_retired: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Every entry of one kind, with these GraphQL fields. It reads all the pages."""
+        listing = f"{kind}(first: $first, after: $after, includeRetired: $retired)"
+        selection = f"nodes {{ {fields} }} pageInfo {{ hasNextPage endCursor }}"
+        document = (
+            f"query($first: Int!, $after: String, $retired: Boolean!) {{ org {{ {listing} {{ {selection} }} }} }}"
+        )
+        entries, position = [], {"hasNextPage": True, "endCursor": None}
+        while position["hasNextPage"]:
+            variables = {"first": limits.PAGE_SIZE, "after": position["endCursor"], "retired": include_retired}
+            page = (await self.execute(document, variables))["org"][kind]
+            entries += page["nodes"]
+            position = page["pageInfo"]
+        return entries
 
     async def keys(self, *, first: int = 50, after: str | None = None) -> CountedPage[Key]:
         """Your own or, for an admin, everyone's."""

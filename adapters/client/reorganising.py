@@ -57,7 +57,9 @@ class ComponentEditInput(TeamEditInput):
 
 
 HISTORY = query("org.history", CountedPage[OrgChange], first="Int!", after="String")
-PREVIEW_ORG_SPEC = query("previewOrgSpec", OrgSpecPreview, teams="[TeamInput!]!", dependencies="[DependencyInput!]")
+PREVIEW_ORG_SPEC = query(
+    "previewOrgSpec", OrgSpecPreview, teams="[TeamInput!]!", dependencies="[DependencyInput!]", people="[PersonInput!]"
+)
 APPLY_ORG_SPEC = mutation("applyOrgSpec", Reorganised)
 CHANGE_ORG = mutation("changeOrg", Reorganised)
 
@@ -67,9 +69,13 @@ class ReorganisingCalls(Connection):
         return await self._run(HISTORY, first=first, after=after)
 
     async def preview_org_spec(
-        self, teams: Sequence[TeamInput], dependencies: Sequence[DependencyInput] | None = None
+        self,
+        teams: Sequence[TeamInput],
+        dependencies: Sequence[DependencyInput] | None = None,
+        *,
+        people: Sequence[PersonInput] | None = None,
     ) -> OrgSpecPreview:
-        return await self._run(PREVIEW_ORG_SPEC, teams=teams, dependencies=dependencies)
+        return await self._run(PREVIEW_ORG_SPEC, teams=teams, dependencies=dependencies, people=people)
 
     async def apply_org_spec(
         self,

@@ -9,8 +9,6 @@ from mycelium.ids import fold
 from mycelium.scrub import scrub
 
 _NO_REPLY = re.compile(r"(?:\d+[+-])?([^@]+)@users\.noreply\.[\w.-]+")
-_PEOPLE = f"""query($after: String) {{ org {{ people(first: {limits.PAGE_SIZE}, after: $after) {{
-  nodes {{ name aliases }} pageInfo {{ hasNextPage endCursor }} }} }} }}"""
 
 
 class Authors:
@@ -20,13 +18,8 @@ class Authors:
 
     @classmethod
     async def of(cls, client: Client) -> "Authors":
-        people: dict[str, list[str]] = {}
-        position = {"hasNextPage": True, "endCursor": None}
-        while position["hasNextPage"]:
-            page = (await client.execute(_PEOPLE, {"after": position["endCursor"]}))["org"]["people"]
-            people |= {person["name"]: person["aliases"] for person in page["nodes"]}
-            position = page["pageInfo"]
-        return cls(people)
+        people = await client.directory("people", "name aliases", include_retired=True)
+        return cls({person["name"]: person["aliases"] for person in people})
 
     def known(self, name: str, email: str = "") -> str | None:
         """The surest match wins. What stands before the @ is the least sure, and never matches the org's own admin."""

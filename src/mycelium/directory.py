@@ -38,7 +38,7 @@ MARK_CHANGED = Step("directory.mark_changed", "MATCH (o:Org) SET o.directory_ver
 class Named(Record):
     name: str
     aliases: tuple[str, ...] = ()
-    """Its former names, which no other entry of its kind may take."""
+    """Its former and other names, which no other entry of its kind may take."""
     retired_at: Time | None = None
     """A retired entry keeps its id and names, and has no team, members or dependencies."""
 

@@ -20,7 +20,8 @@ class Settings(BaseSettings):
         None, description="An outside FalkorDB (`redis://`, `rediss://` or `unix://`) to use instead."
     )
     operator_key: SecretStr | None = Field(
-        None, description="The key that may create orgs. Without it, the first start makes one."
+        None,
+        description="The key that may create, restore, copy and delete orgs. Without it, the first start makes one.",
     )
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8470, ge=0, le=65535, description="The port to listen on; 0 takes a free one.")

@@ -2,18 +2,12 @@ import json
 
 import pytest
 
-from tests.cli.conftest import people, shell  # noqa: F401
 from tests.importers.repositories import Repository
 
 POOL = (
     "Fix pool exhaustion under load\n\nWorkers timed out waiting for a database connection, so the pool now holds 50."
 )
 CHARGE = "Stop charging twice\n\nA retried payment was wrongly charged again because it had no idempotency key."
-
-
-@pytest.fixture
-def admin(people):  # noqa: F811
-    return people.admin
 
 
 @pytest.fixture
@@ -150,7 +144,7 @@ def test_odd_commits_are_read_or_reported_and_the_rest_goes_on(admin, shop):
     assert [problem["where"] for problem in result["problems"]] == [hidden[:12]]
 
 
-def test_clear_refusals(people, shop, tmp_path):  # noqa: F811
+def test_clear_refusals(people, shop, tmp_path):
     admin = people.admin
     assert admin.json("import", "git", shop.path)["imported"] == 0
     shop.commit(POOL)

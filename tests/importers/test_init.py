@@ -2,13 +2,12 @@ import secrets
 
 import pytest
 
-from tests.cli.conftest import people, shell  # noqa: F401
 from tests.importers.repositories import Repository
 from tests.importers.test_git import CHARGE
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch, shell):  # noqa: F811
+def shop(tmp_path, monkeypatch, shell):
     shop = Repository(tmp_path / "shop", f"git@github.com:Acme-{secrets.token_hex(3)}/shop.git")
     shop.git("config", "user.name", "Ana Lima")
     shop.git("config", "user.email", "ana@example.com")
@@ -18,7 +17,7 @@ def shop(tmp_path, monkeypatch, shell):  # noqa: F811
     return shop
 
 
-def test_from_a_repository_with_no_org_to_a_first_recall(shell, shop):  # noqa: F811
+def test_from_a_repository_with_no_org_to_a_first_recall(shell, shop):
     assert "create the org acme-" in shell("init", "--dry-run")
     assert "--yes" in shell.error("init")["message"]
 
@@ -35,14 +34,14 @@ def test_from_a_repository_with_no_org_to_a_first_recall(shell, shop):  # noqa: 
     assert admin("init", "--yes").count("Imported 0 new memories") == 2
 
 
-def test_the_users_own_entry_in_the_repositorys_files_is_theirs(shell, shop):  # noqa: F811
+def test_the_users_own_entry_in_the_repositorys_files_is_theirs(shell, shop):
     shop.commit("Own", "CODEOWNERS", "/billing/ @ana\n")
     shell("init", "--yes")
     assert {memory["author"]["name"] for memory in shell.json("memory", "list")["nodes"]} == {"ana"}
     assert shell.json("whoami")["person"]["name"] == "ana"
 
 
-def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):  # noqa: F811
+def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):
     before = people.admin("org", "show")
     assert "Would import 1 new memories" in people.admin("init", "--dry-run", "--client", "cursor")
     assert not (people.ana.home / ".cursor").exists()
@@ -53,8 +52,19 @@ def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):
     assert (people.admin("org", "show"), people.ana.json("memory", "list")["nodes"]) == (before, [])
 
 
-def test_it_says_what_is_missing(shell, shop, monkeypatch):  # noqa: F811
+def test_it_says_what_is_missing(shell, shop, monkeypatch):
     del shell.environment["MYCELIUM_OPERATOR_KEY"]
     assert "mycelium login" in shell.error("init", "--yes")["message"]
     monkeypatch.chdir(shell.home)
     assert "no git repository" in shell.error("init", "--yes")["message"]
+
+
+def test_it_goes_on_with_the_admin_key_after_a_file_was_mended(shell, shop):
+    shop.commit("Describe", "org.yaml", "teams: [{nmae: a}]")
+    ran = shell.run("init", "--yes")
+    assert (ran.exit_code, "MYCELIUM_KEY=" in ran.stderr) == (2, True)
+
+    shop.commit("Mend", "org.yaml", "teams: [{name: a}]")
+    shell.with_key(ran.stdout.splitlines()[1])("init", "--yes")
+
+    assert shell.json("whoami")["role"] == "MEMBER"

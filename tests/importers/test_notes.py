@@ -1,6 +1,5 @@
 import pytest
 
-from tests.cli.conftest import people, shell  # noqa: F401
 from tests.importers.repositories import Repository
 
 QUEUE = """# 3. Queue jobs in Redis
@@ -53,11 +52,6 @@ Renewed the expired certificate.
 
 
 @pytest.fixture
-def admin(people):  # noqa: F811
-    return people.admin
-
-
-@pytest.fixture
 def write(tmp_path):
     def write(name, text, encoding="utf-8"):
         path = tmp_path / "adr" / name
@@ -74,7 +68,8 @@ def advised(admin):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_postmortem_is_split_into_problem_solution_and_lessons(admin, write, encoding):
-    admin("import", "notes", write("incidents/checkout.md", POSTMORTEM.replace("\n", "\r\n"), encoding))
+    saved = POSTMORTEM.replace("\n", "\r\n").replace("## ", "##\xa0")
+    admin("import", "notes", write("incidents/checkout.md", saved, encoding))
 
     [memory] = admin.json("memory", "list")["nodes"]
     assert memory["problem"] == "Checkout outage\n\nCheckout returned 502 for an hour."

@@ -5,7 +5,7 @@ import pytest
 
 from mycelium.adapters.client import ClientError, Rejected
 from mycelium.errors import Unavailable
-from mycelium.org import registry
+from mycelium.org import drafts
 from tests.support.company import TEAMS, Company, refused, rejected, team
 
 
@@ -71,7 +71,7 @@ async def test_an_org_that_failed_half_way_does_not_exist_and_is_cleared_away(op
         raise Unavailable("The database went away.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(registry, "publish", fail)
+        patch.setattr(drafts, "publish", fail)
         with pytest.raises(ClientError, match="went away"):
             await operator.create_org("half", TEAMS)
     assert "half" not in await server.run(server.registry.slugs())

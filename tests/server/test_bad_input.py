@@ -93,9 +93,14 @@ class World:
         self.me, self.peer = (self.write("startSession", task=t, components=["auth"])["session"]["id"] for t in "ab")
         self.memory = self.write("remember", problem="Login fails", solution="Retry.")["memory"]["id"]
         self.write("createRoom", name="hall")
+        self._export, asked = [], self._input("endExport")
+        while not self._export or asked["after"]:
+            page = self.send("exportPage", asked).json()["data"]["exportPage"]
+            self._export += page["lines"]
+            asked["after"] = page["nextCursor"]
 
     def send(self, name, variables):
-        key = OPERATOR_KEY if name == "createOrg" else self._key
+        key = OPERATOR_KEY if name in ("createOrg", "deleteOrg") or name.endswith("Restore") else self._key
         body = json.dumps({"query": document(name), "variables": variables})
         return self._http.post("/graphql", content=body, headers={"authorization": f"Bearer {key}"})
 
@@ -113,6 +118,8 @@ class World:
     def valid(self, name):
         if name in MUTATIONS:
             return {"input": self._input(name)}
+        if name == "exportPage":
+            return self._input("endExport")
         return {
             "recall": {"text": "Login fails"},
             "experts": {"topic": "Login fails"},
@@ -147,6 +154,23 @@ class World:
                 added, needs = {"name": new, "add": True}, [{"component": new, "dependsOn": "auth"}]
                 edits = {"teams": [added], "people": [added], "components": [added | {"team": "core"}]}
                 return edits | {"addDependencies": needs, "removeDependencies": needs}
+            case "deleteOrg":
+                return {"slug": self.write("createOrg", **self._input("createOrg"))["org"]["slug"]}
+            case "copyOrg":
+                return {"slug": new, "operatorKey": OPERATOR_KEY}
+            case "startExport":
+                return {}
+            case "endExport":
+                return {"exportId": self.write("startExport")["exportId"]}
+            case "startRestore":
+                return {"slug": new}
+            case "cancelRestore":
+                return {"restoreId": self.write("startRestore", slug=new)["restoreId"]}
+            case "continueRestore":
+                return self._input("cancelRestore") | {"firstLine": 1, "lines": self._export}
+            case "finishRestore":
+                self.write("continueRestore", **(batch := self._input("continueRestore")))
+                return {"restoreId": batch["restoreId"]}
             case "createKey":
                 return {"person": "ana"}
             case "revokeKey":

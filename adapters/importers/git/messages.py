@@ -17,7 +17,9 @@ _REPAIR = _words(
 _FAULT = _words(
     r"""crash\w* hang(?:s|ing)? hung deadlock\w* races? racy leak\w* overflow\w* corrupt\w* broke broken breaks
     failed fails failing flaky panic\w* segfault\w* wrong(?:ly)? incorrect(?:ly)? lost timed~out times~out stale stuck
-    bugs? regress\w* outage no~longer by~mistake accidentally silently used~to (?-i:[A-Z]\w+(?:Error|Exception))"""
+    overwr(?:ote|itten) erased truncated duplicated lacked (?:was|were)~(?:not|never|ignored|dropped|missing)
+    did~not didn\Wt threw bugs? regress\w* outage no~longer by~mistake accidentally silently used~to
+    (?-i:[A-Z]\w+(?:Error|Exception))"""
 )
 _SLIGHT = _words(
     r"""typos? spelling grammar whitespace indentation formatting reformat\w* lint(?:er|ing)?s? prettier flake8 pep8

@@ -41,6 +41,7 @@ class Document:
 
 
 def read(text: str) -> Document:
+    text = text.replace("\xa0", " ")  # Pasted from a wiki, and not a space to Markdown or YAML.
     facts: dict[str, list[str]] = {}
     if front := _FRONT_MATTER.match(text):
         facts = _front_matter(front["entries"], text.count("\n", 0, front.start("entries")))

@@ -44,7 +44,7 @@ class Inferrer:
                 self._found.skip(at, "So many rules override this one that it also gives up the folders around them.")
             named = self._merger.team_of(area.owners)
             known = self._at(checkout, folder, taken, at, named) if folder is not None else None
-            if not (team := named or (known and known.team) or self._merger.fallback()):
+            if not (team := named or (known and known.team) or self._merger.enlist(area.owners)):
                 self._found.skip(at, "This rule is left out: no owner is a team, or on exactly one. Give --team.")
                 continue
             if others := [owner.name for owner in area.owners if self._merger.team_of([owner]) is not team]:

@@ -56,6 +56,14 @@ class Merger:
                 return team
         return None
 
+    def enlist(self, owners: list[Owner]) -> Entry | None:
+        """Owners who are on no team join the fallback team, as small repositories name only people."""
+        team = self.fallback()
+        for name, _ in owners:
+            if team and not (person := self._person(ListedPerson(name))).teams:
+                person.teams[team], person.listed = None, True
+        return team
+
     def _entry(self, roster: Roster[E], listed: Listed, new: E) -> E:
         former = roster.find(listed.former_name) if listed.former_name else None
         entry = former or roster.find(listed.name) or roster.add(new)

@@ -38,15 +38,12 @@ async def plan(client: Client, paths: Sequence[Path], *, fallback_team: str | No
     merger.add_dependencies()
     spec = merger.spec()
 
-    seen = await client.preview_org_spec(spec["teams"], spec["dependencies"])
-    # A preview takes no people without a team, so it has them retired. Applying keeps them.
-    kept = {person["name"] for person in spec["people"]}
-    differences = [each for each in seen.differences if not (each.subject == "PERSON" and each.name in kept)]
+    seen = await client.preview_org_spec(**spec)
     problems = [*found.problems, *located(spec, seen.problems)]
     if not problems and not reading.files and not (fallback_team and reading.repositories):
         message = "No spec, Backstage catalog, CODEOWNERS, Compose file or CSV of people was found."
         problems = [Problem(", ".join(map(str, paths)), None, message)]
-    return Plan(reading.files, spec, org.version, differences, _in_order(problems), _in_order(found.unmapped))
+    return Plan(reading.files, spec, org.version, seen.differences, _in_order(problems), _in_order(found.unmapped))
 
 
 def _in_order(problems: Iterable[Problem]) -> list[Problem]:

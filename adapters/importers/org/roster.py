@@ -1,9 +1,9 @@
 """The org as the server has it, in a form that the files' entries can be merged into."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from mycelium import limits
 from mycelium.adapters.client import Client
@@ -95,15 +95,8 @@ class Org:
     components: Roster[Component] = field(default_factory=Roster)
 
 
-async def _all(client: Client, listing: str, fields: str) -> AsyncIterator[dict[str, Any]]:
-    page = f"{listing}(first: {limits.PAGE_SIZE}, after: $after, includeRetired: true)"
-    query = f"query($after: String) {{ org {{ {page} {{ nodes {{ name aliases retiredAt {fields} }} {_PAGE} }} }} }}"
-    position = {"hasNextPage": True, "endCursor": None}
-    while position["hasNextPage"]:
-        found = (await client.execute(query, {"after": position["endCursor"]}))["org"][listing]
-        position = found["pageInfo"]
-        for node in found["nodes"]:
-            yield node
+async def _all(client: Client, kind: Literal["teams", "people", "components"], fields: str) -> list[dict[str, Any]]:
+    return await client.directory(kind, f"name aliases retiredAt {fields}", include_retired=True)
 
 
 async def _needs(client: Client, component: dict[str, Any]) -> list[str]:
@@ -119,9 +112,9 @@ async def _needs(client: Client, component: dict[str, Any]) -> list[str]:
 async def load(client: Client, *, keep: bool) -> Org:
     """Unless `keep`, it only tells who is who, and nothing in it is listed or linked."""
     org = Org((await client.execute("{ org { directoryVersion } }"))["org"]["directoryVersion"])
-    async for node in _all(client, "teams", ""):
+    for node in await _all(client, "teams", ""):
         org.teams.add(Entry(Text(node["name"]), keep and not node["retiredAt"]), *node["aliases"])
-    async for node in _all(client, "people", "active teams { name }"):
+    for node in await _all(client, "people", "active teams { name }"):
         # No spec may list the holder of the first key.
         person = Person(Text(node["name"]), keep and node["active"] and node["name"] != "org-admin")
         person.only_an_author = not node["active"] and not node["retiredAt"]
@@ -130,7 +123,7 @@ async def load(client: Client, *, keep: bool) -> Org:
         org.people.add(person, *node["aliases"])
     needs = {}
     fields = f"repositories paths team {{ name }} dependencies(first: {_NEEDS}) {{ nodes {{ name }} {_PAGE} }}"
-    async for node in _all(client, "components", fields):
+    for node in await _all(client, "components", fields):
         component = Component(Text(node["name"]), keep and not node["retiredAt"])
         component.team = node["team"] and org.teams.find(node["team"]["name"])
         component.had = Place(list(map(Text, node["repositories"])), list(map(Text, node["paths"])))

@@ -8,14 +8,6 @@ from pathspec import GitIgnoreSpec
 from mycelium import limits
 from mycelium.adapters.client import Client
 
-_PLACES = """
-query Places($first: Int!, $after: String) {
-  org {
-    components(first: $first, after: $after) { nodes { name repositories paths } pageInfo { hasNextPage endCursor } }
-  }
-}
-"""
-
 
 class Components:
     def __init__(self, components: list[dict[str, Any]]) -> None:
@@ -27,13 +19,7 @@ class Components:
 
     @classmethod
     async def of(cls, client: Client) -> Self:
-        components, after = [], None
-        while True:
-            page = (await client.execute(_PLACES, {"first": limits.PAGE_SIZE, "after": after}))["org"]["components"]
-            components += page["nodes"]
-            if not page["pageInfo"]["hasNextPage"]:
-                return cls(components)
-            after = page["pageInfo"]["endCursor"]
+        return cls(await client.directory("components", "name repositories paths"))
 
     def at(self, files: Collection[tuple[str | None, str]]) -> list[str]:
         """Each file is a project, if that is known, and a path."""

@@ -47,7 +47,7 @@ class Import:
 
     async def reviewed(self, proposals: Sequence[Proposal]) -> AsyncIterator[Proposal]:
         """Those of a review file. It may accept what was dropped before."""
-        known = await self.client.known_external_ids([proposal.id for proposal in proposals])
+        known = await self.client.imported([proposal.id for proposal in proposals])
         for proposal in proposals:
             self.advance(1)
             settled = proposal.decision != "accept" and self.ledger.dropped(proposal.id)
@@ -86,7 +86,7 @@ class Import:
         fix_ids = [f"transcript-{fix.failure.id}" for fix in turn.fixes]
         other_ids = [f"transcript-{turn.id}-{number + 1}" for number in range(asking.MOST_MEMORIES)]
         ids = fix_ids + other_ids
-        settled = await self.client.known_external_ids(ids) | set(filter(self.ledger.dropped, ids))
+        settled = set(await self.client.imported(ids)) | set(filter(self.ledger.dropped, ids))
         answer = self.ledger.answer(turn.id) if self.model else None
         # A second reading would be worded and ordered otherwise, so no id could tell what is new in it.
         if self.model and not (answer or settled or turn.id in self._met):

@@ -1,5 +1,6 @@
 """The `mycelium` command. Commands import the server only when they run, so that --help is quick."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -75,6 +76,8 @@ for panel, groups in _GROUPS.items():
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Other people's text must not crash a terminal that lacks UTF-8.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except StartupError as error:

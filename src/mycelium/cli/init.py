@@ -45,7 +45,8 @@ def init(
     if login.load():
         if org:
             remote.fail("--org creates an org, but you have a key already. Run `mycelium logout` first.")
-        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run))
+        log_in = not (dry_run or login.path().exists())
+        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run, log_in=log_in))
     elif admin_key := _found_org(org or _slug(here), yes, dry_run):
         remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run, log_in=True), key=admin_key)
 
@@ -93,11 +94,16 @@ def _operator_key() -> str:
     return file.read_text().strip()
 
 
-async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, log_in: bool = False) -> None:
+async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, log_in: bool) -> None:
     if (await client.viewer()).role != "ADMIN":
         remote.say("Imports take an admin's key, so they are skipped. An admin can run: MYCELIUM_KEY=... mycelium init")
         return
-    await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_slug(here))
+    try:
+        await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_slug(here))
+    except typer.Exit:
+        if log_in:
+            remote.warn("To go on later, run: MYCELIUM_KEY=<the admin key> mycelium init")
+        raise
     if log_in:
         await _log_in(client, here)
     folders = [path for base in ("", "doc", "docs") for name in _NOTES if (path := here.root / base / name).is_dir()]
@@ -120,10 +126,8 @@ async def _log_in(admin: "Client", here: repo.Repo) -> None:
     authors = await Authors.of(admin)
     if (person := authors.known(name, email)) is None:
         person = authors.name(name or os.environ.get("USER", ""), email)
-        teams = (await admin.execute("{ org { teams(first: 2) { nodes { name } } } }"))["org"]["teams"]["nodes"]
-        await admin.change_org(
-            people=[{"name": person, "add": True, "teams": [teams[0]["name"]] if len(teams) == 1 else []}]
-        )
+        teams = [team["name"] for team in await admin.directory("teams", "name")]
+        await admin.change_org(people=[{"name": person, "add": True, "teams": teams if len(teams) == 1 else []}])
     login.save(admin.url, (await admin.create_key(person, label="mycelium init")).key)
     render.tell({"person": person, "role": "MEMBER"}, f"Logged in as {person}.")
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
-from mycelium import limits
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, confirm, group
 from mycelium.cli.options import After, DryRun, First, Yes, arg, document, opt, secret
@@ -22,7 +21,6 @@ app = group("Create an org, look at it and change it.")
 
 Spec = Annotated[Path, arg("YAML, JSON or TOML with `teams` and `dependencies`. `-` reads standard input.")]
 
-_LISTS = {"teams": "name", "people": "name teams { name }", "components": "name team { name }"}
 _EDITS = {
     "teams": "teams",
     "people": "people",
@@ -134,15 +132,9 @@ def _directory(org: dict[str, Any]) -> str:
 async def show(client: "Client") -> object:
     """Show the teams, with their people and components."""
     org = (await client.execute("{ org { slug directoryVersion requireCiEvidence } }"))["org"]
-    for name, fields in _LISTS.items():
-        listing = f"{name}(first: {limits.PAGE_SIZE}, after: $after)"
-        selection = f"nodes {{ {fields} }} pageInfo {{ hasNextPage endCursor }}"
-        query = f"query($after: String) {{ org {{ {listing} {{ {selection} }} }} }}"
-        org[name], position = [], {"hasNextPage": True, "endCursor": None}
-        while position["hasNextPage"]:
-            page = (await client.execute(query, {"after": position["endCursor"]}))["org"][name]
-            org[name] += page["nodes"]
-            position = page["pageInfo"]
+    org["teams"] = await client.directory("teams", "name")
+    org["people"] = await client.directory("people", "name teams { name }")
+    org["components"] = await client.directory("components", "name team { name }")
     return org
 
 

@@ -15,6 +15,7 @@ from mycelium.memory.attempts import KnownAttempt
 from mycelium.memory.lineage import answers_for
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.records import FORGOTTEN, Memory
+from mycelium.org.archive.exporting import discard_outdated_snapshots
 
 _PATIENCE_SECONDS = 10
 
@@ -142,6 +143,7 @@ async def purge_if_due(janitor: Caller) -> None:
 async def _purge(caller: Caller) -> None:
     """The append-only file holds every write's text until it is rewritten."""
     [row] = await caller.read(_FORGOTTEN)
+    await discard_outdated_snapshots(caller)
     await caller.services.database.rewrite_log()
     transaction = Transaction("mark the log as purged")
     transaction.do(_MARK_PURGED, forgotten=row["forgotten"])
