@@ -15,6 +15,7 @@ class Authors:
     def __init__(self, people: Mapping[str, Iterable[str]]) -> None:
         """`people` maps names to their aliases."""
         self._names = {fold(spelling): name for name, aliases in people.items() for spelling in (name, *aliases)}
+        self._addressed = {name for spelling, name in self._names.items() if "@" in spelling}
 
     @classmethod
     async def of(cls, client: Client) -> "Authors":
@@ -22,10 +23,11 @@ class Authors:
         return cls({person["name"]: person["aliases"] for person in people})
 
     def known(self, name: str, email: str = "") -> str | None:
-        """The surest match wins. What stands before the @ is the least sure, and never matches the org's own admin."""
+        """The surest match wins. What stands before the @ is a guess, made only for people with no known address."""
         handle = match[1] if (match := _NO_REPLY.fullmatch(email)) else ""
-        spellings = map(fold, (email, handle, name, email.partition("@")[0]))
-        return next((self._names[each] for each in spellings if each in self._names and each != "org-admin"), None)
+        *sure, guess = (self._names.get(fold(each)) for each in (email, handle, name, email.partition("@")[0]))
+        found = sure if guess in self._addressed else [*sure, guess]
+        return next((each for each in found if each and each != "org-admin"), None)
 
     def name(self, name: str, email: str = "") -> str:
         """A stranger keeps the name that they gave, and the server makes them an inactive person."""

@@ -79,6 +79,7 @@ def test_a_revert_fails_the_fix_and_a_reland_supersedes_it(admin, shop, between,
     memories = stored(admin)
     assert {sha: each["status"] for sha, each in memories.items()} == {fix: "FAILED", again: "CLAIMED"}
     assert [hit["memory"]["id"] for hit in admin.json("recall", POOL)["hits"]] == [memories[again]["id"]]
+    assert memories[again]["problem"] == POOL
     second = admin.json("import", "git", shop.path)
     assert (second["imported"], second["reverted"], second["known"]) == (0, 0, 2)
 
@@ -153,3 +154,27 @@ def test_clear_refusals(people, shop, tmp_path):
     assert "no branch" in admin.error("import", "git", shop.path, "--revision", "--all")["message"]
     assert "--link" in admin.error("import", "git", shop.path, "--link", "javascript:{commit}")["message"]
     assert "admin's key" in people.ana.error("import", "git", shop.path)["message"]
+
+
+def test_a_fixes_trailer_on_a_typo_or_a_revert_does_not_take_the_fixs_place(admin, shop):
+    pool, charge = shop.commit(POOL), shop.commit(CHARGE)
+    shop.commit(f"Fix a typo in a comment\n\nFixes: {pool[:12]}")
+    shop.revert(charge, f"Fixes: {charge[:12]}")
+
+    admin("import", "git", shop.path)
+
+    found = {sha: (each["status"], each["supersededBy"]) for sha, each in stored(admin).items()}
+    assert found == {pool: ("CLAIMED", []), charge: ("FAILED", [])}
+
+
+def test_a_namesake_at_another_address_is_another_author(admin, shop):
+    shop.commit("List people", "people.csv", "Login,Email,Team\nben,b@example.com,payments\n")
+    admin("org", "import", shop.path, "--yes")
+    shop.commit(POOL, by="Ben Other <ben@example.org>")
+    admin("import", "git", shop.path)
+    assert [each["author"]["name"] for each in stored(admin).values()] == ["Ben Other"]
+
+
+def test_a_long_drawing_in_a_message_does_not_stall_the_import(admin, shop):
+    shop.commit(POOL + "\n|" * 90_000 + " " * 15_000 + "end")
+    assert admin.json("import", "git", shop.path)["imported"] == 1

@@ -49,18 +49,23 @@ class _Reader:
             self._ledger.mark(fate.sha, reverted=True)
             if fate.memory and not fate.reverted:
                 yield self._reverted(commit, message, fate.memory)
-        replaced = list(dict.fromkeys(f.memory for f in (*relanded, *self._all(message.replaces)) if f.memory))
+        relanded = [fate for fate in (*relanded, *self._all(message.relands)) if fate.memory]
+        # A revert often names what it takes out in `Fixes:` too, and a typo's repair must not hide the fix itself.
+        slight = messages.is_bot(commit) or messages.is_trivial(commit, message)
+        mended = [] if slight else [f for f in self._all(message.fixes) if all(f.sha != u.sha for u in undone)]
+        replaced = list(dict.fromkeys(fate.memory for fate in (*relanded, *mended) if fate.memory))
 
-        memory = None
+        own = Fate(commit.sha, None, [fate.sha for fate in undone], False, "", "")
         if replaced or not (reason := _why_left_out(commit, message, undone)):
             if commit.at is None:
                 yield Problem(commit.sha[:12], None, "Its date is damaged or in the future, so today's is used.")
-            memory = self._memory(commit, message, replaced, relanded=bool(relanded))
+            title, explanation = _wording(message, relanded)
+            memory = self._memory(commit, title, explanation, replaced, relanded=bool(relanded))
+            own = own._replace(memory=memory["external_id"], title=title, explanation=explanation)
             yield Found(commit.sha[:12], memory)
         elif not any(fate.memory for fate in undone):
             yield LeftOut(reason)
-        external_id = memory["external_id"] if memory else None
-        self._ledger.add(commit.sha, messages.plain(message.subject), external_id, [fate.sha for fate in undone])
+        self._ledger.add(messages.plain(message.subject), own)
 
     def _targets(self, message: Message) -> list[Fate]:
         """What it reverts or lands again. Squashing and rebasing change hashes, so the subject is the fallback."""
@@ -83,12 +88,10 @@ class _Reader:
             commit.sha[:12], {"external_id": external_id, "person": person, "reason": said, "at": commit.at}
         )
 
-    def _memory(self, commit: Commit, message: Message, replaced: list[str], *, relanded: bool) -> ImportedMemoryInput:
+    def _memory(
+        self, commit: Commit, subject: str, explanation: str, replaced: list[str], *, relanded: bool
+    ) -> ImportedMemoryInput:
         short, project = commit.sha[:12], self._history.project
-        subject, explanation = (
-            _safe(message.subject, limits.IDENTIFIER),
-            _safe(message.explanation, _LONGEST_EXPLANATION),
-        )
         files = [
             name for name in commit.files if name.strip() and len(name) <= limits.IDENTIFIER and name.isprintable()
         ]
@@ -113,6 +116,15 @@ class _Reader:
                 "files": files,
             },
         }
+
+
+def _wording(message: Message, relanded: list[Fate]) -> tuple[str, str]:
+    """A title and an explanation. Git's message for a re-land explains nothing, so it inherits those of its fixes."""
+    title, own = _safe(message.subject, limits.IDENTIFIER), _safe(message.explanation, _LONGEST_EXPLANATION)
+    if relanded and (message.is_revert or message.is_reland):
+        title = relanded[0].title
+    earlier = [text for fate in relanded for text in (fate.title, fate.explanation) if text not in title + own]
+    return title, "\n\n".join(filter(None, [*dict.fromkeys(earlier), own]))[: 2 * _LONGEST_EXPLANATION]
 
 
 def _why_left_out(commit: Commit, message: Message, undone: list[Fate]) -> str | None:

@@ -11,6 +11,9 @@ class Fate(NamedTuple):
     undid: list[str]
     """For a revert, the commits that it took out."""
     reverted: bool
+    title: str
+    explanation: str
+    """These two are what its memory says, and are empty if it has none."""
 
 
 class Ledger:
@@ -18,7 +21,9 @@ class Ledger:
         self._db = sqlite3.connect("")
         self._db.executescript(
             """
-            CREATE TABLE commits (sha TEXT UNIQUE, subject TEXT, memory TEXT, undid TEXT, reverted INT DEFAULT 0);
+            CREATE TABLE commits (
+                subject TEXT, sha TEXT UNIQUE, memory TEXT, undid TEXT, reverted INT, title TEXT, explanation TEXT
+            );
             CREATE INDEX by_subject ON commits (subject);
             """
         )
@@ -26,8 +31,9 @@ class Ledger:
     def close(self) -> None:
         self._db.close()
 
-    def add(self, sha: str, subject: str, memory: str | None, undid: list[str]) -> None:
-        self._db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, 0)", (sha, subject, memory, " ".join(undid)))
+    def add(self, subject: str, fate: Fate) -> None:
+        row = (subject, fate.sha, fate.memory, " ".join(fate.undid), fate.reverted, fate.title, fate.explanation)
+        self._db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def mark(self, sha: str, *, reverted: bool) -> None:
         self._db.execute("UPDATE commits SET reverted = ? WHERE sha = ?", (reverted, sha))
@@ -42,5 +48,5 @@ class Ledger:
         return next(iter(self._select("subject = ? ORDER BY rowid DESC LIMIT 1", subject)), None)
 
     def _select(self, condition: str, *values: str) -> list[Fate]:
-        rows = self._db.execute(f"SELECT sha, memory, undid, reverted FROM commits WHERE {condition}", values)
-        return [Fate(sha, memory, undid.split(), bool(reverted)) for sha, memory, undid, reverted in rows]
+        rows = self._db.execute(f"SELECT * FROM commits WHERE {condition}", values)
+        return [Fate(sha, memory, undid.split(), bool(gone), *text) for _, sha, memory, undid, gone, *text in rows]

@@ -48,7 +48,8 @@ _RELANDS = re.compile(rf"This (?:is a re-?land of|re-?(?:lands|applies))\s+(?:co
 _FIXES = re.compile(rf"^[ \t]*Fixes:[ \t]*(?:commit )?({_SHA})\b.*", re.IGNORECASE | re.MULTILINE)
 _CLOSES = re.compile(r"^[ \t]*(?:Fixes|Bug):|\bfix(?:e[sd])? (?:[\w./-]*#|[A-Z]+-)\d", re.IGNORECASE | re.MULTILINE)
 _BOILERPLATE = re.compile(
-    r"^[ \t]*(?:[\w-]+-by:|Change-Id:|Cc:|Reviewed-on:|\(cherry picked from|Reverts [\w./-]*#\d|\W*Generated with).*",
+    r"^[ \t]*+(?:[\w-]+-by:|Change-Id:|Cc:|Reviewed-on:|\(cherry picked from|Reverts [\w./-]*#\d"
+    r"|[^\w\n]*Generated with).*",
     re.IGNORECASE | re.MULTILINE,
 )
 _PULL_NUMBER = re.compile(r"(?:\s?\(#\d+\))+\Z")
@@ -68,7 +69,8 @@ class Message:
     """The subject of the commit that it reverts or lands again, or else its own."""
     reverts: list[tuple[str, str]]
     """Each commit and, if that is a merge, its mainline."""
-    replaces: list[str]
+    relands: list[str]
+    fixes: list[str]
     closes_bug: bool
 
     @classmethod
@@ -84,7 +86,8 @@ class Message:
             is_reland=bool(reland or _RELANDS.search(body)),
             about=plain(prefixed[1] if (prefixed := revert or reland) else subject),
             reverts=reverts,
-            replaces=[sha.lower() for sha in (*_RELANDS.findall(body), *_FIXES.findall(body))],
+            relands=[sha.lower() for sha in _RELANDS.findall(body)],
+            fixes=[sha.lower() for sha in _FIXES.findall(body)],
             closes_bug=bool(_CLOSES.search(body)),
         )
 

@@ -27,7 +27,7 @@ _HEADINGS = {
 _COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
 _BLANK = {"", "-", "--", "–", "—", "n/a", "#n/a", "none", "null", "tbd", "\\n"}  # noqa: RUF001
 _LOGIN = re.compile(r"[a-z0-9_.-]+|\S+@\S+")
-_ADDRESS = re.compile(r"[^\s<>,;:|\"@]+@[^\s<>,;|\"@]+")
+_ADDRESS = re.compile(r"(?<![^\s<>,;:|\"@])[^\s<>,;:|\"@]+@[^\s<>,;|\"@]+")
 
 
 def _text(path: Path, found: Findings) -> str:
