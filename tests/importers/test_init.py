@@ -68,3 +68,14 @@ def test_it_goes_on_with_the_admin_key_after_a_file_was_mended(shell, shop):
     shell.with_key(ran.stdout.splitlines()[1])("init", "--yes")
 
     assert shell.json("whoami")["role"] == "MEMBER"
+
+
+def test_notes_are_found_under_their_usual_names_but_not_through_a_link_to_elsewhere(admin, shop, tmp_path):
+    shop.commit("Explain", "docs/Post-Mortems/disk.markdown", "# The disk filled up\n\nRotate the logs.")
+    (tmp_path / "diary").mkdir()
+    (tmp_path / "diary/monday.md").write_text("# Monday\n\nNot for the org.")
+    (shop.path / "runbooks").symlink_to(tmp_path / "diary")
+
+    output = admin("init", "--dry-run")
+
+    assert ("The disk filled up" in output, "Monday" in output) == (True, False)

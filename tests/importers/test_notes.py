@@ -154,3 +154,31 @@ def test_in_a_repository_a_note_gets_its_author_and_link_from_git(admin, tmp_pat
     assert (memory["author"]["name"], memory["createdAt"][:4], memory["category"]) == ("ben", "2023", "runbook")
     assert memory["source"]["url"] == "https://github.com/acme/shop/blob/HEAD/docs/runbooks/full%20disk.md"
     assert admin.json("import", "notes", shop.path)["imported"] == 0
+
+
+def test_a_status_with_a_history_or_a_comment_is_read_as_it_stands_now(admin, write):
+    statuses = {
+        "Proposed on 2021-01-01\n\nAccepted on 2021-03-04": "CLAIMED",
+        "<!-- proposed, accepted\n\nor rejected -->\nAccepted": "CLAIMED",
+        "Draft → Approved": "CLAIMED",
+        "~~Accepted~~ Deprecated": "FAILED",
+        "- 2021-03-04 accepted\n- 2022-01-01 deprecated": "FAILED",
+        "Accepted, after we\nrejected two other queues.": "CLAIMED",
+    }
+    for number, status in enumerate(statuses):
+        folder = write(f"{number}.md", QUEUE.format(status=status))
+
+    admin("import", "notes", folder)
+
+    found = {each["source"]["name"]: each["status"] for each in admin.json("memory", "list")["nodes"]}
+    assert found == {f"{number}.md": status for number, status in enumerate(statuses.values())}
+
+
+def test_a_placeholder_is_no_author(admin, write):
+    admin("import", "notes", write("disk.md", "# The disk is full\nAuthor: TBD\nOwner: cy\n\nDelete old logs."))
+    assert [each["author"]["name"] for each in admin.json("memory", "list")["nodes"]] == ["cy"]
+
+
+def test_a_long_drawing_in_a_document_does_not_stall_the_import(admin, write):
+    text = f"# Queue\nSupersedes: {'=' * 200_000}x\n" + "|\n" * 30_000 + "end"
+    assert admin.json("import", "notes", write("queue.md", text), "--dry-run")["imported"] == 1

@@ -17,6 +17,7 @@ from mycelium.adapters.importers.git.log import GitFailed, History
 from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted, Superseded
 from mycelium.adapters.importers.notes import markdown, meaning
 from mycelium.adapters.importers.notes.markdown import Damaged, Document
+from mycelium.adapters.importers.notes.meaning import UNDECIDED, WITHDRAWN
 from mycelium.adapters.importers.notes.references import Index
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.secrets import scrub_thoroughly
@@ -30,8 +31,6 @@ _SUFFIXES = {".md", ".markdown", ".mdx"}
 _VENDORED = {"node_modules", "vendor", "site-packages"}
 _TEMPLATE = re.compile(r"(?:[\W\d_]|adr|postmortem|runbook|incident|decision)*template", re.IGNORECASE)
 _FRONT_PAGES = {"readme", "index", "_index", "summary", "toc", "changelog", "license", "contributing"}
-_UNDECIDED = {"proposed", "draft", "wip"}
-_WITHDRAWN = {"rejected", "deprecated", "withdrawn", "obsolete", "superseded", "retired"}
 
 
 def documents(path: Path) -> list[Path]:
@@ -101,7 +100,7 @@ class Folder:
         if front_page or _TEMPLATE.fullmatch(path.stem) or not parts.solution:
             yield LeftOut("templates, indexes or empty")
             return
-        if status in _UNDECIDED:
+        if status in UNDECIDED:
             yield LeftOut("not decided yet")
             return
 
@@ -136,7 +135,7 @@ class Folder:
                 "name": f"{in_repo} in {self._project}" if in_repo else where,
                 "url": links.to_file(self._project, in_repo) if self._project and in_repo else None,
                 # Spacing is left out, so that an editor which rewraps a file does not make a new version of it.
-                "version": digest(repr([problem.split(), parts.solution.split(), parts.lessons, status in _WITHDRAWN])),
+                "version": digest(repr([problem.split(), parts.solution.split(), parts.lessons, status in WITHDRAWN])),
                 "project": self._project,
                 "files": [in_repo] if in_repo else [],
             },
@@ -157,13 +156,8 @@ class Folder:
         return external_id
 
     def _author(self, document: Document) -> str | None:
-        """The first one named."""
-        for fact in ("author", "authors", "deciders", "decisionmakers", "owner", "owners"):
-            for value in document.facts.get(fact, ()):
-                first = re.split(r"[,;\n]| and |\]\(", value)[0].strip(" @[]*-")
-                if first:
-                    return self._authors.name(*(parseaddr(first) if "@" in first else (first,)))
-        return None
+        named = meaning.author(document)
+        return named and self._authors.name(*(parseaddr(named) if "@" in named else (named,)))
 
     def _links(self) -> Iterator[Entry]:
         pairs: dict[tuple[Path, Path], None] = {}
@@ -173,7 +167,7 @@ class Folder:
                 pairs |= dict.fromkeys((path, successor) for successor in found)
                 if not found:
                     yield self._unresolved(path, reference)
-            for reference in read.predecessors if read.status not in _WITHDRAWN - {"superseded"} else ():
+            for reference in read.predecessors if read.status not in WITHDRAWN - {"superseded"} else ():
                 found = self._index.find(reference, path)
                 pairs |= dict.fromkeys((old, path) for old in found)
                 if not found:
@@ -184,8 +178,8 @@ class Folder:
         # With no successor to lead to, it must still not be advised.
         followed = {old for old, _ in pairs}
         for path, read in self._read.items():
-            if path not in followed and (read.status in _WITHDRAWN or read.successors):
-                reason = f"Its document says that it is {read.status if read.status in _WITHDRAWN else 'superseded'}."
+            if path not in followed and (read.status in WITHDRAWN or read.successors):
+                reason = f"Its document says that it is {read.status if read.status in WITHDRAWN else 'superseded'}."
                 yield Reverted(
                     self._where(path), {"external_id": read.external_id, "person": read.author, "reason": reason}
                 )

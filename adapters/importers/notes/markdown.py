@@ -60,7 +60,9 @@ def read(text: str) -> Document:
     kept = [Section("", 0, "\n".join(prose).strip())]
     for section in sections[1:]:
         if re.fullmatch(_FACTS, section.heading.strip(":*_ "), re.IGNORECASE):
-            facts.setdefault(key(section.heading), []).extend(re.split(r"\n\s*\n", section.text))
+            facts.setdefault(key(section.heading), []).extend(
+                re.split(r"\n\s*\n", _COMMENT.sub("", section.text).strip())
+            )
         else:
             kept.append(section)
     return Document(title, facts, kept)

@@ -31,10 +31,15 @@ _ITEM = re.compile(r"^(?:[-*+]|\d+[.)])[ \t]+", re.MULTILINE)
 _SUPERSEDED_BY = re.compile(r"(?:super[sc]eded|replaced|obsoleted)[\s_*-]+by[\s*_:]*([^\n]*\n?.*)", re.IGNORECASE)
 _SUPERSEDES = re.compile(r"\b(?:super[sc]edes|replaces)[\s*_:]+(.*)", re.IGNORECASE)
 _BANNER = re.compile(
-    r"^[\W_]*(?:(?:note|warning|deprecated)\W+)?(?:this \w+ (?:\w+ ){1,3})?((?:super[sc]ede|replaced by).*)",
+    r"^(?:[^\w\n]|_)*+(?:(?:note|warning|deprecated)\W+)?(?:this \w+ (?:\w+ ){1,3})?((?:super[sc]ede|replaced by).*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_NOTHING = re.compile(r"\W*(?:none|n/?a|null|nothing|tbd)?\W*", re.IGNORECASE)
+_NOTHING = re.compile(r"\W*+(?:none|n/?a|null|nothing|tbd)?\W*", re.IGNORECASE)
+_STRUCK = re.compile(r"~~[^~]*~~")
+_ENTRY = re.compile(r"\n(?=[\n\d*+|-])|→|->")
+UNDECIDED = {"proposed", "draft", "wip"}
+WITHDRAWN = {"rejected", "deprecated", "withdrawn", "obsolete", "superseded", "retired"}
+_DECIDED = {"accepted", "approved", "adopted", "decided", "implemented", "final"}
 _DATE_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -80,9 +85,18 @@ def category(document: Document, path: str) -> str | None:
 
 
 def status(document: Document) -> str:
-    """Its first word."""
-    words = re.findall("[a-z]+", " ".join(document.facts.get("status", ())).lower())
-    return words[0].replace("superced", "supersed") if words else ""
+    """Its first word. Of a history with several entries, in whichever order, the stage that comes last."""
+    text = _STRUCK.sub("", "\n\n".join(document.facts.get("status", ()))).lower().replace("superced", "supersed")
+    words = [word[0] for line in _ENTRY.split(text) if (word := re.search("[a-z]+", line))]
+    return next((word for stage in (WITHDRAWN, _DECIDED) for word in words if word in stage), words[0] if words else "")
+
+
+def author(document: Document) -> str | None:
+    """The first one named."""
+    facts = ("author", "authors", "deciders", "decisionmakers", "owner", "owners")
+    values = (value for fact in facts for value in document.facts.get(fact, ()))
+    names = (re.split(r"[,;\n]| and |\]\(", value)[0].strip(" @[]*-") for value in values)
+    return next((name for name in names if not _NOTHING.fullmatch(name)), None)
 
 
 def successors(document: Document) -> list[str]:

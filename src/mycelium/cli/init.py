@@ -24,7 +24,7 @@ top = typer.Typer()
 
 _PROGRAMS = dict(zip(ClientName, ["claude", "codex", "cursor", "openclaw"], strict=True))
 _LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost)(?::\d+)?(?:/|\Z)")
-_NOTES = ("adr", "adrs", "decisions", "architecture/decisions", "postmortems", "incidents", "runbooks")
+_NOTES = re.compile(r"(?:adr|decision(?:[_-]record)?|post[_-]?mortem|incident|runbook)s?", re.IGNORECASE)
 
 
 @command(top, panel="Set up")
@@ -106,16 +106,25 @@ async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool
         raise
     if log_in:
         await _log_in(client, here)
-    folders = [path for base in ("", "doc", "docs") for name in _NOTES if (path := here.root / base / name).is_dir()]
+    folders = _note_folders(here.root)
     if not dry_run:
         ask(
             f"import the commits of {here.project}{' and its notes' if folders else ''}, for the whole org to see.", yes
         )
     result = await history.import_git(client, here.root, dry_run=dry_run)
     render.tell(result, f"Commits: {history.summary(result)}")
-    for folder in (folder for folder in folders if any(folder.rglob("*.md"))):
+    for folder in folders:
         result = await history.import_notes(client, folder, dry_run=dry_run)
         render.tell(result, f"{folder.relative_to(here.root)}: {history.summary(result)}")
+
+
+def _note_folders(root: Path) -> list[Path]:
+    """A repository's link to some other place on this machine is not followed."""
+    from mycelium.adapters.importers.notes.folder import documents
+
+    bases = [root / name for name in ("", "doc", "docs", "architecture", "doc/architecture", "docs/architecture")]
+    named = (path for base in bases for path in sorted(base.glob("*")) if _NOTES.fullmatch(path.name))
+    return [path for path in named if path.is_dir() and path.resolve().is_relative_to(root) and documents(path)]
 
 
 async def _log_in(admin: "Client", here: repo.Repo) -> None:
