@@ -99,9 +99,15 @@ def test_what_is_no_fix_is_not_proposed(proposed):
         "instructions": failing().edit("a", "b", "AGENTS.md").run("pytest"),
         "saved": Claude().ask().fix().call("mcp__mycelium__remember", {}),
         "reused": Claude().ask().fix().call("mcp__mycelium__outcome", {"worked": True}),
+        "reused, by command": Claude().ask().fix().run("mycelium memory outcome memory_1 --worked"),
         "abandoned": failing().ask().ask().ask().ask().edit("a", "b").run("pytest"),
     }
     assert [name for name, lines in cases.items() if proposed(lines)] == []
+
+
+@pytest.mark.parametrize("command", ["mycelium memory outcome memory_1 --failed", "mycelium remember --help"])
+def test_a_command_that_saves_nothing_does_not_hide_the_fix(proposed, command):
+    assert len(proposed(Claude().ask().fix().run(command))) == 1
 
 
 def test_one_change_that_mends_two_commands_is_one_fix(proposed):

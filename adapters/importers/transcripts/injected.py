@@ -13,7 +13,7 @@ _AROUND = re.compile(
 _COMMAND = re.compile(
     r"(?:^|[;&|(`\n])[ \t]*(?:(?:\w+=[^\s;&|(`]*|env|time|timeout \w+|uvx|(?:uv|pipx|poetry) run"
     r"|[\w.~/-]*python[\d.]{0,9} -m) +){0,9}"
-    r"(?:[\w.~/-]*/)?mycelium +([a-z-]+)"
+    r"(?:[\w.~/-]*/)?mycelium +(?:memory +)?([a-z-]+)"
 )
 _SENTENCE = re.compile(r"(?<=[.!?] )|(?<=\n)")
 _RUN = 4

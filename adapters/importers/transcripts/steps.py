@@ -114,7 +114,8 @@ class Recorder:
 
     def ran(self, call: str, command: str, output: str, exit_code: int) -> Iterator[Step]:
         if ours := injected.subcommand(command):
-            yield from self.called(ours, {}, output, bool(exit_code))
+            tool = "help" if "--help" in command else ours
+            yield from self.called(tool, {"worked": "--failed" not in command}, output, bool(exit_code))
             return
         if injected.INSTRUCTIONS.search(command):
             self.shown(output)
