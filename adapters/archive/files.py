@@ -55,15 +55,15 @@ def lines_of(file: IO[bytes]) -> Iterator[str]:
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _SAMPLE)
         encoding = encoding_of(stream.peek(_SAMPLE))
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape" if encoding == "utf-8" else "strict")
-        while line := text.readline(limits.BODY_BYTES):
-            number += 1
-            if len(line) == limits.BODY_BYTES:
-                raise Unreadable(f"Line {number} is too long; the limit is {limits.BODY_BYTES:,} characters.")
-            try:
-                line.encode()
-            except UnicodeEncodeError:
-                raise Unreadable(f"Line {number} is not UTF-8. Is this a file from `mycelium export`?") from None
-            yield line.strip("\ufeff\x1a\n")
+        with io.TextIOWrapper(stream, encoding, errors="surrogateescape" if encoding == "utf-8" else "strict") as text:
+            while line := text.readline(limits.BODY_BYTES):
+                number += 1
+                if len(line) == limits.BODY_BYTES:
+                    raise Unreadable(f"Line {number} is too long; the limit is {limits.BODY_BYTES:,} characters.")
+                try:
+                    line.encode()
+                except UnicodeEncodeError:
+                    raise Unreadable(f"Line {number} is not UTF-8. Is this a file from `mycelium export`?") from None
+                yield line.strip("\ufeff\x1a\n")
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
         raise Unreadable(f"The file is damaged or cut short after line {number}: {error}.") from error

@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 
+from mycelium import limits
 from mycelium.adapters.archive.files import private_file
 from tests.cli.shell import Shell
 from tests.support.company import TEAMS
@@ -64,3 +65,19 @@ def test_a_sandbox_is_made_and_deleted(admin):
 
     assert sandbox.error("whoami")["code"] == "UNAUTHENTICATED"
     assert admin("whoami")
+
+
+def test_the_record_of_a_change_that_is_larger_than_a_request_is_restored(admin, tmp_path):
+    for letter in "ab":
+        paths = [f"/{letter}{number}{'é' * 280}" for number in range(100)]
+        components = [{"name": f"c{n}", "team": "payments", "paths": paths} for n in range(35)]
+        edit = {"components": [each | {"add": letter == "a"} for each in components]}
+        admin("org", "change", "-", "--yes", input=json.dumps(edit))
+    admin("export", "org.jsonl")
+    assert (tmp_path / "org.jsonl").stat().st_size > limits.BODY_BYTES
+
+    restored = admin.with_key(admin("restore", "org.jsonl", "--slug", "large"))
+
+    assert restored.json("org", "history") == admin.json("org", "history")
+    stray = (tmp_path / "org.jsonl").read_text().replace('"property":"differences"', '"property":"other"', 1)
+    assert "no text 'other'" in admin.error("restore", "-", "--slug", "stray", input=stray)["message"]

@@ -1,6 +1,7 @@
 """An export: a snapshot of the org's graph, which is read in pages and then discarded."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from mycelium.org.archive.lines import written
 _AT_ONCE = 3
 _NODES_ON_A_PAGE = 500
 _EDGES_ON_A_PAGE = 5_000
+_LONGEST_TEXT = 250_000  # Every line must fit in a request, and the record of a large change to the org would not.
 _CURSOR = re.compile(r"(nodes|edges):([0-9]{1,15}):([0-9]{1,15})")
 
 _SIZE = Read("export.size", "MATCH (n) RETURN count(n) AS nodes, max(id(n)) AS last")
@@ -112,7 +114,7 @@ async def _page(snapshot: Graph, after: str | None) -> ExportPage:
     start, skip = int(cursor[2]), int(cursor[3])
     if cursor[1] == "nodes":
         stop = start + _NODES_ON_A_PAGE
-        lines = [_node(row) for row in await snapshot.read(_NODES, start=start, stop=stop)]
+        lines = [line for row in await snapshot.read(_NODES, start=start, stop=stop) for line in _node(row)]
         return ExportPage(lines, f"nodes:{stop}:0" if stop <= last else "edges:0:0")
     stop = start + _EDGES_ON_A_PAGE
     rows = await snapshot.read(_EDGES, start=start, stop=stop, skip=skip, limit=_EDGES_ON_A_PAGE)
@@ -124,9 +126,14 @@ async def _page(snapshot: Graph, after: str | None) -> ExportPage:
     return ExportPage([*lines, written(type="end", nodes=nodes, edges=edges)], None)
 
 
-def _node(row: Row) -> str:
+def _node(row: Row) -> Iterator[str]:
     if row["label"] == "Org":
         del row["properties"]["snapshot"]
     if (vector := row["properties"].pop("vector", None)) is not None:
         row["vector"] = [int(number) if number.is_integer() else number for number in vector]
-    return written(type="node", **row)
+    long = {name: text for name, text in row["properties"].items() if isinstance(text, str) and text[_LONGEST_TEXT:]}
+    row["properties"] |= {name: text[:_LONGEST_TEXT] for name, text in long.items()}
+    yield written(type="node", **row)
+    for name, text in long.items():
+        for start in range(_LONGEST_TEXT, len(text), _LONGEST_TEXT):
+            yield written(type="more", property=name, text=text[start : start + _LONGEST_TEXT])

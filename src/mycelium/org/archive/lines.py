@@ -16,7 +16,7 @@ from mycelium.org.keys import Key
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_RECORDS: dict[str, type[BaseModel]] = {kind.__name__: kind for kind in (Org, Key, Person, Team, Component)}
+RECORDS: dict[str, type[BaseModel]] = {kind.__name__: kind for kind in (Org, Key, Person, Team, Component)}
 """What the server reads before it can answer any request."""
 
 
@@ -89,13 +89,19 @@ class Node(_Line):
     @model_validator(mode="after")
     def _is_a_record(self) -> Self:
         try:
-            if kind := _RECORDS.get(self.label):
+            if kind := RECORDS.get(self.label):
                 kind.model_validate(self.properties)
         except ValidationError as invalid:
             raise ValueError(f"in this {self.label}, {_fault(invalid)}") from None
         except OverflowError:
             raise ValueError(f"a time in this {self.label} is out of range") from None
         return self
+
+
+class More(_Line):
+    type: Literal["more"]
+    property: Text
+    text: Annotated[str, AfterValidator(_text)]
 
 
 class Edge(_Line):
@@ -112,7 +118,7 @@ class End(_Line):
     edges: Count
 
 
-Line = Header | Node | Edge | End
+Line = Header | Node | More | Edge | End
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
 
 
@@ -134,8 +140,8 @@ def parsed(text: str) -> Line:
         raise
     except (ValueError, RecursionError):
         raise Damaged("it holds a number that is too long, or is nested too deeply") from None
-    if not isinstance(fields, dict) or fields.get("type") not in ("mycelium-export", "node", "edge", "end"):
-        raise Damaged('it is not an object whose `type` is "mycelium-export", "node", "edge" or "end"')
+    if not isinstance(fields, dict) or fields.get("type") not in ("mycelium-export", "node", "more", "edge", "end"):
+        raise Damaged('it is not an object whose `type` is "mycelium-export", "node", "more", "edge" or "end"')
     if fields["type"] == "mycelium-export" and isinstance(found := fields.get("format"), int) and found > FORMAT:
         raise Damaged(f"the export has format {found}, and this release reads up to {FORMAT}. Upgrade Mycelium")
     try:

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from mycelium.errors import Rejected
+from mycelium.errors import Rejected, quoted
 from mycelium.graph import Graph, Guard, Read, Step, Transaction
 from mycelium.graph.format import FORMAT, LABELS, RELATIONSHIPS, until_built
-from mycelium.org.archive.lines import Damaged, Edge, End, Header, Line, Node, parsed
+from mycelium.org.archive.lines import RECORDS, Damaged, Edge, End, Header, Line, More, Node, parsed
 
 _MOST_NAMES = 2_000  # The engine numbers a graph's property names in 16 bits.
 _UNTAGGED_AT_ONCE = 5_000
@@ -20,6 +20,9 @@ _DECLARE = Step("restore.declare_tags", "CREATE (n)-[:TAGS]->(n) DETACH DELETE n
 _INDEX = Step("restore.index", "CREATE INDEX FOR (n:Restoring) ON (n.restore_id)")
 _DROP_INDEX = Step("restore.drop_index", "DROP INDEX FOR (n:Restoring) ON (n.restore_id)")
 _PRESENT = Read("restore.present", "UNWIND $ids AS id MATCH (:Restoring {restore_id: id}) RETURN id")
+_TAGGED = "MATCH (:Restoring {restore_id: $id})-[:TAGS]->(n)"
+_PROPERTIES = Read("restore.properties", f"{_TAGGED} RETURN properties(n) AS properties")
+_LENGTHEN = Step("restore.lengthen", f"{_TAGGED} SET n += $properties")
 _UNTAG = Step(
     "restore.untag", "MATCH (n:Restoring) WHERE n.restore_id >= $first AND n.restore_id <= $last DETACH DELETE n"
 )
@@ -64,6 +67,8 @@ class Progress(BaseModel):
     node_ids: list[int] = []
     """Of every so many nodes, in order: where the batches of the final pass end."""
     last_id: int = -1
+    last_texts: list[str] = []
+    """The last node's properties that are text, which a `more` line may continue."""
     has_org: bool = False
     ended: bool = False
 
@@ -94,6 +99,10 @@ class Batch:
         self._names = set(progress.property_names)
         self._added: set[int] = set()
         self._needed: dict[int, int] = {}
+        self._id_before = progress.last_id
+        self._more: dict[str, str] = {}
+        """What to add to the texts of the last node of the batch before."""
+        self._last = self._more
         for text in texts:
             progress.lines += 1
             try:
@@ -113,6 +122,9 @@ class Batch:
         transaction.require(_AT_LINE, lines=self._lines_before)
         for step, rows in (self._rows | self._edge_rows).items():
             transaction.do(step, rows=rows)
+        for row in await graph.read(_PROPERTIES, id=self._id_before) if self._more else ():
+            longer = {name: row["properties"][name] + text for name, text in self._more.items()}
+            transaction.do(_LENGTHEN, id=self._id_before, properties=longer)
         transaction.do(_ADVANCE, progress=self._progress)
         return await graph.commit(transaction)
 
@@ -128,6 +140,10 @@ class Batch:
                 progress.embedding_model, progress.embedding_dimension = line.embedding_model, line.embedding_dimension
             case Node():
                 self._take_node(line)
+            case More():
+                if line.property not in progress.last_texts:
+                    raise Damaged(f"the last node before it has no text {quoted(line.property)} that can go on")
+                self._last[line.property] = self._last.get(line.property, "") + line.text
             case Edge():
                 progress.edges += 1
                 for id in {line.start, line.end} - self._added:
@@ -168,6 +184,9 @@ class Batch:
         if progress.nodes % _UNTAGGED_AT_ONCE == 0:
             progress.node_ids.append(node.id)
         self._added.add(node.id)
+        self._last = node.properties
+        texts = [name for name, value in node.properties.items() if isinstance(value, str)]
+        progress.last_texts = [] if node.label in RECORDS else texts  # Those were checked as they stood.
         row = {"id": node.id, "properties": node.properties, "vector": node.vector}
         self._rows[_ADD_NODES[node.label]].append(row)
 
