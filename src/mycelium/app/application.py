@@ -10,11 +10,11 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from mycelium import tasks
-from mycelium.app import janitor
+from mycelium.app import browser, janitor
 from mycelium.app.endpoint import Endpoint
 from mycelium.app.mcp import McpEndpoint
 from mycelium.caller import Services
@@ -78,16 +78,13 @@ def application(worker: Worker) -> Starlette:
             return JSONResponse({"status": "unavailable", "reason": "The database is not answering."}, 503)
         return JSONResponse({"status": "ok"})
 
-    async def home(_: Request) -> Response:
-        return RedirectResponse("graphql")
-
     return Starlette(
         routes=[
-            Route("/", home),
             Route("/health", health),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route("/mcp", mcp),
+            *browser.routes(),
         ],
         # Any origin may call: keys are never cookies, so a page can send only a key that it was given.
         middleware=[Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"])],

@@ -1,12 +1,11 @@
 """/graphql: HTTP, websockets, server-sent events and GraphiQL."""
 
 import json
-from importlib.resources import files
 from typing import Any
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
@@ -19,6 +18,7 @@ from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from mycelium import limits
+from mycelium.app import browser
 from mycelium.app.websocket import CheckedWebSocket
 from mycelium.errors import Forbidden, LimitExceeded, Unauthenticated, Unavailable
 from mycelium.resolvers.assembly import schema
@@ -32,7 +32,6 @@ class Endpoint(GraphQL[Connection, None]):
         super().__init__(
             schema, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL], allowed_origins=["*"]
         )
-        self._graphiql = (files(__package__) / "graphiql.html").read_text(encoding="utf-8")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -119,7 +118,7 @@ class Endpoint(GraphQL[Connection, None]):
         return super().create_response(response_data, sub_response)
 
     async def render_graphql_ide(self, request: Request) -> Response:
-        return HTMLResponse(self._graphiql)
+        return browser.graphiql()
 
 
 def bearer(header: object) -> str | None:

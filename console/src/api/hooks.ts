@@ -1,0 +1,80 @@
+import * as tanstack from "@tanstack/react-query";
+import { graphql } from "@/generated";
+import { key } from "./key";
+import { ApiError, type Document, request, type Written, write } from "./request";
+
+graphql(`
+  fragment Verdict on Receipt { accepted errors { path message } }
+`);
+
+export const queries = new tanstack.QueryClient({
+  defaultOptions: {
+    queries: {
+      retry: (failures, error) => failures < 1 && error instanceof ApiError && error.code === "UNAVAILABLE",
+      // A server on this machine answers even when the browser thinks that it is offline.
+      networkMode: "always",
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+key.subscribe(() => queries.clear());
+
+interface Options {
+  /** Run again whenever something happens in the org. */
+  live?: boolean;
+  enabled?: boolean;
+  /** Keep showing the last result while one for other variables loads. */
+  keep?: boolean;
+  quiet?: boolean;
+}
+
+export function useQuery<Result, Variables>(
+  document: Document<Result, Variables>,
+  variables: NoInfer<Variables>,
+  { live, enabled, keep, quiet }: Options = {},
+) {
+  return tanstack.useQuery({
+    queryKey: [document.toString(), variables],
+    queryFn: ({ signal }) => request(document, variables, { signal, quiet }),
+    placeholderData: keep ? (last) => last : undefined,
+    meta: { live },
+    enabled,
+  });
+}
+
+interface Page<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor?: string | null };
+}
+
+/** A list that takes `$after`. Its data is the nodes of all pages so far; `<More>` fetches the next. */
+export function usePages<Result, Variables extends { after?: string | null }, Node>(
+  document: Document<Result, Variables>,
+  variables: NoInfer<Variables>,
+  pick: (result: Result) => Page<Node> | null | undefined,
+  { live, enabled }: Options = {},
+) {
+  return tanstack.useInfiniteQuery({
+    queryKey: [document.toString(), variables, "pages"],
+    queryFn: async ({ pageParam, signal }) => {
+      const page = pick(await request(document, { ...variables, after: pageParam }, { signal }));
+      return page ?? { nodes: [], pageInfo: { hasNextPage: false } };
+    },
+    initialPageParam: null as string | null,
+    getNextPageParam: ({ pageInfo }) => (pageInfo.hasNextPage ? pageInfo.endCursor : null),
+    select: ({ pages }) => pages.flatMap((page) => page.nodes),
+    meta: { live },
+    enabled,
+  });
+}
+
+/** Any steps that write. It is pending until what is on the page has been fetched again. */
+export function useAction<Result, Input = void>(steps: (input: Input) => Promise<Result>) {
+  return tanstack.useMutation({ mutationFn: steps, onSettled: () => queries.invalidateQueries() });
+}
+
+/** A rejected receipt is its `error`. */
+export function useMutation<Result extends Written, Variables>(document: Document<Result, Variables>) {
+  return useAction((variables: Variables) => write(document, variables));
+}

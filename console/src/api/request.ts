@@ -1,0 +1,104 @@
+import type { DocumentTypeDecoration } from "@graphql-typed-document-node/core";
+import { key } from "./key";
+import { store } from "./store";
+
+export type Document<Result, Variables> = DocumentTypeDecoration<Result, Variables> & { toString(): string };
+
+export const ENDPOINT = new URL("graphql", location.href.split("#")[0]).href;
+
+/** `code` is the API's, or UNAVAILABLE if it could not be reached. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Trace {
+  totalMs: number;
+  queries: { name: string; cypher: string; ms: number }[];
+}
+
+export interface Sent {
+  name: string;
+  query: string;
+  variables: unknown;
+  trace?: Trace;
+}
+
+/** The latest run of each operation since the page was opened, for "Show query". */
+export const sent = store<Sent[]>([]);
+
+export function record(document: { toString(): string }, variables: unknown, trace?: Trace) {
+  const query = document.toString().trim();
+  const name = /^\w+ (\w+)/.exec(query)?.[1] ?? "Operation";
+  const [all, entry] = [sent.get(), { name, query, variables, trace }];
+  const known = all.some((each) => each.name === name);
+  sent.set(known ? all.map((each) => (each.name === name ? entry : each)) : [...all, entry]);
+}
+
+interface Options {
+  signal?: AbortSignal;
+  /** Another key than the viewer's. */
+  as?: string;
+  /** Leave it out of "Show query". */
+  quiet?: boolean;
+}
+
+export async function request<Result, Variables>(
+  document: Document<Result, Variables>,
+  variables: Variables,
+  { signal, as, quiet }: Options = {},
+): Promise<Result> {
+  const secret = as ?? key.get() ?? "";
+  if (!/^[\x21-\x7e]*$/.test(secret)) throw new ApiError("A key has no spaces or accents.", "UNAUTHENTICATED");
+  let body: {
+    data?: Result;
+    errors?: { message: string; extensions?: { code?: string } }[];
+    extensions?: { trace?: Trace };
+  };
+  try {
+    const response = await fetch(ENDPOINT, {
+      method: "POST",
+      headers: { "content-type": "application/json", authorization: `Bearer ${secret}`, "x-mycelium-trace": "1" },
+      body: JSON.stringify({ query: document.toString(), variables }),
+      signal,
+    });
+    body = await response.json();
+  } catch (error) {
+    throw signal?.aborted ? error : new ApiError("The server cannot be reached.", "UNAVAILABLE");
+  }
+  if (!quiet) record(document, variables, body.extensions?.trace);
+  const [error] = body.errors ?? [];
+  if (error) throw new ApiError(error.message, error.extensions?.code ?? "INTERNAL");
+  return body.data as Result;
+}
+
+interface Receipt {
+  accepted: boolean;
+  errors: { path: string[]; message: string }[];
+}
+
+/** A write that the gate turned down, with all its faults. */
+export class Rejected extends Error {
+  constructor(readonly errors: Receipt["errors"]) {
+    super(errors.map((error) => error.message).join(" "));
+  }
+}
+
+/** The result of a mutation that selects `receipt { ...Verdict }`. */
+export type Written = Record<string, { receipt: Receipt } | string>;
+
+export async function write<Result extends Written, Variables>(
+  document: Document<Result, Variables>,
+  variables: Variables,
+  options?: Options,
+): Promise<Result> {
+  const result = await request(document, variables, options);
+  for (const payload of Object.values(result)) {
+    if (typeof payload !== "string" && !payload.receipt.accepted) throw new Rejected(payload.receipt.errors);
+  }
+  return result;
+}

@@ -1,0 +1,80 @@
+import { type Client, createClient } from "graphql-ws";
+import { useEffect, useRef } from "react";
+import { key } from "./key";
+import { type Document, ENDPOINT, record } from "./request";
+import { store } from "./store";
+
+const LONGEST_PAUSE_MS = 5000;
+
+export const connection = store<"connecting" | "live" | "reconnecting">("connecting");
+
+let client: Client | undefined;
+
+key.subscribe(() => {
+  client?.dispose();
+  client = undefined;
+  connection.set("connecting");
+});
+
+/** It never retries by itself, as it would subscribe again with a cursor that is out of date. */
+function socket(): Client {
+  client ??= createClient({
+    url: ENDPOINT.replace(/^http/, "ws"),
+    connectionParams: { authorization: `Bearer ${key.get()}` },
+    retryAttempts: 0,
+    lazyCloseTimeout: 1000,
+    keepAlive: 15_000,
+    on: { connected: () => connection.set("live") },
+  });
+  return client;
+}
+
+type Stream = Record<string, { cursor: string } | string>;
+
+/**
+ * Follows a subscription that takes `$after` and selects `cursor`. After a break it resumes where it was,
+ * so nothing is missed or told twice. With null for variables, it rests.
+ */
+export function useSubscription<Result extends Stream, Variables extends { after?: string | null }>(
+  document: Document<Result, Variables>,
+  variables: NoInfer<Variables> | null,
+  onNext: (result: Result) => void,
+) {
+  const handler = useRef(onNext);
+  handler.current = onNext;
+  const given = JSON.stringify(variables);
+
+  useEffect(() => {
+    const values: Variables | null = JSON.parse(given);
+    if (!values) return;
+    let [failures, timer, stop, stopped] = [0, 0, () => {}, false];
+    const retry = (error?: unknown) => {
+      if (stopped) return;
+      if (Array.isArray(error) && error[0]?.extensions?.code === "CURSOR_EXPIRED") values.after = null;
+      else if (!Array.isArray(error)) connection.set("reconnecting");
+      timer = window.setTimeout(follow, Math.min(LONGEST_PAUSE_MS, 250 * 2 ** failures++));
+    };
+    const follow = () => {
+      stop = socket().subscribe<Result>(
+        { query: document.toString(), variables: values },
+        {
+          next: ({ data }) => {
+            const [item] = Object.values(data ?? {});
+            if (!data || typeof item !== "object") return;
+            [failures, values.after] = [0, item.cursor];
+            handler.current(data);
+          },
+          error: retry,
+          complete: () => retry([]),
+        },
+      );
+    };
+    record(document, { ...values });
+    follow();
+    return () => {
+      stopped = true;
+      clearTimeout(timer);
+      stop();
+    };
+  }, [document, given]);
+}

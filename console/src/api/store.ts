@@ -1,0 +1,17 @@
+import { useSyncExternalStore } from "react";
+
+/** A value outside React that components can follow. */
+export function store<Value>(initial: Value) {
+  let value = initial;
+  const listeners = new Set<() => void>();
+  const get = () => value;
+  const subscribe = (listener: () => void) => {
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  };
+  const set = (next: Value) => {
+    value = next;
+    for (const listener of listeners) listener();
+  };
+  return { get, set, subscribe, use: () => useSyncExternalStore(subscribe, get) };
+}

@@ -1,0 +1,5 @@
+import { Page } from "@/ui/layout";
+
+export default function Recall() {
+  return <Page title="Recall" />;
+}

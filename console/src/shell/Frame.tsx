@@ -1,0 +1,109 @@
+import { Compass, LogOut, Menu, Moon, Sun } from "lucide-react";
+import { Suspense, useLayoutEffect, useRef, useState } from "react";
+import { Link, NavLink, Route, Routes, useLocation } from "react-router";
+import { signOut } from "@/api/key";
+import { sent } from "@/api/request";
+import { useViewer } from "@/api/viewer";
+import { Tour } from "@/pages/home/Tour";
+import { Button } from "@/ui/controls";
+import { words } from "@/ui/format";
+import { Page } from "@/ui/layout";
+import { Badge, Person } from "@/ui/marks";
+import { Empty, Loading } from "@/ui/states";
+import { theme, toggleTheme } from "@/ui/theme";
+import { Boundary } from "./Boundary";
+import { Brand } from "./Brand";
+import { Pulse } from "./Pulse";
+import { ROUTES } from "./routes";
+import { ShowQuery } from "./ShowQuery";
+
+export function Frame() {
+  const viewer = useViewer();
+  const { pathname } = useLocation();
+  const [, section = "", item = ""] = pathname.split("/");
+  const [menu, setMenu] = useState(false);
+  const main = useRef<HTMLElement>(null);
+  const dark = theme.use() === "dark";
+
+  useLayoutEffect(() => {
+    sent.set([]);
+    setMenu(false);
+    scrollTo(0, 0);
+    main.current?.focus({ preventScroll: true });
+  }, [section, section === "memories" || section === "rooms" ? item : ""]);
+
+  return (
+    <div className="frame">
+      <header className="side" data-open={menu}>
+        <div className="row spread">
+          <Brand />
+          <span className="narrow-only">
+            <Button look="quiet" aria-label="Menu" aria-expanded={menu} onClick={() => setMenu(!menu)}>
+              <Menu />
+            </Button>
+          </span>
+        </div>
+        <nav aria-label="Pages">
+          {ROUTES.map(
+            ({ link }) =>
+              link &&
+              (viewer.isDemo || !link.demoOnly) && (
+                <NavLink key={link.to} to={link.to} end={link.to === "/"} onClick={() => setMenu(false)}>
+                  <link.Icon /> {link.text}
+                </NavLink>
+              ),
+          )}
+        </nav>
+        <div className="account">
+          <div className="row">
+            <Person name={viewer.name} /> <Badge>{words(viewer.role)}</Badge>
+          </div>
+          <div className="row spread">
+            <Button look="quiet" small onClick={signOut}>
+              <LogOut /> Sign out
+            </Button>
+            <Button
+              look="quiet"
+              small
+              aria-label={dark ? "Use the light theme" : "Use the dark theme"}
+              onClick={toggleTheme}
+            >
+              {dark ? <Sun /> : <Moon />}
+            </Button>
+          </div>
+        </div>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <div className="bar row spread">
+          <div className="row">
+            <strong>{viewer.org}</strong>
+            {viewer.isDemo && <Badge>Fictional company</Badge>}
+            <Pulse />
+          </div>
+          <ShowQuery />
+        </div>
+        {viewer.isDemo && <Tour />}
+        <Boundary key={section}>
+          <Suspense fallback={<Loading />}>
+            <Routes>
+              {ROUTES.map(({ path, Page }) => (
+                <Route key={path} path={path} element={<Page />} />
+              ))}
+              <Route path="*" element={<NotFound />} />
+            </Routes>
+          </Suspense>
+        </Boundary>
+      </main>
+    </div>
+  );
+}
+
+function NotFound() {
+  return (
+    <Page title="Not found">
+      <Empty icon={Compass} title="There is no such page">
+        <Link to="/">Go to the overview</Link>
+      </Empty>
+    </Page>
+  );
+}

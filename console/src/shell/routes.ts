@@ -1,0 +1,65 @@
+import {
+  Brain,
+  FlaskConical,
+  House,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  Orbit,
+  Radio,
+  Search,
+  Settings,
+} from "lucide-react";
+import { type ComponentType, lazy } from "react";
+
+interface Destination {
+  path: string;
+  Page: ComponentType;
+  /** Its entry in the navigation. */
+  link?: { to: string; text: string; Icon: LucideIcon; demoOnly?: boolean };
+}
+
+export const ROUTES: Destination[] = [
+  { path: "/", Page: lazy(() => import("@/pages/home/Home")), link: { to: "/", text: "Overview", Icon: House } },
+  {
+    path: "/recall",
+    Page: lazy(() => import("@/pages/recall/Recall")),
+    link: { to: "/recall", text: "Recall", Icon: Search },
+  },
+  { path: "/memories/:id", Page: lazy(() => import("@/pages/memory/Memory")) },
+  {
+    path: "/live/*",
+    Page: lazy(() => import("@/pages/live/Live")),
+    link: { to: "/live", text: "Live org", Icon: Radio },
+  },
+  {
+    path: "/inbox",
+    Page: lazy(() => import("@/pages/inbox/Inbox")),
+    link: { to: "/inbox", text: "My inbox", Icon: Inbox },
+  },
+  {
+    path: "/rooms/*",
+    Page: lazy(() => import("@/pages/rooms/Rooms")),
+    link: { to: "/rooms", text: "Rooms", Icon: MessagesSquare },
+  },
+  {
+    path: "/brain/*",
+    Page: lazy(() => import("@/pages/brain/Brain")),
+    link: { to: "/brain", text: "Brain", Icon: Brain },
+  },
+  {
+    path: "/explorer",
+    Page: lazy(() => import("@/pages/explorer/Explorer")),
+    link: { to: "/explorer", text: "Explorer", Icon: Orbit },
+  },
+  {
+    path: "/playground",
+    Page: lazy(() => import("@/pages/playground/Playground")),
+    link: { to: "/playground", text: "Playground", Icon: FlaskConical, demoOnly: true },
+  },
+  {
+    path: "/admin/*",
+    Page: lazy(() => import("@/pages/admin/Admin")),
+    link: { to: "/admin", text: "Admin", Icon: Settings },
+  },
+];

@@ -1,0 +1,63 @@
+import type { CSSProperties, ReactNode } from "react";
+import { Link } from "react-router";
+import type { MemoryStatus } from "@/generated/graphql";
+import { ago, percent, series, words } from "./format";
+
+export type Tone = "good" | "warn" | "bad" | "info" | "plain";
+
+export function Badge({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+const STATUS: Record<MemoryStatus, Tone> = { VERIFIED: "good", CLAIMED: "plain", DISPUTED: "warn", FAILED: "bad" };
+
+export function Status({ of }: { of: MemoryStatus }) {
+  return <Badge tone={STATUS[of]}>{words(of)}</Badge>;
+}
+
+export function Person({ name }: { name: string }) {
+  return (
+    <span className="person" data-initial={[...name][0]} style={{ "--mark": series(name) } as CSSProperties}>
+      {name}
+    </span>
+  );
+}
+
+export function MemoryLink({ memory }: { memory: { id: string; title: string } }) {
+  return (
+    <Link className="title-link" to={`/memories/${memory.id}`}>
+      {memory.title}
+    </Link>
+  );
+}
+
+export function Time({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {ago(at)}
+    </time>
+  );
+}
+
+/** A share from 0 to 1. */
+export function Meter({ value, label, tone = "good" }: { value: number; label: string; tone?: Tone }) {
+  return (
+    <span className={`meter ${tone}`} role="img" aria-label={`${label}: ${percent(value)}`}>
+      <span style={{ width: percent(Math.min(1, Math.max(0, value))) }} />
+    </span>
+  );
+}
+
+/** Headline figures, by their labels. */
+export function Stats({ of }: { of: Record<string, ReactNode> }) {
+  return (
+    <dl className="stats">
+      {Object.entries(of).map(([label, value]) => (
+        <div className="stat" key={label}>
+          <dt className="muted small">{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,97 @@
+import { CircleAlert, CircleCheck, Info, type LucideIcon, Sprout, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Rejected } from "@/api/request";
+import { Button } from "./controls";
+import type { Tone } from "./marks";
+
+const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert, info: Info, plain: Info };
+
+export function Callout({
+  tone = "info",
+  role,
+  children,
+}: {
+  tone?: Tone;
+  role?: "alert" | "status";
+  children: ReactNode;
+}) {
+  const Icon = ICONS[tone];
+  return (
+    <div className={`callout ${tone}`} role={role}>
+      <Icon />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+/** Says what would be here, and how to get it. */
+export function Empty({
+  icon: Icon = Sprout,
+  title,
+  children,
+}: {
+  icon?: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}) {
+  return (
+    <div className="empty">
+      <Icon />
+      <strong>{title}</strong>
+      {children && <div className="muted">{children}</div>}
+    </div>
+  );
+}
+
+export function Loading() {
+  return (
+    <div className="loading" role="status" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+/** Nothing, if there is no error. A rejected write shows all its faults. */
+export function Failure({ error, retry }: { error: Error | null; retry?: () => void }) {
+  if (!error) return null;
+  const messages = error instanceof Rejected ? error.errors.map((each) => each.message) : [error.message];
+  return (
+    <Callout tone="bad" role="alert">
+      <div className="row spread">
+        <span className="prose">{[...new Set(messages)].join("\n")}</span>
+        {retry && (
+          <Button small onClick={() => retry()}>
+            Try again
+          </Button>
+        )}
+      </div>
+    </Callout>
+  );
+}
+
+interface Query<Data> {
+  data: Data | undefined;
+  error: Error | null;
+  refetch: () => void;
+}
+
+/** A query's data, once it is there. If a refresh fails, the last data stays. */
+export function Loaded<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
+}
+
+export function More({
+  pages,
+}: {
+  pages: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => void };
+}) {
+  if (!pages.hasNextPage) return null;
+  return (
+    <Button look="quiet" busy={pages.isFetchingNextPage} onClick={() => pages.fetchNextPage()}>
+      Show more
+    </Button>
+  );
+}

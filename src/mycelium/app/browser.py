@@ -1,0 +1,92 @@
+"""What browsers get: the console and GraphiQL, each under a content security policy."""
+
+import html
+from pathlib import Path
+from string import Template
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+BUNDLE = Path(__file__).with_name("console")
+"""Built from `console/` at installation, if Node is there."""
+
+_PAGES = Path(__file__).with_name("pages")
+_CDN = "https://unpkg.com"
+_FROM_CDN = {
+    "graphiql@3.8.3/graphiql.min.css": "Mq3vbRBY71jfjQAt/DcjxUIYY33ksal4cgdRt9U/hNPvHBCaT2JfJ/PTRiPKf0aM",
+    "react@18.2.0/umd/react.production.min.js": "tMH8h3BGESGckSAVGZ82T9n90ztNXxvdwvdM6UoR56cYcf+0iGXBliJ29D+wZ/x8",
+    "react-dom@18.2.0/umd/react-dom.production.min.js": (
+        "bm7MnzvK++ykSwVJ2tynSE5TRdN+xL418osEVF2DE/L/gfWHj91J2Sphe582B1Bh"
+    ),
+    "graphiql@3.8.3/graphiql.min.js": "HbRVEFG0JGJZeAHCJ9Xm2+tpknBQ7QZmNlO/DgZtkZ0aJSypT96YYGRNod99l9Ie",
+}
+_POLICY = {
+    "default-src": "'none'",
+    "script-src": "'self'",
+    "style-src": "'self'",
+    "font-src": "'self'",
+    "img-src": "'self' data:",
+    "connect-src": "'self'",
+    "base-uri": "'none'",
+    "form-action": "'none'",
+    "frame-ancestors": "'none'",
+}
+
+
+def _headers(**more_sources: str) -> dict[str, str]:
+    policy = (
+        f"{name} {sources} {more_sources.get(name.removesuffix('-src'), '')}" for name, sources in _POLICY.items()
+    )
+    return {
+        "content-security-policy": "; ".join(map(str.strip, policy)),
+        "x-content-type-options": "nosniff",
+        "referrer-policy": "no-referrer",
+        "cache-control": "no-cache",
+    }
+
+
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_headers())
+        if self.directory == BUNDLE / "assets":  # Their names hold a digest of their content.
+            response.headers["cache-control"] = "public, max-age=31536000, immutable"
+        return response
+
+
+def routes() -> list[BaseRoute]:
+    built = _is_built()
+    page = BUNDLE / "index.html" if built else _PAGES / "no-console.html"
+
+    def home(_: Request) -> Response:
+        return HTMLResponse(page.read_bytes(), headers=_headers())
+
+    folders = [_PAGES, *((BUNDLE / "assets", BUNDLE / "graphiql") if built else ())]
+    return [Route("/", home), *(Mount(f"/{folder.name}", _Files(directory=folder)) for folder in folders)]
+
+
+def graphiql() -> Response:
+    """From the console's bundle or, with none, from a CDN. It makes styles as it runs, and has its fonts inline."""
+    built, tags = _is_built(), []
+    for file, digest in _FROM_CDN.items():
+        address = (
+            f'"graphiql/{Path(file).name}"' if built else f'"{_CDN}/{file}" crossorigin integrity="sha384-{digest}"'
+        )
+        is_style = file.endswith(".css")
+        tags.append(f'<link rel="stylesheet" href={address} />' if is_style else f"<script src={address}></script>")
+    page = Template((_PAGES / "graphiql.html").read_text("utf-8")).substitute(
+        examples=html.escape((_PAGES / "examples.graphql").read_text("utf-8")),
+        loading="Loading GraphiQL." if built else f"Loading GraphiQL from {_CDN}. The API works without it.",
+        libraries="\n    ".join(tags),
+    )
+    scripts, styles = (
+        " ".join(f"{_CDN}/{f}" for f in _FROM_CDN if f.endswith(end) and not built) for end in (".js", ".css")
+    )
+    return HTMLResponse(page, headers=_headers(script=scripts, style=f"'unsafe-inline' {styles}", font="data:"))
+
+
+def _is_built() -> bool:
+    return (BUNDLE / "index.html").is_file()

@@ -1,0 +1,85 @@
+"""The console in Chromium. A test fails on any console error, outside request or serious accessibility finding."""
+
+import os
+import shutil
+from contextlib import asynccontextmanager
+
+from playwright.async_api import async_playwright, expect
+
+from tests.support.generated import ROOT
+
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+PHONE = {"width": 375, "height": 740}
+DESKTOP = {"width": 1360, "height": 900}
+MARKUP = '<img src="x" onerror="alert(1)"><b>bold</b>'
+
+expect.set_options(timeout=30_000)
+
+
+class Tab:
+    """One person's browser. `tab.page` is Playwright's."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.faults, self.addresses = [], []
+        self.tolerated = []
+        """Parts of console errors that the test causes on purpose."""
+        page.context.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        page.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        page.context.on("request", lambda request: self.addresses.append(request.url))
+        page.on("websocket", lambda socket: self.addresses.append(socket.url.replace("ws", "http", 1)))
+
+    async def go(self, route):
+        await self.page.goto(f"{self.url}/#{route}")
+
+    async def sign_in(self, key, route="/"):
+        """Returns once the websocket is up."""
+        await self.page.goto(f"{self.url}/#key={key}")
+        await expect(self.page.get_by_role("status", name="Connection")).to_have_text("Live")
+        await self.go(route)
+
+    def role(self, role, name=None, **options):
+        return self.page.get_by_role(role, name=name, **options)
+
+    async def press(self, name, **options):
+        await self.role("button", name, **options).click()
+
+    async def fill(self, label, text):
+        await self.page.get_by_label(label, exact=True).fill(text)
+
+    async def sees(self, text):
+        await expect(self.page.get_by_text(text).first).to_be_visible()
+
+    async def audit(self):
+        """What is on the page now: light on a desktop, and dark on a phone, where it must not scroll sideways."""
+        await expect(self.role("status", "Loading")).to_have_count(0)
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate((ROOT / "console/node_modules/axe-core/axe.min.js").read_text() + ";0")
+        for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
+            await self.page.emulate_media(color_scheme=scheme)
+            await self.page.set_viewport_size(size)
+            await expect(self.page.locator("html")).to_have_attribute("data-theme", scheme)
+            found = await self.page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
+            serious = [each for each in found if each["impact"] in ("serious", "critical")]
+            assert [(scheme, each["id"], [node["html"][:160] for node in each["nodes"][:3]]) for each in serious] == []
+            assert await self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+
+    def check(self):
+        assert [fault for fault in self.faults if not any(part in fault for part in self.tolerated)] == []
+        sent = [address.partition("#")[0] for address in self.addresses if not address.startswith(("data:", "blob:"))]
+        assert [address for address in sent if not address.startswith(f"{self.url}/") or "myc_" in address] == []
+
+
+@asynccontextmanager
+async def browsing(url, *flags):
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=list(flags))
+        context = await browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
+        tab = Tab(await context.new_page(), url)
+        try:
+            yield tab
+        finally:
+            await browser.close()
+    tab.check()
