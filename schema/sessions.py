@@ -20,6 +20,7 @@ class Session:
     task: str = field("What it is working on.")
     project: str | None = field("The repository that it works in.")
     live: bool = field("False once it has ended, or has sent no heartbeat for 15 minutes (a setting).")
+    simulated: bool = field("True if a simulation runs it, and no real work is being done.")
     visibility: Visibility = visibility_field()
     components: list[Component] = many(COMPONENTS, "component_ids", "What it touches.")
     files: list[str] = one(presence.files_of, "id", "The files that it has touched.")
@@ -54,6 +55,7 @@ class StartSessionInput(WithVisibility):
         "Used instead of `task` to find similar work, until a heartbeat states the task. Shown to nobody. "
         "An empty one says that there is nothing to match yet."
     )
+    simulated: bool = field("Label the session as a simulation's, such as the demo's fleet.", default=False)
     idempotency_key: str | None = idempotency_key()
 
 

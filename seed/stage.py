@@ -79,7 +79,7 @@ async def on_stage(demo: Demo) -> AsyncIterator[dict[Part, Agent]]:
         for part in CAST:
             client = demo.members[part.person]
             started = await client.start_session(
-                part.task, components=[part.component], files=part.files, project=PROJECT
+                part.task, components=[part.component], files=part.files, project=PROJECT, simulated=True
             )
             agents[part] = Agent(part, client, started)
             stack.push_async_callback(agents[part].leave)

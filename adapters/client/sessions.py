@@ -14,6 +14,7 @@ class Session(Model):
     task: str
     project: str | None
     live: bool
+    simulated: bool
     components: list[Component]
 
 
@@ -73,6 +74,7 @@ class SessionCalls(Connection):
         prompt: str | None = None,
         visibility: str = "ORG",
         team: str | None = None,
+        simulated: bool = False,
         idempotency_key: str | None = None,
     ) -> Started:
         return await self._run(
@@ -85,6 +87,7 @@ class SessionCalls(Connection):
             prompt=prompt,
             visibility=visibility,
             team=team,
+            simulated=simulated,
             idempotency_key=idempotency_key,
         )
 

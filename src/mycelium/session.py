@@ -25,6 +25,7 @@ class Session(Record):
     Empty while there is neither, and the session is like no other.
     """
     stated: bool = False
+    simulated: bool = False
     project: str | None = None
     project_key: str = ""
     component_ids: tuple[str, ...] = ()
@@ -45,7 +46,7 @@ class Session(Record):
 
 AS_NODE = (
     "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, "
-    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned} AS node"
+    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned, .simulated} AS node"
 )
 """A session `n` without the vector of its task."""
 

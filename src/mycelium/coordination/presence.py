@@ -152,6 +152,7 @@ class StartSession(Command):
     team: KnownTeam | None = None
     run_id: Identifier | None = None
     prompt: LongRemark = None
+    simulated: bool = False
 
 
 @mutation("startSession", StartSession)
@@ -174,6 +175,7 @@ async def start_session(change: Change, command: StartSession) -> Result:
         scope=chosen_scope(caller, command.visibility, command.team, components),
         task=command.task,
         cue=cue,
+        simulated=command.simulated,
         project=command.project,
         project_key=project_key(command.project) if command.project else "",
         component_ids=tuple(dict.fromkeys(component.id for component in components)),
