@@ -43,7 +43,7 @@ def test_the_users_own_entry_in_the_repositorys_files_is_theirs(shell, shop):
 
 def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):
     before = people.admin("org", "show")
-    assert "Would import 1 new memories" in people.admin("init", "--dry-run", "--client", "cursor")
+    assert "Would import 1 new memory" in people.admin("init", "--dry-run", "--client", "cursor")
     assert not (people.ana.home / ".cursor").exists()
 
     assert "skipped" in people.ana("init", "--yes", "--client", "cursor")

@@ -18,6 +18,14 @@ from mycelium.adapters.local.repo import Repo
 _FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%at%x00%B"
 # Whatever the user's settings say.
 _PLAIN = "-z --name-only --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
+_SMALL_CACHES = [
+    "-c",
+    "core.deltaBaseCacheLimit=16m",
+    "-c",
+    "core.packedGitWindowSize=4m",
+    "-c",
+    "core.packedGitLimit=16m",
+]
 _LONGEST_FIELD = 200_000
 _CHUNK = 65_536
 
@@ -69,7 +77,18 @@ class History:
         """Parents come before their children. Authors are as `.mailmap` names them."""
         if not self._tips:
             return
-        command = ["git", "log", "--reverse", "--date-order", *_PLAIN.split(), _FORMAT, *self._tips, "--", *paths]
+        command = [
+            "git",
+            *_SMALL_CACHES,
+            "log",
+            "--reverse",
+            "--date-order",
+            *_PLAIN.split(),
+            _FORMAT,
+            *self._tips,
+            "--",
+            *paths,
+        ]
         with (
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(

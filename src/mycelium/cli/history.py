@@ -19,7 +19,8 @@ _PROBLEMS_IN_JSON = 1_000
 
 def summary(result: dict[str, Any]) -> str:
     counts = {"known already": "known", "marked as failed": "reverted", "superseded": "superseded"}
-    parts = [f"{'Would import' if result['dryRun'] else 'Imported'} {result['imported']:,} new memories"]
+    noun = "memory" if result["imported"] == 1 else "memories"
+    parts = [f"{'Would import' if result['dryRun'] else 'Imported'} {result['imported']:,} new {noun}"]
     parts += [f"{result[name]:,} {label}" for label, name in counts.items() if result[name]]
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in result["leftOut"].items())
     return ", ".join(parts) + "." + (f" Left out: {left_out}." if left_out else "")
