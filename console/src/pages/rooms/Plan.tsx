@@ -1,0 +1,80 @@
+import { Link } from "react-router";
+import { useMutation } from "@/api/hooks";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import type { TasksFragment } from "@/generated/graphql";
+import { count } from "@/ui/format";
+import { Card } from "@/ui/layout";
+import { Badge, Meter, Person } from "@/ui/marks";
+import { Failure } from "@/ui/states";
+import { useRoom } from "./place";
+
+graphql(`
+  fragment Tasks on Plan {
+    topic
+    memory { id }
+    supersededBy { id }
+    tasks {
+      id text done
+      owner { id name }
+      claimedBy { id name }
+      blockedBy { text }
+    }
+  }
+`);
+
+const TICK = graphql(`
+  mutation TickOffTask($taskId: ID!, $done: Boolean!) {
+    completeTask(input: { taskId: $taskId, done: $done }) { receipt { ...Verdict } }
+  }
+`);
+
+export function Plan({ plan }: { plan: TasksFragment }) {
+  const [room, viewer, tick] = [useRoom(), useViewer(), useMutation(TICK)];
+  const inside = room.members.some(({ person }) => person.id === viewer.id);
+  const open = viewer.canWrite && !plan.supersededBy;
+  const done = plan.tasks.filter((task) => task.done).length;
+  return (
+    <Card
+      title="Plan"
+      lead={plan.topic !== room.mission && <span className="rooms-clamp">{plan.topic}</span>}
+      actions={
+        <>
+          {plan.supersededBy && <Badge tone="warn">Superseded</Badge>}
+          <span className="muted small">
+            {done} of {count(plan.tasks.length, "task")} done
+          </span>
+        </>
+      }
+    >
+      <Meter label="Done" value={done / plan.tasks.length} />
+      <ul className="list">
+        {plan.tasks.map(({ id, text, done, owner, claimedBy, blockedBy }) => (
+          <li key={id} className="row spread">
+            <label className="rooms-check">
+              <input
+                type="checkbox"
+                checked={tick.isPending && tick.variables.taskId === id ? tick.variables.done : done}
+                disabled={!open || !(inside || [owner, claimedBy].some((holder) => holder?.id === viewer.id))}
+                onChange={(event) => tick.mutate({ taskId: id, done: event.target.checked })}
+              />
+              <span className={done ? "rooms-done" : undefined}>{text}</span>
+            </label>
+            <span className="row small">
+              {!done && blockedBy.length > 0 && (
+                <span className="muted">Waits for {blockedBy.map((task) => task.text).join("; ")}</span>
+              )}
+              {!done && claimedBy && <Badge tone="info">{claimedBy.name} is on it</Badge>}
+              {owner && <Person name={owner.name} />}
+            </span>
+          </li>
+        ))}
+      </ul>
+      <Failure error={tick.error} />
+      <p className="muted small">
+        {open && !inside && "Join the room to tick off tasks. "}
+        {plan.memory && <Link to={`/memories/${plan.memory.id}`}>See the plan in memory</Link>}
+      </p>
+    </Card>
+  );
+}

@@ -1,0 +1,128 @@
+import { ArrowDown, ArrowUp, Ban } from "lucide-react";
+import { useState } from "react";
+import { useAction } from "@/api/hooks";
+import { write } from "@/api/request";
+import { graphql } from "@/generated";
+import type { ChoiceInput, TalkFragment } from "@/generated/graphql";
+import { Button, Field, Form } from "@/ui/controls";
+import { percent } from "@/ui/format";
+import { Failure } from "@/ui/states";
+import { isRuledOut, type Stance, same, useStance } from "./stance";
+
+const STATE = graphql(`
+  mutation StatePreferences($input: StatePreferencesInput!) {
+    statePreferences(input: $input) { receipt { ...Verdict } }
+  }
+`);
+
+export function Rank({ talk }: { talk: TalkFragment }) {
+  const [kept, keep] = useStance(talk.id);
+  const open = talk.issues.filter(({ options }) => options.length > 1);
+  const [stance, setStance] = useState<Stance>(
+    kept ?? {
+      issues: open.map(({ name, options }) => ({ issue: name, ranking: options })),
+      reservation: 0,
+      ruledOut: [],
+    },
+  );
+  const { issues, reservation, ruledOut } = stance;
+  const change = (part: Partial<Stance>) => setStance({ ...stance, ...part });
+  const toggle = (choice: ChoiceInput) =>
+    change({
+      ruledOut: isRuledOut(stance, [choice]) ? ruledOut.filter((each) => !same(each, choice)) : [...ruledOut, choice],
+    });
+  const state = useAction(async (delegate: boolean) => {
+    const input = { negotiationId: talk.id, issues, reservation, delegate, ruledOut: ruledOut.map((each) => [each]) };
+    await write(STATE, { input });
+    keep(stance);
+  });
+
+  return (
+    <Form onSubmit={(value) => state.mutate(Boolean(value("delegate")))}>
+      <p className="muted small">
+        Put the issue that matters most first, and in each the best option first. <Ban /> rules one out. Nobody else
+        sees this.
+      </p>
+      <ol className="rooms-ranking">
+        {issues.map(({ issue, ranking }, rank) => (
+          <li key={issue}>
+            <div className="rooms-ranked">
+              <strong>{issue}</strong>
+              <Arrows name={issue} list={issues} place={rank} onOrder={(issues) => change({ issues })} />
+            </div>
+            <ol aria-label={issue}>
+              {ranking.map((option, place) => (
+                <li key={option} className="rooms-ranked">
+                  <span className={isRuledOut(stance, [{ issue, option }]) ? "rooms-done" : undefined}>
+                    <span className="muted">{place + 1}.</span> {option}
+                  </span>
+                  <Button
+                    look="quiet"
+                    small
+                    title="Rule out"
+                    aria-label={`Rule out ${option}`}
+                    aria-pressed={isRuledOut(stance, [{ issue, option }])}
+                    onClick={() => toggle({ issue, option })}
+                  >
+                    <Ban />
+                  </Button>
+                  <Arrows
+                    name={option}
+                    list={ranking}
+                    place={place}
+                    onOrder={(ranking) => change({ issues: issues.with(rank, { issue, ranking }) })}
+                  />
+                </li>
+              ))}
+            </ol>
+          </li>
+        ))}
+      </ol>
+      <Field label="The least you would accept" hint={`${percent(reservation)} of your ideal plan.`}>
+        <input
+          type="range"
+          max={1}
+          step={0.05}
+          value={reservation}
+          onChange={(event) => change({ reservation: event.target.valueAsNumber })}
+        />
+      </Field>
+      <label className="rooms-check">
+        <input type="checkbox" name="delegate" /> Let a delegate move for me from here
+      </label>
+      <Failure error={state.error} />
+      <div className="row">
+        <Button type="submit" look="primary" busy={state.isPending}>
+          Seal my preferences
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+interface ArrowsProps<Item> {
+  name: string;
+  list: Item[];
+  place: number;
+  onOrder: (list: Item[]) => void;
+}
+
+function Arrows<Item>({ name, list, place, onOrder }: ArrowsProps<Item>) {
+  const move = (to: number) => onOrder(list.toSpliced(place, 1).toSpliced(to, 0, list[place] as Item));
+  return (
+    <>
+      <Button look="quiet" small aria-label={`Move ${name} up`} busy={place === 0} onClick={() => move(place - 1)}>
+        <ArrowUp />
+      </Button>
+      <Button
+        look="quiet"
+        small
+        aria-label={`Move ${name} down`}
+        busy={place === list.length - 1}
+        onClick={() => move(place + 1)}
+      >
+        <ArrowDown />
+      </Button>
+    </>
+  );
+}

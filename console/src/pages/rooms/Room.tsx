@@ -1,0 +1,107 @@
+import { DoorClosed, Target } from "lucide-react";
+import { useState } from "react";
+import { Link, Outlet, useParams } from "react-router";
+import { useQuery } from "@/api/hooks";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import { Button } from "@/ui/controls";
+import { Card, Page, Tabs } from "@/ui/layout";
+import { Empty, Loaded } from "@/ui/states";
+import { Chat } from "./Chat";
+import { useFollowing } from "./following";
+import { Members } from "./Members";
+import { Mission } from "./Mission";
+import { Audience } from "./marks";
+import { Negotiation } from "./Negotiation";
+import { Plan } from "./Plan";
+import { type OpenRoom, roomPath, useRoom } from "./place";
+
+const ROOM = graphql(`
+  query Room($room: String!) {
+    activity(first: 1) { nodes { cursor } }
+    room(name: $room) {
+      id name mission visibility onSilence
+      members { role person { id name owner { name } } }
+      plan { ...Tasks }
+      negotiations(first: 10) { nodes { id deadline } }
+    }
+  }
+`);
+
+export function Room() {
+  const { name = "" } = useParams();
+  return (
+    <Loaded query={useQuery(ROOM, { room: name })}>
+      {({ room, activity }) =>
+        room ? (
+          <Inside key={room.id} room={room} cursor={activity.nodes[0]?.cursor ?? null} />
+        ) : (
+          <Page title="Room not found">
+            <Empty icon={DoorClosed} title="There is no such room, or you may not see it">
+              <Link to="/rooms">All rooms</Link>
+            </Empty>
+          </Page>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Inside({ room, cursor }: { room: OpenRoom; cursor: string | null }) {
+  useFollowing(room.name, cursor);
+  const [giving, setGiving] = useState(false);
+  const { canWrite } = useViewer();
+  const path = roomPath(room.name);
+  return (
+    <Page
+      title={room.name}
+      lead={room.mission && <span className="rooms-clamp">{room.mission}</span>}
+      actions={
+        <>
+          <Audience of={room.visibility} />
+          {canWrite && (
+            <Button look={room.negotiations.nodes.length ? undefined : "primary"} onClick={() => setGiving(true)}>
+              <Target /> Give a mission
+            </Button>
+          )}
+        </>
+      }
+    >
+      <Tabs label="Room" links={{ Now: path, Notes: `${path}/notes`, Negotiations: `${path}/negotiations` }} />
+      <Outlet context={room} />
+      {giving && <Mission room={room} onClose={() => setGiving(false)} />}
+    </Page>
+  );
+}
+
+/** What is being negotiated comes before the plan, and what is settled after it. */
+export function Now() {
+  const room = useRoom();
+  const recent = room.negotiations.nodes;
+  const shown = recent.filter((each, place) => place === 0 || each.deadline);
+  const plan = room.plan && <Plan plan={room.plan} />;
+  const settled = !shown.some((each) => each.deadline);
+  return (
+    <div className="split">
+      <div className="stack">
+        {settled && plan}
+        {shown.map(({ id }) => (
+          <Negotiation key={id} id={id} />
+        ))}
+        {!settled && plan}
+        {recent.length === 0 && (
+          <Card>
+            <Empty icon={Target} title="Nothing is being negotiated">
+              A mission that @mentions two or more people or agents seats them at the table. They raise issues, say in
+              private what they prefer, and agree on one plan.
+            </Empty>
+          </Card>
+        )}
+      </div>
+      <div className="stack">
+        <Members />
+        <Chat />
+      </div>
+    </div>
+  );
+}

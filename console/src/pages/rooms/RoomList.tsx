@@ -1,0 +1,98 @@
+import { MessagesSquare, Plus } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+import { usePages } from "@/api/hooks";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import { Button } from "@/ui/controls";
+import { count } from "@/ui/format";
+import { Card, Page } from "@/ui/layout";
+import { Meter, Person } from "@/ui/marks";
+import { Empty, Loaded, More } from "@/ui/states";
+import { Audience, State } from "./marks";
+import { NewRoom } from "./NewRoom";
+import { roomPath } from "./place";
+
+const ROOMS = graphql(`
+  query RoomList($after: String) {
+    rooms(first: 24, after: $after) {
+      nodes {
+        id name mission visibility
+        members { person { name } }
+        negotiations(first: 1) { nodes { state topic } }
+        plan { tasks { done } }
+      }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+const NAMED = 4;
+
+export function RoomList() {
+  const rooms = usePages(ROOMS, {}, (data) => data.rooms, { live: true });
+  const [creating, setCreating] = useState(false);
+  const { canWrite } = useViewer();
+  return (
+    <Page
+      title="Rooms"
+      lead="People and agents meet in a room, agree on one plan and work it off."
+      actions={
+        canWrite && (
+          <Button look="primary" onClick={() => setCreating(true)}>
+            <Plus /> New room
+          </Button>
+        )
+      }
+    >
+      <Loaded query={rooms}>
+        {(all) =>
+          all.length === 0 ? (
+            <Card>
+              <Empty icon={MessagesSquare} title="No rooms yet">
+                {canWrite && "Create one, add agents and give them a mission. "}A room also opens when agents negotiate
+                over work that overlaps.
+              </Empty>
+            </Card>
+          ) : (
+            <ul className="rooms-cards">
+              {all.map(({ id, name, mission, visibility, members, negotiations, plan }) => {
+                const [latest] = negotiations.nodes;
+                const done = plan?.tasks.filter((task) => task.done).length ?? 0;
+                return (
+                  <li key={id} className="card stack">
+                    <div className="stack tight">
+                      <h2>
+                        <Link className="title-link" to={roomPath(name)}>
+                          {name}
+                        </Link>
+                      </h2>
+                      <div className="row">
+                        {latest && <State of={latest.state} />} <Audience of={visibility} />
+                      </div>
+                    </div>
+                    <p className="muted rooms-clamp">{mission ?? latest?.topic ?? "No mission yet."}</p>
+                    <div className="row small">
+                      {members.slice(0, NAMED).map(({ person }) => (
+                        <Person key={person.name} name={person.name} />
+                      ))}
+                      {members.length > NAMED && <span className="muted">and {members.length - NAMED} more</span>}
+                    </div>
+                    {plan && (
+                      <div className="stack tight small muted">
+                        {done} of {count(plan.tasks.length, "task")} done
+                        <Meter label="Done" value={done / plan.tasks.length} />
+                      </div>
+                    )}
+                  </li>
+                );
+              })}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More pages={rooms} />
+      {creating && <NewRoom onClose={() => setCreating(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,70 @@
+import { store } from "@/api/store";
+import { useViewer } from "@/api/viewer";
+import type { ChoiceInput } from "@/generated/graphql";
+
+/** What the viewer stated. The API never returns it, so only this browser knows. */
+export interface Stance {
+  /** Most important first, each with all its options, best first. */
+  issues: { issue: string; ranking: string[] }[];
+  reservation: number;
+  ruledOut: ChoiceInput[];
+}
+
+const writes = store(0);
+
+export function useStance(negotiation: string): [Stance | null, (stance: Stance) => void] {
+  const entry = `mycelium-stance-${useViewer().id}-${negotiation}`;
+  writes.use();
+  const keep = (stance: Stance) => {
+    localStorage.setItem(entry, JSON.stringify(stance));
+    writes.set(writes.get() + 1);
+  };
+  return [JSON.parse(localStorage.getItem(entry) ?? "null"), keep];
+}
+
+export const same = (a: ChoiceInput, b: ChoiceInput) => a.issue === b.issue && a.option === b.option;
+
+export const isRuledOut = ({ ruledOut }: Stance, plan: ChoiceInput[]) =>
+  plan.some((choice) => ruledOut.some((banned) => same(banned, choice)));
+
+/** What each option adds, as the mediator reads rankings: rank-order centroid weights, and evenly spaced values. */
+function worths({ issues }: Stance): number[][] {
+  return issues.map(({ ranking }, rank) => {
+    const weight = issues.slice(rank).reduce((sum, _, later) => sum + 1 / (rank + later + 1), 0) / issues.length;
+    return ranking.map((_, place) => weight * (1 - place / (ranking.length - 1)));
+  });
+}
+
+/** From 0 to 1. */
+export function score(stance: Stance, plan: ChoiceInput[]): number {
+  if (stance.issues.length === 0) return 1;
+  const table = worths(stance);
+  return stance.issues.reduce((sum, { issue, ranking }, rank) => {
+    const place = ranking.findIndex((option) => plan.some((choice) => same(choice, { issue, option })));
+    return sum + (table[rank]?.[place] ?? 0);
+  }, 0);
+}
+
+const GRAIN = 2000;
+
+/** All possible plans, worst first, in runs of about equal score. They are counted, not listed: there may be a million. */
+export function spread(stance: Stance): { from: number; to: number; score: number }[] {
+  let plans = new Map([[0, 1]]);
+  for (const options of worths(stance)) {
+    const next = new Map<number, number>();
+    for (const [sum, number] of plans) {
+      for (const worth of options) {
+        const total = sum + Math.round(worth * GRAIN);
+        next.set(total, (next.get(total) ?? 0) + number);
+      }
+    }
+    plans = next;
+  }
+  let to = 0;
+  return [...plans]
+    .sort(([a], [b]) => a - b)
+    .map(([sum, number]) => {
+      to += number;
+      return { from: to - number, to, score: Math.min(1, sum / GRAIN) };
+    });
+}
