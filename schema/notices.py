@@ -41,6 +41,7 @@ class Notice:
     text: str = field("What changes.")
     component: Component = one(COMPONENTS, "component_id", "Where it changes.")
     severity: Severity = field("How much it matters.")
+    depth: int = field("How many steps of dependents it reaches. `impact` with this depth lists them.")
     author: Person = one(PEOPLE, "person_id", "Who announced it.")
     warned: list[Session] = many(session.by_id, "warned_ids", "Each session is warned once; the announcing one never.")
     acknowledged: list[Session] = many(session.by_id, "acknowledged_ids", "Those that have acknowledged it.")
