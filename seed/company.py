@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 from mycelium.adapters.client import Client, ImportedMemoryInput
 
 LINK_LIFETIME = timedelta(hours=8)
+HUMAN = "leilani"
+"""The engineer whom the person at the console plays."""
 
 
 class _Data(BaseModel):
@@ -150,9 +152,9 @@ async def load(operator: Client) -> Demo:
     return Demo(company, admin, members)
 
 
-async def graphiql_link(demo: Demo) -> str:
-    """A link that signs in as a member. The key is in the fragment, which browsers send to no server."""
+async def console_link(demo: Demo) -> str:
+    """A link that signs in as an admin. The key is in the fragment, which browsers send to no server."""
     made = await demo.admin.create_key(
-        demo.company.people[0], label="demo GraphiQL link", expires_at=datetime.now(UTC) + LINK_LIFETIME
+        HUMAN, role="ADMIN", label="demo console link", expires_at=datetime.now(UTC) + LINK_LIFETIME
     )
-    return f"{demo.admin.url}/graphql#key={made.key}"
+    return f"{demo.admin.url}/#key={made.key}"

@@ -79,7 +79,7 @@ async def on_stage(demo: Demo) -> AsyncIterator[dict[Part, Agent]]:
         for part in CAST:
             client = demo.members[part.person]
             started = await client.start_session(
-                part.task, components=[part.component], files=part.files, project=PROJECT, simulated=True
+                part.task, components=[part.component], files=part.files, project=PROJECT
             )
             agents[part] = Agent(part, client, started)
             stack.push_async_callback(agents[part].leave)
@@ -87,11 +87,12 @@ async def on_stage(demo: Demo) -> AsyncIterator[dict[Part, Agent]]:
 
 
 async def _end_leftovers(demo: Demo) -> None:
-    """A killed run's live sessions would take this run's question, which would also join that run's open one."""
+    """A killed run's or fleet's sessions would take this run's question, which would also join an open one."""
     for question in (await demo.admin.questions(state="ROUTED")).nodes:
         if question.text == QUESTION:
             await demo.members[EXPERT.person].answer(None, question.id, ANSWER)
     parts = {(part.person, part.task) for part in CAST}
     for session in (await demo.admin.sessions(project=PROJECT, first=500)).nodes:
-        if (session.person.name, session.task) in parts:
+        simulated = session.simulated and session.person.name in demo.members
+        if simulated or (session.person.name, session.task) in parts:
             await demo.members[session.person.name].end_session(session.id)

@@ -107,7 +107,7 @@ async def _announce_a_change(tell: Narrator, author: Agent, dependents: list[Age
     session = expect(await bystander.client.session(bystander.id), f"{bystander.name}'s session to exist")
     expect(session.live, f"{bystander.name}'s session to be live")
     inbox = await bystander.client.inbox(bystander.id)
-    heard = [event for event in inbox.nodes if isinstance(event, ChangeAnnounced)]
+    heard = [event for event in inbox.nodes if isinstance(event, ChangeAnnounced) and event.notice.id == notice.id]
     expect(not heard, f"no notice for {bystander.name}, whose work does not depend on the change")
     components = ", ".join(component.name for component in session.components)
     tell.server("left alone", f"{session.person.name}: live on {components}, with {len(heard)} notices")

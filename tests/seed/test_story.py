@@ -4,7 +4,7 @@ import pytest
 from rich.console import Console
 
 from mycelium.seed import script
-from mycelium.seed.company import graphiql_link, load
+from mycelium.seed.company import console_link, load
 from mycelium.seed.story import StoryError, play
 
 
@@ -61,7 +61,9 @@ async def test_an_answer_that_does_not_fit_stops_the_story_and_ends_its_sessions
     assert not await live_sessions(demo)
 
 
-async def test_the_link_carries_a_members_key(operator):
-    address, key = (await graphiql_link(await load(operator))).split("#key=")
-    assert address == f"{operator.url}/graphql"
-    assert (await operator.with_key(key).viewer()).role == "MEMBER"
+async def test_the_link_carries_an_expiring_admin_key_of_leilanis(operator):
+    address, key = (await console_link(await load(operator))).split("#key=")
+    assert address == f"{operator.url}/"
+    viewer = await operator.with_key(key).viewer()
+    assert (viewer.person.name, viewer.role) == ("leilani", "ADMIN")
+    assert (await operator.with_key(key).keys(first=1)).nodes[0].expires_at

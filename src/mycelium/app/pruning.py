@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from mycelium.app import simulations
 from mycelium.caller import Caller
 from mycelium.graph import Read, Step, Transaction
 from mycelium.memory import learning
@@ -12,8 +13,8 @@ _BATCH = 2000
 class _Aged:
     """The nodes of one label that are older than a time, in batches so that no write holds the graph for long."""
 
-    def __init__(self, label: str, time: str, deletion: str = "DETACH DELETE n") -> None:
-        older = f"MATCH (n:{label}) WHERE n.{time} <= $before"
+    def __init__(self, label: str, time: str, deletion: str = "DETACH DELETE n", *, unless: str = "") -> None:
+        older = f"MATCH (n:{label}) WHERE n.{time} <= $before" + (unless and f" AND NOT ({unless})")
         self._batch_end = Read(
             f"prune.find_{label}",
             f"{older} WITH n.{time} AS at ORDER BY at LIMIT {_BATCH} RETURN max(at) AS at, count(at) AS count",
@@ -37,15 +38,21 @@ _EVENTS = _Aged(
     "WITH s, last MATCH (s)-[:RECEIVED]->(e:Event) WHERE e.number <= last\n"
     "DETACH DELETE e",
 )
-_RETAINED = [_EVENTS, *(_Aged(label, "created_at") for label in ("Receipt", "Activity"))]
+# A key lasts, and so does the way to have it back: a repeat that came late would make a second one, or be refused.
+_RECEIPTS = _Aged(
+    "Receipt", "created_at", unless="n.repeat_digest IS NOT NULL AND n.mutation IN ['createOrg', 'createKey']"
+)
+_RETAINED = [_EVENTS, _RECEIPTS, _Aged("Activity", "created_at")]
 _WORDINGS = _Aged("Wording", "created_at")
 _EXPIRING = [_Aged(label, "expires_at") for label in ("Lease", "WaitingEvent")]
 
 
 async def prune(janitor: Caller) -> None:
     now = janitor.services.clock.now()
+    retained_since = now - timedelta(days=janitor.services.settings.retention_days)
     for kind in _RETAINED:
-        await kind.prune(janitor, now - timedelta(days=janitor.services.settings.retention_days))
+        await kind.prune(janitor, retained_since)
     await _WORDINGS.prune(janitor, now - learning.KEPT_FOR)
     for kind in _EXPIRING:
         await kind.prune(janitor, now)
+    await simulations.prune(janitor, retained_since)

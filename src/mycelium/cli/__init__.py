@@ -14,6 +14,7 @@ from mycelium.cli import (
     brain,
     connect,
     evaluate,
+    fleet,
     handoff,
     history,
     inbox,
@@ -70,6 +71,7 @@ for top in (init.top, access.top, connect.top, archive.top, memory.top, proof.to
 for panel, functions in _COMMANDS.items():
     for function in functions:
         app.command(rich_help_panel=panel)(function)
+app.registered_commands += fleet.top.registered_commands
 for panel, groups in _GROUPS.items():
     for name, group in groups.items():
         app.add_typer(group, name=name, rich_help_panel=panel)

@@ -10,6 +10,9 @@ import typer
 DataDir = Annotated[Path | None, typer.Option(help="The data folder.", show_default=False)]
 Port = Annotated[int | None, typer.Option(help="The port; 0 takes a free one.", show_default="8470")]
 
+_DEMO_RETENTION_DAYS = 0.02
+"""About half an hour, which is what keeps the fleet's graph small."""
+
 
 def serve(
     data_dir: DataDir = None,
@@ -27,31 +30,54 @@ def serve(
 
 def demo(
     once: Annotated[bool, typer.Option("--once", help="Exit after the story.")] = False,
+    no_fleet: Annotated[bool, typer.Option("--no-fleet", help="Start no simulated agents after the story.")] = False,
     data_dir: DataDir = None,
     port: Annotated[int, typer.Option(help="The port; 0 takes a free one.")] = 0,
 ) -> None:
-    """Play one story in a fictional company on a real server, then keep serving it on loopback."""
+    """Play one story in a fictional company on a real server, then serve it on loopback, busy with simulated agents."""
+    import asyncio
+    import os
+
     from rich.console import Console
 
     from mycelium.adapters.client import Client
     from mycelium.app.serving import until_stopped
-    from mycelium.cli import local
-    from mycelium.seed.company import graphiql_link, load
+    from mycelium.cli import fleet, local, remote
+    from mycelium.seed.company import HUMAN, console_link, load
+    from mycelium.seed.fleet import Fleet, FleetError
     from mycelium.seed.story import play
 
     console = Console()
+    model = None if once or no_fleet else fleet.configured_model()
+
+    async def keep_busy(admin: Client) -> None:
+        try:
+            await Fleet(admin, model=model, warn=remote.warn).run(pace=fleet.PACE)
+        except FleetError as error:
+            remote.warn(str(error))
 
     async def job(operator: Client) -> None:
         company = await load(operator)
         await play(company, console)
-        if not once:
-            console.print("\nExplore it in GraphiQL (the link holds a member's key, good for 8 hours):")
-            console.print(await graphiql_link(company), soft_wrap=True, markup=False, highlight=False)
-            console.print("Ctrl-C stops the server.")
+        if once:
+            return
+        console.print(f"\nOpen the console as {HUMAN} (the link holds an admin's key, good for 8 hours):")
+        console.print(await console_link(company), soft_wrap=True, markup=False, highlight=False)
+        console.print(f"GraphiQL is at {operator.url}/graphql, and shares that key.", soft_wrap=True, highlight=False)
+        console.print(f"{'' if no_fleet else 'Ten simulated agents are at work. '}Ctrl-C stops the server.")
+        async with asyncio.TaskGroup() as group:
+            busy = None if no_fleet else group.create_task(keep_busy(company.admin))
             await until_stopped()
+            if busy:
+                busy.cancel()
 
     console.print("Starting the database and loading the model. The first run downloads it (90 MB).", style="dim")
-    local.with_own_server(job, data_dir=data_dir or platformdirs.user_data_path("mycelium") / "demo", port=port)
+    local.with_own_server(
+        job,
+        data_dir=data_dir or platformdirs.user_data_path("mycelium") / "demo",
+        port=port,
+        retention_days=None if once or no_fleet or os.environ.get("MYCELIUM_RETENTION_DAYS") else _DEMO_RETENTION_DAYS,
+    )
 
 
 def reembed(data_dir: DataDir = None) -> None:

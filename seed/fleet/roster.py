@@ -1,0 +1,46 @@
+"""Who is in the fleet, and what they work on."""
+
+from importlib.resources import files
+
+import yaml
+from pydantic import BaseModel
+
+from mycelium.seed.company import Company
+
+
+class Clash(BaseModel, frozen=True, extra="forbid"):
+    """What to settle with whoever is in the same file."""
+
+    room: str
+    topic: str
+    issues: dict[str, list[str]]
+    jobs: list[str]
+
+
+class Assignment(BaseModel, frozen=True, extra="forbid"):
+    task: str
+    component: str
+    file: str
+    snag: str
+    """A problem that the company's history has solved."""
+    question: str
+    answer: str
+    notice: str
+    problem: str
+    solution: str
+    clash: Clash | None = None
+
+
+class Roster(BaseModel, frozen=True):
+    assignments: dict[str, list[Assignment]]
+    open_questions: list[str]
+    """Those that only the person at the console can answer."""
+
+
+def read_roster(company: Company) -> Roster:
+    data = files("mycelium.seed") / "data" / "fleet"
+    teams = [yaml.safe_load((data / f"{team.name}.yaml").read_bytes()) for team in company.teams]
+    return Roster(
+        assignments={name: assignments for team in teams for name, assignments in team.items()},
+        open_questions=yaml.safe_load((data / "questions.yaml").read_bytes()),
+    )

@@ -1,0 +1,163 @@
+"""What simulated sessions leave behind is kept only as long as events are, unless someone real has made use of it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from mycelium.caller import Caller
+from mycelium.gate import Change, transact
+from mycelium.graph import Guard, Read, Step
+from mycelium.memory import vocabulary
+
+_BATCH = 200
+
+
+def _spent(session: str) -> str:
+    return f"({session}.simulated = true AND {session}.state <> 'LIVE' AND {session}.seen_at <= $before)"
+
+
+def _only_spent(edge: str) -> str:
+    """Keeps each `n` that has sessions along this edge, all of them spent."""
+    return f"""
+    MATCH (n){edge}(s:Session)
+    WITH n, count(s) AS sessions, sum(CASE WHEN {_spent("s")} THEN 1 ELSE 0 END) AS spent WHERE sessions = spent"""
+
+
+def _without(pattern: str, condition: str = "true") -> str:
+    """Keeps each `n` that has no such `x`."""
+    return f"\n    OPTIONAL MATCH {pattern} WHERE {condition}\n    WITH n, count(x) AS found WHERE found = 0"
+
+
+def _unused(memory: str) -> str:
+    return _without(f"{memory}<-[:OF|FLAGS|BUILDS_ON|SUPERSEDES|LED_TO]-(x)") + _without(f"{memory}-[:WAS]->(x)")
+
+
+class _Leftover:
+    """One kind of node. The deletion is guarded by the query that found them, so nothing goes that was just used."""
+
+    def __init__(self, name: str, match: str, deletion: str, memories: str | None = None) -> None:
+        self._name = f"prune simulated {name}"
+        self._find = Read(f"simulated.find_{name}", f"{match}\n    RETURN DISTINCT n.id AS id LIMIT {_BATCH}")
+        self._as_found = Guard(f"simulated.{name}_as_found", f"{match}\n    WITH DISTINCT n WHERE n.id IN $ids")
+        self._delete = Step(f"simulated.delete_{name}", deletion)
+        self._memories = memories and Read(f"simulated.memories_of_{name}", f"{memories} RETURN m.id AS id")
+
+    async def prune(self, janitor: Caller, before: datetime, subjects: Sequence[str]) -> None:
+        given: dict[str, Any] = {"before": before}
+        if "subjects" in self._as_found.parameters:
+            given["subjects"] = subjects
+        if await janitor.read(self._find, **given):
+            await transact(self._name, janitor, partial(self._remove, given))
+
+    async def _remove(self, given: dict[str, Any], change: Change) -> None:
+        caller = change.caller
+        ids = [row["id"] for row in await caller.read(self._find, **given)]
+        change.require(self._as_found, len(ids), ids=ids, **given)
+        if self._memories and (memories := [row["id"] for row in await caller.read(self._memories, ids=ids)]):
+            indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, ids=memories)]
+            vocabulary.remove(change, indexed)
+            change.do(_DELETE_MEMORIES, ids=memories, vectors=len(indexed))
+        change.do(self._delete, ids=ids)
+
+
+_ANY = Read("simulated.any_spent", f"MATCH (s:Session) WHERE {_spent('s')} RETURN s.id AS id LIMIT 1")
+# An event cannot be shown without its subject.
+_SUBJECTS = Read(
+    "simulated.subjects",
+    "MATCH (e:Event) RETURN DISTINCT e.subject_id AS id\n"
+    "UNION MATCH (e:WaitingEvent) RETURN DISTINCT e.subject_id AS id",
+)
+_INDEXED_TERMS = Read(
+    "simulated.indexed_terms",
+    "MATCH (m:Memory)<-[:DESCRIBES]-(p:Phrasing) WHERE m.id IN $ids RETURN p.terms AS terms",
+)
+_DELETE_MEMORIES = Step(
+    "simulated.delete_memories",
+    """
+    MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors
+    WITH count(o) AS done
+    MATCH (m:Memory) WHERE m.id IN $ids
+    OPTIONAL MATCH (m)-[:DESCRIBES|TAUGHT]-(part)
+    DETACH DELETE part, m
+    """,
+)
+_UNMENTIONED = "NOT n.id IN $subjects"
+_OF_SPENT = f"MATCH (s:Session) WHERE {_spent('s')}\n    WITH s"
+_PLANS = "(n)-[:HELD]->()-[:AGREED]->()-[:BECAME]->"
+
+_LEFTOVERS = [
+    _Leftover(
+        "outcomes",
+        f"{_OF_SPENT} MATCH (:Person {{id: s.person_id}})-[:REPORTED]->(n:Outcome)\n"
+        "    WHERE n.session_id = s.id AND n.worked AND n.evidence_id IS NULL",
+        "MATCH (n:Outcome) WHERE n.id IN $ids DETACH DELETE n",
+    ),
+    _Leftover(
+        "questions",
+        f"{_OF_SPENT} MATCH (s)-[:ASKED]->(n:Question) WHERE n.state <> 'ROUTED' AND {_UNMENTIONED}\n"
+        "    WITH DISTINCT n"
+        + _only_spent("<-[:ASKED]-")
+        + _without("(n)<-[:ANSWERS]-(x:Answer)", "x.known AND x.session_id IS NULL")
+        + _without("(n)<-[:ANSWERS]-()-[:BECAME]->()<-[:PRODUCED]-(x:Session)", f"NOT coalesce({_spent('x')}, false)")
+        + _unused("(n)<-[:ANSWERS]-()-[:BECAME]->()"),
+        "MATCH (n:Question) WHERE n.id IN $ids OPTIONAL MATCH (n)<-[:ANSWERS]-(a:Answer) DETACH DELETE a, n",
+        "MATCH (n:Question)<-[:ANSWERS]-()-[:BECAME]->(m:Memory) WHERE n.id IN $ids",
+    ),
+    _Leftover(
+        "fixes",
+        f"{_OF_SPENT} MATCH (s)-[:PRODUCED]->(n:Memory) WHERE n.kind = 'FIX' AND n.external_id IS NULL\n    WITH n"
+        + _without("(n)-[:SUPERSEDES]->(x)")
+        + _unused("(n)"),
+        "MATCH (n:Memory) WHERE n.id IN $ids DETACH DELETE n",
+        "MATCH (m:Memory) WHERE m.id IN $ids",
+    ),
+    _Leftover(
+        "notices",
+        f"{_OF_SPENT} MATCH (s)-[:ANNOUNCED]->(n:Notice) WHERE n.expires_at <= $before AND {_UNMENTIONED}",
+        "MATCH (n:Notice) WHERE n.id IN $ids DETACH DELETE n",
+    ),
+    _Leftover(
+        "rooms",
+        f"{_OF_SPENT} MATCH (s)-[:JOINED]->(n:Room) WHERE n.person_id = s.person_id AND n.scope = 'org'\n"
+        f"      AND {_UNMENTIONED}\n    WITH DISTINCT n"
+        + _only_spent("<-[:JOINED]-")
+        + "\n    MATCH (n)<-[:JOINED]-(joined:Session) WITH n, collect(joined.person_id) AS people"
+        + _without("(n)<-[:IN_ROOM]-(x:Person)", "NOT x.id IN people")
+        + _without("(n)-[:HOLDS]->(x)")
+        + _without("(n)-[:HEARD]->(x:Message)", "x.session_id IS NULL OR x.id IN $subjects")
+        + _without("(n)-[:HELD]->(x:Negotiation)", "x.deadline IS NOT NULL OR x.id IN $subjects")
+        + _unused(f"{_PLANS}()"),
+        """
+    MATCH (n:Room) WHERE n.id IN $ids
+    OPTIONAL MATCH (n)-[:HEARD|HELD]->(a)
+    OPTIONAL MATCH (a)-[:LOGGED|AGREED]->(b)
+    OPTIONAL MATCH (b)-[:HAS_TASK]->(c)
+    DETACH DELETE c, b, a, n
+    """,
+        f"MATCH (n:Room) WHERE n.id IN $ids MATCH {_PLANS}(m:Memory)",
+    ),
+    _Leftover(
+        "overlaps",
+        f"{_OF_SPENT} MATCH (s)-[:PART_OF]->(n:Overlap) WHERE {_UNMENTIONED}\n    WITH DISTINCT n"
+        + _without("(n)<-[:SETTLES]-(x)"),
+        "MATCH (n:Overlap) WHERE n.id IN $ids DETACH DELETE n",
+    ),
+    _Leftover(
+        "sessions",
+        f"MATCH (n:Session) WHERE {_spent('n')}\n    WITH n"
+        + _without("(n)-[:ASKED|ANNOUNCED|PART_OF|PRODUCED|HOLDS|HANDED_OFF|TOOK_OVER]->(x)")
+        + _without("(n)-[:JOINED]->(x:Room)")
+        + _without("(x:Negotiation)", "x.deadline > 0 AND x.seats CONTAINS n.id")
+        + _without("(x:Task)", "x.claimant_session_id = n.id AND NOT x.done"),
+        "MATCH (n:Session) WHERE n.id IN $ids OPTIONAL MATCH (n)-[:RECEIVED|SEARCHED]->(own) DETACH DELETE own, n",
+    ),
+]
+
+
+async def prune(janitor: Caller, before: datetime) -> None:
+    """One batch of each kind, those that hold on to others first."""
+    if await janitor.read(_ANY, before=before):
+        subjects = [row["id"] for row in await janitor.read(_SUBJECTS)]
+        for kind in _LEFTOVERS:
+            await kind.prune(janitor, before, subjects)

@@ -1,0 +1,67 @@
+"""`mycelium fleet`: simulated agents for the demo company."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command
+from mycelium.cli.options import opt
+
+if TYPE_CHECKING:
+    from mycelium.adapters.client import Client
+    from mycelium.adapters.llm import ChatModel
+
+top = typer.Typer()
+
+PACE = 2.0
+
+
+def configured_model() -> "ChatModel | None":
+    """No model is fine. Half of one's settings is a mistake."""
+    from mycelium.adapters.llm import ChatModel, ModelError
+
+    if not any(os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL")):
+        return None
+    try:
+        return ChatModel.from_environment()
+    except ModelError as error:
+        remote.fail(str(error))
+
+
+@command(top, show=lambda result: f"Played {result['rounds']} rounds.", panel="Run a server")
+def fleet(
+    seed: Annotated[int, opt("Decides what the agents do.")] = 0,
+    pace: Annotated[float, opt("Seconds between rounds.", min=0, max=60)] = PACE,
+    rounds: Annotated[int | None, opt("Stop after this many rounds.", min=1)] = None,
+    seconds: Annotated[int | None, opt("Stop after this many seconds.", min=1, max=10**9)] = None,
+    load: Annotated[bool, opt("Load the company first, with MYCELIUM_OPERATOR_KEY.", "--load")] = False,
+) -> object:
+    """Keep the fictional demo company busy with ten simulated agents, until Ctrl-C. Takes an admin key of it."""
+    from mycelium.seed import company
+    from mycelium.seed.fleet import Fleet, FleetError, admit
+
+    if not pace >= 0:
+        remote.fail("--pace must be a number of seconds.")
+    model, operator_key = configured_model(), os.environ.get("MYCELIUM_OPERATOR_KEY", "").strip()
+    if load and not operator_key:
+        remote.fail("No operator key: set MYCELIUM_OPERATOR_KEY.")
+
+    async def job(admin: "Client") -> object:
+        if load:
+            demo = await company.load(admin)
+            admin = demo.admin
+            if not remote.as_json.get():
+                remote.show(f"The console, as {company.HUMAN}: {await company.console_link(demo)}")
+        agents = Fleet(
+            admin, seed=seed, model=model, report=lambda line: remote.say(render.printable(line)), warn=remote.warn
+        )
+        try:
+            await admit(admin)
+            await agents.run(pace=pace, rounds=rounds, seconds=seconds)
+        except FleetError as error:
+            remote.fail(str(error))
+        return {"rounds": agents.rounds}
+
+    return remote.run(job, key=operator_key if load else None)
