@@ -14,7 +14,7 @@ import { Mission } from "./Mission";
 import { Audience } from "./marks";
 import { Negotiation } from "./Negotiation";
 import { Plan } from "./Plan";
-import { type OpenRoom, roomPath, useRoom } from "./place";
+import { type OpenRoom, roomPath, roomTitle, useRoom } from "./place";
 
 const ROOM = graphql(`
   query Room($room: String!) {
@@ -54,7 +54,7 @@ function Inside({ room, cursor }: { room: OpenRoom; cursor: string | null }) {
   const path = roomPath(room.name);
   return (
     <Page
-      title={room.name}
+      title={roomTitle(room.name, room.members)}
       lead={room.mission && <span className="rooms-clamp">{room.mission}</span>}
       actions={
         <>

@@ -11,7 +11,7 @@ import { Meter, Person } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { Audience, State } from "./marks";
 import { NewRoom } from "./NewRoom";
-import { roomPath } from "./place";
+import { roomPath, roomTitle } from "./place";
 
 const ROOMS = graphql(`
   query RoomList($after: String) {
@@ -64,7 +64,7 @@ export function RoomList() {
                     <div className="stack tight">
                       <h2>
                         <Link className="title-link" to={roomPath(name)}>
-                          {name}
+                          {roomTitle(name, members)}
                         </Link>
                       </h2>
                       <div className="row">
