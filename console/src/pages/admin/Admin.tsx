@@ -1,5 +1,44 @@
-import { Page } from "@/ui/layout";
+import { Navigate, Route, Routes } from "react-router";
+import { useViewer } from "@/api/viewer";
+import { Page, Tabs } from "@/ui/layout";
+import { Callout } from "@/ui/states";
+import { Flags } from "./Flags";
+import { Keys } from "./Keys";
+import { Onboarding } from "./Onboarding";
+import { People } from "./People";
+import { Receipts } from "./Receipts";
+import { Spec } from "./Spec";
+import { Structure } from "./Structure";
+import "./admin.css";
+
+const ADMINS = {
+  Onboarding: "/admin",
+  "Teams and components": "/admin/teams",
+  Spec: "/admin/spec",
+  People: "/admin/people",
+};
+const EVERYONES = { Keys: "/admin/keys", Receipts: "/admin/receipts", Flags: "/admin/flags" };
 
 export default function Admin() {
-  return <Page title="Admin" />;
+  const { isAdmin } = useViewer();
+  return (
+    <Page title="Admin" lead={isAdmin && "Set up your org, decide who may act in it, and check what was written."}>
+      {!isAdmin && <Callout>You are not an admin, so you see only your own keys, receipts and flags.</Callout>}
+      <Tabs label="Admin" links={isAdmin ? { ...ADMINS, ...EVERYONES } : EVERYONES} />
+      <Routes>
+        {isAdmin && (
+          <>
+            <Route index element={<Onboarding />} />
+            <Route path="teams" element={<Structure />} />
+            <Route path="spec" element={<Spec />} />
+            <Route path="people" element={<People />} />
+          </>
+        )}
+        <Route path="keys" element={<Keys />} />
+        <Route path="receipts" element={<Receipts />} />
+        <Route path="flags" element={<Flags />} />
+        <Route path="*" element={<Navigate to={isAdmin ? "/admin" : "/admin/keys"} replace />} />
+      </Routes>
+    </Page>
+  );
 }

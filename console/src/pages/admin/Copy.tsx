@@ -1,0 +1,38 @@
+import { Check, Copy as CopyIcon } from "lucide-react";
+import { useRef, useState } from "react";
+import { Button } from "@/ui/controls";
+import { Callout } from "@/ui/states";
+
+export function Copy({ text, what }: { text: string; what: string }) {
+  const code = useRef<HTMLElement>(null);
+  const [result, setResult] = useState<"Copied" | "Selected">();
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setResult("Copied");
+    } catch {
+      // Over plain HTTP, browsers offer no clipboard.
+      if (code.current) getSelection()?.selectAllChildren(code.current);
+      setResult("Selected");
+    }
+  };
+  return (
+    <div className="admin-copy">
+      <code ref={code} className="prose">
+        {text}
+      </code>
+      <Button small look="quiet" aria-label={`Copy ${what}`} onClick={copy} onBlur={() => setResult(undefined)}>
+        {result === "Copied" ? <Check /> : <CopyIcon />} <span aria-live="polite">{result ?? "Copy"}</span>
+      </Button>
+    </div>
+  );
+}
+
+export function Secret({ secret }: { secret: string }) {
+  return (
+    <>
+      <Callout tone="warn">Copy this key now. It is shown only once.</Callout>
+      <Copy text={secret} what="the key" />
+    </>
+  );
+}

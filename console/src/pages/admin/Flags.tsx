@@ -1,0 +1,134 @@
+import { Flag } from "lucide-react";
+import { usePages } from "@/api/hooks";
+import { write } from "@/api/request";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import type { FlaggedMemoriesQuery } from "@/generated/graphql";
+import { Field } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { Person, Time } from "@/ui/marks";
+import { Callout, Empty, Loaded, More } from "@/ui/states";
+import { Action } from "./Action";
+import { useFilter } from "./Filter";
+
+const FLAGS = graphql(`
+  query FlaggedMemories($resolved: Boolean!, $after: String) {
+    flags(first: 20, resolved: $resolved, after: $after) {
+      nodes {
+        id reason at person { name }
+        resolvedAt resolution resolvedBy { name }
+        memory { id title problem solution author { name } lessons { id text } }
+      }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+const RESOLVE = graphql(`
+  mutation ResolveAFlag($id: ID!, $resolution: String) {
+    resolveFlag(input: { flagId: $id, resolution: $resolution }) { receipt { ...Verdict } }
+  }
+`);
+
+const FORGET = graphql(`
+  mutation ForgetAFlaggedMemory($id: ID!) {
+    forget(input: { memoryId: $id }) { receipt { ...Verdict } }
+  }
+`);
+
+export function Flags() {
+  const [shown, filter] = useFilter("Open", "Resolved");
+  const pages = usePages(FLAGS, { resolved: shown === "Resolved" }, (result) => result.flags, { live: true });
+  return (
+    <Card
+      title="Flagged memories"
+      lead="While a flag is open, admins can read its memory, even a private one."
+      actions={filter}
+    >
+      <Loaded query={pages}>
+        {(flags) =>
+          flags.length === 0 ? (
+            <Empty icon={Flag} title={`No ${shown.toLowerCase()} flags`}>
+              Anyone can flag a memory from its page, if it is harmful or holds a secret.
+            </Empty>
+          ) : (
+            <ul className="list" aria-label="Flags">
+              {flags.map((flag) => (
+                <Flagged key={flag.id} {...flag} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      <More pages={pages} />
+    </Card>
+  );
+}
+
+function Flagged({ id, memory, reason, at, person, ...end }: FlaggedMemoriesQuery["flags"]["nodes"][number]) {
+  const { isAdmin } = useViewer();
+  return (
+    <li className="stack tight">
+      <div className="row spread">
+        <h3 className="prose">{memory?.title ?? "A memory that you cannot see"}</h3>
+        {isAdmin && !end.resolvedAt && (
+          <div className="row">
+            <Action
+              verb="Resolve"
+              title="Resolve the flag"
+              lead="The flag is closed, and the memory stays as it is."
+              run={(value) => write(RESOLVE, { id, resolution: value("resolution") || null })}
+            >
+              <Field label="What you decided" hint="Optional. The person who flagged it can read this.">
+                <textarea name="resolution" rows={3} />
+              </Field>
+            </Action>
+            {memory && (
+              <Action
+                danger
+                verb="Forget"
+                title="Forget the memory"
+                lead="Its text, history, lessons, outcomes and flags are deleted. This cannot be undone."
+                run={() => write(FORGET, { id: memory.id })}
+              >
+                <strong className="prose">{memory.title}</strong>
+              </Action>
+            )}
+          </div>
+        )}
+      </div>
+      <Callout tone={end.resolvedAt ? "plain" : "warn"}>
+        <p className="prose">{reason}</p>
+        <p className="small">
+          Flagged by {person.name} <Time at={at} />
+        </p>
+      </Callout>
+      {end.resolvedAt && (
+        <Callout tone="good">
+          <p className="prose">{end.resolution}</p>
+          <p className="small">
+            Resolved by {end.resolvedBy?.name} <Time at={end.resolvedAt} />
+          </p>
+        </Callout>
+      )}
+      {memory && (
+        <details>
+          <summary className="small">Read the memory</summary>
+          <div className="stack tight admin-memory">
+            <Person name={memory.author.name} />
+            <h4>Problem</h4>
+            <p className="prose">{memory.problem}</p>
+            <h4>Solution</h4>
+            <p className="prose">{memory.solution}</p>
+            {memory.lessons.length > 0 && <h4>Lessons</h4>}
+            {memory.lessons.map((lesson) => (
+              <p key={lesson.id} className="prose">
+                {lesson.text}
+              </p>
+            ))}
+          </div>
+        </details>
+      )}
+    </li>
+  );
+}

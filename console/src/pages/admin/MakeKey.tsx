@@ -1,0 +1,79 @@
+import { write } from "@/api/request";
+import { graphql } from "@/generated";
+import type { Role } from "@/generated/graphql";
+import { Button, Field } from "@/ui/controls";
+import { Dialog } from "@/ui/layout";
+import { Action } from "./Action";
+import { Secret } from "./Copy";
+import { NameField } from "./Directory";
+
+const CREATE = graphql(`
+  mutation MakeAKey($input: CreateKeyInput!) {
+    createKey(input: $input) { receipt { ...Verdict } key }
+  }
+`);
+
+const DAY_MS = 86_400_000;
+export const ROLES: Record<Role, [string, string]> = {
+  MEMBER: ["Member", "reads and writes"],
+  VIEWER: ["Viewer", "reads and flags"],
+  CI: ["CI", "its test runs count as CI's"],
+  ADMIN: ["Admin", "can reach everything"],
+};
+
+export interface Made {
+  person: string;
+  secret: string;
+}
+
+export function MakeKey({ person, onMade }: { person?: string; onMade: (made: Made) => void }) {
+  const make = async (value: (name: string) => string) => {
+    const days = Number(value("days"));
+    const input = {
+      person: person ?? value("person"),
+      role: value("role") as Role,
+      label: value("label") || null,
+      expiresAt: days ? new Date(Date.now() + days * DAY_MS).toISOString() : null,
+    };
+    const { createKey } = await write(CREATE, { input });
+    onMade({ person: input.person, secret: createKey.key as string });
+  };
+  return (
+    <Action verb="Make a key" title={person ? `Make a key for ${person}` : "Make a key"} run={make}>
+      {!person && <NameField label="Person" name="person" among="people" />}
+      <Field label="Role">
+        <select name="role">
+          {Object.entries(ROLES).map(([role, text]) => (
+            <option key={role} value={role}>
+              {text.join(": ")}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <Field label="Label" hint="Optional. What it is for, such as a laptop.">
+        <input name="label" />
+      </Field>
+      <Field label="Expires">
+        <select name="days">
+          <option value="">Never</option>
+          {[7, 30, 90, 365].map((days) => (
+            <option key={days} value={days}>
+              In {days} days
+            </option>
+          ))}
+        </select>
+      </Field>
+    </Action>
+  );
+}
+
+export function NewKey({ person, secret, onClose }: Made & { onClose: () => void }) {
+  return (
+    <Dialog title={`New key for ${person}`} lead="It works here and with mycelium login." onClose={onClose}>
+      <Secret secret={secret} />
+      <Button look="primary" onClick={onClose}>
+        Done
+      </Button>
+    </Dialog>
+  );
+}

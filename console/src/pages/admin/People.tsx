@@ -1,0 +1,128 @@
+import { UserSearch } from "lucide-react";
+import { useState } from "react";
+import { useSearchParams } from "react-router";
+import { usePages, useQuery } from "@/api/hooks";
+import { graphql } from "@/generated";
+import type { ListedPersonFragment } from "@/generated/graphql";
+import { Button, Field, Form } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { Badge, Person } from "@/ui/marks";
+import { Empty, Loaded, More } from "@/ui/states";
+import { Action } from "./Action";
+import { changeOrg, TeamChoice } from "./Directory";
+import { type Made, MakeKey, NewKey } from "./MakeKey";
+
+graphql(`
+  fragment ListedPerson on Person { id name active retiredAt owner { name } teams { name } }
+`);
+
+const PEOPLE = graphql(`
+  query PeopleOfTheOrg($after: String) {
+    org {
+      people(first: 50, after: $after, includeRetired: true) {
+        nodes { ...ListedPerson }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+`);
+
+const PERSON = graphql(`
+  query FindAPerson($name: String!) {
+    org { person(name: $name) { ...ListedPerson } }
+  }
+`);
+
+const teamsIn = (data: FormData) => data.getAll("teams").map(String);
+
+export function People() {
+  const [params, setParams] = useSearchParams();
+  const name = params.get("name") ?? "";
+  const pages = usePages(PEOPLE, {}, ({ org }) => org.people, { enabled: !name });
+  const found = useQuery(PERSON, { name }, { enabled: Boolean(name) });
+  const [made, setMade] = useState<Made>();
+  const list = (people: ListedPersonFragment[]) => (
+    <ul className="list" aria-label="People">
+      {people.map((person) => (
+        <Row key={person.id} person={person} onMade={setMade} />
+      ))}
+    </ul>
+  );
+  const add = (
+    <Action
+      verb="Add"
+      text="Add a person"
+      title="Add a person"
+      run={(value, data) => changeOrg({ people: [{ name: value("name"), add: true, teams: teamsIn(data) }] })}
+    >
+      <Field label="Name">
+        <input name="name" required />
+      </Field>
+      <TeamChoice />
+    </Action>
+  );
+  return (
+    <Card title="People" actions={add}>
+      <Form className="admin-find" onSubmit={(value) => setParams(value("find") ? { name: value("find") } : {})}>
+        <input key={name} name="find" defaultValue={name} aria-label="Find by name" placeholder="Exact name or alias" />
+        <Button type="submit">Find</Button>
+        {name && <Button onClick={() => setParams({})}>Clear</Button>}
+      </Form>
+      {name ? (
+        <Loaded query={found}>
+          {({ org }) => (org.person ? list([org.person]) : <Empty icon={UserSearch} title="Nobody has this name" />)}
+        </Loaded>
+      ) : (
+        <>
+          <Loaded query={pages}>{list}</Loaded>
+          <More pages={pages} />
+        </>
+      )}
+      {made && <NewKey {...made} onClose={() => setMade(undefined)} />}
+    </Card>
+  );
+}
+
+function Row({ person, onMade }: { person: ListedPersonFragment; onMade: (made: Made) => void }) {
+  const { name, retiredAt, active, owner } = person;
+  const teams = person.teams.map((team) => team.name);
+  return (
+    <li className="row spread">
+      <div className="row">
+        <Person name={name} />
+        <span className="muted small">{teams.join(", ") || "No team"}</span>
+        {owner && <Badge tone="info">Agent of {owner.name}</Badge>}
+        {!active && <Badge>{retiredAt ? "Retired" : "From an import"}</Badge>}
+      </div>
+      {retiredAt ? (
+        <Action
+          verb="Bring back"
+          title={`Bring back ${name}`}
+          lead="They will need a new key."
+          run={(_, data) => changeOrg({ people: [{ name, retired: false, teams: teamsIn(data) }] })}
+        >
+          <TeamChoice />
+        </Action>
+      ) : (
+        <div className="row">
+          <MakeKey person={name} onMade={onMade} />
+          <Action
+            verb="Move"
+            title={`Move ${name}`}
+            lead="They stop seeing the team-only memories of a team that they leave, even their own."
+            run={(_, data) => changeOrg({ people: [{ name, teams: teamsIn(data) }] })}
+          >
+            <TeamChoice present={teams} />
+          </Action>
+          <Action
+            danger
+            verb="Retire"
+            title={`Retire ${name}`}
+            lead="Their keys are revoked for good, their sessions end and they leave their teams. Their memories stay."
+            run={() => changeOrg({ people: [{ name, retired: true }] })}
+          />
+        </div>
+      )}
+    </li>
+  );
+}
