@@ -1,5 +1,86 @@
-import { Page } from "@/ui/layout";
+import { Search, SearchX } from "lucide-react";
+import { useSearchParams } from "react-router";
+import { useQuery } from "@/api/hooks";
+import { graphql } from "@/generated";
+import { Button, Field, Form } from "@/ui/controls";
+import { Card, Page } from "@/ui/layout";
+import { Empty, Loaded } from "@/ui/states";
+import { Answer, Warnings } from "./Answer";
+import { Recent, SaveButton } from "./Recent";
+import { Steps } from "./Steps";
+import { VectorOnly } from "./VectorOnly";
+import "./recall.css";
+
+const RECALL = graphql(`
+  query Recall($text: String!, $approach: String) {
+    recall(text: $text, approach: $approach) {
+      hits { ...Found }
+      warnings { ...Warning }
+    }
+  }
+`);
 
 export default function Recall() {
-  return <Page title="Recall" />;
+  const [params, setParams] = useSearchParams();
+  const [text, approach] = [params.get("q")?.trim() ?? "", params.get("approach") ?? ""];
+  const search = (value: (name: string) => string) =>
+    setParams(["q", "approach"].filter(value).map((name): [string, string] => [name, value(name)]));
+  return (
+    <Page title="Recall" lead="Has anyone solved this before? Search as an agent does." actions={<SaveButton />}>
+      <search>
+        <Form className="recall-search" onSubmit={search}>
+          <Field label="A problem or an error">
+            <input {...shown(text)} name="q" type="search" placeholder="What is going wrong?" />
+          </Field>
+          <Field label="What you mean to try (optional)">
+            <input {...shown(approach)} name="approach" placeholder="Be warned if it failed before" />
+          </Field>
+          <Button type="submit" look="primary">
+            <Search /> Recall
+          </Button>
+        </Form>
+      </search>
+      {text ? <Results text={text} approach={approach} chosen={params.get("hit")} /> : <Recent />}
+    </Page>
+  );
+}
+
+/** Makes an input follow the address, as on going back, without losing the focus. */
+function shown(text: string) {
+  return {
+    ref: (input: HTMLInputElement | null) => {
+      if (input && input.dataset.shown !== text) input.value = input.dataset.shown = text;
+    },
+  };
+}
+
+function Results({ text, approach, chosen }: { text: string; approach: string; chosen: string | null }) {
+  const query = useQuery(RECALL, { text, approach: approach || null });
+  return (
+    <Loaded query={query}>
+      {({ recall: { hits, warnings } }) => {
+        const hit = hits.find((each) => each.memory.id === chosen) ?? hits[0];
+        return (
+          <div className="split">
+            <div className="stack">
+              <Warnings warnings={warnings} />
+              {hit ? (
+                <>
+                  <Answer hit={hit} rank={hits.indexOf(hit) + 1} />
+                  <Steps hit={hit} hits={hits} />
+                </>
+              ) : (
+                <Card>
+                  <Empty icon={SearchX} title="No fix is close enough">
+                    Recall leaves out what is off topic. Try the exact error, or save the fix once you have it.
+                  </Empty>
+                </Card>
+              )}
+            </div>
+            <VectorOnly text={text} best={hits[0]?.memory.id} />
+          </div>
+        );
+      }}
+    </Loaded>
+  );
 }

@@ -1,0 +1,93 @@
+import { type ReactNode, useState } from "react";
+import { useMutation } from "@/api/hooks";
+import { write } from "@/api/request";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql";
+import { Button } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { MemoryLink, Status } from "@/ui/marks";
+import { Failure } from "@/ui/states";
+import { Ask } from "./Ask";
+
+graphql(`
+  fragment Relative on Memory { id title status author { id name } }
+`);
+
+const ACCEPT = graphql(`
+  mutation AcceptSuccessor($memoryId: ID!, $successorId: ID!) {
+    supersede(input: { memoryId: $memoryId, successorId: $successorId }) { receipt { ...Verdict } }
+  }
+`);
+
+const DISMISS = graphql(`
+  mutation DismissSuccessor($memoryId: ID!, $successorId: ID!) {
+    dismissSuccessor(input: { memoryId: $memoryId, successorId: $successorId }) { receipt { ...Verdict } }
+  }
+`);
+
+export function Lineage({ memory }: { memory: WholeMemoryFragment }) {
+  const viewer = useViewer();
+  const accept = useMutation(ACCEPT);
+  const [dismissing, setDismissing] = useState<RelativeFragment>();
+  const answersFor = ({ author }: RelativeFragment) => viewer.canWrite && (viewer.isAdmin || author.id === viewer.id);
+  const decide = (proposed: boolean) => (successor: RelativeFragment) => {
+    const pair = { memoryId: memory.id, successorId: successor.id };
+    return (
+      <>
+        {proposed && answersFor(memory) && (
+          <Button small look="primary" busy={accept.isPending} onClick={() => accept.mutate(pair)}>
+            Accept
+          </Button>
+        )}
+        {(answersFor(memory) || answersFor(successor)) && (
+          <Button small onClick={() => setDismissing(successor)}>
+            Dismiss
+          </Button>
+        )}
+      </>
+    );
+  };
+  const pending = memory.supersedes.filter((old) => old.proposedSuccessors.some(({ id }) => id === memory.id));
+  const groups: [string, RelativeFragment[], ((relative: RelativeFragment) => ReactNode)?][] = [
+    ["Superseded by", memory.supersededBy, decide(false)],
+    ["Proposed successor", memory.proposedSuccessors, decide(true)],
+    ["Supersedes", memory.supersedes.filter((old) => !pending.includes(old))],
+    ["Proposed to supersede", pending],
+    ["Builds on", memory.buildsOn],
+    ["Dismissed successor", memory.dismissedSuccessors],
+  ];
+  const items = groups.flatMap(([relation, relatives, actions]) =>
+    relatives.map((relative) => (
+      <li key={`${relation} ${relative.id}`} className="stack tight">
+        <span className="muted">{relation}</span>
+        <MemoryLink memory={relative} />
+        <div className="row">
+          <span className="muted">by {relative.author.name}</span>
+          <Status of={relative.status} />
+          {actions?.(relative)}
+        </div>
+      </li>
+    )),
+  );
+  return (
+    <Card title="Lineage">
+      {items.length ? (
+        <ul className="list small">{items}</ul>
+      ) : (
+        <p className="muted small">It replaces nothing, and nothing has replaced it.</p>
+      )}
+      <Failure error={accept.error} />
+      {dismissing && (
+        <Ask
+          title="Dismiss this successor?"
+          lead={`“${dismissing.title}” stays in memory, but will not replace this one.`}
+          verb="Dismiss for good"
+          danger
+          onClose={() => setDismissing(undefined)}
+          send={() => write(DISMISS, { memoryId: memory.id, successorId: dismissing.id })}
+        />
+      )}
+    </Card>
+  );
+}

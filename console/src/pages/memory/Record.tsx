@@ -1,0 +1,97 @@
+import type { WholeMemoryFragment } from "@/generated/graphql";
+import { compact, count, duration, words } from "@/ui/format";
+import { Card } from "@/ui/layout";
+import { Badge, Time } from "@/ui/marks";
+
+type Props = { memory: WholeMemoryFragment };
+
+const TONES = { TIP: "good", PITFALL: "warn", DEAD_END: "bad" } as const;
+const AUDIENCES = { ORG: "Everyone in the org", TEAM: "One team", PRIVATE: "Not shared with the org" };
+
+export function Lessons({ memory: { lessons, failedAttempts } }: Props) {
+  if (!lessons.length && !failedAttempts.length) return null;
+  return (
+    <Card title="Learned on the way">
+      <ul className="list">
+        {lessons.map(({ id, kind, text }) => (
+          <li key={id} className="prose">
+            <Badge tone={TONES[kind]}>{words(kind)}</Badge> {text}
+          </li>
+        ))}
+        {failedAttempts.map(({ id, approach, error }) => (
+          <li key={id} className="stack tight">
+            <p className="prose">
+              <Badge tone="bad">Failed attempt</Badge> {approach}
+            </p>
+            {error && <pre>{error}</pre>}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function History({ memory: { history } }: Props) {
+  if (!history.length) return null;
+  return (
+    <Card title="History" lead="What it said before each amendment.">
+      <ul className="list">
+        {[...history].reverse().map(({ replacedAt, reason, problem, solution, lessons }) => (
+          <li key={replacedAt}>
+            <details>
+              <summary>
+                Amended <Time at={replacedAt} />
+                {reason && `: ${reason}`}
+              </summary>
+              <pre>
+                {[problem, solution, ...lessons.map(({ kind, text }) => `${words(kind)}: ${text}`)].join("\n\n")}
+              </pre>
+            </details>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Facts({ memory }: Props) {
+  const { source, effortMinutes, attempts, tokens } = memory;
+  const effort = [
+    effortMinutes && duration(effortMinutes),
+    attempts && count(attempts, "try", "tries"),
+    tokens && `${compact(tokens)} tokens`,
+  ];
+  const facts = {
+    Team: memory.team?.name,
+    Components: memory.components.map((each) => each.name).join(", "),
+    Project: memory.project,
+    Category: memory.category,
+    Environment: memory.environment.join(", "),
+    Effort: effort.filter(Boolean).join(", "),
+    "Reused by": memory.reuseCount > 0 && count(memory.reuseCount, "person", "people"),
+    Source: source?.url ? (
+      <a href={source.url} target="_blank" rel="noreferrer">
+        {source.name}
+      </a>
+    ) : (
+      source?.name
+    ),
+    Visibility: AUDIENCES[memory.visibility],
+    Expiry: memory.expiresAt && <Time at={memory.expiresAt} />,
+  };
+  return (
+    <Card title="Details">
+      <dl className="memory-facts small">
+        {Object.entries(facts).map(
+          ([label, value]) =>
+            value && (
+              <div key={label}>
+                <dt className="muted">{label}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </Card>
+  );
+}

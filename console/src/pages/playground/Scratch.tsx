@@ -1,0 +1,114 @@
+import { Play } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useQuery } from "@/api/hooks";
+import { graphql } from "@/generated";
+import type { RecordedWorkFragment } from "@/generated/graphql";
+import { Button } from "@/ui/controls";
+import { compact, duration } from "@/ui/format";
+import { Card } from "@/ui/layout";
+import { Badge, Stats, type Tone } from "@/ui/marks";
+import { Loaded } from "@/ui/states";
+import type { Agent } from "./agents";
+
+graphql(`
+  fragment RecordedWork on Memory {
+    id solution effortMinutes attempts tokens
+    deadEnds { id text }
+  }
+`);
+
+const RECORD = graphql(`
+  query RecordedDeadEnds($externalId: String!) {
+    imported(externalIds: [$externalId]) {
+      memory {
+        ...RecordedWork
+        supersedes { ...RecordedWork supersedes { ...RecordedWork } }
+      }
+    }
+  }
+`);
+
+const BEAT_MS = 900;
+
+export function Scratch({ agent }: { agent: Agent }) {
+  const [runs, setRuns] = useState(0);
+  const query = useQuery(RECORD, { externalId: agent.solvedBy }, { enabled: runs > 0 });
+  return (
+    <Card
+      title="Without Mycelium"
+      lead="A replay of what it cost the first time."
+      actions={
+        <Button onClick={() => setRuns(runs + 1)}>
+          <Play /> From scratch
+        </Button>
+      }
+    >
+      {runs > 0 && (
+        <Loaded query={query}>
+          {({ imported }) => {
+            const fix = imported[0]?.memory;
+            if (!fix) return <p className="muted">The record of this problem has been forgotten.</p>;
+            return <Replay key={runs} fixes={[...fix.supersedes.flatMap((old) => [...old.supersedes, old]), fix]} />;
+          }}
+        </Loaded>
+      )}
+    </Card>
+  );
+}
+
+interface Beat {
+  id: string;
+  label: string;
+  tone: Tone;
+  text: string;
+  /** The record has one cost for a fix and its dead ends together. */
+  cost?: RecordedWorkFragment;
+}
+
+function Replay({ fixes }: { fixes: RecordedWorkFragment[] }) {
+  const beats = fixes.flatMap((fix): Beat[] => {
+    const holds = fix === fixes.at(-1);
+    return [
+      ...fix.deadEnds.map(({ id, text }): Beat => ({ id, text, label: "Dead end", tone: "warn" })),
+      {
+        id: fix.id,
+        text: fix.solution,
+        label: holds ? "Solved" : "Broke later",
+        tone: holds ? "good" : "bad",
+        cost: fix,
+      },
+    ];
+  });
+  const [shown, setShown] = useState(matchMedia("(prefers-reduced-motion: reduce)").matches ? beats.length : 1);
+  useEffect(() => {
+    if (shown >= beats.length) return;
+    const timer = setTimeout(() => setShown(shown + 1), BEAT_MS);
+    return () => clearTimeout(timer);
+  }, [shown, beats.length]);
+
+  const past = beats.slice(0, shown);
+  const total = (of: "effortMinutes" | "tokens" | "attempts") =>
+    past.reduce((sum, { cost }) => sum + (cost?.[of] ?? 0), 0);
+  return (
+    <>
+      <Stats
+        of={{ Time: duration(total("effortMinutes")), Tokens: compact(total("tokens")), Tries: total("attempts") }}
+      />
+      <ol className="list playground-beats" aria-live="polite">
+        {past.map(({ id, label, tone, text, cost }) => (
+          <li key={id} className="stack tight">
+            <div className="row spread">
+              <Badge tone={tone}>{label}</Badge>
+              {cost && (
+                <span className="muted small">
+                  {duration(cost.effortMinutes ?? 0)}, {compact(cost.tokens ?? 0)} tokens
+                </span>
+              )}
+            </div>
+            <p className="prose">{text}</p>
+          </li>
+        ))}
+      </ol>
+    </>
+  );
+}

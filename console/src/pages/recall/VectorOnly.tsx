@@ -1,0 +1,50 @@
+import { useQuery } from "@/api/hooks";
+import { graphql } from "@/generated";
+import { Card } from "@/ui/layout";
+import { Badge, MemoryLink, Status } from "@/ui/marks";
+import { Callout, Loaded } from "@/ui/states";
+
+const VECTOR_ONLY = graphql(`
+  query VectorSearchAlone($text: String!) {
+    recall(text: $text, method: VECTOR_ONLY, first: 3) {
+      hits {
+        relevance
+        memory { id title solution status supersededBy { id } }
+      }
+    }
+  }
+`);
+
+export function VectorOnly({ text, best }: { text: string; best?: string }) {
+  const query = useQuery(VECTOR_ONLY, { text });
+  return (
+    <Card title="Vector search alone" lead="The same search, without the graph.">
+      <Loaded query={query}>
+        {({ recall: { hits } }) => {
+          const first = hits[0]?.memory;
+          if (!first) return <p className="muted">It finds nothing.</p>;
+          const fault = first.status === "FAILED" ? "failed" : first.supersededBy.length > 0 && "been replaced";
+          return (
+            <>
+              {fault && <Callout tone="bad">Its first hit is a fix that has {fault}.</Callout>}
+              <ol className="list">
+                {hits.map(({ memory, relevance }) => (
+                  <li key={memory.id} className="stack tight small">
+                    <MemoryLink memory={memory} />
+                    <p className="muted recall-clamp">{memory.solution}</p>
+                    <div className="row">
+                      <span className="muted">Similarity {relevance.toFixed(2)}</span>
+                      {memory.id === best && <Badge tone="good">Recall's answer</Badge>}
+                      {memory.supersededBy.length > 0 && <Badge tone="bad">Superseded</Badge>}
+                      {memory.status !== "CLAIMED" && <Status of={memory.status} />}
+                    </div>
+                  </li>
+                ))}
+              </ol>
+            </>
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}
