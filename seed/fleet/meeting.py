@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from mycelium.adapters.client import IssueInput, IssuePreferenceInput, Negotiation
+from mycelium.adapters.client import IssueInput, IssuePreferenceInput, Negotiation, Rejected
 from mycelium.seed.fleet.agent import Agent
 from mycelium.seed.fleet.knowing import Mind
 
 _ROUNDS_A_TASK, _ROUNDS_BETWEEN, _ROUNDS_BLOCKED = 4, 2, 5
-_MOST_JOBS = 4
+_MOST_CANDIDATES = 4
 _JOBS = ("Write the first version", "Write the tests", "Review the change", "Plan the rollout")
 _PLAN = """
 query Work($id: ID!) {
@@ -27,7 +27,11 @@ async def move(agent: Agent, negotiation_id: str, mind: Mind, simulated: Collect
     client, at = agent.client, (agent.session_id, talks.id)
     if talks.state == "AGENDA":
         issues = await _issues(agent, talks, mind, simulated)
-        await client.raise_issues(*at, issues)
+        try:
+            await client.raise_issues(*at, issues)
+        except Rejected:  # The agenda is full, or a model's issues are unsound. The others still wait for its turn.
+            issues = [] if talks.issues else issues[-1:]
+            await client.raise_issues(*at, issues)
         agent.tell(f"raises: {'; '.join(issue['name'] for issue in issues) or 'nothing more'}")
     elif "PREFERENCES" in talks.expects:
         await client.state_preferences(*at, _preferences(agent, talks))
@@ -57,7 +61,7 @@ async def _issues(agent: Agent, talks: Negotiation, mind: Mind, simulated: Colle
         timing = [f"before {own}", f"after {own}"] if agent.assignment else ["at once", "after a design review"]
         issues = [{"name": "Start", "options": timing}]
     able = sorted({seat.name for seat in (*talks.bound, *talks.awaiting_seats) if seat.person.name in simulated})
-    jobs: list[IssueInput] = [{"name": job, "options": able[:_MOST_JOBS]} for job in _JOBS if job not in raised]
+    jobs: list[IssueInput] = [{"name": job, "options": able[:_MOST_CANDIDATES]} for job in _JOBS if job not in raised]
     return [*issues, *jobs[:1]]
 
 

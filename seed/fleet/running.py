@@ -32,9 +32,15 @@ from mycelium.seed.fleet.roster import read_roster
 
 _LEAVING_SECONDS = 10
 _DIRECTORY = "query DirectoryVersion { org { directoryVersion } }"
-_AGREED = """
-query Agreed { negotiations(first: 50) { nodes { id bound { person { name } } plan { tasks { done } } } } }
+_UNFINISHED = """
+query Unfinished {
+  viewer { person { sessions(liveOnly: true) { nodes { simulated } } } }
+  negotiations(first: 50) {
+    nodes { id awaitingSeats { person { name } } bound { person { name } } plan { tasks { done } } }
+  }
+}
 """
+_IN_ROOMS = "Help in the rooms that I was added to"
 
 
 class FleetError(Exception):
@@ -127,11 +133,22 @@ class Fleet:
         made = await self._admin.create_key(name, label="simulated agent", idempotency_key=repeat)
         client = self._admin.with_key(made.key)
         agent = Agent(name, client, self._seed, self._report, self._roster.assignments.get(name, []))
-        for talks in (await client.execute(_AGREED))["negotiations"]["nodes"]:
-            unfinished = talks["plan"] and not all(task["done"] for task in talks["plan"]["tasks"])
-            if unfinished and {"person": {"name": name}} in talks["bound"]:
-                agent.plans[talks["id"]] = self.rounds
+        await self._resume(agent)
         return agent
+
+    async def _resume(self, agent: Agent) -> None:
+        """Pick up what an earlier fleet left, even one that was killed. An agent that runs itself is left to it."""
+        left, seat = await agent.client.execute(_UNFINISHED), {"person": {"name": agent.name}}
+        live = [session["simulated"] for session in left["viewer"]["person"]["sessions"]["nodes"]]
+        if not agent.assignments and live:
+            if not all(live):
+                return
+            await agent.start(_IN_ROOMS)
+        for talks in left["negotiations"]["nodes"]:
+            if seat in talks["awaitingSeats"]:
+                agent.tables.append(talks["id"])
+            elif seat in talks["bound"] and talks["plan"] and not all(task["done"] for task in talks["plan"]["tasks"]):
+                agent.plans[talks["id"]] = self.rounds
 
     async def _attend(self) -> None:
         """A negotiation gets one move a round, so that a person can follow it."""
@@ -156,7 +173,7 @@ class Fleet:
             return True
         calls = AddedToRoom | Mentioned | IssuesRequested | TurnRequested
         if agent.plans or agent.tables or any(isinstance(event, calls) for event in await agent.client.waiting()):
-            await agent.start("Help in the rooms that I was added to")
+            await agent.start(_IN_ROOMS)
         return bool(agent.session_id)
 
     async def _react(self, agent: Agent, event: Event) -> None:

@@ -109,15 +109,16 @@ async def test_a_room_gets_replies_an_agreement_and_work_with_something_left_for
     assert said["wei"].startswith("I don't know")
     assert (await person.negotiation(talks.id)).state != "AGREED"
 
-    await fleet.play(6)
+    # It is abandoned in mid-negotiation, as if killed.
+    resumed = Watched(demo.admin)
+    await resumed.run(pace=0, rounds=6)
     assert (await person.negotiation(talks.id)).issues[0].options == ["Postgres", "Redis"]
-    await fleet.leave()
     again = Watched(demo.admin)
     await again.run(pace=0, rounds=12)
     tasks = (await person.room("cache")).plan.tasks
     assert [(bool(task.owner), task.done) for task in tasks] == [(False, False), (True, True), (True, True)]
     assert len(await replies(person, "cache")) == 3
-    assert fleet.warnings == again.warnings == []
+    assert fleet.warnings == resumed.warnings == again.warnings == []
 
 
 async def test_a_model_words_the_replies_and_issues_and_may_fail(operator):
