@@ -1,5 +1,18 @@
 import { Page } from "@/ui/layout";
+import { Handoffs } from "./Handoffs";
+import { QuestionsForMe } from "./QuestionsForMe";
+import { Updates } from "./Updates";
 
 export default function Inbox() {
-  return <Page title="Inbox" />;
+  return (
+    <Page title="My inbox" lead="What is waiting for you. Looking takes nothing away from your agents.">
+      <div className="grid">
+        <div className="stack">
+          <QuestionsForMe />
+          <Handoffs />
+        </div>
+        <Updates />
+      </div>
+    </Page>
+  );
 }

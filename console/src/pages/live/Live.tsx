@@ -1,5 +1,38 @@
-import { Page } from "@/ui/layout";
+import { Megaphone, MessageCircleQuestion } from "lucide-react";
+import { useState } from "react";
+import { Route, Routes } from "react-router";
+import { useViewer } from "@/api/viewer";
+import { Button } from "@/ui/controls";
+import { Page, Tabs } from "@/ui/layout";
+import { Announce } from "./Announce";
+import { Ask } from "./Ask";
+import { Overview } from "./Overview";
+import { OneQuestion, Questions } from "./Questions";
 
 export default function Live() {
-  return <Page title="Live" />;
+  const { canWrite } = useViewer();
+  const [dialog, setDialog] = useState<"ask" | "announce">();
+  const close = () => setDialog(undefined);
+  const actions = (
+    <>
+      <Button onClick={() => setDialog("ask")}>
+        <MessageCircleQuestion /> Ask a question
+      </Button>
+      <Button look="primary" onClick={() => setDialog("announce")}>
+        <Megaphone /> Announce a change
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Live org" lead="Who is working on what, and whom a change reaches." actions={canWrite && actions}>
+      <Tabs label="Live org" links={{ Map: "/live", Questions: "/live/questions" }} />
+      <Routes>
+        <Route path="questions" element={<Questions />} />
+        <Route path="questions/:id" element={<OneQuestion />} />
+        <Route path="*" element={<Overview />} />
+      </Routes>
+      {dialog === "ask" && <Ask onClose={close} />}
+      {dialog === "announce" && <Announce onClose={close} />}
+    </Page>
+  );
 }

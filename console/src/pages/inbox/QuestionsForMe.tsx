@@ -1,0 +1,114 @@
+import { MessageCircleQuestion } from "lucide-react";
+import { useState } from "react";
+import { Link } from "react-router";
+import { useAction, usePages } from "@/api/hooks";
+import { write } from "@/api/request";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import type { QuestionsForMeQuery } from "@/generated/graphql";
+import { questionPath } from "@/pages/live/parts";
+import { usePolling } from "@/pages/live/polling";
+import { Button, Form } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { Time } from "@/ui/marks";
+import { Callout, Empty, Failure, Loaded, More } from "@/ui/states";
+
+const QUESTIONS = graphql(`
+  query QuestionsForMe($after: String) {
+    questions(forMe: true, first: 20, after: $after) {
+      nodes { id text askedAt askers { name } routes { reason person { name } } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+const ANSWER = graphql(`
+  mutation Answer($input: AnswerInput!) {
+    answer(input: $input) { receipt { ...Verdict } }
+  }
+`);
+
+interface Reply {
+  questionId: string;
+  known: boolean;
+  text: string | null;
+}
+
+export function QuestionsForMe() {
+  const pages = usePages(QUESTIONS, {}, (result) => result.questions, { live: true });
+  usePolling(pages.refetch);
+  const [sent, setSent] = useState<Reply>();
+  return (
+    <Card title="Questions for me">
+      {sent && (
+        <Callout tone="good" role="status">
+          {sent.known ? "Your answer was sent, and saved as a memory." : "They were told that you don't know."}{" "}
+          <Link to={questionPath(sent.questionId)}>See the question</Link>
+        </Callout>
+      )}
+      <Loaded query={pages}>
+        {(questions) =>
+          questions.length ? (
+            <ul className="list">
+              {questions.map((question) => (
+                <Question key={question.id} question={question} onSent={setSent} />
+              ))}
+            </ul>
+          ) : (
+            <Empty icon={MessageCircleQuestion} title="No questions for you">
+              They come when you own a component, or have solved something similar.
+            </Empty>
+          )
+        }
+      </Loaded>
+      <More pages={pages} />
+    </Card>
+  );
+}
+
+interface Props {
+  question: QuestionsForMeQuery["questions"]["nodes"][number];
+  onSent: (reply: Reply) => void;
+}
+
+function Question({ question, onSent }: Props) {
+  const viewer = useViewer();
+  const [draft, setDraft] = useState("");
+  const reply = useAction(async (known: boolean) => {
+    const input = { questionId: question.id, known, text: draft.trim() || null };
+    await write(ANSWER, { input });
+    onSent(input);
+  });
+  const reason = question.routes.find((route) => route.person.name === viewer.name)?.reason;
+  return (
+    <li className="stack tight">
+      <Link className="title-link prose" to={questionPath(question.id)}>
+        {question.text}
+      </Link>
+      <p className="muted small">
+        {question.askers.map((each) => each.name).join(", ")} · <Time at={question.askedAt} /> · Why you: {reason}
+      </p>
+      {viewer.canWrite && (
+        <Form className="stack tight" onSubmit={() => reply.mutate(true)}>
+          <textarea
+            aria-label="Your answer"
+            placeholder="Your answer"
+            rows={2}
+            required
+            value={draft}
+            onChange={(event) => setDraft(event.target.value)}
+          />
+          <Failure error={reply.error} />
+          <div className="row">
+            <Button type="submit" look="primary" small busy={reply.isPending}>
+              Answer
+            </Button>
+            <Button small busy={reply.isPending} onClick={() => reply.mutate(false)}>
+              I don't know
+            </Button>
+          </div>
+        </Form>
+      )}
+    </li>
+  );
+}

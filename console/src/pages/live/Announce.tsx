@@ -1,0 +1,115 @@
+import { useState } from "react";
+import { useNavigate, useSearchParams } from "react-router";
+import { useAction } from "@/api/hooks";
+import { write } from "@/api/request";
+import { graphql } from "@/generated";
+import type { ImpactQuery, Severity } from "@/generated/graphql";
+import { Button, Field, Form } from "@/ui/controls";
+import { count, words } from "@/ui/format";
+import { Dialog } from "@/ui/layout";
+import { Callout, Failure, Loaded } from "@/ui/states";
+import { useComponents, useImpact } from "./org";
+import { noticePath, Path, TONES } from "./parts";
+import { errand } from "./sessions";
+
+const ANNOUNCE = graphql(`
+  mutation Announce($input: AnnounceInput!) {
+    announce(input: $input) {
+      receipt { ...Verdict }
+      notice { id }
+    }
+  }
+`);
+
+const DEPTHS = {
+  "Only the component": 0,
+  "Direct dependents": 1,
+  "Two steps": 2,
+  "Three steps": 3,
+  "All dependents": 50,
+};
+const PREVIEWED = 6;
+
+export function Announce({ onClose }: { onClose: () => void }) {
+  const navigate = useNavigate();
+  const [params] = useSearchParams();
+  const components = useComponents();
+  const [chosen, setChosen] = useState(params.get("component"));
+  const [depth, setDepth] = useState(3);
+  const component = components.data?.find((each) => each.name === chosen)?.name ?? "";
+  const preview = useImpact(component, depth, true);
+  const announce = useAction(async ({ text, severity }: { text: string; severity: Severity }) => {
+    const result = await errand((sessionId) =>
+      write(ANNOUNCE, { input: { sessionId, component, text, severity, depth } }),
+    );
+    navigate(noticePath(result.announce.notice?.id as string));
+    onClose();
+  });
+
+  return (
+    <Dialog
+      title="Announce a change"
+      lead="It reaches the component and what depends on it, and nobody else."
+      onClose={onClose}
+    >
+      <Form onSubmit={(value) => announce.mutate({ text: value("text"), severity: value("severity") as Severity })}>
+        <Field label="Component">
+          <select required value={component} onChange={(event) => setChosen(event.target.value)}>
+            <option value="">Choose one</option>
+            {components.data?.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </Field>
+        <Field label="What changes">
+          <textarea name="text" rows={3} required />
+        </Field>
+        <div className="live-pair">
+          <Field label="Severity">
+            <select name="severity" defaultValue="WARNING">
+              {Object.keys(TONES).map((severity) => (
+                <option key={severity} value={severity}>
+                  {words(severity)}
+                </option>
+              ))}
+            </select>
+          </Field>
+          <Field label="How far">
+            <select value={depth} onChange={(event) => setDepth(Number(event.target.value))}>
+              {Object.entries(DEPTHS).map(([text, steps]) => (
+                <option key={steps} value={steps}>
+                  {text}
+                </option>
+              ))}
+            </select>
+          </Field>
+        </div>
+        {component && <Loaded query={preview}>{({ impact }) => <Preview impact={impact} />}</Loaded>}
+        <Failure error={announce.error ?? components.error} />
+        <Button type="submit" look="primary" busy={announce.isPending}>
+          Announce
+        </Button>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Preview({ impact }: ImpactQuery) {
+  const agents = new Set(impact.flatMap((each) => each.sessions.map((agent) => agent.id)));
+  const owners = new Set(impact.flatMap((each) => each.owners.map((owner) => owner.name)));
+  return (
+    <div className="stack tight">
+      <Callout role="status">
+        Reaches {count(impact.length - 1, "dependent")}. Warns {count(agents.size, "agent")} now
+        {owners.size > 0 && `, and waits for ${count(owners.size, "owner")}`}.
+      </Callout>
+      {impact.slice(0, PREVIEWED).map(({ component, chain, sessions }) => (
+        <div key={component.name} className="row spread">
+          <Path steps={[...chain].reverse()} />
+          <span className="muted small">{[...new Set(sessions.map((each) => each.person.name))].join(", ")}</span>
+        </div>
+      ))}
+      {impact.length > PREVIEWED && <p className="muted small">And {impact.length - PREVIEWED} more.</p>}
+    </div>
+  );
+}

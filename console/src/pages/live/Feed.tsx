@@ -1,0 +1,108 @@
+import { Link } from "react-router";
+import { usePages } from "@/api/hooks";
+import { graphql } from "@/generated";
+import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
+import { Card } from "@/ui/layout";
+import { Time } from "@/ui/marks";
+import { Loaded, More } from "@/ui/states";
+import { componentPath, noticePath, questionPath, Simulated } from "./parts";
+import { isConsole } from "./sessions";
+
+const FEED = graphql(`
+  query ActivityFeed($after: String) {
+    activity(first: 25, after: $after) {
+      nodes {
+        id at kind
+        person { name }
+        room { name }
+        session { task simulated components { name } }
+        overlap { reason }
+        memory { id title }
+        question { id text }
+        notice { id text }
+        handoff { task }
+        negotiation { topic }
+        message { text }
+        note { key }
+        task { text }
+      }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+const VERBS: Record<ActivityKind, string> = {
+  SESSION_STARTED: "started work",
+  SESSION_MOVED: "moved on",
+  SESSION_ENDED: "stopped work",
+  OVERLAP_FOUND: "overlaps with another agent",
+  MEMORY_SAVED: "saved a memory",
+  OUTCOME_REPORTED: "tried a memory",
+  QUESTION_ASKED: "asked",
+  QUESTION_ANSWERED: "answered",
+  CHANGE_ANNOUNCED: "announced a change",
+  HANDOFF_OFFERED: "offered a handoff",
+  HANDOFF_ACCEPTED: "took over",
+  NEGOTIATION_OPENED: "opened a negotiation",
+  NEGOTIATION_MOVED: "negotiated",
+  NEGOTIATION_ENDED: "finished a negotiation",
+  MEMBER_JOINED: "joined a room",
+  MEMBER_LEFT: "left a room",
+  MESSAGE_POSTED: "wrote in a room",
+  NOTE_WRITTEN: "wrote a note",
+  TASK_CHANGED: "updated a task",
+};
+
+type Item = ActivityFeedQuery["activity"]["nodes"][number];
+
+function subject(item: Item): [text?: string, to?: string] {
+  const { memory, question, notice, session, room } = item;
+  if (memory) return [memory.title, `/memories/${memory.id}`];
+  if (question) return [question.text, questionPath(question.id)];
+  if (notice) return [notice.text, noticePath(notice.id)];
+  if (session) return [session.task, session.components[0] && componentPath(session.components[0].name)];
+  const text = item.message?.text ?? item.task?.text ?? item.note?.key ?? item.negotiation?.topic;
+  if (room) return [text ?? room.name, `/rooms/${encodeURIComponent(room.name)}`];
+  return [text ?? item.overlap?.reason ?? item.handoff?.task];
+}
+
+export function Feed() {
+  const pages = usePages(FEED, {}, (result) => result.activity, { live: true });
+  return (
+    <Card title="Activity">
+      <Loaded query={pages}>
+        {(all) => {
+          const items = all.filter(({ session }) => !session || !isConsole(session));
+          if (!items.length)
+            return <p className="muted small">What agents and people do appears here as it happens.</p>;
+          return (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: Only what has the focus can be scrolled with keys.
+            <ol className="list small live-feed" tabIndex={0} aria-label="Newest first">
+              {items.map((item) => (
+                <Entry key={item.id} item={item} />
+              ))}
+            </ol>
+          );
+        }}
+      </Loaded>
+      <More pages={pages} />
+    </Card>
+  );
+}
+
+function Entry({ item }: { item: Item }) {
+  const [text, to] = subject(item);
+  return (
+    <li>
+      <div className="row spread">
+        <span>
+          <strong>{item.person.name}</strong> {VERBS[item.kind]} <Simulated session={item.session} />
+        </span>
+        <span className="muted">
+          <Time at={item.at} />
+        </span>
+      </div>
+      <p className="muted live-clamp">{to ? <Link to={to}>{text}</Link> : text}</p>
+    </li>
+  );
+}

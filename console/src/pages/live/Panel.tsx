@@ -1,0 +1,43 @@
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useSearchParams } from "react-router";
+import { Button } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+
+interface Props {
+  title: string;
+  /** The viewer opened it, so it takes the focus, and gives it back. */
+  asked?: boolean;
+  onClose?: () => void;
+  children: ReactNode;
+}
+
+/** What is selected on the map. */
+export function Panel({ title, asked = true, onClose, children }: Props) {
+  const [params, setParams] = useSearchParams();
+  const [panel, opener] = [useRef<HTMLDivElement>(null), useRef<Element | null>(null)];
+  useEffect(() => {
+    if (!asked) return;
+    opener.current = document.activeElement;
+    panel.current?.focus();
+  }, [asked, panel, opener]);
+  const close = () => {
+    setParams([...params].filter(([name]) => name !== "component" && name !== "notice"));
+    onClose?.();
+    if (opener.current instanceof HTMLElement) opener.current.focus();
+  };
+  return (
+    <div ref={panel} tabIndex={-1} className="live-panel" data-asked={asked}>
+      <Card
+        title={title}
+        actions={
+          <Button look="quiet" small aria-label="Clear the selection" onClick={close}>
+            <X />
+          </Button>
+        }
+      >
+        {children}
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+import { Link } from "react-router";
+import { useMutation } from "@/api/hooks";
+import { useViewer } from "@/api/viewer";
+import { graphql } from "@/generated";
+import type { QuestionState, RoutedQuestionFragment, RouteState } from "@/generated/graphql";
+import { Button } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { Badge, MemoryLink, Person, Status, Time, type Tone } from "@/ui/marks";
+import { Callout, Failure } from "@/ui/states";
+import { ComponentLinks, Path, questionPath, Section, Simulated } from "./parts";
+
+graphql(`
+  fragment RoutedQuestion on Question {
+    id text state askedAt
+    askers { name }
+    components { name }
+    hits { memory { id title status } }
+    routes { state reason path person { name } session { simulated } }
+    answers { id known text author { name } memory { id } }
+  }
+`);
+
+const ESCALATE = graphql(`
+  mutation AskPeopleInstead($id: ID!) {
+    escalate(input: { questionId: $id }) { receipt { ...Verdict } }
+  }
+`);
+
+export const STATES: Record<QuestionState, [Tone, string]> = {
+  ROUTED: ["info", "Waiting"],
+  ANSWERED: ["good", "Answered"],
+  ANSWERED_FROM_MEMORY: ["good", "Answered from memory"],
+  UNANSWERED: ["warn", "Nobody knew"],
+};
+
+const ROUTES: Record<RouteState, string> = {
+  ASKED: "Asked",
+  REPLIED: "Did not know",
+  SILENT: "No reply",
+  GONE: "Left",
+};
+
+export function QuestionCard({ question }: { question: RoutedQuestionFragment }) {
+  const viewer = useViewer();
+  const escalate = useMutation(ESCALATE);
+  const [tone, state] = STATES[question.state];
+  const askers = question.askers.map((each) => each.name);
+  const fromMemory = question.state === "ANSWERED_FROM_MEMORY";
+  return (
+    <Card>
+      <div className="stack tight">
+        <h2 className="prose">
+          <Link className="title-link" to={questionPath(question.id)}>
+            {question.text}
+          </Link>
+        </h2>
+        <div className="row muted small">
+          <Badge tone={tone}>{state}</Badge>
+          <span>
+            {askers.join(", ")} · <Time at={question.askedAt} />
+          </span>
+          <ComponentLinks names={question.components.map((each) => each.name)} />
+        </div>
+      </div>
+      {question.answers.map(
+        ({ id, known, text, author, memory }) =>
+          (known || text) && (
+            <Callout key={id} tone={known ? "good" : "plain"}>
+              <p className="prose">{text ?? "This answer has been forgotten."}</p>
+              <p className="small">
+                <strong>{author.name}</strong>
+                {memory && " · "}
+                {memory && <Link to={`/memories/${memory.id}`}>Saved as a memory</Link>}
+              </p>
+            </Callout>
+          ),
+      )}
+      {question.routes.length > 0 && (
+        <Section title="Who was asked, and why">
+          <ol className="list">
+            {question.routes.map(({ person, session, state, reason, path }) => {
+              const knew = question.answers.some((each) => each.known && each.author.name === person.name);
+              return (
+                <li key={person.name} className="stack tight">
+                  <div className="row">
+                    <Person name={person.name} /> <Simulated session={session} />
+                    <Badge tone={knew ? "good" : "plain"}>{knew ? "Knew" : ROUTES[state]}</Badge>
+                    <span className="muted small">{reason}</span>
+                  </div>
+                  <Path steps={path} />
+                </li>
+              );
+            })}
+          </ol>
+        </Section>
+      )}
+      {question.state === "UNANSWERED" && !question.routes.length && (
+        <p className="muted small">The graph led to nobody. Naming a component leads to its owners.</p>
+      )}
+      {question.hits.length > 0 && question.state !== "ANSWERED" && (
+        <Section title={fromMemory ? "What memory knew" : "Related memories"}>
+          {question.hits.slice(0, 3).map(({ memory }) => (
+            <p key={memory.id} className="small">
+              <MemoryLink memory={memory} /> <Status of={memory.status} />
+            </p>
+          ))}
+        </Section>
+      )}
+      <Failure error={escalate.error} />
+      {fromMemory && viewer.canWrite && askers.includes(viewer.name) && (
+        <div>
+          <Button small busy={escalate.isPending} onClick={() => escalate.mutate({ id: question.id })}>
+            Ask people instead
+          </Button>
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,78 @@
+import { ArrowLeft, MessageCircleQuestion } from "lucide-react";
+import { Link, useParams, useSearchParams } from "react-router";
+import { usePages, useQuery } from "@/api/hooks";
+import { graphql } from "@/generated";
+import type { QuestionState } from "@/generated/graphql";
+import { Button } from "@/ui/controls";
+import { Empty, Loaded, More } from "@/ui/states";
+import { usePolling } from "./polling";
+import { QuestionCard, STATES } from "./QuestionCard";
+
+const QUESTIONS = graphql(`
+  query Questions($state: QuestionState, $after: String) {
+    questions(state: $state, first: 10, after: $after) {
+      nodes { ...RoutedQuestion }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+const QUESTION = graphql(`
+  query OneQuestion($id: ID!) {
+    question(id: $id) { ...RoutedQuestion }
+  }
+`);
+
+export function Questions() {
+  const [params, setParams] = useSearchParams();
+  const states = Object.keys(STATES) as QuestionState[];
+  const state = states.find((each) => each === params.get("state"));
+  const pages = usePages(QUESTIONS, { state }, (result) => result.questions, { live: true });
+  usePolling(pages.refetch, pages.data?.some((each) => each.state === "ROUTED") ?? false);
+  return (
+    <div className="stack live-column">
+      <div className="row">
+        {[undefined, ...states].map((each) => (
+          <Button
+            key={each ?? ""}
+            small
+            aria-pressed={each === state}
+            onClick={() => setParams(each ? { state: each } : {})}
+          >
+            {each ? STATES[each][1] : "All"}
+          </Button>
+        ))}
+      </div>
+      <Loaded query={pages}>
+        {(questions) =>
+          questions.length ? (
+            questions.map((question) => <QuestionCard key={question.id} question={question} />)
+          ) : (
+            <Empty icon={MessageCircleQuestion} title="No questions here">
+              When an agent or a person asks one, you see who was asked, why, and who knew.
+            </Empty>
+          )
+        }
+      </Loaded>
+      <More pages={pages} />
+    </div>
+  );
+}
+
+export function OneQuestion() {
+  const { id = "" } = useParams();
+  const query = useQuery(QUESTION, { id }, { live: true });
+  usePolling(query.refetch, query.data?.question?.state === "ROUTED");
+  return (
+    <div className="stack live-column">
+      <Link className="small" to="/live/questions">
+        <ArrowLeft /> All questions
+      </Link>
+      <Loaded query={query}>
+        {({ question }) =>
+          question ? <QuestionCard question={question} /> : <Empty title="There is no such question" />
+        }
+      </Loaded>
+    </div>
+  );
+}
