@@ -4,9 +4,9 @@ UV := $(shell command -v uv)
 INSTALL := $(if $(UV),$(UV) pip install --quiet --python $(BIN)/python,$(BIN)/python -m pip install --quiet)
 NPM := $(shell command -v npm)
 CLIENTS := tests/clients
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -rfEs
 
-.PHONY: demo test clients setup lint generate lock
+.PHONY: demo test clients console setup lint generate lock
 
 demo: setup
 	$(BIN)/mycelium demo
@@ -28,6 +28,11 @@ $(CLIENTS)/node_modules/installed: $(CLIENTS)/package.json
 	@touch $@
 
 setup: .venv/installed
+	@$(BIN)/python console/bundle.py
+
+# As `setup` does it, but a failure is an error.
+console:
+	@$(PYTHON) console/bundle.py --required
 
 .venv/installed: pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || \
@@ -43,6 +48,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+ifneq ($(NPM),)
+	npm run --silent --prefix console lint
+endif
 
 # Rewrites the committed files that are made from the code. Tests fail when they are stale.
 generate: setup

@@ -32,6 +32,8 @@ export default defineConfig({
     // The content security policy allows no fonts from `data:` addresses.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1000,
+    // Libraries mark modules for compilers that are not used here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
     reportCompressedSize: false,
     license: { fileName: "assets/licences.md" },
   },

@@ -139,11 +139,17 @@ class OrgCalls(Connection):
         teams: Sequence[TeamInput],
         dependencies: Sequence[DependencyInput] | None = None,
         *,
+        people: Sequence[PersonInput] | None = None,
         idempotency_key: str | None = None,
     ) -> CreatedOrg:
-        """The one call that takes the operator key."""
+        """Takes the operator key. `people` are those on no team."""
         return await self._run(
-            CREATE_ORG, slug=slug, teams=teams, dependencies=dependencies, idempotency_key=idempotency_key
+            CREATE_ORG,
+            slug=slug,
+            teams=teams,
+            dependencies=dependencies,
+            people=people,
+            idempotency_key=idempotency_key,
         )
 
     async def update_org(self, *, require_ci_evidence: bool | None = None) -> Org:

@@ -46,7 +46,8 @@ class Session(Record):
 
 AS_NODE = (
     "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, "
-    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned, .simulated} AS node"
+    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned, "
+    "simulated: coalesce(n.simulated, false)} AS node"
 )
 """A session `n` without the vector of its task."""
 

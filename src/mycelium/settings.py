@@ -39,7 +39,8 @@ class Settings(BaseSettings):
         30,
         gt=0,
         le=36_500,
-        description="Days for which events, activity and receipts (with their idempotency keys) are kept.",
+        description="Days for which events, activity and receipts (with their idempotency keys) and what simulated "
+        "sessions made are kept.",
     )
     janitor_interval: float = Field(5, gt=0, description="Seconds between the janitor's rounds.")
     inbox_recheck: float = Field(

@@ -18,7 +18,7 @@ from mycelium.adapters.client.inbox import EVENTS
 from mycelium.adapters.client.memory import REMEMBER
 
 SCHEMA = graphql.build_schema((Path(__file__).parents[2] / "schema/schema.graphql").read_text("utf-8"))
-METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)))
+METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)) - {"directory"})  # It takes GraphQL, as `execute` does.
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
 ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}

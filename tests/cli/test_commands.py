@@ -6,6 +6,7 @@ import pty
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import graphql
 import pytest
@@ -46,8 +47,10 @@ def reached(monkeypatch):
 
 
 def tour_org(admin, ana, ben, cy):
-    spec = json.dumps({"teams": [*TEAMS, team("data", ["lake"], ["flo"])], "dependencies": DEPENDENCIES})
-    assert "lake" in admin("org", "preview", "-", input=spec)
+    spec = json.dumps(
+        {"teams": [*TEAMS, team("data", ["lake"], ["flo"])], "dependencies": DEPENDENCIES, "people": ["ci"]}
+    )
+    assert "person ci: added" in admin("org", "preview", "-", input=spec)
     assert "lake" in admin("org", "apply", "-", "--yes", input=spec)
     assert "gus" in admin("org", "change", "-", "--yes", input="people: [{name: gus, add: true, teams: [data]}]")
     assert "data\n  people: flo, gus\n  components: lake" in ana("org", "show")
@@ -59,6 +62,18 @@ def tour_org(admin, ana, ben, cy):
     assert f"{spare['keyId']}  flo  VIEWER" in admin("key", "list")
     admin("key", "revoke", spare["keyId"], "--yes")
     assert ana.with_key(spare["key"]).error("whoami")["exitCode"] == 4
+
+
+def tour_import_and_export(admin, ana, ben, cy):
+    Path("note.md").write_text("# Queue jobs in Redis\n\nUse streams.")
+    assert "Imported 1 new" in admin("import", "notes", "note.md")
+    admin("export", "org.jsonl")
+    moved = admin.with_key(admin("restore", "org.jsonl", "--slug", "moved"))
+    assert "Use streams." in moved("recall", "Queue jobs in Redis")
+    Path("cut.jsonl").write_text("".join(Path("org.jsonl").read_text().splitlines(keepends=True)[:-1]))
+    assert admin.error("restore", "cut.jsonl", "--slug", "cut")["exitCode"] == 2
+    assert "org: sandbox" in admin.with_key(admin("org", "copy", "sandbox"))("whoami")
+    admin("org", "delete", "sandbox", "--yes")
 
 
 def tour_memory(admin, ana, ben, cy):
@@ -175,7 +190,7 @@ def tour_rooms(admin, ana, ben, cy):
 
 
 def test_every_root_field_is_reached_by_a_command(reached, people):
-    for tour in (tour_org, tour_memory, tour_coordination, tour_rooms):
+    for tour in (tour_org, tour_memory, tour_coordination, tour_rooms, tour_import_and_export):
         tour(**vars(people))
     roots = {kind: schema._schema.get_type(kind.title()) for kind in ("query", "mutation", "subscription")}
     assert reached == {f"{kind}.{field}" for kind, root in roots.items() for field in root.fields}

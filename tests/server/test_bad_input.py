@@ -122,6 +122,7 @@ class World:
             return self._input("endExport")
         return {
             "recall": {"text": "Login fails"},
+            "imported": {"externalIds": ["a"]},
             "experts": {"topic": "Login fails"},
             "inbox": {"sessionId": self.me},
             "impact": {"component": "auth"},

@@ -2,8 +2,6 @@
 
 import asyncio
 import os
-import re
-import signal
 import socket
 import subprocess
 import sys
@@ -13,7 +11,6 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 import falkordb_bin
-import httpx
 import psutil
 import redis
 from redis.backoff import NoBackoff
@@ -22,6 +19,7 @@ from redis.retry import Retry
 from mycelium.app import janitor
 from mycelium.app.host import open_host
 from mycelium.app.serving import serving
+from mycelium.eval import process
 from mycelium.settings import Settings
 
 OPERATOR_KEY = "operator-key-for-tests"
@@ -88,54 +86,9 @@ def mycelium(*arguments, cwd=None, **settings):
     return subprocess.run(command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=240)
 
 
-class ServerProcess:
-    """`mycelium serve`, which can be killed and started again on the same port and folder."""
-
+class ServerProcess(process.ServerProcess):
     def __init__(self, data_dir, *flags, **settings):
-        self.data_dir, self._flags, self._settings = data_dir, flags, settings
-        self.log = data_dir.with_name(f"{data_dir.name}.log")
-        self.port = 0
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        if self.process.poll() is None:
-            self.stop()
-
-    @property
-    def url(self):
-        return f"http://127.0.0.1:{self.port}"
-
-    @property
-    def engine_pid(self):
-        return int((self.data_dir / "database/engine.lock").read_text())
-
-    def descendants(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
-
-    def start(self):
-        command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", self.data_dir]
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*command, "--port", str(self.port), *self._flags],
-                env=environment(**self._settings),
-                stdout=log,
-                stderr=log,
-            )
-        while not (serving_at := re.search(r"Serving .*:(\d+)/graphql", self.log.read_text())):
-            assert self.process.poll() is None, self.log.read_text()
-            time.sleep(0.05)
-        self.port = int(serving_at[1])
-
-    def wait_for_health(self, status=200):
-        while httpx.get(f"{self.url}/health", timeout=30).status_code != status:
-            time.sleep(0.05)
-
-    def stop(self, how=signal.SIGTERM):
-        self.process.send_signal(how)
-        return self.process.wait(60)
+        super().__init__(data_dir, *flags, **{"operator_key": OPERATOR_KEY} | settings)
 
 
 class OutsideDatabase:
@@ -181,9 +134,9 @@ class OutsideDatabase:
 def survivors(processes, patience=30):
     """Those that are still running, once all have ended or patience has run out."""
 
-    def running(process):
+    def running(each):
         with suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+            return each.is_running() and each.status() != psutil.STATUS_ZOMBIE
 
     deadline = time.monotonic() + patience
     while (left := list(filter(running, processes))) and time.monotonic() < deadline:

@@ -53,18 +53,19 @@ def read(parts: Sequence[Any], file: Text, found: Findings) -> dict[str, Any]:
             listed += [entry] if entry["name"] else []
         return listed
 
-    teams, dependencies = [], []
-    tops = [fields(part, "A spec", file, "teams", "dependencies") for part in parts]
+    teams, people, dependencies = [], [], []
+    tops = [fields(part, "A spec", file, "teams", "people", "dependencies") for part in parts]
     if not any(isinstance(top.values.get("teams"), list) for top in tops):
         found.refuse(file, "A spec needs a list of teams.")
     for top in tops:
         if isinstance(top.values.get("teams"), list):
             teams += entries(top, "teams", "A team", parts=("people", "components"))
+        people += entries(top, "people", "A person")
         for item in top.items("dependencies"):
             given = fields(item, "A dependency", top.at, "component", "dependsOn")
             ends = {end: given.text(end, required=True) for end in ("component", "dependsOn")}
             dependencies += [ends] if all(ends.values()) else []
-    return {"teams": teams, "dependencies": dependencies}
+    return {"teams": teams, "people": people, "dependencies": dependencies}
 
 
 def add(spec: dict[str, Any], found: Findings) -> None:
@@ -78,6 +79,7 @@ def add(spec: dict[str, Any], found: Findings) -> None:
             ListedComponent(*names(each), Owner(team["name"]), each["repositories"], each["paths"], exact=True)
             for each in team["components"]
         ]
+    found.people += [ListedPerson(*names(person)) for person in spec["people"]]
     found.dependencies += [Dependency(d["component"], d["dependsOn"], required=True) for d in spec["dependencies"]]
 
 

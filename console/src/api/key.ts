@@ -14,7 +14,10 @@ export function signIn(secret: string, remember = false) {
 
 export function signOut() {
   sessionStorage.removeItem(ENTRY);
-  localStorage.removeItem(ENTRY);
+  // With the key go the person's sealed preferences.
+  for (const entry of Object.keys(localStorage)) {
+    if (entry === ENTRY || entry.startsWith("mycelium-stance-")) localStorage.removeItem(entry);
+  }
   key.set(null);
 }
 

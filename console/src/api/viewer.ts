@@ -28,9 +28,14 @@ export function useViewer() {
   };
 }
 
+/** What a session is doing if it stands for a person who acts here, and is no agent. */
+export const CONSOLE_TASK = "In the console";
+
+export const isConsole = (session: { task: string }) => session.task === CONSOLE_TASK;
+
 const START = graphql(`
-  mutation OwnSession {
-    startSession(input: { task: "In the console", runId: "console", prompt: "" }) {
+  mutation OwnSession($task: String!) {
+    startSession(input: { task: $task, runId: "console", prompt: "" }) {
       receipt { ...Verdict }
       session { id }
     }
@@ -39,6 +44,6 @@ const START = graphql(`
 
 /** The id of the session that the person acts through. It starts on first use, so that watching takes no one's mail. */
 export async function ownSession(): Promise<string> {
-  const { startSession } = await write(START, {});
+  const { startSession } = await write(START, { task: CONSOLE_TASK });
   return startSession.session?.id as string;
 }

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -13,9 +12,8 @@ from redis import exceptions
 from redis.asyncio import BlockingConnectionPool, Redis
 
 from mycelium.errors import StartupError, Unavailable
+from mycelium.graph import querying
 from mycelium.graph.cypher import Read, Step, Transaction
-from mycelium.graph.records import encode
-from mycelium.graph.trace import current_trace
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +27,6 @@ ENGINE_SETTINGS = {
     "CMD_INFO": "no",  # Otherwise it keeps recent queries, users' text included, in a stream that `forget` misses.
 }
 
-_READ_TIMEOUT_MS = 10_000  # Writes get none: a timeout would also apply when the log is replayed.
 _PASSING = re.compile(r"timed out|Max pending queries|MISCONF|OOM|out of memory|read only replica", re.I)
 
 
@@ -159,15 +156,5 @@ class Graph:
             await self._driver.delete()
 
     async def _run(self, name: str, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
-        encoded = {key: encode(value) for key, value in parameters.items()} or None
-        started = time.perf_counter()
         with translated(name):
-            if write:
-                result = await self._driver.query(text, encoded)
-            else:
-                result = await self._driver.ro_query(text, encoded, _READ_TIMEOUT_MS)
-        if (trace := current_trace.get()) is not None:
-            elapsed = round((time.perf_counter() - started) * 1000, 3)
-            trace.append({"name": name, "cypher": text, "ms": elapsed, "databaseMs": result.run_time_ms})
-        columns = [column for _, column in result.header]
-        return [dict(zip(columns, row, strict=True)) for row in result.result_set]
+            return await querying.run(self._driver, name, text, parameters, write=write)

@@ -2,6 +2,7 @@ import { Circle, CircleCheck } from "lucide-react";
 import { Link } from "react-router";
 import { useMutation, useQuery } from "@/api/hooks";
 import { ENDPOINT } from "@/api/request";
+import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { OnboardingProgressQuery } from "@/generated/graphql";
 import { count } from "@/ui/format";
@@ -61,7 +62,7 @@ function steps({ org: { teams, components }, keys, sessions, memories }: Onboard
     },
     {
       title: "Connect a coding agent",
-      done: sessions.nodes.some((each) => each.task !== "In the console"),
+      done: sessions.nodes.some((each) => !isConsole(each)),
       note: "Each person does this in their repository. It also takes codex, cursor and openclaw.",
       command: "mycelium connect claude-code",
     },

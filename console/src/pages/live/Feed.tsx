@@ -1,12 +1,12 @@
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
+import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
 import { Card } from "@/ui/layout";
 import { Time } from "@/ui/marks";
 import { Loaded, More } from "@/ui/states";
 import { componentPath, noticePath, questionPath, Simulated } from "./parts";
-import { isConsole } from "./sessions";
 
 const FEED = graphql(`
   query ActivityFeed($after: String) {

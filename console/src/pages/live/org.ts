@@ -1,9 +1,9 @@
 import { useEffect, useMemo } from "react";
 import { usePages, useQuery } from "@/api/hooks";
+import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
 import { series } from "@/ui/format";
-import { isConsole } from "./sessions";
 
 const COMPONENTS = graphql(`
   query Components($after: String) {

@@ -1,14 +1,10 @@
 import { request, write } from "@/api/request";
+import { CONSOLE_TASK } from "@/api/viewer";
 import { graphql } from "@/generated";
 
 graphql(`
   fragment AgentAtWork on Session { id task simulated person { name } components { name } }
 `);
-
-const TASK = "In the console";
-
-/** It stands for a person who acts here, and is no agent. */
-export const isConsole = (session: { task: string }) => session.task === TASK;
 
 const START = graphql(`
   mutation StartErrand($task: String!) {
@@ -33,7 +29,7 @@ const END = graphql(`
 
 /** Acts through a session that ends at once, so that later mail goes to the person's agents again. */
 export async function errand<Result>(act: (sessionId: string) => Promise<Result>): Promise<Result> {
-  const { startSession } = await write(START, { task: TASK }, { quiet: true });
+  const { startSession } = await write(START, { task: CONSOLE_TASK }, { quiet: true });
   const sessionId = startSession.session?.id as string;
   try {
     return await act(sessionId);

@@ -18,6 +18,7 @@ ReactDOM.createRoot(root).render(
   React.createElement(GraphiQL, {
     fetcher: GraphiQL.createFetcher({ url, subscriptionUrl: url.replace(/^http/, "ws"), enableIncrementalDelivery: false }),
     headers,
+    variables: sent[0]?.variables,
     defaultHeaders: headers,
     defaultTabs: [...sent, ...examples].map((tab) => ({ ...tab, headers })),
     defaultEditorToolsVisibility: sent.length ? "variables" : "headers",

@@ -1,0 +1,69 @@
+"""`mycelium serve` as a process on loopback, which can be measured, killed and started again on its port and folder."""
+
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Self
+
+import httpx
+import psutil
+
+from mycelium.errors import StartupError
+from mycelium.settings import Settings
+
+
+class ServerProcess:
+    """Of the user's settings it takes only the model, so it never touches their database."""
+
+    def __init__(self, data_dir: Path, *flags: str, **settings: object) -> None:
+        self.data_dir, self._flags = data_dir, flags
+        self.log = data_dir.with_name(f"{data_dir.name}.log")
+        self.port = 0
+        model = Settings().model_dump(include={"model_dir", "embedding_model", "embedding_tokens"})
+        self._settings = {"operator_key": secrets.token_hex(24), "rate_limit": 0} | model | settings
+        self.operator_key = str(self._settings["operator_key"])
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.process.poll() is None:
+            self.stop()
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def engine_pid(self) -> int:
+        return int((self.data_dir / "database/engine.lock").read_text())
+
+    def descendants(self) -> list[psutil.Process]:
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def start(self) -> None:
+        command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("MYCELIUM_")}
+        environment |= {f"MYCELIUM_{name.upper()}": str(value) for name, value in self._settings.items()}
+        with self.log.open("w") as log:
+            command += ["--port", str(self.port), *self._flags]
+            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        while not (serving_at := re.search(r"Serving .*?http://\S+?:(\d+)", self.log.read_text())):
+            if self.process.poll() is not None:
+                raise StartupError(self.log.read_text())
+            time.sleep(0.05)
+        self.port = int(serving_at[1])
+
+    def wait_for_health(self, status: int = 200) -> None:
+        while httpx.get(f"{self.url}/health", timeout=30, trust_env=False).status_code != status:
+            time.sleep(0.05)
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        self.process.send_signal(how)
+        return self.process.wait(60)

@@ -1,0 +1,89 @@
+"""What all pages share: signing in, the connection, "Show query" and GraphiQL."""
+
+from playwright.async_api import expect
+
+from mycelium.adapters.client import Client
+from tests.console.browsing import PHONE, browsing
+from tests.support.company import Company, start
+from tests.support.servers import OPERATOR_KEY, ServerProcess, eventually
+
+
+async def test_signing_in_and_out_by_keyboard_and_on_a_phone(tab, co):
+    page = tab.page
+    await tab.go("/brain")
+    await tab.audit()
+    for wrong, why in (("myc_nobody_x", "key"), (OPERATOR_KEY, "operator"), ("clé", "accents")):
+        await tab.fill("Your key", wrong)
+        await page.keyboard.press("Enter")
+        await expect(tab.role("alert")).to_contain_text(why)
+    await tab.fill("Your key", f" {co.ana.key} ")
+    await page.keyboard.press("Enter")
+    await expect(tab.role("heading", "Brain", level=1)).to_be_visible()
+    await expect(tab.role("link", "Playground")).to_have_count(0)
+
+    await tab.press("Use the dark theme")
+    await page.reload()
+    await expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    await page.set_viewport_size(PHONE)
+    await tab.go("/nowhere")
+    await tab.sees("There is no such page")
+    await tab.press("Menu")
+    await tab.press("Sign out")
+    await expect(page.get_by_label("Your key")).to_be_visible()
+    assert "myc_" not in await page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+async def test_a_linked_key_leaves_the_address_and_a_revoked_one_signs_out(tab, co):
+    made = await co.admin.create_key("ana")
+    await tab.sign_in(made.key)
+    assert "myc_" not in tab.page.url
+
+    await co.admin.revoke_key(made.key_id)
+    await start(co.ben, "Wake the subscribers")
+
+    await expect(tab.role("alert")).to_contain_text("revoked")
+
+
+async def test_show_query_opens_in_graphiql_which_has_examples(tab, co):
+    await co.ben.remember("A retried payment charges twice", "Send an idempotency key.")
+    await tab.sign_in(co.ana.key, "/recall?q=payment charged twice")
+    await tab.sees("Send an idempotency key.")
+    await tab.press("Show query")
+    await expect(tab.role("region", "GraphQL")).to_contain_text("recall(")
+    await expect(tab.role("region", "Cypher")).to_contain_text("MATCH")
+    await tab.audit()
+
+    async with tab.page.expect_popup() as opened:
+        await tab.role("link", "Open in GraphiQL").click()
+    graphiql = await opened.value
+    result = graphiql.get_by_role("region", name="Result Window")
+    for example in (None, "Remember"):
+        if example:
+            await graphiql.get_by_role("button", name=example, exact=True).click()
+            # GraphiQL takes in another tab's operation after a pause.
+            await eventually(
+                lambda: graphiql.evaluate(
+                    "document.querySelector('.CodeMirror').CodeMirror.operationName == 'Remember'"
+                )
+            )
+        await graphiql.get_by_role("button", name="Execute query").click()
+        await expect(result).to_contain_text('"accepted": true' if example else '"hits"')
+    assert graphiql.url == f"{tab.url}/graphql"
+
+
+async def test_it_says_when_the_server_is_gone_and_catches_up_when_it_is_back(tmp_path):
+    with ServerProcess(tmp_path / "data") as server:
+        async with Client(server.url, OPERATOR_KEY) as operator, browsing(server.url) as tab:
+            co = await Company.onboard(operator)
+            tab.tolerated = ["ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "WebSocket connection", "503"]
+            await tab.sign_in(co.ana.key, "/recall")
+            await expect(tab.role("heading", "Recall", level=1)).to_be_visible()
+
+            server.stop()
+            await expect(tab.role("status", "Connection")).to_have_text("Reconnecting")
+            await tab.go("/recall?q=payment charged twice")
+            await expect(tab.role("alert").first).to_contain_text("cannot be reached")
+            server.start()
+
+            await expect(tab.role("status", "Connection")).to_have_text("Live")
+            await expect(tab.role("alert")).to_have_count(0)
