@@ -60,3 +60,9 @@ async def test_the_brain_from_empty_to_experts_risk_savings_and_gaps(tab, co):
             1
         )
     await tab.audit()
+
+    # Payments is first in the chart, and not on the map.
+    charted = await tab.page.locator(".brain-swatch").first.evaluate("(mark) => mark.style.background")
+    assert charted.startswith("var(--series-")
+    await tab.go("/live")
+    await expect(tab.page.locator(".live-team", has_text="payments")).to_have_attribute("style", f"--mark: {charted};")

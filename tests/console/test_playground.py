@@ -58,6 +58,8 @@ async def test_the_tour_walks_through_the_pages_and_survives_a_reload(tab, demo)
     for route in ("live", "inbox", "rooms", "brain", "explorer", "playground"):
         await tour.get_by_role("button", name="Next").click()
         await expect(tab.page).to_have_url(re.compile(f"#/{route}"))
+        if route == "brain":
+            await expect(tab.role("list", "Experts")).to_contain_text("mateo")
     await tab.page.reload()
     await expect(tour).to_contain_text("7 of 7")
     await tab.audit()

@@ -37,7 +37,7 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.press("Make a named agent")
     await tab.fill("Name", "reviewer")
     await tab.press("Make and add")
-    key = await tab.role("dialog").locator("pre").inner_text()
+    key = await tab.role("dialog").locator("code").inner_text()
     reviewer = co.admin.with_key(key)
     await tab.press("Done")
     await expect(tab.role("region", "Members")).to_contain_text("reviewer")

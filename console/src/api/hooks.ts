@@ -1,4 +1,5 @@
 import * as tanstack from "@tanstack/react-query";
+import { useEffect } from "react";
 import { graphql } from "@/generated";
 import { key } from "./key";
 import { ApiError, type Document, request, type Written, write } from "./request";
@@ -67,6 +68,22 @@ export function usePages<Result, Variables extends { after?: string | null }, No
     meta: { live },
     enabled,
   });
+}
+
+interface Pages {
+  hasNextPage: boolean;
+  isFetching: boolean;
+  isError: boolean;
+  fetchNextPage: () => unknown;
+}
+
+/** Goes on fetching until the list is whole. */
+export function useEveryPage<List extends Pages>(pages: List): List {
+  const { hasNextPage, isFetching, isError, fetchNextPage } = pages;
+  useEffect(() => {
+    if (hasNextPage && !isFetching && !isError) fetchNextPage();
+  }, [hasNextPage, isFetching, isError, fetchNextPage]);
+  return pages;
 }
 
 /** Any steps that write. It is pending until what is on the page has been fetched again. */

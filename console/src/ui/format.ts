@@ -23,6 +23,9 @@ export const count = (n: number, one: string, many = `${one}s`) => `${n.toLocale
 /** DEAD_END reads "Dead end". */
 export const words = (value: string) => value.charAt(0) + value.slice(1).toLowerCase().replaceAll("_", " ");
 
+/** "a, b" as a list. */
+export const listed = (text: string) => text.split(",").flatMap((part) => part.trim() || []);
+
 /** One of the series' colours, by position or, always the same, by name. */
 export function series(of: string | number): string {
   const position = typeof of === "number" ? of : [...of].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);

@@ -1,6 +1,7 @@
 import type { CSSProperties, ReactNode } from "react";
 import { Link } from "react-router";
-import type { MemoryStatus } from "@/generated/graphql";
+import { graphql } from "@/generated";
+import type { ActorFragment, MemoryStatus } from "@/generated/graphql";
 import { ago, percent, series, words } from "./format";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
@@ -22,6 +23,17 @@ export function Person({ name }: { name: string }) {
     </span>
   );
 }
+
+export function Simulated({ session }: { session?: { simulated: boolean } | null }) {
+  return session?.simulated ? <Badge>Simulated</Badge> : null;
+}
+
+graphql(`
+  fragment Actor on Person { name sessions(first: 1) { nodes { simulated } } }
+`);
+
+/** Where no session is on record, the person's latest one tells. */
+export const latestSession = (person: ActorFragment) => person.sessions.nodes[0];
 
 export function MemoryLink({ memory }: { memory: { id: string; title: string } }) {
   return (

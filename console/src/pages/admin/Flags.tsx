@@ -77,7 +77,7 @@ function Flagged({ id, memory, reason, at, person, ...end }: FlaggedMemoriesQuer
               verb="Resolve"
               title="Resolve the flag"
               lead="The flag is closed, and the memory stays as it is."
-              run={(value) => write(RESOLVE, { id, resolution: value("resolution") || null })}
+              send={(value) => write(RESOLVE, { id, resolution: value("resolution") || null })}
             >
               <Field label="What you decided" hint="Optional. The person who flagged it can read this.">
                 <textarea name="resolution" rows={3} />
@@ -89,7 +89,7 @@ function Flagged({ id, memory, reason, at, person, ...end }: FlaggedMemoriesQuer
                 verb="Forget"
                 title="Forget the memory"
                 lead="Its text, history, lessons, outcomes and flags are deleted. This cannot be undone."
-                run={() => write(FORGET, { id: memory.id })}
+                send={() => write(FORGET, { id: memory.id })}
               >
                 <strong className="prose">{memory.title}</strong>
               </Action>

@@ -64,7 +64,7 @@ export function Keys() {
                       verb="Revoke"
                       title={`Revoke ${person.name}'s key${label ? ` “${label}”` : ""}`}
                       lead={`It stops working at once, for good.${own}`}
-                      run={() => write(REVOKE, { id })}
+                      send={() => write(REVOKE, { id })}
                     />
                   )}
                 </li>

@@ -1,10 +1,10 @@
 import { write } from "@/api/request";
 import { graphql } from "@/generated";
 import type { Role } from "@/generated/graphql";
+import { Secret } from "@/ui/Copy";
 import { Button, Field } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
 import { Action } from "./Action";
-import { Secret } from "./Copy";
 import { NameField } from "./Directory";
 
 const CREATE = graphql(`
@@ -39,7 +39,7 @@ export function MakeKey({ person, onMade }: { person?: string; onMade: (made: Ma
     onMade({ person: input.person, secret: createKey.key as string });
   };
   return (
-    <Action verb="Make a key" title={person ? `Make a key for ${person}` : "Make a key"} run={make}>
+    <Action verb="Make a key" title={person ? `Make a key for ${person}` : "Make a key"} send={make}>
       {!person && <NameField label="Person" name="person" among="people" />}
       <Field label="Role">
         <select name="role">

@@ -5,10 +5,10 @@ import { Link, useNavigate } from "react-router";
 import { signIn } from "@/api/key";
 import { write } from "@/api/request";
 import { graphql } from "@/generated";
+import { Secret } from "@/ui/Copy";
 import { Button, Field, Form } from "@/ui/controls";
 import { Card, Page } from "@/ui/layout";
 import { Failure } from "@/ui/states";
-import { Secret } from "./Copy";
 import "./admin.css";
 
 const CREATE = graphql(`

@@ -5,12 +5,12 @@ import { ENDPOINT } from "@/api/request";
 import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { OnboardingProgressQuery } from "@/generated/graphql";
+import { Copy } from "@/ui/Copy";
 import { count } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Meter } from "@/ui/marks";
 import { Loaded } from "@/ui/states";
 import { Action } from "./Action";
-import { Copy } from "./Copy";
 
 const PROGRESS = graphql(`
   query OnboardingProgress {
@@ -134,7 +134,7 @@ function Policy({ required }: { required: boolean }) {
           verb={verb}
           title={verb}
           lead="This holds for past runs too, so memories may change status. You can switch back."
-          run={() => policy.mutateAsync({ required: !required })}
+          send={() => policy.mutateAsync({ required: !required })}
         />
       </div>
     </Card>

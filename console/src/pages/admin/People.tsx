@@ -53,7 +53,7 @@ export function People() {
       verb="Add"
       text="Add a person"
       title="Add a person"
-      run={(value, data) => changeOrg({ people: [{ name: value("name"), add: true, teams: teamsIn(data) }] })}
+      send={(value, data) => changeOrg({ people: [{ name: value("name"), add: true, teams: teamsIn(data) }] })}
     >
       <Field label="Name">
         <input name="name" required />
@@ -99,7 +99,7 @@ function Row({ person, onMade }: { person: ListedPersonFragment; onMade: (made: 
           verb="Bring back"
           title={`Bring back ${name}`}
           lead="They will need a new key."
-          run={(_, data) => changeOrg({ people: [{ name, retired: false, teams: teamsIn(data) }] })}
+          send={(_, data) => changeOrg({ people: [{ name, retired: false, teams: teamsIn(data) }] })}
         >
           <TeamChoice />
         </Action>
@@ -110,7 +110,7 @@ function Row({ person, onMade }: { person: ListedPersonFragment; onMade: (made: 
             verb="Move"
             title={`Move ${name}`}
             lead="They stop seeing the team-only memories of a team that they leave, even their own."
-            run={(_, data) => changeOrg({ people: [{ name, teams: teamsIn(data) }] })}
+            send={(_, data) => changeOrg({ people: [{ name, teams: teamsIn(data) }] })}
           >
             <TeamChoice present={teams} />
           </Action>
@@ -119,7 +119,7 @@ function Row({ person, onMade }: { person: ListedPersonFragment; onMade: (made: 
             verb="Retire"
             title={`Retire ${name}`}
             lead="Their keys are revoked for good, their sessions end and they leave their teams. Their memories stay."
-            run={() => changeOrg({ people: [{ name, retired: true }] })}
+            send={() => changeOrg({ people: [{ name, retired: true }] })}
           />
         </div>
       )}

@@ -125,7 +125,7 @@ function Differences({
           title="Apply the spec"
           lead={retired.length > 0 ? loss : "All of its changes are made together. Nothing is retired."}
           danger={retired.length > 0}
-          run={() => write(APPLY, { input }).then(onApplied)}
+          send={() => write(APPLY, { input }).then(onApplied)}
         />
       </div>
       <ul className="list small" aria-label="Changes">

@@ -46,7 +46,7 @@ function Teams() {
       verb="Add"
       text="Add a team"
       title="Add a team"
-      run={(value) => changeOrg({ teams: [{ name: value("name"), add: true }] })}
+      send={(value) => changeOrg({ teams: [{ name: value("name"), add: true }] })}
     >
       <Field label="Name">
         <input name="name" required />
@@ -127,7 +127,7 @@ function Additions() {
         verb="Add"
         text="Add a component"
         title="Add a component"
-        run={(value) => {
+        send={(value) => {
           const [repositories, paths] = [lines(value("repositories")), lines(value("paths"))];
           return changeOrg({
             components: [{ name: value("name"), add: true, team: value("team"), repositories, paths }],
@@ -150,7 +150,7 @@ function Additions() {
         text="Add a dependency"
         title="Add a dependency"
         lead="Agents on the first component will hear of changes to the second."
-        run={(value) => changeOrg({ addDependencies: [{ component: value("from"), dependsOn: value("to") }] })}
+        send={(value) => changeOrg({ addDependencies: [{ component: value("from"), dependsOn: value("to") }] })}
       >
         <NameField label="Component" name="from" among="components" />
         <NameField label="Depends on" name="to" among="components" />

@@ -1,6 +1,7 @@
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import type { Period, WhatReuseSavedQuery } from "@/generated/graphql";
-import { compact, series } from "@/ui/format";
+import { compact } from "@/ui/format";
+import { useTeamColour } from "@/ui/teams";
 
 const NAMED_TEAMS = 6;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--muted)", fontSize: 12 } };
@@ -20,11 +21,12 @@ function starts([first]: Series, period: Period): number[] {
 }
 
 export function Chart({ brain, period, tokens }: { brain: Brain; period: Period; tokens: boolean }) {
+  const colourOf = useTeamColour();
   const amounts = (of: Series) =>
     new Map(of.map((each) => [Date.parse(each.start), tokens ? each.tokensSaved : each.minutesSaved / 60]));
   const named = brain.savings.filter((each) => each.reuses > 0).slice(0, NAMED_TEAMS);
   const [total, teams] = [amounts(brain.totalSavings.series), named.map((each) => amounts(each.series))];
-  const bars = named.map(({ team }, n) => ({ name: team.name, fill: series(n) }));
+  const bars = named.map(({ team }) => ({ name: team.name, fill: colourOf(team.name) }));
   if (named.reduce((sum, each) => sum + each.reuses, 0) < brain.totalSavings.reuses) {
     bars.push({ name: "Everyone else", fill: "var(--line-strong)" });
   }
@@ -52,13 +54,13 @@ export function Chart({ brain, period, tokens }: { brain: Brain; period: Period;
             itemStyle={{ color: "var(--text)", padding: 0, fontSize: 13 }}
           />
           {bars.map((bar, n) => (
-            <Bar key={bar.fill} {...bar} dataKey={`parts[${n}]`} stackId="all" isAnimationActive={false} />
+            <Bar key={bar.name} {...bar} dataKey={`parts[${n}]`} stackId="all" isAnimationActive={false} />
           ))}
         </BarChart>
       </ResponsiveContainer>
       <div className="row muted small">
         {bars.map(({ name, fill }) => (
-          <span key={fill}>
+          <span key={name}>
             <i className="brain-swatch" style={{ background: fill }} /> {name}
           </span>
         ))}

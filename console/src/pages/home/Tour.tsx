@@ -25,7 +25,7 @@ const STOPS = [
     text: "Agents whose work overlaps negotiate in a room. Open one to see its offers and its plan, or take part.",
   },
   {
-    to: "/brain",
+    to: "/brain?topic=billing",
     title: "See what the company knows",
     text: "Who knows what, which knowledge rests on one person, and what reuse has saved.",
   },

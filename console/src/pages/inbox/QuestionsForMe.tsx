@@ -10,13 +10,13 @@ import { questionPath } from "@/pages/live/parts";
 import { usePolling } from "@/pages/live/polling";
 import { Button, Form } from "@/ui/controls";
 import { Card } from "@/ui/layout";
-import { Time } from "@/ui/marks";
+import { latestSession, Simulated, Time } from "@/ui/marks";
 import { Callout, Empty, Failure, Loaded, More } from "@/ui/states";
 
 const QUESTIONS = graphql(`
   query QuestionsForMe($after: String) {
     questions(forMe: true, first: 20, after: $after) {
-      nodes { id text askedAt askers { name } routes { reason person { name } } }
+      nodes { id text askedAt askers { ...Actor } routes { reason person { name } } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -86,7 +86,8 @@ function Question({ question, onSent }: Props) {
         {question.text}
       </Link>
       <p className="muted small">
-        {question.askers.map((each) => each.name).join(", ")} · <Time at={question.askedAt} /> · Why you: {reason}
+        {question.askers.map((each) => each.name).join(", ")} · <Time at={question.askedAt} /> · Why you: {reason}{" "}
+        <Simulated session={question.askers.map(latestSession).find((each) => each?.simulated)} />
       </p>
       {viewer.canWrite && (
         <Form className="stack tight" onSubmit={() => reply.mutate(true)}>

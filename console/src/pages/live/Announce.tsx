@@ -1,12 +1,11 @@
 import { useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
-import { useAction } from "@/api/hooks";
 import { write } from "@/api/request";
 import { graphql } from "@/generated";
 import type { ImpactQuery, Severity } from "@/generated/graphql";
-import { Button, Field, Form } from "@/ui/controls";
+import { Field } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { count, words } from "@/ui/format";
-import { Dialog } from "@/ui/layout";
 import { Callout, Failure, Loaded } from "@/ui/states";
 import { useComponents, useImpact } from "./org";
 import { noticePath, Path, TONES } from "./parts";
@@ -38,59 +37,56 @@ export function Announce({ onClose }: { onClose: () => void }) {
   const [depth, setDepth] = useState(3);
   const component = components.data?.find((each) => each.name === chosen)?.name ?? "";
   const preview = useImpact(component, depth, true);
-  const announce = useAction(async ({ text, severity }: { text: string; severity: Severity }) => {
+  const announce = async (value: (name: string) => string) => {
+    const [text, severity] = [value("text"), value("severity") as Severity];
     const result = await errand((sessionId) =>
       write(ANNOUNCE, { input: { sessionId, component, text, severity, depth } }),
     );
     navigate(noticePath(result.announce.notice?.id as string));
-    onClose();
-  });
+  };
 
   return (
-    <Dialog
+    <FormDialog
       title="Announce a change"
       lead="It reaches the component and what depends on it, and nobody else."
+      verb="Announce"
+      send={announce}
       onClose={onClose}
     >
-      <Form onSubmit={(value) => announce.mutate({ text: value("text"), severity: value("severity") as Severity })}>
-        <Field label="Component">
-          <select required value={component} onChange={(event) => setChosen(event.target.value)}>
-            <option value="">Choose one</option>
-            {components.data?.map(({ name }) => (
-              <option key={name}>{name}</option>
+      <Field label="Component">
+        <select required value={component} onChange={(event) => setChosen(event.target.value)}>
+          <option value="">Choose one</option>
+          {components.data?.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </Field>
+      <Field label="What changes">
+        <textarea name="text" rows={3} required />
+      </Field>
+      <div className="live-pair">
+        <Field label="Severity">
+          <select name="severity" defaultValue="WARNING">
+            {Object.keys(TONES).map((severity) => (
+              <option key={severity} value={severity}>
+                {words(severity)}
+              </option>
             ))}
           </select>
         </Field>
-        <Field label="What changes">
-          <textarea name="text" rows={3} required />
+        <Field label="How far">
+          <select value={depth} onChange={(event) => setDepth(Number(event.target.value))}>
+            {Object.entries(DEPTHS).map(([text, steps]) => (
+              <option key={steps} value={steps}>
+                {text}
+              </option>
+            ))}
+          </select>
         </Field>
-        <div className="live-pair">
-          <Field label="Severity">
-            <select name="severity" defaultValue="WARNING">
-              {Object.keys(TONES).map((severity) => (
-                <option key={severity} value={severity}>
-                  {words(severity)}
-                </option>
-              ))}
-            </select>
-          </Field>
-          <Field label="How far">
-            <select value={depth} onChange={(event) => setDepth(Number(event.target.value))}>
-              {Object.entries(DEPTHS).map(([text, steps]) => (
-                <option key={steps} value={steps}>
-                  {text}
-                </option>
-              ))}
-            </select>
-          </Field>
-        </div>
-        {component && <Loaded query={preview}>{({ impact }) => <Preview impact={impact} />}</Loaded>}
-        <Failure error={announce.error ?? components.error} />
-        <Button type="submit" look="primary" busy={announce.isPending}>
-          Announce
-        </Button>
-      </Form>
-    </Dialog>
+      </div>
+      {component && <Loaded query={preview}>{({ impact }) => <Preview impact={impact} />}</Loaded>}
+      <Failure error={components.error} />
+    </FormDialog>
   );
 }
 

@@ -4,16 +4,16 @@ import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
 import { Card } from "@/ui/layout";
-import { Time } from "@/ui/marks";
+import { latestSession, Simulated, Time } from "@/ui/marks";
 import { Loaded, More } from "@/ui/states";
-import { componentPath, noticePath, questionPath, Simulated } from "./parts";
+import { componentPath, noticePath, questionPath } from "./parts";
 
 const FEED = graphql(`
   query ActivityFeed($after: String) {
     activity(first: 25, after: $after) {
       nodes {
         id at kind
-        person { name }
+        person { ...Actor }
         room { name }
         session { task simulated components { name } }
         overlap { reason }
@@ -96,7 +96,8 @@ function Entry({ item }: { item: Item }) {
     <li>
       <div className="row spread">
         <span>
-          <strong>{item.person.name}</strong> {VERBS[item.kind]} <Simulated session={item.session} />
+          <strong>{item.person.name}</strong> {VERBS[item.kind]}{" "}
+          <Simulated session={item.session ?? latestSession(item.person)} />
         </span>
         <span className="muted">
           <Time at={item.at} />

@@ -5,9 +5,9 @@ import { graphql } from "@/generated";
 import type { QuestionState, RoutedQuestionFragment, RouteState } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
-import { Badge, MemoryLink, Person, Status, Time, type Tone } from "@/ui/marks";
+import { Badge, MemoryLink, Person, Simulated, Status, Time, type Tone } from "@/ui/marks";
 import { Callout, Failure } from "@/ui/states";
-import { ComponentLinks, Path, questionPath, Section, Simulated } from "./parts";
+import { ComponentLinks, Path, questionPath, Section } from "./parts";
 
 graphql(`
   fragment RoutedQuestion on Question {

@@ -1,9 +1,9 @@
-import { useEffect, useMemo } from "react";
-import { usePages, useQuery } from "@/api/hooks";
+import { useMemo } from "react";
+import { useEveryPage, usePages, useQuery } from "@/api/hooks";
 import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
-import { series } from "@/ui/format";
+import { useTeamColour } from "@/ui/teams";
 
 const COMPONENTS = graphql(`
   query Components($after: String) {
@@ -43,41 +43,28 @@ export interface Component {
   needs: string[];
 }
 
-interface Pages {
-  hasNextPage: boolean;
-  isFetching: boolean;
-  isError: boolean;
-  fetchNextPage: () => unknown;
-}
-
-function useEveryPage({ hasNextPage, isFetching, isError, fetchNextPage }: Pages) {
-  useEffect(() => {
-    if (hasNextPage && !isFetching && !isError) fetchNextPage();
-  }, [hasNextPage, isFetching, isError, fetchNextPage]);
-}
-
 export const teamsOf = (components: { team: string }[]) => [...new Set(components.map((each) => each.team))].sort();
 
 /** Its data comes once every page has. */
 export function useComponents() {
-  const pages = usePages(COMPONENTS, {}, (result) => result.org.components);
-  useEveryPage(pages);
+  const pages = useEveryPage(usePages(COMPONENTS, {}, (result) => result.org.components));
   const nodes = pages.hasNextPage ? undefined : pages.data;
-  const data = useMemo((): Component[] | undefined => {
-    const all = nodes?.map(({ name, team, dependencies }) => ({
-      name,
-      team: team?.name ?? "No team",
-      needs: dependencies.nodes.map((each) => each.name),
-    }));
-    const teams = teamsOf(all ?? []);
-    return all?.map((each) => ({ ...each, colour: series(teams.indexOf(each.team)) }));
-  }, [nodes]);
+  const colourOf = useTeamColour();
+  const data = useMemo(
+    (): Component[] | undefined =>
+      nodes?.map(({ name, team, dependencies }) => ({
+        name,
+        team: team?.name ?? "No team",
+        colour: colourOf(team?.name ?? ""),
+        needs: dependencies.nodes.map((each) => each.name),
+      })),
+    [nodes, colourOf],
+  );
   return { data, error: pages.error, refetch: pages.refetch };
 }
 
 export function useAgents() {
-  const pages = usePages(AGENTS, {}, (result) => result.sessions, { live: true });
-  useEveryPage(pages);
+  const pages = useEveryPage(usePages(AGENTS, {}, (result) => result.sessions, { live: true }));
   return { data: pages.data?.filter((each) => !isConsole(each)), error: pages.error, refetch: pages.refetch };
 }
 

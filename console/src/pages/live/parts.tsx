@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { AgentAtWorkFragment, Severity } from "@/generated/graphql";
 import { words } from "@/ui/format";
-import { Badge, Person, type Tone } from "@/ui/marks";
+import { Badge, Person, Simulated, type Tone } from "@/ui/marks";
 import "./live.css";
 
 export const TONES: Record<Severity, Tone> = { INFO: "info", WARNING: "warn", BREAKING: "bad" };
@@ -14,10 +14,6 @@ export const questionPath = (id: string) => `/live/questions/${id}`;
 
 export function SeverityBadge({ of }: { of: Severity }) {
   return <Badge tone={TONES[of]}>{words(of)}</Badge>;
-}
-
-export function Simulated({ session }: { session?: { simulated: boolean } | null }) {
-  return session?.simulated ? <Badge>Simulated</Badge> : null;
 }
 
 export function ComponentLinks({ names }: { names: string[] }) {

@@ -6,9 +6,10 @@ import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Button, Field } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
+import { listed } from "@/ui/format";
 import { Callout } from "@/ui/states";
 import { Amend } from "./Amend";
-import { Ask, listed } from "./Ask";
 import { Save } from "./Save";
 
 const REPORT = graphql(`
@@ -73,7 +74,7 @@ export function Actions({ memory }: { memory: WholeMemoryFragment }) {
         </Callout>
       )}
       {(open === "worked" || open === "failed") && (
-        <Ask
+        <FormDialog
           title={`Report that it ${open}`}
           lead="Your report counts as a claim. A test run from mycelium verify counts as proof."
           verb="Report"
@@ -95,12 +96,12 @@ export function Actions({ memory }: { memory: WholeMemoryFragment }) {
           <Field label="Environment (optional)" hint="As in: postgres 16, python 3.12">
             <input name="environment" />
           </Field>
-        </Ask>
+        </FormDialog>
       )}
       {open === "amend" && <Amend memory={memory} onClose={onClose} />}
       {open === "supersede" && <Save old={memory} onClose={onClose} />}
       {open === "flag" && (
-        <Ask
+        <FormDialog
           title="Flag for review"
           lead="Admins can read it, whatever its visibility, until they resolve the flag."
           verb="Send to admins"
@@ -110,10 +111,10 @@ export function Actions({ memory }: { memory: WholeMemoryFragment }) {
           <Field label="What is wrong with it">
             <textarea name="reason" rows={2} required />
           </Field>
-        </Ask>
+        </FormDialog>
       )}
       {open === "forget" && (
-        <Ask
+        <FormDialog
           title="Forget this memory?"
           lead="Its text, lessons, evidence and history are deleted for everyone. This cannot be undone."
           verb="Forget for good"

@@ -2,8 +2,8 @@ import { write } from "@/api/request";
 import { graphql } from "@/generated";
 import type { LessonKind, WholeMemoryFragment } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { words } from "@/ui/format";
-import { Ask } from "./Ask";
 
 const AMEND = graphql(`
   mutation AmendMemory($input: AmendInput!) {
@@ -33,7 +33,7 @@ export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClos
     });
   };
   return (
-    <Ask
+    <FormDialog
       title="Amend this memory"
       lead="Its history keeps what it said. A new problem or solution loses the earlier successes."
       verb="Save"
@@ -68,6 +68,6 @@ export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClos
       <Field label="Why (optional)">
         <input name="reason" />
       </Field>
-    </Ask>
+    </FormDialog>
   );
 }

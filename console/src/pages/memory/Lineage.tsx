@@ -5,10 +5,10 @@ import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { Card } from "@/ui/layout";
 import { MemoryLink, Status } from "@/ui/marks";
 import { Failure } from "@/ui/states";
-import { Ask } from "./Ask";
 
 graphql(`
   fragment Relative on Memory { id title status author { id name } }
@@ -79,7 +79,7 @@ export function Lineage({ memory }: { memory: WholeMemoryFragment }) {
       )}
       <Failure error={accept.error} />
       {dismissing && (
-        <Ask
+        <FormDialog
           title="Dismiss this successor?"
           lead={`“${dismissing.title}” stays in memory, but will not replace this one.`}
           verb="Dismiss for good"

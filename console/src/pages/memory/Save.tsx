@@ -4,7 +4,8 @@ import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
-import { Ask, listed } from "./Ask";
+import { FormDialog } from "@/ui/FormDialog";
+import { listed } from "@/ui/format";
 
 const SAVE = graphql(`
   mutation SaveMemory($input: RememberInput!) {
@@ -37,7 +38,7 @@ export function Save({ old, onClose }: { old?: WholeMemoryFragment; onClose: () 
     navigate(`/memories/${remember.memory?.id}`);
   };
   return (
-    <Ask
+    <FormDialog
       title={old ? "Supersede with a better fix" : "Save a memory"}
       lead={
         old
@@ -76,6 +77,6 @@ export function Save({ old, onClose }: { old?: WholeMemoryFragment; onClose: () 
           <option value="PRIVATE">Only me</option>
         </select>
       </Field>
-    </Ask>
+    </FormDialog>
   );
 }

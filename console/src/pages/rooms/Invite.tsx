@@ -2,9 +2,11 @@ import { useId, useState } from "react";
 import { useAction, useMutation } from "@/api/hooks";
 import { write } from "@/api/request";
 import { graphql } from "@/generated";
+import { Secret } from "@/ui/Copy";
 import { Button, Field, Form } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
-import { Callout, Failure } from "@/ui/states";
+import { Failure } from "@/ui/states";
+import { Played } from "./Played";
 import { usePeople } from "./people";
 import { useRoom } from "./place";
 
@@ -49,6 +51,7 @@ function Existing({ onClose, onMake }: { onClose: () => void; onMake: () => void
           <option key={name} value={name} />
         ))}
       </datalist>
+      <Played />
       <Field label="Role" hint="What they are there for. Optional.">
         <input name="role" autoComplete="off" />
       </Field>
@@ -69,7 +72,6 @@ function NewAgent({ onClose }: { onClose: () => void }) {
   const room = useRoom();
   // Kept apart from the action's result: the key must be shown even if the room then turns the agent away.
   const [key, setKey] = useState<string | null>();
-  const [copied, setCopied] = useState(false);
   const make = useAction(async (input: { name: string; description: string | null }) => {
     setKey((await write(CREATE_AGENT, { input })).createAgent.key);
     await write(ADD_MEMBER, { input: { room: room.name, person: input.name } });
@@ -77,20 +79,12 @@ function NewAgent({ onClose }: { onClose: () => void }) {
   if (key) {
     return (
       <>
-        <Callout tone="warn" role="status">
-          This is the key of {make.variables?.name}. Copy it now: it is shown only once.
-        </Callout>
-        <pre className="rooms-key">{key}</pre>
+        <Secret secret={key} />
         <Failure error={make.error} />
         <div className="row">
           <Button look="primary" autoFocus onClick={onClose}>
             Done
           </Button>
-          {isSecureContext && (
-            <Button onClick={() => navigator.clipboard.writeText(key).then(() => setCopied(true))}>
-              {copied ? "Copied" : "Copy key"}
-            </Button>
-          )}
         </div>
       </>
     );

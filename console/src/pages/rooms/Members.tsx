@@ -5,7 +5,7 @@ import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
-import { Badge, Person } from "@/ui/marks";
+import { Badge, latestSession, Person, Simulated } from "@/ui/marks";
 import { Failure } from "@/ui/states";
 import { ADD_MEMBER, Invite } from "./Invite";
 import { useRoom } from "./place";
@@ -49,6 +49,7 @@ export function Members() {
             <span className="row">
               <Person name={person.name} />
               {person.owner && <Badge tone="info">Agent</Badge>}
+              <Simulated session={latestSession(person)} />
               {role && <span className="muted small">{role}</span>}
             </span>
             {viewer.canWrite && (viewer.isAdmin || person.id === viewer.id) && (

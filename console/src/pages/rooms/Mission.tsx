@@ -1,12 +1,12 @@
 import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
-import { useMutation } from "@/api/hooks";
+import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
-import { Button, Field, Form } from "@/ui/controls";
-import { Dialog } from "@/ui/layout";
-import { Failure } from "@/ui/states";
+import { Button, Field } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { MentionBox } from "./MentionBox";
+import { Played } from "./Played";
 import { usePeople } from "./people";
 import { type OpenRoom, roomPath } from "./place";
 
@@ -19,7 +19,7 @@ const START = graphql(`
 const SEATS = 12;
 
 export function Mission({ room, onClose }: { room: OpenRoom; onClose: () => void }) {
-  const [start, navigate, viewer, people] = [useMutation(START), useNavigate(), useViewer(), usePeople()];
+  const [navigate, viewer, people] = [useNavigate(), useViewer(), usePeople()];
   const [text, setText] = useState("");
   const box = useRef<HTMLTextAreaElement>(null);
   const members = [...new Set([viewer.name, ...room.members.map(({ person }) => person.name)])];
@@ -28,46 +28,43 @@ export function Mission({ room, onClose }: { room: OpenRoom; onClose: () => void
     setText(`${text.trimEnd()} @${name} `.trimStart());
     box.current?.focus();
   };
-  const onSuccess = () => {
-    onClose();
+  const start = async (value: (name: string) => string) => {
+    await write(START, { input: { room: room.name, text, protocol: value("protocol") } });
     navigate(roomPath(room.name));
   };
   return (
-    <Dialog title="Give a mission" lead="Whoever you @mention works out one plan with the others." onClose={onClose}>
-      <Form
-        onSubmit={(value) =>
-          start.mutate({ input: { room: room.name, text, protocol: value("protocol") } }, { onSuccess })
-        }
-      >
-        <Field label="Mission" hint="Mention two or more. To take part, mention yourself.">
-          <MentionBox
-            required
-            rows={3}
-            box={box}
-            value={text}
-            onText={setText}
-            names={[...new Set([...members, ...people])]}
-          />
-        </Field>
-        <div className="row">
-          {unseated.map((name) => (
-            <Button key={name} small onClick={() => seat(name)}>
-              @{name}
-              {name === viewer.name && " (you)"}
-            </Button>
-          ))}
-        </div>
-        <Field label="How they decide">
-          <select name="protocol">
-            <option value="mediated">Mediated: a fair plan is proposed</option>
-            <option value="alternating">Alternating: they make offers in turn</option>
-          </select>
-        </Field>
-        <Failure error={start.error} />
-        <Button type="submit" look="primary" busy={start.isPending}>
-          Start negotiating
-        </Button>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Give a mission"
+      lead="Whoever you @mention works out one plan with the others."
+      verb="Start negotiating"
+      send={start}
+      onClose={onClose}
+    >
+      <Field label="Mission" hint="Mention two or more. To take part, mention yourself.">
+        <MentionBox
+          required
+          rows={3}
+          box={box}
+          value={text}
+          onText={setText}
+          names={[...new Set([...members, ...people])]}
+        />
+      </Field>
+      <div className="row">
+        {unseated.map((name) => (
+          <Button key={name} small onClick={() => seat(name)}>
+            @{name}
+            {name === viewer.name && " (you)"}
+          </Button>
+        ))}
+      </div>
+      <Played />
+      <Field label="How they decide">
+        <select name="protocol">
+          <option value="mediated">Mediated: a fair plan is proposed</option>
+          <option value="alternating">Alternating: they make offers in turn</option>
+        </select>
+      </Field>
+    </FormDialog>
   );
 }

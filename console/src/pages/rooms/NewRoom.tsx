@@ -1,12 +1,11 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { useMutation } from "@/api/hooks";
+import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { SilenceRule, Visibility } from "@/generated/graphql";
-import { Button, Field, Form } from "@/ui/controls";
-import { Dialog } from "@/ui/layout";
-import { Failure } from "@/ui/states";
+import { Field } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { roomPath } from "./place";
 
 const CREATE = graphql(`
@@ -16,9 +15,9 @@ const CREATE = graphql(`
 `);
 
 export function NewRoom({ onClose }: { onClose: () => void }) {
-  const [create, navigate, { teams }] = [useMutation(CREATE), useNavigate(), useViewer()];
+  const [navigate, { teams }] = [useNavigate(), useViewer()];
   const [visibility, setVisibility] = useState<Visibility>("ORG");
-  const submit = (value: (name: string) => string) => {
+  const create = async (value: (name: string) => string) => {
     const input = {
       name: value("name"),
       visibility,
@@ -26,53 +25,54 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
       turnSeconds: Number(value("turn")),
       onSilence: value("silence") as SilenceRule,
     };
-    create.mutate({ input }, { onSuccess: ({ createRoom }) => navigate(roomPath(createRoom.room?.name ?? "")) });
+    const { createRoom } = await write(CREATE, { input });
+    navigate(roomPath(createRoom.room?.name ?? ""));
   };
   return (
-    <Dialog title="New room" lead="Next you add people and agents, and give them a mission." onClose={onClose}>
-      <Form onSubmit={submit}>
-        <Field label="Name">
-          <input name="name" required autoComplete="off" placeholder="spring-launch" />
-        </Field>
-        <Field label="Who can see it">
-          <select value={visibility} onChange={(event) => setVisibility(event.target.value as Visibility)}>
-            <option value="ORG">The whole org</option>
-            {teams.length > 0 && <option value="TEAM">My team</option>}
-            <option value="PRIVATE">Its members only</option>
+    <FormDialog
+      title="New room"
+      lead="Next you add people and agents, and give them a mission."
+      verb="Create room"
+      send={create}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <input name="name" required autoComplete="off" placeholder="spring-launch" />
+      </Field>
+      <Field label="Who can see it">
+        <select value={visibility} onChange={(event) => setVisibility(event.target.value as Visibility)}>
+          <option value="ORG">The whole org</option>
+          {teams.length > 0 && <option value="TEAM">My team</option>}
+          <option value="PRIVATE">Its members only</option>
+        </select>
+      </Field>
+      {visibility === "TEAM" && (
+        <Field label="Team">
+          <select name="team">
+            {teams.map((team) => (
+              <option key={team} value={team}>
+                {team}
+              </option>
+            ))}
           </select>
         </Field>
-        {visibility === "TEAM" && (
-          <Field label="Team">
-            <select name="team">
-              {teams.map((team) => (
-                <option key={team} value={team}>
-                  {team}
-                </option>
-              ))}
-            </select>
-          </Field>
-        )}
-        <div className="rooms-pair">
-          <Field label="A turn may take">
-            <select name="turn" defaultValue="1800">
-              <option value="300">5 minutes</option>
-              <option value="1800">30 minutes</option>
-              <option value="14400">4 hours</option>
-              <option value="86400">A day</option>
-            </select>
-          </Field>
-          <Field label="If someone stays silent">
-            <select name="silence">
-              <option value="NO_DEAL">There is no deal</option>
-              <option value="GO_ON">The rest go on</option>
-            </select>
-          </Field>
-        </div>
-        <Failure error={create.error} />
-        <Button type="submit" look="primary" busy={create.isPending}>
-          Create room
-        </Button>
-      </Form>
-    </Dialog>
+      )}
+      <div className="rooms-pair">
+        <Field label="A turn may take">
+          <select name="turn" defaultValue="1800">
+            <option value="300">5 minutes</option>
+            <option value="1800">30 minutes</option>
+            <option value="14400">4 hours</option>
+            <option value="86400">A day</option>
+          </select>
+        </Field>
+        <Field label="If someone stays silent">
+          <select name="silence">
+            <option value="NO_DEAL">There is no deal</option>
+            <option value="GO_ON">The rest go on</option>
+          </select>
+        </Field>
+      </div>
+    </FormDialog>
   );
 }

@@ -21,7 +21,7 @@ const ROOM = graphql(`
     activity(first: 1) { nodes { cursor } }
     room(name: $room) {
       id name mission visibility onSilence
-      members { role person { id name owner { name } } }
+      members { role person { id ...Actor owner { name } } }
       plan { ...Tasks }
       negotiations(first: 10) { nodes { id deadline } }
     }

@@ -1,5 +1,4 @@
-import { useEffect } from "react";
-import { usePages } from "@/api/hooks";
+import { useEveryPage, usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 
 const PEOPLE = graphql(`
@@ -15,9 +14,6 @@ const PEOPLE = graphql(`
 
 /** The names of the org's active people and agents, for suggestions. */
 export function usePeople(): string[] {
-  const { data, hasNextPage, isFetching, isError, fetchNextPage } = usePages(PEOPLE, {}, ({ org }) => org.people);
-  useEffect(() => {
-    if (hasNextPage && !isFetching && !isError) void fetchNextPage();
-  }, [hasNextPage, isFetching, isError, fetchNextPage]);
+  const { data } = useEveryPage(usePages(PEOPLE, {}, ({ org }) => org.people));
   return data?.filter((person) => person.active).map((person) => person.name) ?? [];
 }

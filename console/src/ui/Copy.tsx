@@ -1,7 +1,7 @@
 import { Check, Copy as CopyIcon } from "lucide-react";
 import { useRef, useState } from "react";
-import { Button } from "@/ui/controls";
-import { Callout } from "@/ui/states";
+import { Button } from "./controls";
+import { Callout } from "./states";
 
 export function Copy({ text, what }: { text: string; what: string }) {
   const code = useRef<HTMLElement>(null);
@@ -17,7 +17,7 @@ export function Copy({ text, what }: { text: string; what: string }) {
     }
   };
   return (
-    <div className="admin-copy">
+    <div className="copy">
       <code ref={code} className="prose">
         {text}
       </code>

@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import { useAction } from "@/api/hooks";
+import { Button, Form } from "./controls";
+import { Dialog } from "./layout";
+import { Failure } from "./states";
+
+export interface FormDialogProps {
+  title: string;
+  lead?: string;
+  /** The button's text. */
+  verb: string;
+  danger?: boolean;
+  send: (value: (name: string) => string, data: FormData) => Promise<unknown>;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+/** It closes once its write is accepted, and keeps what was typed if not. */
+export function FormDialog({ title, lead, verb, danger, send, onClose, children }: FormDialogProps) {
+  const action = useAction((given: Parameters<typeof send>) => send(...given));
+  return (
+    <Dialog title={title} lead={lead} onClose={onClose}>
+      <Form
+        onSubmit={(value, form) =>
+          action.isPending || action.mutate([value, new FormData(form)], { onSuccess: onClose })
+        }
+      >
+        {children}
+        <Failure error={action.error} />
+        <div className="row">
+          <Button type="submit" look={danger ? "danger" : "primary"} busy={action.isPending}>
+            {verb}
+          </Button>
+          <Button look="quiet" onClick={onClose}>
+            Cancel
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

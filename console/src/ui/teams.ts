@@ -1,0 +1,32 @@
+import { useCallback } from "react";
+import { useEveryPage, usePages } from "@/api/hooks";
+import { graphql } from "@/generated";
+import { series } from "./format";
+
+const TEAMS = graphql(`
+  query TeamsToColour($after: String) {
+    org {
+      teams(first: 500, after: $after) {
+        nodes { name }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+`);
+
+const HUES = 6;
+const SHADES = ["var(--surface)", "var(--text)"];
+
+/** A team's colour, the same on every page. After six teams the hues come again, paler and then deeper. */
+export function useTeamColour() {
+  const { data: teams } = useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams));
+  return useCallback(
+    (name: string) => {
+      const place = teams?.findIndex((team) => team.name === name) ?? -1;
+      if (place < 0) return "var(--line-strong)";
+      const shade = SHADES[(Math.floor(place / HUES) % (SHADES.length + 1)) - 1];
+      return shade ? `color-mix(in oklab, ${series(place)} 55%, ${shade})` : series(place);
+    },
+    [teams],
+  );
+}
