@@ -16,6 +16,8 @@ import psutil
 from mycelium.errors import StartupError
 from mycelium.settings import Settings
 
+_SERVING = re.compile(r"Serving .*?http://\S+?:(\d+)")
+
 
 class ServerProcess:
     """Of the user's settings it takes only the model, so it never touches their database."""
@@ -44,6 +46,10 @@ class ServerProcess:
     def engine_pid(self) -> int:
         return int((self.data_dir / "database/engine.lock").read_text())
 
+    def workers_started(self) -> int:
+        """How many have come to serve, those that have died since included."""
+        return len(_SERVING.findall(self.log.read_text()))
+
     def descendants(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children(recursive=True)
 
@@ -54,7 +60,7 @@ class ServerProcess:
         with self.log.open("w") as log:
             command += ["--port", str(self.port), *self._flags]
             self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
-        while not (serving_at := re.search(r"Serving .*?http://\S+?:(\d+)", self.log.read_text())):
+        while not (serving_at := _SERVING.search(self.log.read_text())):
             if self.process.poll() is not None:
                 raise StartupError(self.log.read_text())
             time.sleep(0.05)
