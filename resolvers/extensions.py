@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from graphql import (
     DocumentNode,
+    FieldNode,
     GraphQLError,
     GraphQLSchema,
     NameNode,
@@ -23,6 +25,9 @@ from strawberry.extensions import MaskErrors, SchemaExtension, max_aliases, quer
 from mycelium import limits
 from mycelium.errors import LimitExceeded, PublicError
 from mycelium.graph.trace import TracedQuery, current_trace
+from mycelium.resolvers import metrics
+from mycelium.resolvers.cost import UNPAGED_ITEMS, Costs
+from mycelium.resolvers.requests import Served, current_request
 from mycelium.schema.context import Context
 
 log = logging.getLogger(__name__)
@@ -49,10 +54,30 @@ class Operation(SchemaExtension):
         yield
 
     async def on_execute(self) -> AsyncIterator[None]:
-        await self.execution_context.context.authenticate()
-        yield
+        context, request = self.execution_context.context, current_request.get() or Served("")
+        kind, field = self._first_field()
+        request.fields.add(field)
+        request.writing += kind == "mutation"
+        try:
+            await context.authenticate()
+            with suppress(PublicError):
+                request.org, request.key_id = context.caller.org.slug, context.caller.key_id
+            yield
+        finally:
+            request.writing -= kind == "mutation"
+            if kind != "subscription":
+                metrics.OPERATIONS.labels(kind, field).observe(time.perf_counter() - self._started)
+
+    def _first_field(self) -> tuple[str, str]:
+        """The document is valid by now, so the name is one of the schema's."""
+        assert self.execution_context.graphql_document
+        operation = get_operation_ast(self.execution_context.graphql_document, self.execution_context.operation_name)
+        assert operation
+        names = (node.name.value for node in operation.selection_set.selections if isinstance(node, FieldNode))
+        return operation.operation.value, next((name for name in names if name != "__typename"), "other")
 
     def get_results(self) -> dict[str, Any]:
+        self.execution_context.context.linked = 0  # A subscription's next frame starts afresh.
         if self._trace is None:
             return {}
         queries, self._trace[:] = list(self._trace), []  # A subscription's frames each get their own.
@@ -66,11 +91,13 @@ class Documents(SchemaExtension):
         context = self.execution_context
         text = str(context.query)
         check = _checked if len(text) <= _LONGEST_CACHED else _checked.__wrapped__
-        document, self._errors = check(context.schema._schema, text)
+        document, costs, self._errors = check(context.schema._schema, text)
         name = context.operation_name
         if not self._errors and not (document and get_operation_ast(document, name)):
             fault = f"No operation is named {name!r}." if name else "Say in `operationName` which operation to run."
             self._errors = [GraphQLError(fault)]
+        if costs and not self._errors and (cost := costs.of(name, context.variables)) > limits.QUERY_COST:
+            self._errors = [_too_costly(cost)]
         context.graphql_document = _stand_in(name) if self._errors else document
         yield
 
@@ -80,19 +107,19 @@ class Documents(SchemaExtension):
 
 
 @lru_cache(maxsize=512)
-def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode | None, list[GraphQLError]]:
+def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode | None, Costs | None, list[GraphQLError]]:
     try:
         document = parse(text, max_tokens=limits.QUERY_TOKENS)
         exceeded = [_exceeded(message) for message, rule in _LIMITS.items() if validate(schema, document, [rule])]
-        return document, exceeded or validate(schema, document)
+        return document, Costs(schema, document), exceeded or validate(schema, document)
     except RecursionError:
-        return None, [_exceeded(_TOO_DEEP)]
+        return None, None, [_exceeded(_TOO_DEEP)]
     except GraphQLError as error:
         if f"more than {limits.QUERY_TOKENS} tokens" in error.message:
             error = _exceeded(f"The query is too long; the limit is {limits.QUERY_TOKENS:,} tokens. Use variables.")
         elif "Document is nested too deeply" in error.message:
             error = _exceeded(_TOO_DEEP)
-        return None, [error]
+        return None, None, [error]
 
 
 def _stand_in(name: str | None) -> DocumentNode:
@@ -109,16 +136,30 @@ def _exceeded(message: str) -> GraphQLError:
     return GraphQLError(message, original_error=LimitExceeded(message))
 
 
+def _too_costly(cost: int) -> GraphQLError:
+    return _exceeded(
+        f"The query costs {cost:,}; the limit is {limits.QUERY_COST:,}. Each field costs 1 for each item of every list "
+        f"around it: `first` items, or {UNPAGED_ITEMS} if the list has no pages. Lower `first`, or nest fewer lists."
+    )
+
+
 class Errors(MaskErrors):
     """Gives every error a code. What is not meant for callers is logged and masked."""
 
     def anonymise_error(self, error: GraphQLError) -> GraphQLError:
-        cause, message = error.original_error, error.message
+        cause, message, details = error.original_error, error.message, {}
         if isinstance(cause, PublicError):
             code = cause.code
         elif cause is None or isinstance(cause, GraphQLError):
             code, message = "BAD_QUERY", message[:2000]
         else:
-            log.error("Unexpected error at %s", error.path, exc_info=cause)
-            code, message = "INTERNAL", "Something went wrong in the server. Its log has the details."
-        return GraphQLError(message, error.nodes, error.source, error.positions, error.path, extensions={"code": code})
+            # The error's path would not do: it holds the caller's aliases.
+            fields = [node.name.value for node in error.nodes or () if isinstance(node, FieldNode)]
+            log.error("Unexpected error in %s", fields[0] if fields else "an operation", exc_info=cause)
+            code, message = "INTERNAL", "Something went wrong in the server."
+            if request := current_request.get():
+                message += f" Its log has the details, under the request id {request.id}."
+                details = {"requestId": request.id}
+        metrics.count_error(code)
+        extensions = {"code": code} | details
+        return GraphQLError(message, error.nodes, error.source, error.positions, error.path, extensions=extensions)

@@ -9,9 +9,10 @@ from typing import Any
 import strawberry
 from strawberry.dataloader import DataLoader
 
+from mycelium import limits
 from mycelium.caller import Caller
 from mycelium.directory import Directory, Roster
-from mycelium.errors import PublicError
+from mycelium.errors import LimitExceeded, PublicError
 from mycelium.org.registry import Registry, channels, slug_of
 
 Fetch = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, Any]]]
@@ -58,6 +59,8 @@ class Context:
         self.connection = connection
         self._caller: Caller | PublicError | None = None
         self._has_written = False
+        self.linked = 0
+        """How many items the lists without pages have asked for, in this response."""
         self._loaders: dict[Fetch, DataLoader[str, Any]] = {}
 
     async def authenticate(self) -> None:
@@ -85,17 +88,25 @@ class Context:
     async def load(self, fetch: Fetch, id: str | None) -> Any:
         if id is None:
             return None
-        caller = self.caller
-        if isinstance(fetch, FromDirectory) and id in (roster := fetch.roster(caller.directory)):
-            return roster[id]
-        return await self._loader(fetch).load(id)
+        return self.at_hand(fetch, id) or await self._loader(fetch).load(id)
+
+    def at_hand(self, fetch: Fetch, id: str) -> Any:
+        """The record, if it takes no query. Every field that waits costs a task."""
+        directory = self.caller.directory
+        return roster[id] if isinstance(fetch, FromDirectory) and id in (roster := fetch.roster(directory)) else None
 
     async def load_all(self, fetch: Fetch, ids: Iterable[str]) -> list[Any]:
         if not (wanted := list(ids)):
             return []
         if isinstance(fetch, FromDirectory):
             return list((await fetch(self.caller, wanted)).values())
+        self._follow(len(wanted))
         return [found for found in await asyncio.gather(*map(self._loader(fetch).load, wanted)) if found]
+
+    def _follow(self, links: int) -> None:
+        self.linked += links
+        if self.linked > limits.LINKED_ITEMS:
+            raise LimitExceeded(f"The query follows too many links; the limit is {limits.LINKED_ITEMS:,}. Nest less.")
 
     def _loader(self, fetch: Fetch) -> DataLoader[str, Any]:
         async def batch(ids: list[str]) -> list[Any]:

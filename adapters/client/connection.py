@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import random
+import time
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from datetime import datetime
@@ -65,6 +66,7 @@ class Connection:
         )
         self._sockets: set[ClientConnection] = set()
         self._owns_pool = True
+        self._patience = timeout
 
     def with_key(self, key: str) -> Self:
         """A client that acts as someone else. It shares this one's pool, and closes when this one does."""
@@ -98,7 +100,7 @@ class Connection:
             headers["x-mycelium-trace"] = "1"
         body = _encode({"query": document, "variables": variables})
         try:
-            reply = await self._http.post(self._endpoint, content=body, headers=headers)
+            reply = await self._post(body, headers)
         except httpx.RequestError as error:
             raise self._unreachable(error) from error
         response = _decode(reply)
@@ -110,6 +112,21 @@ class Connection:
                 f"{self._endpoint} gave no GraphQL response (HTTP {reply.status_code}): {reply.text[:200]!r}"
             )
         return response
+
+    async def _post(self, body: str, headers: Mapping[str, str]) -> httpx.Response:
+        """Waits out a rate limit, for as long as the timeout. A refused request did not run, so a write is safe too."""
+        end = time.monotonic() + self._patience
+        while True:
+            reply = await self._http.post(self._endpoint, content=body, headers=headers)
+            if reply.status_code != httpx.codes.TOO_MANY_REQUESTS:
+                return reply
+            asked = reply.headers.get("retry-after", "")
+            pause = max(1, float(asked) if asked.isdecimal() else 1) * random.uniform(1, 1.25)
+            if time.monotonic() + pause > end:
+                return reply
+            await asyncio.sleep(pause)
+            if self.closed:
+                return reply
 
     async def execute(self, document: str, variables: Variables = None) -> dict[str, Any]:
         """The response's data. Any GraphQL error raises."""
@@ -162,7 +179,9 @@ class Connection:
                         after, pause = event.cursor, _FIRST_PAUSE_SECONDS
                         yield event
                 return
-            except Unavailable as error:
+            except (Unavailable, ApiError) as error:
+                if isinstance(error, ApiError) and error.code != "RATE_LIMITED":
+                    raise
                 logger.info("Reconnecting to %s: %s", operation.path[0], error)
             # The jitter keeps a restarted server from meeting all of its clients at once.
             await asyncio.sleep(pause * random.uniform(0.5, 1))

@@ -39,6 +39,16 @@ class LimitExceeded(PublicError):
     code = "LIMIT_EXCEEDED"
 
 
+class RateLimited(PublicError):
+    """The request did not run, so it is safe to send again."""
+
+    code = "RATE_LIMITED"
+
+    def __init__(self, per_second: float, retry_after: int) -> None:
+        super().__init__(f"This key is over its limit of {per_second:g} requests a second. Retry in {retry_after} s.")
+        self.retry_after = retry_after
+
+
 class Unavailable(PublicError):
     """Try again later. A write that ends this way may have been stored: repeat it with its idempotency key."""
 

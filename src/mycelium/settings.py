@@ -23,9 +23,19 @@ class Settings(BaseSettings):
         None,
         description="The key that may create, restore, copy and delete orgs. Without it, the first start makes one.",
     )
+    metrics_key: SecretStr | None = Field(
+        None, description="A key that may read `/metrics` and nothing else. The operator key always may."
+    )
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8470, ge=0, le=65535, description="The port to listen on; 0 takes a free one.")
     workers: int = Field(1, ge=1, description="API processes.")
+    rate_limit: float = Field(
+        50,
+        ge=0,
+        allow_inf_nan=False,
+        description="Requests a second for each key on each worker, with bursts of ten seconds' worth; 0 is off.",
+    )
+    log_requests: bool = Field(True, description="Whether each API request gets a line in the log.")
     embedding_model: str = Field(DEFAULT_MODEL, description="A fastembed model's name, or a folder with an ONNX model.")
     embedding_tokens: int = Field(128, ge=16, description="Text is cut here before it is embedded.")
     model_dir: Path = Field(

@@ -1,27 +1,16 @@
 """Text as agents paste it, in every field that takes text. The fields come from the schema, so none is forgotten."""
 
-import json
-import secrets
-
 import httpx
 import pytest
 from graphql import (
-    get_named_type,
     get_nullable_type,
     is_input_object_type,
-    is_leaf_type,
     is_list_type,
-    is_required_argument,
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mycelium.resolvers.assembly import schema
-from tests.support.company import team
-from tests.support.servers import OPERATOR_KEY
-
-QUERIES, MUTATIONS = schema._schema.query_type.fields, schema._schema.mutation_type.fields
-FIELDS = QUERIES | MUTATIONS | {"experts": schema._schema.get_type("Brain").fields["experts"]}
+from tests.support.world import FIELDS, MUTATIONS, World
 
 ONE_LINE = "'\"}) DETACH DELETE n // $rows $s0_x `a` /* @f:(-b|*) %s {0} 数据库 🍄 É\\"
 PASTED = [
@@ -30,7 +19,6 @@ PASTED = [
     f'Traceback (most recent call last):\r\n\t File "C:\\new\\u.py"\n\x1b[31mKeyError\x1b[0m: \x01\u2028{ONE_LINE}',
     "a\x00b \ud83d c \udc80",
 ]
-RUN = {"command": "make test", "durationSeconds": 1, "sandbox": "SUBPROCESS", "testsRun": 0, "testsFailed": 0}
 FRAGMENTS = [*ONE_LINE.split(), *PASTED, " ", "\n", "\x00", "\udfff", "\u202e", "\ufeff", "İ", "ß", "ﷺ", "²", "null"]
 
 
@@ -53,27 +41,6 @@ PATHS = {
 }
 
 
-def selection(kind, depth=3):
-    if is_leaf_type(kind := get_named_type(kind)):
-        return ""
-    wanted = {
-        n: f for n, f in kind.fields.items() if not f.args and (depth > 1 or is_leaf_type(get_named_type(f.type)))
-    }
-    return f"{{ __typename {' '.join(name + selection(field.type, depth - 1) for name, field in wanted.items())} }}"
-
-
-def document(name):
-    field = FIELDS[name]
-    declared = ", ".join(
-        f"${key}: {argument.type if is_required_argument(argument) else get_nullable_type(argument.type)}"
-        for key, argument in field.args.items()
-    )
-    call = f"{name}({', '.join(f'{key}: ${key}' for key in field.args)}) {selection(field.type)}"
-    if name == "experts":
-        call = f"brain {{ {call} }}"
-    return f"{'mutation' if name in MUTATIONS else 'query'} ({declared}) {{ {call} }}"
-
-
 def replaced(value, path, text):
     if not path:
         return text
@@ -83,196 +50,9 @@ def replaced(value, path, text):
     return (value or {}) | {step: replaced((value or {}).get(step), rest, text)}
 
 
-class World:
-    """An org in which every operation has valid arguments, so that a bad one is followed as far as it can go."""
-
-    def __init__(self, http):
-        self._http, self._key = http, None
-        self._key = self.write("createOrg", slug="pasted", teams=[team("core", ["auth"], ["ana"])])["adminKey"]
-        self._key = self.write("createKey", person="ana", role="ADMIN")["key"]
-        self.me, self.peer = (self.write("startSession", task=t, components=["auth"])["session"]["id"] for t in "ab")
-        self.memory = self.write("remember", problem="Login fails", solution="Retry.")["memory"]["id"]
-        self.write("createRoom", name="hall")
-        self._export, asked = [], self._input("endExport")
-        while not self._export or asked["after"]:
-            page = self.send("exportPage", asked).json()["data"]["exportPage"]
-            self._export += page["lines"]
-            asked["after"] = page["nextCursor"]
-
-    def send(self, name, variables):
-        key = OPERATOR_KEY if name in ("createOrg", "deleteOrg") or name.endswith("Restore") else self._key
-        body = json.dumps({"query": document(name), "variables": variables})
-        return self._http.post("/graphql", content=body, headers={"authorization": f"Bearer {key}"})
-
-    def write(self, mutation, /, **input):
-        payload = self.send(mutation, {"input": input}).json()["data"][mutation]
-        assert payload["receipt"]["errors"] == []
-        return payload
-
-    def faults(self, name, path, text):
-        reply = self.send(name, replaced(self.valid(name), path, text))
-        if reply.status_code != 200 or '"INTERNAL"' in reply.text:
-            return [(path, text, reply.status_code)]
-        return []
-
-    def valid(self, name):
-        if name in MUTATIONS:
-            return {"input": self._input(name)}
-        if name == "exportPage":
-            return self._input("endExport")
-        return {
-            "recall": {"text": "Login fails"},
-            "imported": {"externalIds": ["a"]},
-            "experts": {"topic": "Login fails"},
-            "inbox": {"sessionId": self.me},
-            "impact": {"component": "auth"},
-            "room": {"name": "hall"},
-            "note": {"room": "hall", "key": "status/now"},
-            "notes": {"room": "hall"},
-            "noteHistory": {"room": "hall", "key": "status/now"},
-            "searchNotes": {"room": "hall", "text": "Login fails"},
-            "previewOrgSpec": self._input("applyOrgSpec"),
-        }.get(name, {"id": self.memory} if "id" in FIELDS[name].args else {})
-
-    def _open_task(self):
-        stated = self._input("statePreferences") | {"delegate": True}
-        self.write("statePreferences", **stated)
-        self.write("statePreferences", **stated | {"sessionId": self.peer})
-        plan = self.send("room", {"name": "hall"}).json()["data"]["room"]["plan"]
-        return self.write("completeTask", taskId=plan["tasks"][-1]["id"], done=False)["task"]["id"]
-
-    def _input(self, name):
-        new, me = f"n{secrets.token_hex(6)}", {"sessionId": self.me}
-        memory = {"problem": new, "solution": "Retry.", "lessons": [{"kind": "TIP", "text": "Wait."}]}
-        match name:
-            case "createOrg":
-                needs = [{"component": "a", "dependsOn": "b"}]
-                return {"slug": new, "teams": [team("t", ["c", "a", "b"], ["p"])], "dependencies": needs}
-            case "applyOrgSpec":
-                teams = [team("t", ["c", "a", "b"], ["p"]), team("core", ["auth"], ["ana"])]
-                return {"teams": teams, "dependencies": [{"component": "a", "dependsOn": "b"}]}
-            case "changeOrg":
-                added, needs = {"name": new, "add": True}, [{"component": new, "dependsOn": "auth"}]
-                edits = {"teams": [added], "people": [added], "components": [added | {"team": "core"}]}
-                return edits | {"addDependencies": needs, "removeDependencies": needs}
-            case "deleteOrg":
-                return {"slug": self.write("createOrg", **self._input("createOrg"))["org"]["slug"]}
-            case "copyOrg":
-                return {"slug": new, "operatorKey": OPERATOR_KEY}
-            case "startExport":
-                return {}
-            case "endExport":
-                return {"exportId": self.write("startExport")["exportId"]}
-            case "startRestore":
-                return {"slug": new}
-            case "cancelRestore":
-                return {"restoreId": self.write("startRestore", slug=new)["restoreId"]}
-            case "continueRestore":
-                return self._input("cancelRestore") | {"firstLine": 1, "lines": self._export}
-            case "finishRestore":
-                self.write("continueRestore", **(batch := self._input("continueRestore")))
-                return {"restoreId": batch["restoreId"]}
-            case "createKey":
-                return {"person": "ana"}
-            case "revokeKey":
-                return {"keyId": self.write("createKey", person="ana")["keyId"]}
-            case "startSession":
-                return {"task": new, "visibility": "PRIVATE"}
-            case "heartbeat":
-                return me
-            case "endSession":
-                return {"sessionId": self.write("startSession", task=new)["session"]["id"]}
-            case "acknowledge":
-                return me | {"cursor": self.send("inbox", me).json()["data"]["inbox"]["pageInfo"]["endCursor"]}
-            case "remember":
-                return memory | {"supersedes": [self.memory]}
-            case "importMemories":
-                outcomes = [{"person": "ana", "worked": True}]
-                return {"memories": [memory | {"externalId": new, "author": "ana", "outcomes": outcomes}]}
-            case "reportOutcome":
-                return {"memoryId": self.write("remember", **memory)["memory"]["id"], "worked": True, "evidence": RUN}
-            case "recordAttempt":
-                return {"task": new, "approach": "Retry.", "worked": False, "evidence": RUN}
-            case "forgetAttempt":
-                return {"attemptId": self.write("recordAttempt", **self._input("recordAttempt"))["attempt"]["id"]}
-            case "amend":
-                return {"memoryId": self.write("remember", **memory)["memory"]["id"], "lessons": memory["lessons"]}
-            case "supersede" | "buildOn":
-                old, newer = (self.write("remember", **memory | {"solution": s})["memory"]["id"] for s in "ab")
-                return {"memoryId": old, "successorId" if name == "supersede" else "baseId": newer}
-            case "dismissSuccessor":
-                self.write("supersede", **(pair := self._input("supersede")))
-                return pair
-            case "flagMemory":
-                return {"memoryId": self.memory, "reason": new}
-            case "resolveFlag":
-                return {"flagId": self.write("flagMemory", **self._input("flagMemory"))["flag"]["id"]}
-            case "forget":
-                return {"memoryId": self.write("remember", **memory)["memory"]["id"]}
-            case "ask":
-                return me | {"text": new}
-            case "answer":
-                question = self.write("ask", sessionId=self.peer, text=new, components=["auth"], skipMemory=True)
-                return me | {"questionId": question["question"]["id"], "text": "So."}
-            case "announce":
-                return me | {"component": "auth", "text": new}
-            case "endNotice":
-                return {"noticeId": self.write("announce", **self._input("announce"))["notice"]["id"]}
-            case "escalate":
-                return {"questionId": self.write("ask", **self._input("ask"))["question"]["id"]}
-            case "claimFiles":
-                return me | {"patterns": [new]}
-            case "releaseLease":
-                return {"leaseId": self.write("claimFiles", **self._input("claimFiles"))["lease"]["id"]}
-            case "handOff":
-                return {"sessionId": self.peer, "progress": new, "toPerson": "ana"}
-            case "cancelHandoff":
-                return {"handoffId": self.write("handOff", **self._input("handOff"))["handoff"]["id"]}
-            case "acceptHandoff":
-                return me | self._input("cancelHandoff")
-            case "createRoom":
-                return {"name": new}
-            case "writeNote":
-                return {"room": "hall", "key": new, "text": new, "expectedVersion": 0}
-            case "deleteNote":
-                key = self.write("writeNote", **self._input("writeNote"))["note"]["key"]
-                return {"room": "hall", "key": key, "expectedVersion": 1}
-            case "createAgent":
-                return {"name": new}
-            case "joinRoom" | "postMessage":
-                return me | {"room": "hall"} | ({"text": new} if name == "postMessage" else {})
-            case "addRoomMember" | "removeRoomMember":
-                return {"room": "hall", "person": "org-admin"}
-            case "startMission":
-                return {"room": "hall", "text": f"@ana @org-admin {new}"}
-            case "raiseIssues":
-                given = self._input("openNegotiation")
-                opened = self.write("openNegotiation", **given, gatherIssues=True)["negotiation"]
-                return me | {"negotiationId": opened["id"], "issues": given["issues"]}
-            case "propose":
-                opened = self.write("openNegotiation", **self._input("openNegotiation"), protocol="alternating")
-                return me | {
-                    "negotiationId": opened["negotiation"]["id"],
-                    "choices": [{"issue": "order", "option": "x"}],
-                }
-            case "appointDelegate":
-                self.write("statePreferences", **(stated := self._input("statePreferences")))
-                return me | {"negotiationId": stated["negotiationId"]}
-            case "claimTask" | "releaseTask" | "completeTask":
-                return {"taskId": self._open_task()} | (me if name == "claimTask" else {})
-            case "openNegotiation":
-                issues = [{"name": "order", "options": ["x", "y"]}]
-                return me | {"room": "hall", "topic": new, "participants": [self.me, self.peer], "issues": issues}
-            case "statePreferences":
-                opened = self.write("openNegotiation", **self._input("openNegotiation"))["negotiation"]
-                values = [{"option": "x", "value": 1}, {"option": "y", "value": 0}]
-                return me | {"negotiationId": opened["id"], "issues": [{"issue": "order", "values": values}]}
-            case "respond":
-                stated = self._input("statePreferences")
-                self.write("statePreferences", **stated)
-                table = self.write("statePreferences", **stated | {"sessionId": self.peer})["negotiation"]
-                return me | {"negotiationId": table["id"], "proposalId": table["proposal"]["id"], "decision": "REJECT"}
-        raise AssertionError(f"Add valid input for {name}.")
+def faults(world, name, path, text):
+    reply = world.send(name, replaced(world.valid(name), path, text))
+    return [(path, text, reply.status_code)] if reply.status_code != 200 or '"INTERNAL"' in reply.text else []
 
 
 @pytest.fixture(scope="module")
@@ -290,7 +70,7 @@ def test_valid_arguments_give_a_whole_answer(world, name):
 
 @pytest.mark.parametrize("name", PATHS)
 def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
-    assert [fault for path in PATHS[name] for text in PASTED for fault in world.faults(name, path, text)] == []
+    assert [fault for path in PATHS[name] for text in PASTED for fault in faults(world, name, path, text)] == []
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=120)
@@ -299,7 +79,7 @@ def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
     pieces=st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(), max_size=8), min_size=1, max_size=5),
 )
 def test_any_mixture_of_such_text_is_too(world, place, pieces):
-    assert world.faults(*place, "".join(pieces)) == []
+    assert faults(world, *place, "".join(pieces)) == []
 
 
 async def test_cypher_stays_text(co):

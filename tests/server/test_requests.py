@@ -18,7 +18,7 @@ SIMPLE = "{ org { slug } }"
 
 def nested(depth):
     """`depth` fields with a selection, each inside the last."""
-    return "{ memories { nodes { " + "buildsOn { " * (depth - 2) + "id" + " }" * (depth + 1)
+    return "{ memories(first: 1) { nodes { " + "buildsOn { " * (depth - 2) + "id" + " }" * (depth + 1)
 
 
 def aliased(count):

@@ -1,28 +1,35 @@
 """The ASGI application of one worker."""
 
 import asyncio
+import hmac
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp
 
 from mycelium import tasks
 from mycelium.app import browser, janitor
-from mycelium.app.endpoint import Endpoint
+from mycelium.app.endpoint import Endpoint, bearer
 from mycelium.app.mcp import McpEndpoint
+from mycelium.app.rate_limit import RateLimit
+from mycelium.app.traffic import REQUEST_ID, Traffic
 from mycelium.caller import Services
 from mycelium.clock import Clock
 from mycelium.embedding import Embedder
 from mycelium.errors import StartupError, Unavailable
 from mycelium.graph import Database, DatabaseError
+from mycelium.ids import digest
 from mycelium.org.registry import Registry
+from mycelium.resolvers import metrics
 from mycelium.settings import Settings
 from mycelium.subscriptions.wakeups import Wakeups
 
@@ -58,7 +65,8 @@ async def open_worker(settings: Settings) -> AsyncIterator[Worker]:
         yield Worker(registry, wakeups)
 
 
-def application(worker: Worker) -> Starlette:
+def application(worker: Worker, traffic: Traffic) -> ASGIApp:
+    settings = worker.registry.services.settings
     graphql = Endpoint()
     mcp = McpEndpoint(graphql)
 
@@ -66,7 +74,7 @@ def application(worker: Worker) -> Starlette:
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
         chores = asyncio.create_task(janitor.run(worker.registry))
         try:
-            yield {"registry": worker.registry, "watch": worker.wakeups.watch}
+            yield {"registry": worker.registry, "traffic": traffic, "rate_limit": RateLimit(settings.rate_limit)}
         finally:
             await tasks.stop(chores)
             await mcp.aclose()
@@ -78,15 +86,29 @@ def application(worker: Worker) -> Starlette:
             return JSONResponse({"status": "unavailable", "reason": "The database is not answering."}, 503)
         return JSONResponse({"status": "ok"})
 
-    return Starlette(
+    def figures(request: Request) -> Response:
+        given = digest(bearer(request.headers.get("authorization")) or "")
+        allowed = [digest(key.get_secret_value()) for key in (settings.metrics_key, settings.operator_key) if key]
+        if not any(hmac.compare_digest(given, key) for key in allowed):
+            advice = "Send MYCELIUM_METRICS_KEY or the operator key in the header `Authorization: Bearer KEY`.\n"
+            return Response(advice, 401, {"www-authenticate": "Bearer"}, "text/plain")
+        return Response(metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    # Any origin may call: keys are never cookies, so a page can send only a key that it was given.
+    exposed = [REQUEST_ID.decode(), "retry-after"]
+    cors = Middleware(
+        CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"], expose_headers=exposed
+    )
+    app = Starlette(
         routes=[
             Route("/health", health),
+            Route("/metrics", figures),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route("/mcp", mcp),
             *browser.routes(),
         ],
-        # Any origin may call: keys are never cookies, so a page can send only a key that it was given.
-        middleware=[Middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"])],
+        middleware=[cors],
         lifespan=lifespan,
     )
+    return traffic.around(app)

@@ -19,8 +19,9 @@ from strawberry.types.graphql import OperationType
 
 from mycelium import limits
 from mycelium.app import browser
-from mycelium.app.websocket import CheckedWebSocket
-from mycelium.errors import Forbidden, LimitExceeded, Unauthenticated, Unavailable
+from mycelium.app.websocket import CheckedWebSocket, as_graphql
+from mycelium.errors import Forbidden, LimitExceeded, RateLimited, Unauthenticated, Unavailable
+from mycelium.resolvers import metrics
 from mycelium.resolvers.assembly import schema
 from mycelium.schema.context import Connection
 
@@ -39,11 +40,16 @@ class Endpoint(GraphQL[Connection, None]):
         request = Request(scope, receive)
         try:
             await _read_body(request)
+            request.state.rate_limit.spend(bearer(request.headers.get("authorization")))
             response = await self.run(request)
         except HTTPException as refusal:
             code = LimitExceeded.code if refusal.status_code == 413 else "BAD_QUERY"
-            error = {"message": refusal.reason, "extensions": {"code": code}}
-            response = JSONResponse({"errors": [error]}, refusal.status_code)
+            metrics.count_error(code)
+            response = JSONResponse(
+                {"errors": [{"message": refusal.reason, "extensions": {"code": code}}]}, refusal.status_code
+            )
+        except RateLimited as refusal:
+            response = JSONResponse({"errors": [as_graphql(refusal)]}, 429, {"retry-after": str(refusal.retry_after)})
         except ClientDisconnect:
             return None
         return await response(scope, receive, send)
@@ -51,7 +57,9 @@ class Endpoint(GraphQL[Connection, None]):
     async def get_context(self, request: Request | WebSocket, response: Response | WebSocket) -> Connection:
         key = bearer(request.headers.get("authorization"))
         traced = request.headers.get("x-mycelium-trace", "").lower() in ("1", "true")
-        return Connection(request.state.registry, request.state.watch, key, traced)
+        connection = Connection(request.state.registry, request.state.traffic.watch, key, traced)
+        request.state.connection = connection
+        return connection
 
     async def on_ws_connect(self, context: Connection) -> dict[str, object]:
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextvars import Context
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +12,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mycelium.app.endpoint import bearer
-from mycelium.errors import Forbidden, Unauthenticated, Unavailable
+from mycelium.app.rate_limit import RateLimit
+from mycelium.errors import Forbidden, RateLimited, Unauthenticated, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,12 @@ class McpEndpoint:
             await asyncio.wait([self._task])
 
     async def _choose(self, scope: Scope) -> ASGIApp:
+        key = bearer(Headers(scope=scope).get("authorization"))
         try:
-            await scope["state"]["registry"].caller(bearer(Headers(scope=scope).get("authorization")))
+            scope["state"]["rate_limit"].spend(key)
+            await scope["state"]["registry"].caller(key)
+        except RateLimited as error:
+            return _refusal(429, f"{error.code}: {error}", {"retry-after": str(error.retry_after)})
         except Unauthenticated as error:
             return _refusal(401, str(error), {"www-authenticate": "Bearer"})
         except Forbidden as error:
@@ -43,12 +49,13 @@ class McpEndpoint:
             return _refusal(503, str(error), {"retry-after": "1"})
         if scope["method"] != "POST":
             return _refusal(405, "This server is stateless and has no event stream. Use POST.", {"allow": "POST"})
-        self._task = self._task or asyncio.create_task(self._run(scope["state"]))
+        self._task = self._task or asyncio.create_task(self._run(scope["state"]), context=Context())
         await self._loaded.wait()
         return self._app
 
     async def _run(self, state: Mapping[str, Any]) -> None:
         """A task of its own, since the SDK must be entered and left in the same one."""
+        state = {**state, "rate_limit": RateLimit(0)}  # A tool call counts once, and is never stopped halfway.
 
         async def graphql(scope: Scope, receive: Receive, send: Send) -> None:
             await self._graphql({**scope, "state": dict(state)}, receive, send)

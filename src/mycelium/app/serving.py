@@ -3,8 +3,11 @@
 import asyncio
 import logging
 import multiprocessing
+import os
 import signal
+import socket
 import sys
+import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -17,15 +20,29 @@ import uvloop
 from mycelium.app import websocket
 from mycelium.app.application import Worker, application, open_worker
 from mycelium.app.host import Host, open_host
+from mycelium.app.logs import configure_logging
+from mycelium.app.traffic import Traffic
 from mycelium.errors import StartupError
+from mycelium.resolvers import metrics
 from mycelium.settings import Settings
 
 log = logging.getLogger(__name__)
 
 _CANNOT_START = 3
+_GRACE_SECONDS = 10
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, traffic: Traffic, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self._traffic = traffic
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for listener in self.servers:
+            listener.close()
+        await self._traffic.stop(_GRACE_SECONDS)
+        await super().shutdown(sockets)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would raise the signal again once it has stopped, before the database is shut down."""
@@ -37,17 +54,19 @@ async def serving(host: Host) -> AsyncIterator[Worker]:
     """Serve requests in the background of the running event loop."""
     async with open_worker(host.settings) as worker:
         await worker.registry.require_usable()
+        traffic = Traffic(worker.wakeups.watch, log_requests=host.settings.log_requests)
         server = _Server(
+            traffic,
             uvicorn.Config(
-                application(worker),
+                application(worker, traffic),
                 log_config=None,
                 access_log=False,  # A GET request's address holds users' text.
                 ws="websockets-sansio",
                 ws_max_size=websocket.LONGEST_READ,
                 ws_per_message_deflate=False,  # It would double a subscriber's memory.
                 timeout_keep_alive=75,
-                timeout_graceful_shutdown=10,
-            )
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            ),
         )
         task = asyncio.create_task(server.serve([host.socket]))
         while not server.started and not task.done():  # noqa: ASYNC110 (uvicorn offers no event)
@@ -71,24 +90,21 @@ async def until_stopped() -> None:
         loop.remove_reader(parent.sentinel)
 
 
-def configure_logging(level: int = logging.INFO) -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("mycelium").setLevel(level)
-
-
 def serve(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), open_host(settings) as host:
         if settings.workers == 1:
             uvloop.run(_work(host))
         else:
-            _supervise(host)
+            with tempfile.TemporaryDirectory(prefix="mycelium-metrics-") as os.environ[metrics.SHARED_FOLDER]:
+                _supervise(host)
 
 
 async def _work(host: Host) -> None:
     async with serving(host):
-        log.info("Serving GraphQL and GraphiQL at %s/graphql", host.url)
+        log.info("Serving the console at %s and GraphQL at %s/graphql", host.url, host.url)
         await until_stopped()
+        log.info("Shutting down")
 
 
 def _child(host: Host) -> None:
@@ -117,9 +133,11 @@ def _supervise(host: Host) -> None:
                     raise StartupError("A worker could not start; see above.")
                 if child.exitcode is not None:
                     log.error("A worker ended (status %s). Starting another.", child.exitcode)
+                    metrics.forget_worker(child.pid)
                     time.sleep(0.5)
                     children[position] = spawn()
     finally:
+        host.socket.close()  # Or new connections would queue here, instead of going to another server.
         for child in children:
             child.terminate()
         for child in children:

@@ -1,12 +1,14 @@
-"""Checks the size and shape of each graphql-transport-ws message, which Strawberry takes on trust."""
+"""Checks the size and shape of each graphql-transport-ws message, which Strawberry takes on trust, and its rate."""
 
 from collections.abc import AsyncGenerator
 from json import JSONDecodeError
+from typing import Any
 
 from starlette.websockets import WebSocketState
 from strawberry.asgi import ASGIWebSocketAdapter
 
 from mycelium import limits
+from mycelium.errors import PublicError, RateLimited, Unavailable
 
 LONGEST_READ = 2 * limits.BODY_BYTES
 """Hanging up in mid-message resets the connection and loses the reason, so one a little too large is read first."""
@@ -26,14 +28,31 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
                 await self.close(_TOO_LARGE, f"The message is too large; the limit is {limits.BODY_BYTES:,} bytes.")
                 return
             try:
-                message = self.view.decode_json(text)
+                message: Any = self.view.decode_json(text)
                 fault = _fault(message)
             except JSONDecodeError:
                 fault = "A message must be JSON text."
             if fault:
                 await self.close(_BAD_MESSAGE, fault)
                 return
-            yield message
+            if message["type"] == "subscribe" and (refusal := self._refusal()):
+                await self.send_json({"type": "error", "id": message["id"], "payload": [as_graphql(refusal)]})
+            else:
+                yield message
+
+    def _refusal(self) -> PublicError | None:
+        state = self.ws.state
+        try:
+            state.traffic.refuse_if_stopping()
+            state.rate_limit.spend(state.connection.key)
+        except (RateLimited, Unavailable) as refusal:
+            return refusal
+        return None
+
+
+def as_graphql(refusal: PublicError) -> dict[str, object]:
+    details = {"retryAfter": refusal.retry_after} if isinstance(refusal, RateLimited) else {}
+    return {"message": str(refusal), "extensions": {"code": refusal.code, **details}}
 
 
 def _fault(message: object) -> str | None:

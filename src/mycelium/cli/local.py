@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from mycelium.adapters.client import Client
 from mycelium.app.host import open_host
-from mycelium.app.serving import configure_logging, serving
+from mycelium.app.logs import configure_logging
+from mycelium.app.serving import serving
 from mycelium.errors import StartupError
 from mycelium.settings import Settings
 
@@ -30,7 +31,8 @@ def settings(**flags: Any) -> Settings:
 
 def with_own_server(job: Callable[[Client], Awaitable[T]], **flags: Any) -> T:
     """Run a job as the operator of a server on loopback, with an embedded database whatever the environment says."""
-    own = settings(**flags).model_copy(update={"host": "127.0.0.1", "database_url": None, "operator_key": None})
+    fixed = {"host": "127.0.0.1", "database_url": None, "operator_key": None, "rate_limit": 0}
+    own = settings(**flags).model_copy(update=fixed)
     configure_logging(logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with open_host(own) as host:

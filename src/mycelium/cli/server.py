@@ -21,10 +21,10 @@ def serve(
     workers: Annotated[int | None, typer.Option(help="API processes.", show_default="1")] = None,
 ) -> None:
     """Run the server, with an embedded FalkorDB unless MYCELIUM_DATABASE_URL names another."""
-    from mycelium.app import serving
+    from mycelium.app import logs, serving
     from mycelium.cli import local
 
-    serving.configure_logging()
+    logs.configure_logging()
     serving.serve(local.settings(data_dir=data_dir, host=host, port=port, workers=workers))
 
 

@@ -1,0 +1,111 @@
+"""A query's cost: about how many values it would return if every page were full."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLSchema,
+    IntValueNode,
+    SelectionSetNode,
+    VariableNode,
+    get_named_type,
+    get_nullable_type,
+    get_operation_ast,
+    is_abstract_type,
+    is_list_type,
+    is_object_type,
+)
+
+from mycelium import limits
+
+UNPAGED_ITEMS = 2
+"""What a list without `first` is taken to hold. `Context.load_all` stops a query whose lists are far longer."""
+
+_PAGES = ("nodes", "hits")
+
+
+class Costs:
+    """Of one valid document, which may hold several operations and take its page sizes from variables."""
+
+    def __init__(self, schema: GraphQLSchema, document: DocumentNode) -> None:
+        self._schema, self._document = schema, document
+        declared = (getattr(each, "variable_definitions", None) or () for each in document.definitions)
+        self._names = list({variable.variable.name.value for variables in declared for variable in variables})
+        self._cached = lru_cache(maxsize=16)(self._estimate)
+
+    def of(self, operation_name: str | None, variables: Mapping[str, Any] | None) -> int:
+        given = variables or {}
+        numbers = tuple((name, given[name]) for name in self._names if isinstance(given.get(name), int | float))
+        return self._cached(operation_name, numbers)
+
+    def _estimate(self, operation_name: str | None, numbers: tuple[tuple[str, float], ...]) -> int:
+        operation = get_operation_ast(self._document, operation_name)
+        assert operation
+        defaults = {
+            each.variable.name.value: float(each.default_value.value)
+            for each in operation.variable_definitions or ()
+            if isinstance(each.default_value, IntValueNode)
+        }
+        walk = _Walk(self._schema, self._document, defaults, dict(numbers))
+        return walk.selection(self._schema.get_root_type(operation.operation), operation.selection_set, None)
+
+
+class _Walk:
+    def __init__(
+        self, schema: GraphQLSchema, document: DocumentNode, defaults: dict[str, float], given: dict[str, float]
+    ) -> None:
+        self._schema, self._variables = schema, defaults | given
+        self._fragments = {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
+        self._known: dict[tuple[int, int | None], int] = {}
+        """Fragments can reach one field by exponentially many paths. It counts on each, but is priced once."""
+
+    def selection(self, kind: Any, selections: SelectionSetNode, page: int | None) -> int:
+        costs = Counter[Any]()
+        for parent, node in self._fields(kind, selections, set()):
+            if (place := (id(node), page)) not in self._known:
+                self._known[place] = self._field(parent, node, page)
+            costs[parent if is_abstract_type(kind) and is_object_type(parent) else None] += self._known[place]
+        return costs.pop(None, 0) + max(costs.values(), default=0)  # An item has only one of the types.
+
+    def _fields(self, kind: Any, selections: SelectionSetNode, spread: set[str]) -> Iterator[tuple[Any, FieldNode]]:
+        node: Any
+        for node in selections.selections:
+            if isinstance(node, FieldNode):
+                yield kind, node
+                continue
+            if isinstance(node, FragmentSpreadNode):
+                if node.name.value in spread:
+                    continue
+                spread.add(node.name.value)
+                node = self._fragments[node.name.value]
+            inner = self._schema.get_type(node.type_condition.name.value) if node.type_condition else kind
+            yield from self._fields(inner, node.selection_set, spread)
+
+    def _field(self, parent: Any, node: FieldNode, page: int | None) -> int:
+        if not node.selection_set:
+            return 1
+        field = self._schema.get_field(parent, node.name.value)
+        assert field
+        first = self._first(field, node)
+        if not is_list_type(get_nullable_type(field.type)):
+            return 1 + self.selection(get_named_type(field.type), node.selection_set, first)
+        items = first or (page if node.name.value in _PAGES else None) or UNPAGED_ITEMS
+        return 1 + items * self.selection(get_named_type(field.type), node.selection_set, None)
+
+    def _first(self, field: Any, node: FieldNode) -> int | None:
+        """Held within a page's bounds: the field itself refuses what is outside them, by name."""
+        if not (argument := field.args.get("first")):
+            return None
+        first = argument.default_value if argument.default is None else argument.default.value
+        match next((each.value for each in node.arguments or () if each.name.value == "first"), None):
+            case IntValueNode(value=digits):
+                first = int(digits)
+            case VariableNode(name=name):
+                first = self._variables.get(name.value, first)
+        return int(max(1, min(first, limits.PAGE_SIZE)))

@@ -1,0 +1,64 @@
+"""The log: JSON lines, or plain ones on a terminal. Nothing that a caller wrote gets into it."""
+
+import errno
+import json
+import logging
+import sys
+import traceback
+from datetime import UTC, datetime
+from typing import Any
+
+from mycelium.resolvers.requests import current_request
+
+
+def configure_logging(level: int = logging.INFO) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(Lines(plain=sys.stderr.isatty()))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
+    logging.getLogger("mycelium").setLevel(level)
+
+
+class Lines(logging.Formatter):
+    def __init__(self, *, plain: bool) -> None:
+        super().__init__()
+        self._plain = plain
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        head = {"time": time, "level": record.levelname, "message": _message(record)}
+        details: dict[str, Any] = dict(getattr(record, "details", {}))
+        if request := current_request.get():
+            details["request_id"] = request.id
+        trace = _trace(record.exc_info[1] if record.exc_info else None, set())
+        if self._plain:
+            return "\n".join([" ".join([*head.values(), *(f"{k}={v}" for k, v in details.items())]), *trace])
+        source = {"logger": record.name, "pid": record.process}
+        return json.dumps(head | source | details | ({"traceback": trace} if trace else {}))
+
+
+def _message(record: logging.LogRecord) -> str:
+    """Libraries quote what they were given, so of their messages only the place is kept."""
+    match record.name.partition(".")[0]:
+        case "mycelium":
+            return record.getMessage()
+        case "uvicorn" if isinstance(record.msg, str):  # Its values are all in the arguments.
+            return record.msg.strip()
+    return f"{record.name} reported something at {record.pathname}:{record.lineno}."
+
+
+def _trace(error: BaseException | None, seen: set[int]) -> list[str]:
+    """Types and places, causes first. An exception's message may quote a memory or a key."""
+    if error is None or id(error) in seen:
+        return []
+    seen.add(id(error))
+    causes = [
+        error.__cause__ or error.__context__,
+        *(error.exceptions if isinstance(error, BaseExceptionGroup) else ()),
+    ]
+    name = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
+    if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
+        name += f" ({errno.errorcode[error.errno]})"
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [f"  {frame.f_code.co_filename}:{line} in {frame.f_code.co_name}" for frame, line in frames]
+    return [*(line for cause in causes for line in _trace(cause, seen)), name, *places]

@@ -1,0 +1,109 @@
+"""What is in flight in one worker: each request gets an id, a count and a log line, and a shutdown waits for writes."""
+
+import asyncio
+import logging
+import re
+import secrets
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from mycelium.errors import Unavailable
+from mycelium.resolvers import metrics
+from mycelium.resolvers.requests import Served, current_request
+from mycelium.schema.context import Watch
+
+log = logging.getLogger(__name__)
+
+REQUEST_ID = b"x-request-id"
+_SANE_ID = re.compile(rb"[A-Za-z0-9.:=-]{8,64}")  # No underscore, so a key sent here by mistake is not logged.
+_ROUTES = {"/graphql", "/mcp", "/health", "/metrics"}
+_STATUSES = {"websocket.accept": 101, "websocket.close": 403}
+_NO_ANSWER = 499
+
+
+class Traffic:
+    def __init__(self, watch: Watch, *, log_requests: bool) -> None:
+        self._watch, self._log_requests = watch, log_requests
+        self._sockets: set[Served] = set()
+        self._flags: set[asyncio.Event] = set()
+        self._stopping = False
+
+    def refuse_if_stopping(self) -> None:
+        if self._stopping:
+            raise Unavailable("This server is shutting down. Connect again, and resume from your cursor.")
+
+    async def stop(self, seconds: float) -> None:
+        """End subscriptions and long polls, and wait for writes on websockets. uvicorn waits for those over HTTP."""
+        self._stopping, end = True, time.monotonic() + seconds
+        for flag in self._flags:
+            flag.set()
+        while any(socket.writing for socket in self._sockets) and time.monotonic() < end:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+
+    @asynccontextmanager
+    async def watch(self, ids: Sequence[str]) -> AsyncIterator[Any]:
+        async with self._watch(ids) as flag:
+            self._flags.add(flag)
+            metrics.SUBSCRIBERS.inc()
+            try:
+                yield _Interruptible(flag, self)
+            finally:
+                self._flags.discard(flag)
+                metrics.SUBSCRIBERS.dec()
+
+    def around(self, app: ASGIApp) -> ASGIApp:
+        async def observed(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] == "lifespan":
+                return await app(scope, receive, send)
+            request, status, started = Served(_request_id(scope)), 0, time.perf_counter()
+            route = scope["path"] if scope["path"] in _ROUTES else "other"
+            current_request.set(request)  # Each request runs in a task of its own.
+
+            async def answer(message: Message) -> None:
+                nonlocal status
+                if not status:
+                    status = message.get("status") or _STATUSES[message["type"]]
+                    message["headers"] = [*message.get("headers", ()), (REQUEST_ID, request.id.encode())]
+                await send(message)
+
+            if scope["type"] == "websocket":
+                self._sockets.add(request)
+            try:
+                return await app(scope, receive, answer)
+            finally:
+                self._sockets.discard(request)
+                self._record(request, route, status or _NO_ANSWER, time.perf_counter() - started)
+
+        return observed
+
+    def _record(self, request: Served, route: str, status: int, seconds: float) -> None:
+        metrics.REQUESTS.labels(route, status).inc()
+        if self._log_requests and (route in ("/graphql", "/mcp") or status >= 400):
+            caller = {"org": request.org, "key_id": request.key_id}
+            asked = {"fields": sorted(request.fields), "errors": sorted(request.errors)}
+            details = {"route": route, "status": status, "ms": round(seconds * 1000, 1)}
+            log.info("Request", extra={"details": details | {k: v for k, v in (caller | asked).items() if v}})
+
+
+class _Interruptible:
+    """A wake-up flag that nobody can wait on once the worker is stopping."""
+
+    def __init__(self, flag: asyncio.Event, traffic: Traffic) -> None:
+        self._flag, self._traffic = flag, traffic
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._flag, name)
+
+    async def wait(self) -> None:
+        self._traffic.refuse_if_stopping()
+        await self._flag.wait()
+        self._traffic.refuse_if_stopping()
+
+
+def _request_id(scope: Scope) -> str:
+    given: bytes = next((value for name, value in scope["headers"] if name == REQUEST_ID), b"")
+    return given.decode() if _SANE_ID.fullmatch(given) else secrets.token_hex(16)

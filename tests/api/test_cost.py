@@ -1,0 +1,116 @@
+"""The cost limit lets every operation of our own clients through, and nothing gets round it."""
+
+import ast
+import importlib
+import pkgutil
+import re
+from contextlib import suppress
+
+import pytest
+from graphql import FragmentDefinitionNode, GraphQLSyntaxError, get_introspection_query, parse, print_ast
+
+from mycelium import limits
+from mycelium.adapters import client
+from mycelium.adapters.client.operation import Operation
+from mycelium.resolvers.assembly import schema
+from mycelium.resolvers.cost import Costs
+from tests.support.generated import ROOT
+
+
+def of_the_client():
+    modules = [importlib.import_module(f"{client.__name__}.{m.name}") for m in pkgutil.iter_modules(client.__path__)]
+    return {each.document for m in [client, *modules] for each in vars(m).values() if isinstance(each, Operation)}
+
+
+def written_in_python():
+    """The documents that the CLI, the hooks, MCP, the importers and the fleet spell out."""
+    for file in (file for folder in ("src/mycelium/cli", "adapters", "seed") for file in (ROOT / folder).rglob("*.py")):
+        if not re.search(r"query ?\w*[ ({]|execute\(", source := file.read_text()):
+            continue
+        name = ".".join(file.relative_to(ROOT).with_suffix("").parts).removeprefix("src.mycelium.")
+        composed = vars(importlib.import_module(f"mycelium.{name}".removesuffix(".__init__"))).values()
+        literal = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
+        for text in {each for each in (*composed, *literal) if isinstance(each, str)}:
+            with suppress(GraphQLSyntaxError):
+                if re.match(r"\s*(query|mutation|subscription|\{ )", text) and parse(text):
+                    yield text
+
+
+def of_the_console():
+    source = "".join(f.read_text() for f in (ROOT / "console/src").rglob("*.ts*") if "generated" not in f.parts)
+    parts = [part for text in re.findall(r"graphql\(\s*`(.*?)`", source, re.S) for part in parse(text).definitions]
+    fragments = "".join(print_ast(part) for part in parts if isinstance(part, FragmentDefinitionNode))
+    return [print_ast(part) + fragments for part in parts if not isinstance(part, FragmentDefinitionNode)]
+
+
+def cost(text, **variables):
+    document = parse(text)
+    operations = [each for each in document.definitions if not isinstance(each, FragmentDefinitionNode)]
+    return max(Costs(schema._schema, document).of(each.name and each.name.value, variables) for each in operations)
+
+
+@pytest.mark.parametrize(("documents", "least"), [(of_the_client, 80), (written_in_python, 15), (of_the_console, 50)])
+def test_our_own_operations_pass_with_their_largest_pages(documents, least):
+    def largest(text):
+        return limits.RECALL_HITS if re.search(r"\b(recall|experts|searchNotes)\(", text) else limits.PAGE_SIZE
+
+    costs = {text: cost(text, first=largest(text)) for text in documents()}
+    assert len(costs) >= least
+    assert {text: each for text, each in costs.items() if each > limits.QUERY_COST} == {}
+
+
+def test_a_field_counts_once_for_each_item_around_it():
+    assert cost("{ memories(first: 10) { totalCount nodes { id buildsOn { id } } } }") == 3 + 10 * (2 + 2)
+    assert cost("{ memories { nodes { id } } }") == 2 + 50
+    assert cost('{ recall(text: "x", first: 7) { hits { score } } }') == 2 + 7
+    assert cost(get_introspection_query()) < limits.QUERY_COST
+
+
+def fanning(levels):
+    """No aliases, and one line for each level."""
+    steps = "".join(
+        f"fragment f{n} on Memory {{ supersedes {{ ...f{n + 1} }} buildsOn {{ ...f{n + 1} }} }}" for n in range(levels)
+    )
+    return f"{{ memories {{ nodes {{ ...f0 }} }} }} {steps} fragment f{levels} on Memory {{ id }}"
+
+
+WIDE = "id problem solution status kind title project"
+PAGES = f"memories(first: $n) {{ nodes {{ author {{ memories(first: $n) {{ nodes {{ {WIDE} }} }} }} }} }}"
+TOO_COSTLY = {
+    "a cycle": ("{ memories(first: 500) { nodes { " + "buildsOn { " * 12 + "id" + " }" * 15, {}),
+    "fragments that fan out": (fanning(12), {}),
+    "a variable": (f"query ($n: Int!) {{ {PAGES} }}", {"n": 500}),
+    "a variable as a float": (f"query ($n: Int!) {{ {PAGES} }}", {"n": 500.0}),
+    "a variable's default": (f"query ($n: Int! = 500) {{ {PAGES} }}", {}),
+    "an inline fragment": (f"query ($n: Int!) {{ ... {{ ... on Query {{ {PAGES} }} }} }}", {"n": 500}),
+}
+
+
+@pytest.mark.parametrize("way", TOO_COSTLY)
+async def test_a_costly_query_is_refused_before_it_runs(co, way):
+    refused = await co.ana.request(*TOO_COSTLY[way], trace=True)
+    [error] = refused.errors
+    assert error["extensions"]["code"] == "LIMIT_EXCEEDED"
+    assert re.match(rf"The query costs [\d,]+; the limit is {limits.QUERY_COST:,}", error["message"])
+    assert refused.extensions.get("trace", {"queries": []})["queries"] == []
+
+
+async def test_one_document_is_priced_by_each_calls_variables(co):
+    document = f"query ($n: Int!) {{ {PAGES} }}"
+    assert [bool((await co.ana.request(document, {"n": n})).errors) for n in (5, 500, 5)] == [False, True, False]
+
+
+async def test_lists_far_longer_than_the_estimate_stop_the_query(co, monkeypatch):
+    monkeypatch.setattr(limits, "LINKED_ITEMS", 100)
+    ids = []
+    for number in range(10):
+        ids.append((await co.ana.remember(f"Problem {number}", "Fix", builds_on=list(ids))).id)
+
+    def nested(depth):
+        return f'{{ memory(id: "{ids[-1]}") {{ {"buildsOn { " * depth} id {"}" * depth} }} }}'
+
+    assert (await co.ana.request(nested(2))).errors == []
+    errors = (await co.ana.request(nested(5))).errors
+    assert {(e["extensions"]["code"], e["message"][:32]) for e in errors} == {
+        ("LIMIT_EXCEEDED", "The query follows too many links")
+    }
