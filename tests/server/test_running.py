@@ -152,6 +152,16 @@ async def test_a_shutdown_finishes_writes_and_sends_listeners_away(co, beside, l
     assert {memory.problem for memory in (await co.ben.memories()).nodes} == {"by HTTP", "by websocket"}
 
 
+async def test_a_shutdown_under_idle_subscribers_logs_no_error(co, beside, say, listener, caplog):
+    await say("hello")
+    async with AsyncExitStack() as stack:
+        with beside() as old:
+            ben = await stack.enter_async_context(Client(old.url, co.ben.key))
+            for _ in range(3):
+                await take(await stack.enter_async_context(aclosing(ben.subscribe(INBOX, {"id": listener}))), 1)
+    assert [record.name for record in caplog.records if record.levelname == "ERROR"] == []
+
+
 async def figures(http):
     families = text_string_to_metric_families((await http.get("/metrics")).text)
     samples = (sample for family in families for sample in family.samples)

@@ -1,11 +1,13 @@
 """Checks the size and shape of each graphql-transport-ws message, which Strawberry takes on trust, and its rate."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import suppress
 from json import JSONDecodeError
 from typing import Any
 
 from starlette.websockets import WebSocketState
 from strawberry.asgi import ASGIWebSocketAdapter
+from strawberry.http.exceptions import WebSocketDisconnected
 
 from mycelium import limits
 from mycelium.errors import PublicError, RateLimited, Unavailable
@@ -39,6 +41,12 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
                 await self.send_json({"type": "error", "id": message["id"], "payload": [as_graphql(refusal)]})
             else:
                 yield message
+
+    async def send_json(self, message: Mapping[str, object]) -> None:
+        """A socket may close under a running operation. That is no fault, and the end of `iter_json` cancels it."""
+        if self.ws.application_state is WebSocketState.CONNECTED:
+            with suppress(WebSocketDisconnected):
+                await super().send_json(message)
 
     def _refusal(self) -> PublicError | None:
         state = self.ws.state
