@@ -3,6 +3,7 @@
 import strawberry
 
 from mycelium.resolvers import archive, coordination, memory, notes, org, rooms
+from mycelium.resolvers.executing import Executor
 from mycelium.resolvers.extensions import Documents, Errors, Operation
 from mycelium.schema.events import InboxEvent
 from mycelium.subscriptions.streams import Subscription
@@ -34,4 +35,5 @@ schema = Schema(
     Subscription,
     types=InboxEvent.__subclasses__(),
     extensions=[Operation, Documents, Errors],
+    execution_context_class=Executor,
 )

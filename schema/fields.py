@@ -4,16 +4,22 @@ A resolver returns the core's own record, and a plain field reads the attribute 
 declare the fields that follow an id to another record.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Annotated, Any
 
 import strawberry
 
-from mycelium.schema.context import Fetch, Info
+from mycelium.schema.context import Context, Fetch, Info
 
 Getter = str | Callable[[Any], Any]
 """An attribute's name, or a function of the parent record."""
+
+Answer = Callable[[Any, Context], Any]
+"""From a parent record to a field's value, or to an awaitable of it."""
+
+DIRECT = "direct"
+"""Where a field's metadata holds its `Answer`, which lets the executor skip the resolver."""
 
 
 def field(description: str, **options: Any) -> Any:
@@ -38,33 +44,39 @@ def getter(get: Getter) -> Callable[[Any], Any]:
     return attrgetter(get) if isinstance(get, str) else get
 
 
+def _direct(description: str, answer: Answer) -> Any:
+    def resolve(root: Any, info: Info) -> Any:
+        return answer(root, info.context)
+
+    return field(description, resolver=resolve, metadata={DIRECT: answer})
+
+
 def derived(get: Getter, description: str) -> Any:
     read = getter(get)
-
-    def resolve(root: Any) -> Any:
-        return read(root)
-
-    return field(description, resolver=resolve)
+    return _direct(description, lambda root, _: read(root))
 
 
 def one(fetch: Fetch, id: Getter, description: str) -> Any:
     """The record with an id that the parent holds; null if the viewer may not see it."""
     read = getter(id)
 
-    async def resolve(root: Any, info: Info) -> Any:
-        return await info.context.load(fetch, read(root))
+    def answer(root: Any, context: Context) -> Any:
+        if (wanted := read(root)) is None:
+            return None
+        return context.at_hand(fetch, wanted) or context.load(fetch, wanted)
 
-    return field(description, resolver=resolve)
+    return _direct(description, answer)
 
 
 def many(fetch: Fetch, ids: Getter, description: str) -> Any:
     """The records with ids that the parent holds, less those that the viewer may not see."""
     read = getter(ids)
 
-    async def resolve(root: Any, info: Info) -> Sequence[Any]:
-        return await info.context.load_all(fetch, read(root))
+    def answer(root: Any, context: Context) -> Any:
+        wanted = list(read(root))
+        return wanted and context.load_all(fetch, wanted)
 
-    return field(description, resolver=resolve)
+    return _direct(description, answer)
 
 
 def idempotency_key() -> Any:

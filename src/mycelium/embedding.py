@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -32,12 +33,14 @@ class Embedder:
         self.model = _load(settings)
         self._characters = settings.embedding_tokens * _CHARACTERS_PER_TOKEN
         # The cache makes the retry of a write that lost a race cheap.
-        self._vector = lru_cache(maxsize=1024)(self._compute)
+        self._vector = lru_cache(maxsize=2048)(self.compute)
         self.dimension = len(self._vector("dimension"))
         # Two queues, so that no recall waits behind an import.
         cores = os.cpu_count() or 1
         self._interactive = ThreadPoolExecutor(min(cores, 8), "embed")
         self._bulk = ThreadPoolExecutor(max(1, min(cores // 2, 4)), "embed-bulk")
+        # A recall gives up the GIL dozens of times. By default an import's thread may keep it for 5 ms each time.
+        sys.setswitchinterval(0.0002)
 
     async def one(self, text: str) -> Vector:
         return (await self.many([text]))[0]
@@ -60,8 +63,9 @@ class Embedder:
         self._interactive.shutdown(cancel_futures=True)
         self._bulk.shutdown(cancel_futures=True)
 
-    def _compute(self, text: str) -> Vector:
-        [vector] = self.model.embed([text])
+    def compute(self, text: str) -> Vector:
+        """Blocks, and keeps nothing."""
+        [vector] = self.model.embed([text[: self._characters]])
         peak = float(np.abs(vector).max())
         if not 0 < peak < np.inf:  # The index would store such a vector and never find it.
             raise FloatingPointError("the model returned a vector with no direction")

@@ -1,5 +1,9 @@
-"""One query on the wire: its parameters, its rows and its trace."""
+"""One query on the wire: its parameters, its rows and its trace.
 
+The driver's own conversions take a coroutine for each value, and cost more than most queries do.
+"""
+
+import asyncio
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -10,16 +14,72 @@ from mycelium.graph.records import encode
 from mycelium.graph.trace import current_trace
 
 _READ_TIMEOUT_MS = 10_000  # Writes get none: a timeout would also apply when the log is replayed.
+_MANY_ROWS = 400  # A write with more is encoded off the event loop.
+
+# The types of the compact reply format. No query returns a whole node, edge or path.
+_NULL, _STRING, _INTEGER, _BOOLEAN, _DOUBLE, _ARRAY, _MAP, _VECTOR = 1, 2, 3, 4, 5, 6, 10, 12
+_READY = frozenset([_NULL, _STRING, _INTEGER])
 
 
 async def run(
     graph: AsyncGraph, name: str, text: str, parameters: Mapping[str, Any], *, write: bool
 ) -> list[dict[str, Any]]:
-    encoded = {key: encode(value) for key, value in parameters.items()} or None
+    if write and any(isinstance(value, list) and len(value) > _MANY_ROWS for value in parameters.values()):
+        query = await asyncio.to_thread(with_parameters, text, parameters)
+    else:
+        query = with_parameters(text, parameters)
+    command, options = ("GRAPH.QUERY", ()) if write else ("GRAPH.RO_QUERY", ("timeout", _READ_TIMEOUT_MS))
     started = time.perf_counter()
-    result = await (graph.query(text, encoded) if write else graph.ro_query(text, encoded, _READ_TIMEOUT_MS))
+    reply = await graph.execute_command(command, graph.name, query, "--compact", *options)
+    for part in (reply[0], reply[-1]):  # A failure in mid-query comes inside the reply.
+        if isinstance(part, Exception):
+            raise part
     if (trace := current_trace.get()) is not None:
         elapsed = round((time.perf_counter() - started) * 1000, 3)
-        trace.append({"name": name, "cypher": text, "ms": elapsed, "databaseMs": result.run_time_ms})
-    columns = [column for _, column in result.header]
-    return [dict(zip(columns, row, strict=True)) for row in result.result_set]
+        [inside] = (float(line.split()[-2]) for line in reply[-1] if "execution time" in line)
+        trace.append({"name": name, "cypher": text, "ms": elapsed, "databaseMs": inside})
+    if len(reply) == 1:
+        return []
+    columns = [column for _, column in reply[0]]
+    return [dict(zip(columns, _values(row), strict=True)) for row in reply[1]]
+
+
+def with_parameters(text: str, parameters: Mapping[str, Any]) -> str:
+    given = "".join([f"{_name(key)}={_literal(encode(value))} " for key, value in parameters.items()])
+    return f"CYPHER {given}{text}" if given else text
+
+
+def _name(key: object) -> str:
+    if not (name := str(key)) or "`" in name:
+        raise ValueError("The name of a parameter or of a map's key cannot be empty or hold a backtick.")
+    return f"`{name}`"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(value, list):
+        if value and type(value[0]) is int and set(map(type, value)) == {int}:
+            return repr(value).replace(" ", "")
+        return f"[{','.join(map(_literal, value))}]"
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{_name(key)}:{_literal(item)}" for key, item in value.items()]) + "}"
+    return "null" if value is None else str(value)
+
+
+def _values(cells: list[list[Any]]) -> list[Any]:
+    return [value if kind in _READY else _converted(kind, value) for kind, value in cells]
+
+
+def _converted(kind: int, value: Any) -> Any:
+    if kind == _DOUBLE:
+        return float(value)
+    if kind == _BOOLEAN:
+        return value == "true"
+    if kind == _ARRAY:
+        return _values(value)
+    if kind == _MAP:
+        return dict(zip(value[::2], _values(value[1::2]), strict=True))
+    if kind == _VECTOR:
+        return list(map(float, value))
+    raise TypeError(f"A query returned a value of type {kind}. Return properties, not nodes or edges.")

@@ -14,7 +14,7 @@ _TICK = timedelta(microseconds=1)
 
 T = TypeVar("T")
 
-Time = Annotated[datetime, BeforeValidator(lambda v: EPOCH + v * _TICK if isinstance(v, int) else v)]
+Time = Annotated[datetime, BeforeValidator(lambda v: from_ticks(v) if isinstance(v, int) else v)]
 """Stored as microseconds since 1970."""
 
 Packed = Annotated[
@@ -38,11 +38,17 @@ def ticks(time: datetime) -> int:
     return (time - EPOCH) // _TICK
 
 
+def from_ticks(count: int) -> datetime:
+    return EPOCH + count * _TICK
+
+
 def encode(value: Any) -> Any:
     """Reduce a value to JSON's types: the driver would paste any other into the query unquoted.
 
     Maps lose their nulls, because setting two at once can clear the wrong property.
     """
+    if type(value) is int or (type(value) is str and "\0" not in value):
+        return value
     match value:
         case Enum():
             return encode(value.value)

@@ -151,6 +151,8 @@ class Memory(Record):
 
         A person may withdraw their own success, but a bare claim of success replaces no proof.
         """
+        if not self.outcomes:
+            return []
         by_person: dict[str, list[Outcome]] = {}
         for new in self.outcomes:
             if new.verdict is not Verdict.INCONCLUSIVE:

@@ -3,14 +3,14 @@
 import asyncio
 import math
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from mycelium.caller import Caller
-from mycelium.graph import DatabaseError, Read, Row, Time
+from mycelium.graph import DatabaseError, Read, Row
+from mycelium.graph.records import from_ticks
 from mycelium.memory import vocabulary
 from mycelium.memory.gist import gist, telling_lines
 from mycelium.memory.terms import identifiers, terms, titled_terms, whole
@@ -61,10 +61,8 @@ _SEARCH, _SEARCH_WITHOUT_INDEX = (
     for name, nearest in [("memory.search", _BY_INDEX), ("memory.search_without_index", _BY_SCAN)]
 )
 
-_time = TypeAdapter[datetime](Time)
 
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Match:
     memory_id: str
     author_id: str
@@ -75,12 +73,12 @@ class Match:
     """Up to 1, if the memory holds a rare identifier or every term of one of the text's lines."""
     learned: bool = False
     """Whether what matched is a wording that someone confirmed, and not the memory's own."""
+    relevance: float = field(init=False)
 
-    @property
-    def relevance(self) -> float:
+    def __post_init__(self) -> None:
         likeness = (self.semantic + self.lexical) / 2
         lifted = likeness + (1 - likeness) * _EXACT_LIFT * self.exact
-        return max(0.0, lifted - _LEARNED_DISCOUNT * self.learned)
+        self.relevance = max(0.0, lifted - _LEARNED_DISCOUNT * self.learned)
 
 
 async def search(caller: Caller, text: str, *, nearest: int = _NEAREST, scope: str | None = None) -> list[Match]:
@@ -116,21 +114,22 @@ async def _candidates(caller: Caller, **parameters: Any) -> list[Row]:
 
 
 def _best_matches(query: "_Query", rows: list[Row]) -> list[Match]:
-    stored = [dict(zip(row["terms"].split(), map(int, row["counts"].split()), strict=True)) for row in rows]
-    quoted = [{quote for quote in query.quotes if counts.keys() >= quote} for counts in stored]
+    stored = [query.weigh(row["terms"].split(), row["counts"].split()) for row in rows]
+    quoted = [[quote for quote in query.quotes if weights.keys() >= quote] for weights in stored]
     by_memory = {(row["id"], quote) for row, quotes in zip(rows, quoted, strict=True) for quote in quotes}
     holders = Counter(quote for _, quote in by_memory)
+    strengths = {quote: query.quotes[quote] * min(1, _FEW / count) for quote, count in holders.items()}
     matches = [
         Match(
             row["id"],
             row["author"],
-            _time.validate_python(row["created_at"]),
+            from_ticks(row["created_at"]),
             semantic=min(max(row["cosine"], 0), 1),
-            lexical=query.likeness(counts),
-            exact=max((query.quotes[quote] * min(1, _FEW / holders[quote]) for quote in quotes), default=0),
+            lexical=query.likeness(weights),
+            exact=max(map(strengths.__getitem__, quotes)) if quotes else 0,
             learned=bool(row["learned"]),
         )
-        for row, counts, quotes in zip(rows, stored, quoted, strict=True)
+        for row, weights, quotes in zip(rows, stored, quoted, strict=True)
     ]
     best: dict[str, Match] = {}
     for match in sorted(matches, key=lambda match: (-match.relevance, match.memory_id)):
@@ -153,7 +152,7 @@ class _Query:
                 self._read(line, counts)
 
     def _read(self, text: str, counts: Counter[str]) -> None:
-        weights = {word: self._weigh(word, count) for word, count in counts.items()}
+        weights = self.weigh(counts.keys(), counts.values())
         length = math.hypot(*weights.values())
         self._readings.append({word: weight / length for word, weight in weights.items()})
 
@@ -174,9 +173,8 @@ class _Query:
     def _mass(self, words: set[str]) -> float:
         return sum(self._known.rarity(word) ** 2 for word in words)
 
-    def _weigh(self, word: str, count: int) -> float:
-        """Under a root, because the rarest words are often incidental: a path, a name, a version."""
-        return (1 + math.log(count)) * math.sqrt(self._known.rarity(word))
+    def weigh(self, words: Collection[str], counts: Iterable[int | str]) -> dict[str, float]:
+        return dict(zip(words, self._known.weights(words, counts), strict=True))
 
     def telling_words(self) -> str:
         """The rarest words. Common ones would make the full-text search slow, and find nothing new."""
@@ -191,17 +189,17 @@ class _Query:
         strongest = sorted(self.quotes, key=lambda quote: -self.quotes[quote])[: 2 * _SEARCH_WORDS]
         return "|".join(f"({' '.join(sorted(quote))})" for quote in strongest)
 
-    def likeness(self, counts: dict[str, int]) -> float:
+    def likeness(self, weights: dict[str, float]) -> float:
         """The TF-IDF cosine with the problem or, if a memory holds nearly all of the text's terms, that share.
 
         The second finds a few words in a long memory, or in its solution.
         """
-        weights = {word: self._weigh(word, count) for word, count in counts.items() if count}
         length = math.hypot(*weights.values()) or 1
         best = 0.0
         for asked in self._readings:
-            shared = [word for word in asked if word in counts]
-            cosine = sum(asked[word] * weights.get(word, 0) for word in shared) / length
-            covered = sum(asked[word] ** 2 for word in shared)
-            best = max(best, cosine, _COVERAGE_WEIGHT * covered**2)
+            product = covered = 0.0
+            for word in filter(weights.__contains__, asked):
+                product += asked[word] * weights[word]
+                covered += asked[word] ** 2
+            best = max(best, product / length, _COVERAGE_WEIGHT * covered**2)
         return min(best, 1)

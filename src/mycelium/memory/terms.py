@@ -59,16 +59,27 @@ def terms(text: str) -> Counter[str]:
     """
     text = unicodedata.normalize("NFKC", text)
     found: list[str] = []
-    for run in _CJK_RUN.findall(text):
-        found += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
-    for word in _WORD.findall(_CJK_RUN.sub(" ", text)):
-        parts = [part.lower() for part in _SEAM.split(word)]
-        if len(parts) > 1:
-            parts.append("".join(parts))
-        found += [_stem(part) for part in parts if 1 < len(part) <= _LONGEST and part not in _STOP_WORDS]
-    counts = Counter(term for term in found if term.isalnum())
+    spaced = text
+    if not text.isascii():
+        pairs = (run[at : at + 2] for run in _CJK_RUN.findall(text) for at in range(max(1, len(run) - 1)))
+        found += filter(str.isalnum, pairs)
+        spaced = _CJK_RUN.sub(" ", text)
+    for word in _WORD.findall(spaced):
+        found += _of_common_word(word) if len(word) <= _LONGEST else _of_word(word)
+    counts = Counter(found)
     counts.update([name for name in map(whole, _names(text)) if name not in counts])  # Those in a dotted path.
     return counts
+
+
+def _of_word(word: str) -> tuple[str, ...]:
+    parts = [part.lower() for part in _SEAM.split(word)]
+    if len(parts) > 1:
+        parts.append("".join(parts))
+    stems = (_stem(part) for part in parts if 1 < len(part) <= _LONGEST and part not in _STOP_WORDS)
+    return tuple(filter(str.isalnum, stems))
+
+
+_of_common_word = lru_cache(maxsize=65_536)(_of_word)
 
 
 def identifiers(text: str) -> list[str]:
@@ -85,8 +96,12 @@ def whole(identifier: str) -> str:
 
 
 def _names(text: str) -> list[str]:
-    tokens = (token for token in dict.fromkeys(_TOKEN.findall(text)) if len(token) <= _LONGEST)
-    return [token for token in tokens if token in _ERRNO or _IDENTIFIER.fullmatch(token)]
+    return [token for token in dict.fromkeys(_TOKEN.findall(text)) if len(token) <= _LONGEST and _is_name(token)]
+
+
+@lru_cache(maxsize=65_536)
+def _is_name(token: str) -> bool:
+    return token in _ERRNO or bool(_IDENTIFIER.fullmatch(token))
 
 
 def titled_terms(text: str) -> Counter[str]:

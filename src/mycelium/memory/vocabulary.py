@@ -4,6 +4,8 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import mul
 from weakref import WeakKeyDictionary
 
 from mycelium.caller import Caller
@@ -56,6 +58,11 @@ def remove(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None
         transaction.do(_DROP_UNUSED, words=list(counts))
 
 
+@lru_cache(maxsize=4096)
+def _frequency(count: int | str) -> float:
+    return 1 + math.log(int(count)) if int(count) else 0.0
+
+
 class Vocabulary:
     """A worker's copy, which fetches only the terms that changed."""
 
@@ -64,10 +71,21 @@ class Vocabulary:
         self.holding: dict[str, int] = {}
         self._version = self._resets = 0
         self._updating = asyncio.Lock()
+        self._root = cache(lambda holders: math.sqrt(self._rarity_of(holders)))
 
     def rarity(self, word: str) -> float:
         """Smoothed inverse document frequency."""
-        return math.log((1 + self.documents) / (1 + self.holding.get(word, 0))) + 1
+        return self._rarity_of(self.holding.get(word))
+
+    def _rarity_of(self, holders: int | None) -> float:
+        return math.log((1 + self.documents) / (1 + (holders or 0))) + 1
+
+    def weights(self, words: Iterable[str], counts: Iterable[int | str]) -> list[float]:
+        """TF-IDF with the rarity under a root, as the rarest words are often incidental: a path, a name, a version.
+
+        A recall weighs some 10,000 terms, so this loops in C.
+        """
+        return list(map(mul, map(_frequency, counts), map(self._root, map(self.holding.get, words))))
 
     async def catch_up(self, caller: Caller) -> None:
         async with self._updating:
@@ -79,6 +97,7 @@ class Vocabulary:
             words = row["counts"].split()
             self.holding.update(zip(words[::2], map(int, words[1::2]), strict=True))
             self._version, self._resets, self.documents = row["version"], row["resets"], row["documents"]
+            self._root.cache_clear()
 
 
 _copies: WeakKeyDictionary[Graph, Vocabulary] = WeakKeyDictionary()
