@@ -25,7 +25,7 @@ class DatabaseBackend(BroadcastBackend):
     """
 
     def __init__(self, database: Database) -> None:
-        self._redis = database.redis
+        self._topology = database.topology
         self._watched: set[str] = set()
         self._woken: asyncio.Queue[Event] = asyncio.Queue()
 
@@ -43,7 +43,7 @@ class DatabaseBackend(BroadcastBackend):
 
     async def publish(self, channel: str, message: Any) -> None:
         """`channel` may name several, separated by spaces."""
-        await self._redis.publish(_CHANNEL, channel)
+        await self._topology.client.execute_command("PUBLISH", _CHANNEL, channel)
 
     async def next_published(self) -> Event:
         return await self._woken.get()
@@ -51,17 +51,28 @@ class DatabaseBackend(BroadcastBackend):
     async def _listen(self) -> None:
         while True:
             with suppress(RedisError, OSError):
-                async with self._redis.pubsub() as channel:
-                    await channel.subscribe(_CHANNEL)
-                    while True:
-                        match await channel.get_message(timeout=30):
-                            case {"type": "message", "data": ids}:
-                                self._wake(ids.split())
-                            case {"type": "subscribe"}:  # Anything may have been missed, so everyone looks.
-                                self._wake(self._watched)
-                            case None:  # Silence may be a dead connection.
-                                await channel.ping()
+                server = await self._topology.primary(_CHANNEL)
+                hearing = asyncio.create_task(self._hear(server))
+                try:
+                    # After a failover, the driver would go on waiting for the server that stalled.
+                    while not hearing.done() and server is await self._topology.primary(_CHANNEL):
+                        await asyncio.wait([hearing], timeout=0.5)
+                finally:
+                    await tasks.stop(hearing)
             await asyncio.sleep(0.2)
+
+    async def _hear(self, server: Any) -> None:
+        with suppress(RedisError, OSError):
+            async with server.pubsub() as channel:
+                await channel.subscribe(_CHANNEL)
+                while True:
+                    match await channel.get_message(timeout=30):
+                        case {"type": "message", "data": ids}:
+                            self._wake(ids.split())
+                        case {"type": "subscribe"}:  # Anything may have been missed, so everyone looks.
+                            self._wake(self._watched)
+                        case None:  # Silence may be a dead connection.
+                            await channel.ping()
 
     def _wake(self, ids: Iterable[str]) -> None:
         for id in self._watched.intersection(ids):

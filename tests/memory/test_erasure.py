@@ -59,13 +59,13 @@ async def test_forgetting_an_answer_takes_its_question_too(co, server):
 async def test_the_janitor_rewrites_the_log_if_forget_could_not_and_the_tombstone_blocks_a_reimport(
     co, server, monkeypatch
 ):
-    async def fail():
+    async def fail(_):
         raise Unavailable("The disk is full.")
 
     batch = [imported("ticket-1", f"The {WORD} job fails")]
     await co.admin.import_memories(batch)
     with monkeypatch.context() as patch:
-        patch.setattr(server.services.database, "rewrite_log", fail)
+        patch.setattr(server.services.database, "purge", fail)
         await co.admin.forget((await co.admin.memories()).nodes[0].id)
     assert on_disk(server, WORD)
 

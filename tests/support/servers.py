@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -53,6 +54,7 @@ class ThreadedServer:
 def threaded_server(data_dir, **settings):
     """Its janitor rests unless `janitor_interval` is given."""
     defaults = {"port": 0, "operator_key": OPERATOR_KEY, "database_url": None, "janitor_interval": 3600}
+    defaults["rate_limit"] = 0
     started, stop = Future(), Future()
 
     async def run(host):
@@ -91,15 +93,22 @@ class ServerProcess(process.ServerProcess):
         super().__init__(data_dir, *flags, **{"operator_key": OPERATOR_KEY} | settings)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class OutsideDatabase:
     """A durable FalkorDB on loopback, with the module's default settings, as someone else might run it."""
 
-    def __init__(self, folder):
-        self._folder = folder
+    def __init__(self, folder, *options, password=None, snapshot=None):
+        self.folder, self.port, self._password = folder, free_port(), password
         folder.mkdir()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
-        self.url = f"redis://127.0.0.1:{self._port}"
+        if snapshot:
+            shutil.copy(snapshot, folder / "appendonly.aof")
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.role = ["--appendonly", "yes", "--appendfsync", "always", "--hz", 50, *options]
+        self.role += ["--loadmodule", falkordb_bin.get_falkordb_module()]
 
     def __enter__(self):
         self.start()
@@ -109,26 +118,30 @@ class OutsideDatabase:
         self.kill()
 
     def start(self):
-        options = f"--bind 127.0.0.1 --port {self._port} --appendonly yes --appendfsync always --hz 50".split()
-        self._process = subprocess.Popen(
-            [falkordb_bin.get_redis_server(), *options, "--loadmodule", falkordb_bin.get_falkordb_module()],
-            cwd=self._folder,
-            env=os.environ | {"LC_ALL": "C"},
-            stdout=subprocess.DEVNULL,
-        )
+        options = [*self.role, "--bind", "127.0.0.1", "--port", self.port, "--requirepass", self._password or ""]
+        with (self.folder / "log").open("a") as log:
+            command = [falkordb_bin.get_redis_server(), *map(str, options)]
+            self.process = subprocess.Popen(command, cwd=self.folder, env=os.environ | {"LC_ALL": "C"}, stdout=log)
         while True:
-            assert self._process.poll() is None, "The outside database did not start."
+            assert self.process.poll() is None, (self.folder / "log").read_text()
             with suppress(redis.ConnectionError):
                 return self.command("PING")
             time.sleep(0.02)
 
     def kill(self):
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        self.process.wait()
 
     def command(self, *words):
-        with redis.Redis("127.0.0.1", self._port, decode_responses=True, protocol=2, retry=Retry(NoBackoff(), 0)) as db:
-            return db.execute_command(*words)
+        options = {"password": self._password, "decode_responses": True, "protocol": 2, "retry": Retry(NoBackoff(), 0)}
+        with redis.Redis("127.0.0.1", self.port, **options) as database:
+            return database.execute_command(*words)
+
+    def on_disk(self, text):
+        """Files come and go while a log is rewritten."""
+        while True:
+            with suppress(FileNotFoundError):
+                return any(text.encode() in file.read_bytes() for file in self.folder.rglob("*") if file.is_file())
 
 
 def survivors(processes, patience=30):

@@ -1,33 +1,29 @@
 """The connection to FalkorDB. All Cypher passes through here, and so do the driver's errors."""
 
 import asyncio
-import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from falkordb.asyncio.graph import AsyncGraph
 from redis import exceptions
-from redis.asyncio import BlockingConnectionPool, Redis
 
-from mycelium.errors import StartupError, Unavailable
-from mycelium.graph import querying
+from mycelium import tasks
+from mycelium.errors import Unavailable
+from mycelium.graph import engine, querying
+from mycelium.graph.address import unusable
 from mycelium.graph.cypher import Read, Step, Transaction
-
-log = logging.getLogger(__name__)
+from mycelium.graph.topology import topology_of
+from mycelium.graph.watching import Watch
 
 Row = dict[str, Any]
 
-LOG_STATEMENTS_ONLY = 10**12
-"""EFFECTS_THRESHOLD. Slower writes are logged as binary effects, whose replay can corrupt the graph."""
-
-ENGINE_SETTINGS = {
-    "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
-    "CMD_INFO": "no",  # Otherwise it keeps recent queries, users' text included, in a stream that `forget` misses.
-}
-
-_PASSING = re.compile(r"timed out|Max pending queries|MISCONF|OOM|out of memory|read only replica", re.I)
+_PASSING = re.compile(
+    r"timed out|Max pending queries|MISCONF|OOM|out of memory|read only replica|NOREPLICAS|UNBLOCKED", re.I
+)
+_IN_FLUX = (exceptions.AskError, exceptions.TryAgainError, exceptions.ClusterDownError)
 
 
 class DatabaseError(Exception):
@@ -44,6 +40,8 @@ def translated(doing: str) -> Iterator[None]:
         yield
     except (exceptions.ConnectionError, exceptions.TimeoutError, OSError) as error:
         raise Unavailable("The database is not reachable. Try again shortly.") from error
+    except _IN_FLUX as error:
+        raise Unavailable("The database's cluster is changing. Try again shortly.") from error
     except exceptions.RedisError as error:
         reason = str(error).partition("errCtx")[0]  # What follows quotes the query, users' text included.
         if "on empty key" in reason:
@@ -55,61 +53,61 @@ def translated(doing: str) -> Iterator[None]:
 
 class Database:
     def __init__(self, url: str) -> None:
-        try:
-            pool = BlockingConnectionPool.from_url(
-                re.sub(r"^falkor", "redis", url),
-                max_connections=32,
-                timeout=20,
-                socket_timeout=45,
-                socket_connect_timeout=3,
-                decode_responses=True,
-                protocol=2,
-                redis_connect_func=_on_connect,
-            )
-        except ValueError as error:
-            raise StartupError(f"MYCELIUM_DATABASE_URL cannot be used: {error}") from error
-        self.redis: Any = Redis.from_pool(pool)
+        self.topology = topology_of(url)
+        self.redis: Any = self.topology.client
+        self._watching: asyncio.Task[None] | None = None
 
     def graph(self, name: str) -> "Graph":
         return Graph(self, name)
 
-    async def close(self) -> None:
-        await self.redis.aclose()
+    async def require_right_scheme(self) -> None:
+        with translated("connecting"):
+            [server, *_] = await self.topology.primaries()
+            mode = (await server.info("server")).get("redis_mode")
+        if mode in ("cluster", "sentinel") and not self.topology.can_change:
+            raise unusable(f"that server runs in {mode} mode, which takes the scheme redis+{mode}://")
 
-    async def rewrite_log(self) -> None:
-        """Replace the append-only file with a snapshot of the present, and wait for that.
+    async def watch(self) -> None:
+        """Log the settings that risk data, and from now on follow failovers."""
+        watch = Watch(self.topology)
+        await watch.look()
+        if self.topology.can_change:
+            self._watching = asyncio.create_task(watch.run())
+
+    async def close(self) -> None:
+        if self._watching:
+            await tasks.stop(self._watching)
+        await self.topology.close()
+
+    async def rewrite_log(self, graph: "Graph") -> None:
+        """Replace the append-only files that hold the graph with snapshots of the present, and wait for that.
 
         Replaying CREATE INDEX from the log would index every vector twice, and answer before it was done.
         """
+        await self._on_holders(graph, engine.rewrite_log)
+
+    async def purge(self, graph: "Graph") -> None:
+        """Leave nothing that was deleted from the graph in any file."""
+        await self._on_holders(graph, partial(engine.purge, replicated=self.topology.can_change))
+
+    async def _on_holders(self, graph: "Graph", rewrite: Callable[[Any], Awaitable[None]]) -> None:
         with translated("rewriting the log"):
-            if not (await self._when_not_rewriting())["aof_enabled"]:
-                return
-            try:
-                await self.redis.bgrewriteaof()
-            except exceptions.ResponseError as error:
-                # One that began since the check above holds our changes too.
-                if "already in progress" not in str(error):
-                    raise
-            if (await self._when_not_rewriting())["aof_last_bgrewrite_status"] != "ok":
-                raise Unavailable("The database could not rewrite its append-only file. Is its disk full?")
+            primary = await self.topology.primary(graph.name)
+            await rewrite(primary)
+            for replica in await self.topology.replicas(primary):
+                await engine.until_caught_up(replica, primary)
+                await rewrite(replica)
 
-    async def _when_not_rewriting(self) -> Row:
-        while True:
-            state: Row = await self.redis.info("persistence")
-            if not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]:
-                return state
-            await asyncio.sleep(0.01)
+    async def snapshots(self) -> list[tuple[list[tuple[int, int]], AsyncIterator[bytes]]]:
+        """For each primary, its hash slots and an RDB file of the moment at which reading starts."""
 
+        async def chunks(server: Any) -> AsyncIterator[bytes]:
+            with translated("taking a snapshot"):
+                async for chunk in engine.snapshot(server):
+                    yield chunk
 
-async def _on_connect(connection: Any) -> None:
-    """An outside server forgets its settings when it restarts, so every new connection sets them."""
-    await connection.on_connect()
-    for name, value in ENGINE_SETTINGS.items():
-        await connection.send_command("GRAPH.CONFIG", "SET", name, value)
-        try:
-            await connection.read_response()
-        except exceptions.ResponseError as error:
-            log.warning("Could not set %s (%s); see docs/database.md for the risk.", name, error)
+        with translated("taking a snapshot"):
+            return [(self.topology.slots(each), chunks(each)) for each in await self.topology.primaries()]
 
 
 class Graph:
@@ -138,18 +136,19 @@ class Graph:
 
     async def exists(self) -> bool:
         with translated("looking for a graph"):
-            return bool(await self.database.redis.exists(self.name))
+            return bool(await self.database.redis.execute_command("EXISTS", self.name))
 
     async def copy_to(self, other: "Graph") -> None:
         """One moment of this graph, with its indexes. Building those can outlast the socket's timeout."""
-        pool = self.database.redis.connection_pool
-        connection = pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None})
         with translated("copying a graph"):
-            try:
+            async with engine.patient_connection(await self.database.topology.primary(self.name)) as connection:
                 await connection.send_command("GRAPH.COPY", self.name, other.name)
                 await connection.read_response()
-            finally:
-                await connection.disconnect()
+
+    async def drop_index(self, kind: str, label: str, property: str) -> None:
+        """For an index that the engine has listed, which an earlier release may have made."""
+        with translated("dropping an index"):
+            await getattr(self._driver, f"drop_node_{kind.lower()}_index")(label, property)
 
     async def delete(self) -> None:
         with suppress(NoGraph), translated("deleting a graph"):

@@ -21,11 +21,12 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from mycelium.errors import StartupError
-from mycelium.graph.database import ENGINE_SETTINGS
+from mycelium.graph.engine import ENGINE_SETTINGS
 
 log = logging.getLogger(__name__)
 
 _LONGEST_SOCKET_PATH = 100
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 
 
 @contextmanager
@@ -51,11 +52,25 @@ def embedded_database(data_dir: Path) -> Iterator[str]:
         socket = folder / "engine.sock"
         if len(bytes(socket)) > _LONGEST_SOCKET_PATH:
             socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mycelium-"))) / socket.name
+            link = folder / socket.name  # How a backup finds it.
+            with suppress(OSError):
+                link.unlink(missing_ok=True)
+                link.symlink_to(socket)
+                stack.callback(link.unlink, missing_ok=True)
         supervisor = _Supervisor(folder, socket, engine_lock)
         supervisor.start()
         stack.callback(supervisor.stop)
         supervisor.wait_until_ready()
         yield f"unix://{quote(str(socket))}"
+
+
+def running_database(data_dir: Path) -> str | None:
+    """The URL of the engine that a server runs on this data folder, if it answers."""
+    socket = str((data_dir / "database/engine.sock").resolve())
+    with suppress(redis.ConnectionError), redis.Redis(unix_socket_path=socket, retry=Retry(NoBackoff(), 0)) as client:
+        client.ping()
+        return f"unix://{quote(socket)}"
+    return None
 
 
 def _take(lock: IO[str]) -> bool:
@@ -96,26 +111,29 @@ class _Supervisor(threading.Thread):
         super().__init__(name="database-supervisor", daemon=True)
         self._folder, self._socket, self._lock = folder, socket, lock
         self._log_file = folder / "engine.log"
-        self._served = False
+        self._served = self._loaded = False
         self._stopping = threading.Event()
 
     def run(self) -> None:
-        pause = 0.1
+        pause = _SHORTEST_PAUSE
         while not self._stopping.is_set():
-            started = time.monotonic()
+            self._loaded = False
             try:
-                status = self._run_engine()
+                ending = f"ended (status {self._run_engine()})"
             except OSError as error:
                 log.error("Could not start the database engine: %s", error)
-            else:
-                if self._served and not self._stopping.is_set():
-                    log.error("The database engine ended (status %s); see %s.", status, self._log_file)
-            if not self._served:
+                ending = "did not start"
+            if not self._served or self._stopping.is_set():
                 return
-            pause = 0.1 if time.monotonic() - started > 10 else min(pause * 2, 5)
+            # Waiting helps only an engine that cannot load. One that a full disk ends can serve reads meanwhile.
+            pause = _SHORTEST_PAUSE if self._loaded else min(pause * 2, _LONGEST_PAUSE)
+            log.error("The database engine %s. Starting another in %g s; see %s.", ending, pause, self._log_file)
             self._stopping.wait(pause)
 
     def _run_engine(self) -> int:
+        # A rewrite or a copy that was cut short leaves data behind, which takes up room and outlives `forget`.
+        for draft in (*self._folder.glob("temp-*"), *self._folder.glob("*.dump")):
+            draft.unlink(missing_ok=True)
         with self._log_file.open("ab") as output:
             engine = subprocess.Popen(
                 self._command(),
@@ -128,6 +146,7 @@ class _Supervisor(threading.Thread):
             )
         _sign(self._lock, engine.pid)
         while engine.poll() is None:
+            self._loaded = self._loaded or self._answers()
             if self._stopping.wait(0.1):
                 engine.terminate()
                 try:
@@ -135,7 +154,19 @@ class _Supervisor(threading.Thread):
                 except subprocess.TimeoutExpired:
                     engine.kill()  # Every acknowledged write is on disk already.
                 break
-        return engine.wait()
+        status = engine.wait()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(engine.pid, signal.SIGKILL)  # Its forks would go on writing, and hold its lock.
+        return status
+
+    def _answers(self) -> bool:
+        once = Retry(NoBackoff(), 0)
+        with (
+            suppress(redis.RedisError),
+            redis.Redis(unix_socket_path=str(self._socket), socket_timeout=1, retry=once) as client,
+        ):
+            return bool(client.ping())
+        return False
 
     def _command(self) -> list[str]:
         options = {
@@ -147,6 +178,7 @@ class _Supervisor(threading.Thread):
             "appendonly": "yes",
             "appendfsync": "always",
             "rdbcompression": "no",  # So that grep can show that a forgotten text is gone.
+            "repl-diskless-sync-delay": "0",  # A backup need not wait for other replicas.
             "hz": "50",  # How soon a finished rewrite of the log is noticed.
             "crash-log-enabled": "no",  # A crash report quotes running queries, with users' text.
         }
@@ -155,6 +187,7 @@ class _Supervisor(threading.Thread):
             "CACHE_SIZE": 256,
             "MAX_QUEUED_QUERIES": 1000,
             "NODE_CREATION_BUFFER": 1024,
+            "TEMP_FOLDER": self._folder,  # A graph is copied through a file, by default in /tmp.
         }
         return [
             *(sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py")), str(os.getpid())),
@@ -166,12 +199,11 @@ class _Supervisor(threading.Thread):
 
     def wait_until_ready(self) -> None:
         """There is no time limit: a large graph takes minutes to load."""
-        with redis.Redis(unix_socket_path=str(self._socket), retry=Retry(NoBackoff(), 0)) as client:
-            while self.is_alive():
-                with suppress(redis.ConnectionError):
-                    self._served = bool(client.ping())
-                    return
-                time.sleep(0.03)
+        while self.is_alive():
+            if self._answers():
+                self._served = self._loaded = True
+                return
+            time.sleep(0.03)
         last_words = self._log_file.read_text(errors="replace").splitlines()[-6:]
         raise StartupError(
             f"The embedded FalkorDB could not start. The end of {self._log_file}:\n  "

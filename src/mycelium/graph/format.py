@@ -32,10 +32,10 @@ _RANGE_INDEXES = {
     "Flag": ["id"],
     "ScopedPhrasing": ["scope"],
     "Term": ["word", "version"],
-    "Session": ["id", "state", "run_digest"],
+    "Session": ["id", "state", "run_digest", "person_id", "simulated"],
     "File": ["digest"],
     "Overlap": ["id"],
-    "Question": ["id", "state"],
+    "Question": ["id", "state", "words"],
     "Notice": ["id", "expires_at"],
     "Room": ["id", "name_digest"],
     "Note": ["id", "key_digest"],
@@ -102,13 +102,22 @@ async def prepare(graph: Graph, dimension: int) -> None:
 async def create_vector_index(graph: Graph, dimension: int) -> None:
     await graph.alter(_CREATE_VECTOR_INDEX, dimension=dimension)
     await until_built(graph)
-    await graph.database.rewrite_log()
+    await graph.database.rewrite_log(graph)
 
 
 async def drop_vector_index(graph: Graph) -> None:
     if any(row["label"] == "Phrasing" and "vector" in row["types"] for row in await graph.read(_INDEX_STATES)):
         await graph.alter(_DROP_VECTOR_INDEX)
         await until_built(graph)
+
+
+async def drop_indexes(graph: Graph) -> None:
+    await until_built(graph)
+    for row in await graph.read(_INDEX_STATES):
+        for property, kinds in row["types"].items():
+            for kind in kinds:
+                await graph.drop_index(kind, row["label"], property)
+                await until_built(graph)
 
 
 async def until_built(graph: Graph) -> None:

@@ -144,7 +144,7 @@ async def _purge(caller: Caller) -> None:
     """The append-only file holds every write's text until it is rewritten."""
     [row] = await caller.read(_FORGOTTEN)
     await discard_outdated_snapshots(caller)
-    await caller.services.database.rewrite_log()
+    await caller.services.database.purge(caller.graph)
     transaction = Transaction("mark the log as purged")
     transaction.do(_MARK_PURGED, forgotten=row["forgotten"])
     await caller.graph.commit(transaction)

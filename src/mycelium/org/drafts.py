@@ -6,6 +6,7 @@ from mycelium.caller import Services
 from mycelium.graph import Graph, Guard, Read, Step, Transaction
 from mycelium.ids import new_id
 
+REGISTRY = "mycelium"
 KEPT_FOR = timedelta(hours=1)
 
 _ADD = Step(
@@ -41,12 +42,16 @@ _UNLIST = Step("draft.unlist", "MATCH (e:Entry {graph: $graph}) WHERE NOT e.read
 
 
 def registry_graph(services: Services) -> Graph:
-    return services.database.graph("mycelium")
+    return services.database.graph(REGISTRY)
 
 
-async def add(services: Services, slug: str, id: str = "", source: str = "") -> Graph:
-    """Each attempt gets a graph of its own, so none can collide. `source` is the graph that it is a snapshot of."""
-    graph, now = services.database.graph(f"mycelium:{slug}:{new_id('graph')[-8:]}"), services.clock.now()
+async def add(services: Services, slug: str, id: str = "", source: str = "", *, beside: Graph | None = None) -> Graph:
+    """Each attempt gets a graph of its own, so none can collide.
+
+    `source` is the graph that it is a snapshot of, and `beside` one that will be copied to it.
+    """
+    name, now = f"mycelium:{slug}:{new_id('graph')[-8:]}", services.clock.now()
+    graph = services.database.graph(services.database.topology.beside(name, beside.name) if beside else name)
     entry = {"id": id, "slug": slug, "graph": graph.name, "source": source}
     await registry_graph(services).do(_ADD, **entry, now=now, until=now + KEPT_FOR)
     return graph
@@ -88,7 +93,7 @@ async def discard(services: Services, graph: Graph) -> bool:
     transaction.do(_DISCARD, graph=graph.name)
     if discarded := await registry_graph(services).commit(transaction):
         await graph.delete()
-        await services.database.rewrite_log()
+        await services.database.purge(graph)
     return discarded
 
 

@@ -13,7 +13,7 @@ from mycelium.graph import Graph, NoGraph, Read, Step
 from mycelium.graph.format import FORMAT
 from mycelium.graph.records import EPOCH
 from mycelium.ids import digest
-from mycelium.org import drafts
+from mycelium.org import drafts, migrations
 
 SLUG = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _KEY = re.compile(rf"myc_({SLUG})_[\w-]{{43}}", re.ASCII)
@@ -82,7 +82,9 @@ async def org_in(graph: Graph) -> Org:
 
 def unusable(org: Org, services: Services) -> str | None:
     """Why this server cannot serve the org, if it cannot."""
-    if org.format != FORMAT:
+    if org.format < FORMAT:
+        return f"The org {org.slug!r} has data format {org.format}. Run `mycelium database migrate`."
+    if org.format > FORMAT:
         return f"The org {org.slug!r} has data format {org.format}; this release reads {FORMAT}. Upgrade Mycelium."
     embedder = services.embedder
     if org.reembedding_to:
@@ -100,6 +102,14 @@ class _Tenant:
     services: Services
     graph: Graph
     directory: Directory = field(default_factory=Directory.of)
+    failovers: int = 0
+
+    def drop_copies_after_a_failover(self) -> None:
+        """Lost writes free their version numbers for other contents. Copies are kept for each `Graph` object."""
+        database = self.services.database
+        if self.failovers != database.topology.failovers:
+            self.failovers = database.topology.failovers
+            self.graph, self.directory = database.graph(self.graph.name), Directory.of()
 
 
 class Registry:
@@ -112,9 +122,11 @@ class Registry:
 
     async def open(self) -> None:
         """Set up a new database, or refuse one of another format."""
+        database = self.services.database
+        await database.require_right_scheme()
         await self._graph.do(_OPEN, format=FORMAT)
-        if (found := await self.format()) != FORMAT:
-            raise StartupError(f"The database has data format {found}; this release reads {FORMAT}. Upgrade Mycelium.")
+        (await migrations.state_of(database)).require_current()
+        await database.watch()
 
     async def require_usable(self) -> None:
         for slug in await self.slugs():
@@ -167,7 +179,8 @@ class Registry:
         if not (tenant := await self._tenant(slug)):
             raise NoGraph("This org has been deleted.")
         org = await org_in(tenant.graph)
-        return Caller(tenant.services, tenant.graph, org, await self._directory(tenant, org), _JANITOR, Role.MEMBER)
+        directory = await self._directory(tenant, org)
+        return Caller(tenant.services, tenant.graph, org, directory, _JANITOR, Role.MEMBER)
 
     async def discard_abandoned_drafts(self) -> None:
         await drafts.discard_abandoned(self.services)
@@ -183,6 +196,7 @@ class Registry:
 
     @staticmethod
     async def _directory(tenant: _Tenant, org: Org) -> Directory:
+        tenant.drop_copies_after_a_failover()
         directory = tenant.directory
         if directory.version != org.directory_version:
             directory = tenant.directory = await Directory.load(tenant.graph)

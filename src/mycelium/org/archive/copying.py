@@ -25,13 +25,13 @@ class CopyOrg(Command):
 @mutation("copyOrg", CopyOrg, roles={Role.ADMIN})
 async def copy_org(change: Change, command: CopyOrg) -> Result:
     caller, services = change.caller, change.caller.services
-    graph = await drafts.add(services, command.slug)
+    graph = await drafts.add(services, command.slug, beside=caller.graph)
     await caller.graph.copy_to(graph)
     if (await registry.org_in(graph)).reindexing_since:  # It was caught while its index was being replaced.
         await drop_vector_index(graph)
         await create_vector_index(graph, caller.org.embedding_dimension)
     result = await settle(change, graph, command.slug, caller.person, keep_keys=False)
-    await services.database.rewrite_log()  # Until then, the log holds the whole copy as one command.
+    await services.database.rewrite_log(graph)  # Until then, the log holds the whole copy as one command.
     publishing = Transaction("publish a copy")
     drafts.publish(publishing, command.slug, graph)
     if not await drafts.registry_graph(services).commit(publishing):

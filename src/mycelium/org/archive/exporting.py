@@ -57,7 +57,7 @@ async def start_export(change: Change, _: StartExport) -> Result:
     caller, id = change.caller, new_id("export")
     for oldest in (await drafts.snapshots_of(caller.services, caller.graph))[: 1 - _AT_ONCE]:
         await drafts.discard(caller.services, oldest)
-    snapshot = await drafts.add(caller.services, caller.org.slug, id, source=caller.graph.name)
+    snapshot = await drafts.add(caller.services, caller.org.slug, id, source=caller.graph.name, beside=caller.graph)
     await caller.graph.copy_to(snapshot)
     size = await size_of(snapshot)
     await snapshot.do(_NOTE, **size, time=change.now.isoformat())

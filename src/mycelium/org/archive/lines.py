@@ -4,9 +4,9 @@ import json
 import math
 import re
 from collections import Counter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from mycelium.caller import Org
 from mycelium.directory import Component, Person, Team
@@ -86,16 +86,16 @@ class Node(_Line):
     properties: Properties
     vector: list[Coordinate] | None = None
 
-    @model_validator(mode="after")
-    def _is_a_record(self) -> Self:
-        try:
-            if kind := RECORDS.get(self.label):
-                kind.model_validate(self.properties)
-        except ValidationError as invalid:
-            raise ValueError(f"in this {self.label}, {_fault(invalid)}") from None
-        except OverflowError:
-            raise ValueError(f"a time in this {self.label} is out of range") from None
-        return self
+
+def check_record(label: str, properties: dict[str, Any]) -> None:
+    """For data in this release's format."""
+    try:
+        if kind := RECORDS.get(label):
+            kind.model_validate(properties)
+    except ValidationError as invalid:
+        raise Damaged(f"in this {label}, {_fault(invalid)}") from None
+    except OverflowError:
+        raise Damaged(f"a time in this {label} is out of range") from None
 
 
 class More(_Line):

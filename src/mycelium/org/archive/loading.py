@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from mycelium.errors import Rejected, quoted
 from mycelium.graph import Graph, Guard, Read, Step, Transaction
 from mycelium.graph.format import FORMAT, LABELS, RELATIONSHIPS, until_built
-from mycelium.org.archive.lines import RECORDS, Damaged, Edge, End, Header, Line, More, Node, parsed
+from mycelium.org import migrations
+from mycelium.org.archive.lines import RECORDS, Damaged, Edge, End, Header, Line, More, Node, check_record, parsed
 
 _MOST_NAMES = 2_000  # The engine numbers a graph's property names in 16 bits.
 _UNTAGGED_AT_ONCE = 5_000
@@ -45,6 +46,11 @@ _ADD_EDGES = {
     for label in RELATIONSHIPS
 }
 
+_RECORDS = Read(
+    "restore.records",
+    "MATCH (n) WHERE labels(n)[0] IN $labels RETURN labels(n)[0] AS label, properties(n) AS properties",
+)
+
 _BEGIN = Step("restore.begin", "CREATE (r:Restore) SET r = $progress")
 _PROGRESS = Read("restore.progress", "MATCH (r:Restore) RETURN properties(r) AS progress")
 _AT_LINE = Guard("restore.at_line", "MATCH (r:Restore) WHERE r.lines = $lines")
@@ -61,6 +67,7 @@ class Progress(BaseModel):
     nodes: int = 0
     edges: int = 0
     exported_slug: str | None = None
+    format: int = 0
     embedding_model: str = ""
     embedding_dimension: int = 0
     property_names: list[str] = []
@@ -137,6 +144,7 @@ class Batch:
         match line:
             case Header():
                 progress.exported_slug, progress.slug = line.org, progress.slug or line.org
+                progress.format = line.format
                 progress.embedding_model, progress.embedding_dimension = line.embedding_model, line.embedding_dimension
             case Node():
                 self._take_node(line)
@@ -165,13 +173,15 @@ class Batch:
 
     def _take_node(self, node: Node) -> None:
         progress = self._progress
+        if progress.format == FORMAT:
+            check_record(node.label, node.properties)
         if node.id <= progress.last_id:
             raise Damaged(f"the node {node.id} follows the node {progress.last_id}, but their ids must rise")
         if node.label == "Org":
             if progress.has_org:
                 raise Damaged("it is a second Org node")
-            stated = {"format": FORMAT, "slug": progress.exported_slug, "reembedding_to": None}
-            stated |= progress.model_dump(include={"embedding_model", "embedding_dimension"})
+            stated = {"slug": progress.exported_slug, "reembedding_to": None, "migration_step": None}
+            stated |= progress.model_dump(include={"format", "embedding_model", "embedding_dimension"})
             for name, value in stated.items():
                 if node.properties.get(name) != value:
                     raise Damaged(f"the Org node's `{name}` does not fit the header")
@@ -204,3 +214,13 @@ async def end(graph: Graph, progress: Progress) -> bool:
         first = last + 1
     await graph.alter(_DROP_INDEX)
     return True
+
+
+async def migrate(graph: Graph) -> None:
+    """The records of an older format can be checked only once they have this one."""
+    await migrations.migrate_restored(graph)
+    for row in await graph.read(_RECORDS, labels=list(RECORDS)):
+        try:
+            check_record(**row)
+        except Damaged as fault:
+            raise Rejected.at(code="DAMAGED", message=f"Once the export is migrated: {fault}.") from None

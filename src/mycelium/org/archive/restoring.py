@@ -14,7 +14,7 @@ from mycelium.embedding import Embedder
 from mycelium.errors import InputError, Rejected, Unavailable
 from mycelium.gate import Change, Command, Mutation, Raw, Result, mutation
 from mycelium.graph import DatabaseError, Graph
-from mycelium.graph.format import prepare
+from mycelium.graph.format import FORMAT, prepare
 from mycelium.ids import is_id, new_id
 from mycelium.org import drafts, registry, spec
 from mycelium.org.archive import loading
@@ -88,12 +88,14 @@ def finish_restore(replace_vectors: Callable[[Graph, Embedder], Awaitable[None]]
         await drafts.keep(services, graph, _TO_FINISH)
         if not await loading.end(graph, progress):
             raise Unavailable(_BEING_FINISHED)
-        if (progress.embedding_model, progress.embedding_dimension) != (embedder.name, embedder.dimension):
-            await replace_vectors(graph, embedder)
-        await prepare(graph, embedder.dimension)
         size = await size_of(graph)
         if (size["nodes"], size["edges"]) != (progress.nodes, progress.edges):
             raise DatabaseError(f"A restore of {progress.nodes} nodes and {progress.edges} edges stored {size}.")
+        if progress.format < FORMAT:
+            await loading.migrate(graph)
+        if (progress.embedding_model, progress.embedding_dimension) != (embedder.name, embedder.dimension):
+            await replace_vectors(graph, embedder)
+        await prepare(graph, embedder.dimension)
         if not (admin := (await Directory.load(graph)).people.ever_named(spec.ADMIN_NAME)):
             raise Rejected.at(code="DAMAGED", message=f"The export lacks the person {spec.ADMIN_NAME!r}.")
         # A key's digest covers the slug, so under another one no key could work.

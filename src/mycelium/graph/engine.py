@@ -1,0 +1,140 @@
+"""One FalkorDB server: the settings that it must have, and its files."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from redis import exceptions
+
+from mycelium.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+LOG_STATEMENTS_ONLY = 10**12
+"""EFFECTS_THRESHOLD. Slower writes are logged as binary effects, whose replay can corrupt the graph."""
+
+ENGINE_SETTINGS = {
+    "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
+    "CMD_INFO": "no",  # Otherwise it keeps recent queries, users' text included, in a stream that `forget` misses.
+}
+"""Given at module load."""
+
+# Once the module is loaded, turning CMD_INFO off does not stop that stream. Allowing it no entries does.
+_LATE_SETTINGS = {"EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY, "MAX_INFO_QUERIES": 0}
+
+_SECONDS_TO_CATCH_UP = 30
+_SECONDS_OF_SILENCE = 120
+_CHUNK = 1 << 20
+
+
+def name_of(server: Any) -> str:
+    options = server.connection_pool.connection_kwargs
+    return str(options.get("path") or f"{options.get('host', 'localhost')}:{options.get('port', 6379)}")
+
+
+async def configure(connection: Any) -> None:
+    """A server forgets its settings when it restarts and passes none to a replica, so every connection sets them."""
+    await connection.on_connect()
+    for name, value in _LATE_SETTINGS.items():
+        await connection.send_command("GRAPH.CONFIG", "SET", name, value)
+        with suppress(exceptions.ResponseError):  # It may have been given at module load. If not, `risks` says so.
+            await connection.read_response()
+
+
+@asynccontextmanager
+async def patient_connection(server: Any) -> AsyncIterator[Any]:
+    """Outside the pool, and with no timeout."""
+    pool = server.connection_pool
+    connection = pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None})
+    try:
+        yield connection
+    finally:
+        await connection.disconnect()
+
+
+async def rewrite_log(server: Any) -> None:
+    """Replace the append-only file with a snapshot of the present, and wait for that."""
+    if not (await _at_rest(server))["aof_enabled"]:
+        return
+    try:
+        await server.bgrewriteaof()
+    except exceptions.ResponseError as error:
+        # One that began since the check above holds our changes too.
+        if "already in progress" not in str(error):
+            raise
+    if (await _at_rest(server))["aof_last_bgrewrite_status"] != "ok":
+        raise Unavailable("The database could not rewrite its append-only file. Is its disk full?")
+
+
+async def purge(server: Any, *, replicated: bool) -> None:
+    """Leave nothing deleted in its files. A server that has ever been a replica has a dump, even if it saves none."""
+    await rewrite_log(server)
+    if not replicated and not (await server.info("persistence")).get("rdb_saves"):
+        try:
+            if not (await server.config_get("save")).get("save"):
+                return
+        except exceptions.ResponseError:
+            return
+    while True:
+        await _at_rest(server)
+        try:
+            await server.bgsave(schedule=False)
+            break
+        except exceptions.ResponseError as error:
+            if "in progress" not in str(error) and "child process" not in str(error):
+                raise
+            await asyncio.sleep(0.01)
+    if (await _at_rest(server))["rdb_last_bgsave_status"] != "ok":
+        raise Unavailable("The database could not rewrite its dump file. Is its disk full?")
+
+
+async def _at_rest(server: Any) -> dict[str, Any]:
+    while True:
+        state: dict[str, Any] = await server.info("persistence")
+        if not any(
+            state[each] for each in ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+        ):
+            return state
+        await asyncio.sleep(0.01)
+
+
+async def until_caught_up(replica: Any, primary: Any) -> None:
+    offset = (await primary.info("replication"))["master_repl_offset"]
+    try:
+        async with asyncio.timeout(_SECONDS_TO_CATCH_UP):
+            while (await replica.info("replication")).get("slave_repl_offset", offset) < offset:  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+    except TimeoutError:
+        raise Unavailable("A replica of the database is far behind its primary.") from None
+
+
+async def snapshot(server: Any) -> AsyncIterator[bytes]:
+    """One moment of all that it holds, as an RDB file. It is asked for as a new replica would ask."""
+    async with patient_connection(server) as connection:
+        await connection.send_command("REPLCONF", "capa", "eof", "rdb-only", 1)
+        await connection.read_response()
+        await connection.send_command("SYNC")
+        stream = connection._reader  # The driver cannot parse this reply.
+        while (header := await asyncio.wait_for(stream.readline(), _SECONDS_OF_SILENCE)) == b"\n":
+            pass
+        if not header.startswith(b"$"):
+            raise exceptions.ResponseError(header[1:].decode().strip()) if header else exceptions.ConnectionError()
+
+        async def more(size: int) -> bytes:
+            if not (chunk := await asyncio.wait_for(stream.read(size), _SECONDS_OF_SILENCE)):
+                raise exceptions.ConnectionError("The snapshot was cut short.")
+            return bytes(chunk)
+
+        if header.startswith(b"$EOF:"):
+            mark, held = header[5:].strip(), b""
+            while held != mark:
+                held += await more(_CHUNK)
+                yield held[: -len(mark)]
+                held = held[-len(mark) :]
+        else:
+            left = int(header[1:])
+            while left:
+                yield (chunk := await more(min(left, _CHUNK)))
+                left -= len(chunk)

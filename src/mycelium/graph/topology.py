@@ -1,0 +1,193 @@
+"""Which server holds a graph.
+
+The driver's cluster client sends a write again when its answer is lost, and its cluster and Sentinel pools fail
+instead of waiting when they are busy. So each server gets a plain pool, and commands are routed here.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from redis import exceptions
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+
+from mycelium.graph import engine
+from mycelium.graph.address import Address, Host, parsed, unusable
+
+log = logging.getLogger(__name__)
+
+_DEFAULTS: dict[str, Any] = {"max_connections": 32, "timeout": 20, "socket_timeout": 45, "socket_connect_timeout": 3}
+_FIXED: dict[str, Any] = {"decode_responses": True, "protocol": 2, "retry": Retry(NoBackoff(), 0)}
+_SECONDS_TO_ANSWER = 2
+
+Layout = dict[range, Host]
+"""The primary of each run of hash slots."""
+
+
+def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = engine.configure) -> Any:
+    pool = BlockingConnectionPool(**_DEFAULTS | options | _FIXED, redis_connect_func=on_connect)
+    try:
+        pool.make_connection()  # type: ignore[no-untyped-call]
+    except (TypeError, exceptions.RedisError) as error:
+        raise unusable(f"one of its options is wrong ({str(error).rpartition('() ')[2]})") from None
+    return Redis.from_pool(pool)
+
+
+def topology_of(url: str) -> "Topology":
+    address = parsed(url)
+    return {"server": Topology, "cluster": Cluster, "sentinel": Sentinels}[address.kind](address)
+
+
+class Topology:
+    """One server."""
+
+    can_change = False
+    failovers = 0
+    """After one, a graph may have gone back in time."""
+
+    def __init__(self, address: Address) -> None:
+        self.client: Any = _client(address.options)
+        """Its `execute_command` reaches the server that holds the command's key."""
+
+    async def primary(self, key: str) -> Any:
+        return self.client
+
+    async def primaries(self) -> list[Any]:
+        return [self.client]
+
+    async def replicas(self, primary: Any) -> list[Any]:
+        return []
+
+    def slots(self, primary: Any) -> list[tuple[int, int]]:
+        """The first and the last of each run of hash slots that it holds."""
+        return [(0, REDIS_CLUSTER_HASH_SLOTS - 1)]
+
+    async def refresh(self) -> None:
+        """Find out where things are now."""
+
+    def beside(self, name: str, other: str) -> str:
+        """The name, changed so that one command may take both keys."""
+        return name
+
+    async def close(self) -> None:
+        await self.client.aclose()
+
+
+class _Several(Topology):
+    can_change = True
+
+    def __init__(self, address: Address) -> None:
+        _client(address.options)  # Refuses wrong options.
+        self.client, self._address = self, address
+        self._servers: dict[Host, Any] = {}
+        self._informants: dict[Host, Any] = {}
+        self._to_ask = list(address.hosts)
+        self._layout: Layout = {}
+        self._refreshing = asyncio.Lock()
+
+    async def _ask(self, informant: Any, host: Host) -> Layout:
+        raise NotImplementedError
+
+    async def execute_command(self, *words: Any, **options: Any) -> Any:
+        try:
+            return await (await self.primary(words[1])).execute_command(*words, **options)
+        except (exceptions.MovedError, exceptions.ReadOnlyError):  # It was not run, so it cannot be doubled.
+            await self.refresh()
+            return await (await self.primary(words[1])).execute_command(*words, **options)
+
+    async def primary(self, key: str) -> Any:
+        if not self._layout:
+            await self.refresh()
+        slot = key_slot(key.encode())
+        for slots, host in self._layout.items():
+            if slot in slots:
+                return self._server(host)
+        raise exceptions.ConnectionError(f"No server of the cluster has the hash slot {slot}.")
+
+    async def primaries(self) -> list[Any]:
+        if not self._layout:
+            await self.refresh()
+        return [self._server(host) for host in dict.fromkeys(self._layout.values())]
+
+    async def replicas(self, primary: Any) -> list[Any]:
+        """Those that are following it now."""
+        state = await primary.info("replication")
+        listed = [each for name, each in state.items() if name.startswith("slave") and isinstance(each, dict)]
+        return [
+            self._server((each["ip"], each["port"])) for each in listed if each["state"] == "online" and each["port"]
+        ]
+
+    def slots(self, primary: Any) -> list[tuple[int, int]]:
+        return [(run[0], run[-1]) for run, host in self._layout.items() if self._server(host) is primary]
+
+    async def refresh(self) -> None:
+        async with self._refreshing:
+            before, self._layout = set(self._layout.values()), await self._current_layout()
+        for host in before - set(self._layout.values()):
+            self.failovers += 1
+            log.warning("The database server at %s:%s is no longer a primary.", *host)
+            with suppress(exceptions.RedisError, OSError):  # Whoever waits for it would wait in vain.
+                await self._server(host).connection_pool.disconnect()
+
+    async def _current_layout(self) -> Layout:
+        faults = []
+        for host in list(self._to_ask):
+            if host not in self._informants:
+                options = self._informant_options() | {"host": host[0], "port": host[1]}
+                patience = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _SECONDS_TO_ANSWER)
+                self._informants[host] = _client(options | patience, None)
+            try:
+                return await self._ask(self._informants[host], host)
+            except (exceptions.RedisError, OSError) as error:
+                faults.append(f"{host[0]}:{host[1]}: {error}")
+                self._to_ask.sort(key=host.__eq__)
+        raise exceptions.ConnectionError("; ".join(faults))
+
+    def _informant_options(self) -> dict[str, Any]:
+        return self._address.options
+
+    def _server(self, host: Host) -> Any:
+        if host not in self._servers:
+            self._servers[host] = _client(self._address.options | {"host": host[0], "port": host[1]})
+        return self._servers[host]
+
+    async def close(self) -> None:
+        for client in (*self._servers.values(), *self._informants.values()):
+            await client.aclose()
+
+
+class Cluster(_Several):
+    async def _ask(self, informant: Any, host: Host) -> Layout:
+        layout: Layout = {}
+        for first, last, *servers in await informant.execute_command("CLUSTER", "SLOTS"):
+            hosts = [(name or host[0], port) for name, port, *_ in servers]
+            layout[range(first, last + 1)] = hosts[0]
+            self._to_ask += [each for each in hosts if each not in self._to_ask]
+        if not layout:
+            raise exceptions.ConnectionError("its cluster has no hash slots yet")
+        if (await informant.execute_command("CLUSTER INFO"))["cluster_state"] != "ok":
+            self._to_ask.sort(key=host.__eq__)  # It may be cut off from the others, and know nothing of a failover.
+        return layout
+
+    def beside(self, name: str, other: str) -> str:
+        slot = key_slot(other.encode())
+        return f"{name}{{{next(tag for tag in count() if key_slot(b'%d' % tag) == slot)}}}"
+
+
+class Sentinels(_Several):
+    def _informant_options(self) -> dict[str, Any]:
+        return self._address.options | self._address.sentinel_login | {"db": 0}
+
+    async def _ask(self, informant: Any, host: Host) -> Layout:
+        name = self._address.primary_name
+        if not (found := await informant.execute_command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)):
+            raise exceptions.ConnectionError(f"this Sentinel knows no primary named {name!r}")
+        if (await informant.sentinel_master(name))["is_sdown"]:
+            self._to_ask.sort(key=host.__eq__)  # It may be cut off from the others, and know nothing of a failover.
+        return {range(REDIS_CLUSTER_HASH_SLOTS): (found[0], int(found[1]))}

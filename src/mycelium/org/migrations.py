@@ -1,0 +1,142 @@
+"""Bringing data of an older format up to this release's. docs/database.md says how to add a migration."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from mycelium.errors import StartupError
+from mycelium.graph import Database, Graph, Guard, NoGraph, Read, Step, Transaction
+from mycelium.graph.format import FORMAT, drop_indexes, prepare
+from mycelium.org.drafts import REGISTRY
+
+Action = Step | Callable[[Graph], Awaitable[None]]
+"""A step happens exactly once. A function runs again if it was interrupted, so it must be safe to repeat."""
+
+
+@dataclass(frozen=True)
+class Migration:
+    summary: str
+    org: Sequence[Action] = ()
+    registry: Sequence[Action] = ()
+
+
+MIGRATIONS: dict[int, Migration] = {}
+"""By the format that each leads to. One that has been released never changes."""
+
+
+class _Marker:
+    """The node that says how far its graph has come: `migration_step` actions into the migration to `format`."""
+
+    def __init__(self, subject: str, label: str) -> None:
+        match, name = f"MATCH (n:{label})", f"{subject}.migration"
+        self.read = Read(f"{name}_state", f"{match} RETURN n.format AS format, coalesce(n.migration_step, -1) AS step")
+        self.at = Guard(f"{name}_at", f"{match} WHERE n.format = $format AND coalesce(n.migration_step, -1) = $step")
+        self.move = Step(f"{name}_move", f"{match} SET n.format = $format, n.migration_step = $step")
+        self.end = Step(f"{name}_end", f"{match} SET n.migration_step = null")
+
+
+_ORG, _REGISTRY = _Marker("org", "Org"), _Marker("registry", "Registry")
+_AT_REST = -1
+
+_STATE = Read("registry.state", "MATCH (r:Registry) RETURN r.format AS format, r.backup AS backup")
+_ORGS = Read("registry.orgs", "MATCH (e:Entry) WHERE e.ready RETURN e.slug AS slug, e.graph AS graph ORDER BY slug")
+_BEGIN = Step("registry.migration_begin", "MATCH (r:Registry) SET r.backup = $backup")
+_DISCARD_DRAFTS = Step("registry.discard_drafts", "MATCH (e:Entry) WHERE NOT e.ready SET e.discarded = true")
+_FINISH = Step("registry.migration_finish", "MATCH (r:Registry) SET r.backup = null")
+_DIMENSION = Read("org.dimension", "MATCH (o:Org) RETURN o.embedding_dimension AS dimension")
+_REINDEXED = Step("org.reindexed", "MATCH (o:Org) SET o.dead_vectors = 0")
+
+
+@dataclass(frozen=True)
+class State:
+    format: int
+    backup: str | None
+    """Set while a migration is under way: where its backup is, or empty if none was taken."""
+
+    def require_known(self) -> None:
+        if self.format > FORMAT:
+            raise StartupError(
+                f"The database has data format {self.format}; this release reads {FORMAT}. Upgrade Mycelium."
+            )
+
+    def require_current(self) -> None:
+        self.require_known()
+        if self.backup is not None:
+            raise StartupError("A migration of the database is not finished. `mycelium database migrate` resumes it.")
+        if self.format < FORMAT:
+            raise StartupError(
+                f"The database has data format {self.format}; this release reads {FORMAT}. "
+                "Stop every server, and run `mycelium database migrate`."
+            )
+
+
+async def state_of(database: Database) -> State:
+    try:
+        [row] = await database.graph(REGISTRY).read(_STATE)
+    except (NoGraph, ValueError):
+        raise StartupError("This database holds no data of Mycelium's.") from None
+    return State(**row)
+
+
+async def orgs_in(database: Database) -> dict[str, Graph]:
+    return {row["slug"]: database.graph(row["graph"]) for row in await database.graph(REGISTRY).read(_ORGS)}
+
+
+async def oldest_format(database: Database) -> int:
+    """A server that was left running can add an org of its own format after a migration."""
+    formats = [(await graph.read(_ORG.read))[0]["format"] for graph in (await orgs_in(database)).values()]
+    for format in formats:
+        State(format, None).require_known()
+    return min([(await state_of(database)).format, *formats])
+
+
+def summaries(after: int) -> list[str]:
+    return [f"{format}: {MIGRATIONS[format].summary}" for format in range(after + 1, FORMAT + 1)]
+
+
+async def begin(database: Database, backup: str) -> None:
+    """From here until `migrate` has ended, no server starts."""
+    await database.graph(REGISTRY).do(_BEGIN, backup=backup)
+
+
+async def migrate(database: Database, report: Callable[[str], None]) -> None:
+    """It may be interrupted at any point, and run again. `report` gets each org's slug once that is done."""
+    registry = database.graph(REGISTRY)
+    await _advance(registry, _REGISTRY, lambda migration: migration.registry)
+    await registry.do(_DISCARD_DRAFTS)  # Exports and restores that were open have the old format.
+    for slug, graph in (await orgs_in(database)).items():
+        [at] = await graph.read(_ORG.read)
+        if at != {"format": FORMAT, "step": _AT_REST}:
+            await drop_indexes(graph)
+            await _advance(graph, _ORG, lambda migration: migration.org)
+            await prepare(graph, (await graph.read(_DIMENSION))[0]["dimension"])
+            await graph.do(_REINDEXED)
+            await graph.do(_ORG.end)
+        report(slug)
+    await registry.do(_REGISTRY.end)
+    await registry.do(_FINISH)
+
+
+async def migrate_restored(graph: Graph) -> None:
+    """An export's graph, which has no indexes yet."""
+    await _advance(graph, _ORG, lambda migration: migration.org)
+    await graph.do(_ORG.end)
+
+
+async def _advance(graph: Graph, marker: _Marker, actions_of: Callable[[Migration], Sequence[Action]]) -> None:
+    """The format is raised first, so that a server of the release before refuses a half-migrated graph."""
+    while True:
+        [at] = await graph.read(marker.read)
+        format, step = at["format"], at["step"]
+        transaction = Transaction(f"migrate from format {format}, step {step}")
+        transaction.require(marker.at, **at)
+        if step != _AT_REST and (left := actions_of(MIGRATIONS[format])[step:]):
+            if isinstance(left[0], Step):
+                transaction.do(left[0])
+            else:
+                await left[0](graph)
+            transaction.do(marker.move, format=format, step=step + 1)
+        elif format < FORMAT:
+            transaction.do(marker.move, format=format + 1, step=0)
+        else:
+            return
+        await graph.commit(transaction)

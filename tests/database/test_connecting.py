@@ -1,0 +1,109 @@
+"""Addresses, TLS, lost answers and the check of an outside server's settings."""
+
+import asyncio
+import ssl
+import subprocess
+from contextlib import asynccontextmanager
+
+import pytest
+
+from mycelium.errors import StartupError, Unavailable
+from mycelium.graph import Database, Read, Step
+from mycelium.graph.embedded import embedded_database
+from tests.support.servers import OutsideDatabase, free_port, threaded_server
+from tests.support.topologies import Relay, until
+
+_ADD = Step("test.add_tick", "CREATE (:Tick)")
+_TICKS = Read("test.ticks", "MATCH (t:Tick) RETURN count(t) AS ticks")
+
+
+@asynccontextmanager
+async def opened(url):
+    database = Database(url)
+    try:
+        yield database
+    finally:
+        await database.close()
+
+
+@pytest.mark.parametrize(
+    ("url", "advice"),
+    [
+        ("postgres://:hunter2@localhost", "one of the schemes"),
+        ("redis://:hunter2@127.0.0.1:1,127.0.0.1:2", "several hosts need"),
+        ("redis://me:hunter2/x@localhost", "Percent-encode"),
+        ("redis://:hunter2@localhost?colour=red", "colour"),
+        ("redis+cluster://me:hunter2/x@localhost", "Percent-encode"),
+        ("redis+cluster://:hunter2@localhost:1,", "HOST:PORT"),
+        ("redis+cluster://:hunter2@localhost:99999", "HOST:PORT"),
+        ("redis+cluster://:hunter2@localhost/main", "no name"),
+        ("rediss+cluster://:hunter2@localhost?ssl_cert_reqs=perhaps", "perhaps"),
+        ("redis+sentinel://:hunter2@localhost", "must follow the hosts"),
+    ],
+)
+def test_a_wrong_address_is_explained_without_its_password(url, advice):
+    with pytest.raises(StartupError, match=advice) as refused:
+        Database(url)
+    assert "hunter2" not in str(refused.value)
+
+
+async def test_a_write_whose_answer_is_lost_is_not_sent_again_over_tls(tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    await asyncio.to_thread(
+        subprocess.run, [*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
+    )
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate, key)
+    port = free_port()
+    options = ("--cluster-enabled", "yes", "--cluster-port", free_port(), "--cluster-announce-port", port)
+    with OutsideDatabase(tmp_path / "node", *options) as node:
+        node.command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        with (
+            pytest.raises(StartupError, match=r"takes the scheme redis\+cluster"),
+            threaded_server(tmp_path, database_url=node.url),
+        ):
+            pass
+        until(lambda: node.command("CLUSTER INFO")["cluster_state"] == "ok")
+        relay = Relay(node.port)
+        async with await asyncio.start_server(relay, "127.0.0.1", port, ssl=context):
+            for scheme in ("rediss", "rediss+cluster"):
+                url = f"{scheme}://127.0.0.1:{port}?retry_on_timeout=true"
+                async with opened(url) as untrusting:
+                    with pytest.raises(Unavailable) as refused:
+                        await untrusting.graph(scheme).do(_ADD)
+                    assert "CERTIFICATE_VERIFY_FAILED" in str(refused.value.__cause__)
+                async with opened(f"{url}&ssl_ca_certs={certificate}") as database:
+                    relay.lose = b"Tick"
+                    with pytest.raises(Unavailable):
+                        await database.graph(scheme).do(_ADD)
+                    assert await database.graph(scheme).read(_TICKS) == [{"ticks": 1}]
+            await asyncio.gather(*relay.running)
+
+
+async def test_each_setting_that_risks_data_is_named(tmp_path, caplog):
+    async def warned(url):
+        caplog.clear()
+        async with opened(url) as database:
+            await database.watch()
+        return {record.args[1].split()[0] for record in caplog.records if "at risk" in record.msg}
+
+    with embedded_database(tmp_path / "data") as url:
+        assert await warned(url) == set()
+    risky = {
+        "appendonly": "no",
+        "appendfsync": "everysec",
+        "no-appendfsync-on-rewrite": "yes",
+        "maxmemory-policy": "allkeys-lru",
+        "replica-read-only": "no",
+    }
+    database = OutsideDatabase(tmp_path / "outside", *(word for name in risky for word in (f"--{name}", risky[name])))
+    database.role += ["TIMEOUT_MAX", 1000, "RESULTSET_SIZE", 10_000]
+    with database:
+        database.command("ACL", "SETUSER", "default", "-graph.config", "-config", "-module")
+        assert await warned(database.url) == {"CONFIG", "GRAPH.CONFIG", "MODULE"}
+        database.command("ACL", "SETUSER", "default", "+config", "+module", "+graph.config|get")
+        always = {*risky, "TIMEOUT_MAX", "RESULTSET_SIZE"}
+        assert await warned(database.url) == always | {"EFFECTS_THRESHOLD", "MAX_INFO_QUERIES"}
+        database.command("ACL", "SETUSER", "default", "+graph.config")
+        assert await warned(database.url) == always
