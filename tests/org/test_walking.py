@@ -6,7 +6,7 @@ WORK = """
   sessions { totalCount nodes { task person { name } } }
   memories { totalCount nodes { problem author { name } components { name } } }
 """
-WHOLE_ORG = f"""{{ org {{ teams {{ nodes {{ {WORK}
+WHOLE_ORG = f"""{{ org {{ teams(first: 12) {{ nodes {{ {WORK}
   people {{ nodes {{ teams {{ name }} {WORK} }} }}
   components {{ nodes {{ dependents {{ nodes {{ name team {{ name }} }} }} {WORK} }} }}
 }} }} }} }}"""
