@@ -1,0 +1,165 @@
+"""Servers that hold a given number of memories: the real reports, padded with generated ones."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import psutil
+from rich.progress import Progress
+
+from mycelium.adapters.client import Client
+from mycelium.caller import Caller, Services
+from mycelium.clock import Clock
+from mycelium.embedding import Embedder, Vector
+from mycelium.eval.corpus import SOLUTION
+from mycelium.eval.datasets import Document
+from mycelium.eval.process import ServerProcess
+from mycelium.gate import Change
+from mycelium.graph import Database
+from mycelium.ids import new_id
+from mycelium.memory.gist import gist
+from mycelium.memory.records import Memory, MemoryKind
+from mycelium.memory.sources import digest_of
+from mycelium.memory.storing import Draft, origin, store
+from mycelium.org.registry import Registry
+from mycelium.scrub import scrub
+from mycelium.settings import Settings
+from mycelium.visibility import ORG
+
+AUTHOR = "importer"
+
+_BATCH = 500
+_NOISE = 0.4
+"""As a share of a vector's length. Without it, the generated vectors would lie on the lines between real ones."""
+
+_real_vectors: dict[str, Vector] = {}
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str
+    text: str
+    vector: Vector
+
+
+@cache
+def embedder() -> Embedder:
+    return Embedder(Settings())
+
+
+async def real_items(documents: Sequence[Document], progress: Progress) -> list[Item]:
+    """Each text is embedded once, however many servers and peers store it."""
+    texts = [scrub(f"{document.title}\n{document.body}").strip() for document in documents]
+    gists = list(map(gist, texts))
+    missing = [text for text in dict.fromkeys(gists) if text not in _real_vectors]
+    batches = [missing[start : start + 8] for start in range(0, len(missing), 8)]  # More would get fewer threads.
+    for batch in progress.track(batches, description="Embedding the reports") if batches else ():
+        _real_vectors.update(zip(batch, await embedder().many(batch), strict=True))
+    return [
+        Item(each.id, text, _real_vectors[short]) for each, text, short in zip(documents, texts, gists, strict=True)
+    ]
+
+
+def padded(real: Sequence[Item], size: int) -> Iterator[Item]:
+    """After the real ones, each is the start of one report and the end of another, with a vector between theirs."""
+    yield from real[:size]
+    choose, noise = random.Random(0), np.random.default_rng(0)
+    vectors = np.array([item.vector for item in real], dtype=float)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    dimension = vectors.shape[1]
+    for number in range(size - len(real)):
+        one, other = choose.sample(range(len(real)), 2)
+        vector = vectors[one] + vectors[other]
+        vector += noise.normal(0, _NOISE * np.linalg.norm(vector) / dimension**0.5, dimension)
+        scaled = np.rint(vector * (32767 / np.abs(vector).max())).astype(int)
+        yield Item(f"generated-{number}", recombined(real[one].text, real[other].text), tuple(scaled.tolist()))
+
+
+def recombined(one: str, other: str) -> str:
+    """Title and body are each cut in the middle, so the result is as long as a real report."""
+    halves = []
+    for start, end in zip(one.partition("\n")[::2], other.partition("\n")[::2], strict=True):
+        first, second = start.split(" "), end.split(" ")
+        halves.append(" ".join(first[: len(first) // 2] + second[len(second) // 2 :]))
+    return "\n".join(halves).strip()
+
+
+@dataclass(frozen=True)
+class Stocked:
+    """One org of a server, reached through the API and, for loading and for floors, directly."""
+
+    server: ServerProcess
+    client: Client
+    caller: Caller
+
+    async def add(self, items: Iterator[Item], count: int, progress: Progress) -> None:
+        """By the code that stores every memory, with the items' vectors in place of the model's."""
+        bar = progress.add_task(f"Storing {count:,} memories", total=count)
+        writing: asyncio.Future[Any] = asyncio.ensure_future(asyncio.sleep(0))
+        while batch := list(islice(items, _BATCH)):
+            change = await self._change(batch)
+            await writing
+            writing = asyncio.ensure_future(change.commit())
+            progress.advance(bar, len(batch))
+        await writing
+
+    async def _change(self, batch: Sequence[Item]) -> Change:
+        services = replace(self.caller.services, embedder=cast(Embedder, _Given([item.vector for item in batch])))
+        change = Change("load the benchmark", replace(self.caller, services=services))
+        shared = origin(self.caller.person, ORG, []) | {"created_at": change.now, "kind": MemoryKind.FIX, "edition": 0}
+        memories = (
+            Memory(
+                id=new_id("memory"),
+                problem=item.text,
+                solution=SOLUTION,
+                external_id=item.key,
+                external_digest=digest_of(item.key),
+                **shared,
+            )
+            for item in batch
+        )
+        await store(change, list(map(Draft, memories)))
+        return change
+
+
+@dataclass(frozen=True)
+class _Given:
+    vectors: list[Vector]
+
+    async def many(self, _: Sequence[str]) -> list[Vector]:
+        return self.vectors
+
+
+def database_url(server: ServerProcess) -> str:
+    """The engine's socket is elsewhere if the folder's path is too long for one."""
+    [path] = {each.laddr for each in psutil.Process(server.engine_pid).net_connections("unix") if each.laddr}
+    return f"unix://{path}"
+
+
+@asynccontextmanager
+async def empty_server(folder: Path) -> AsyncIterator[Stocked]:
+    with ServerProcess(folder) as server:
+        async with Client(server.url, server.operator_key) as operator:
+            created = await operator.create_org("speed", [{"name": "benchmark", "people": [{"name": AUTHOR}]}])
+            async with reached(server, operator.with_key(created.admin_key)) as stocked:
+                yield stocked
+
+
+@asynccontextmanager
+async def reached(server: ServerProcess, client: Client) -> AsyncIterator[Stocked]:
+    async def wake(_: Sequence[str]) -> None:
+        """Nobody is subscribed."""
+
+    database = Database(database_url(server))
+    try:
+        services = Services(Settings(operator_key=server.operator_key), Clock(), database, embedder(), wake)
+        yield Stocked(server, client, await Registry(services).caller(client.key))
+    finally:
+        await database.close()

@@ -1,0 +1,45 @@
+"""The speed benchmarks' data and arithmetic. Nothing here asserts a speed."""
+
+import random
+
+import pytest
+from rich.console import Console
+
+from mycelium.embedding import cosine
+from mycelium.eval.datasets import Document
+from mycelium.eval.report import progress_bars
+from mycelium.eval.speed.memories import empty_server, padded, real_items
+from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer
+
+REPORTS = [
+    Document(id="pool", title="The connection pool is exhausted", body="Requests wait\0 for a free connection."),
+    Document(id="vat", title="Invoice totals are off by one cent", body="VAT is rounded on each line."),
+    Document(id="grid", title="The grid collapses in Safari", body="It happens when the sidebar is hidden."),
+]
+
+
+async def test_padded_memories_are_stored_like_any_other(tmp_path):
+    progress = progress_bars(Console(quiet=True))
+    real = await real_items(REPORTS, progress)
+    items = list(padded(real, 12))
+    assert items[:3] == real
+    assert len({item.vector for item in items}) == len({item.key for item in items}) == 12
+    assert all(0.5 < max(cosine(item.vector, each.vector) for each in real) < 0.9 for item in items[3:])
+
+    async with empty_server(tmp_path / "data") as stocked:
+        await stocked.add(iter(items), len(items), progress)
+        listed = await stocked.client.execute("{ memories { nodes { externalId } } }")
+        assert {node["externalId"] for node in listed["memories"]["nodes"]} == {item.key for item in items}
+        [hit, *_] = (await stocked.client.recall(real[1].text)).hits
+        assert (hit.memory.problem, hit.parts.semantic) == (real[1].text, pytest.approx(1))
+        timers = {"recall": recall_timer(stocked), "floor": floor_timer(stocked)}
+        times = await in_turns(timers, ["pool", "cent"], "Timing", progress)
+        assert [len(each) for each in times.values()] == [2, 2]
+
+
+def test_load_that_falls_on_both_series_cancels_out_of_their_ratio():
+    base = [random.Random(seed).uniform(1, 100) for seed in range(100)]
+    tripled = ratio([3 * time for time in base], base)
+    assert (tripled.low, tripled.value, tripled.high) == pytest.approx((3, 3, 3))
+    median = percentile(base, 50)
+    assert median.low < median.value < median.high
