@@ -93,7 +93,8 @@ def position(session: Session, cursor: str) -> int:
 async def read(caller: Caller, session: Session, after: int, first: int) -> list[Event]:
     """Reading consumes nothing. The caller must be known to own the session."""
     limits.within("first", first, 0, limits.PAGE_SIZE)
-    events = await caller.records(Event, _READ, session=session.id, after=after, limit=first)
+    has_news = first and after < session.last_event
+    events = await caller.records(Event, _READ, session=session.id, after=after, limit=first) if has_news else []
     if after < session.pruned or (events and events[0].number != after + 1):
         raise CursorExpired(caller.services.settings.retention_days)
     return events

@@ -21,30 +21,51 @@ RELATED_TASKS = 0.50
 _EVERYONES_FILE = re.compile(r"(^|/)(CHANGELOG[^/]*|go\.sum|[^/]*\.lock|[^/]*-lock\.(json|yaml))$")
 """Files that unrelated changes all touch."""
 
-# The live sessions that overlap with this one and have not been paired with it. Each must be able to see the other,
-# and one scope must lie within the other, so that the overlap can have that one.
-_UNPAIRED = """
+_TOUCHED_AND_PAIRED = """
     OPTIONAL MATCH (f:File)<-[:TOUCHES]-(t:Session) WHERE f.digest IN $files AND t.state = 'LIVE'
     WITH collect([t.id, f.path]) AS touched
     OPTIONAL MATCH (:Session {id: $session})-[:PART_OF]->(o:Overlap)
-    WITH touched, collect(o.first_id) + collect(o.second_id) + $known AS paired
-    MATCH (s:Session {state: 'LIVE'})
-    WHERE s.scope IN $scopes AND NOT s.id IN paired AND ($everyone OR s.person_id IN $audience)
-      AND (s.scope IN ['org', $scope, $person] OR $scope IN ['org', $person])
-    WITH s, CASE WHEN $blank OR s.cue = '' THEN 0
-            ELSE 1 - vec.cosineDistance(s.vector, vecf32($vector)) END AS likeness,
-         [id IN s.component_ids WHERE id IN $components] AS components,
+    WITH touched, collect(o.first_id) + collect(o.second_id) + $known AS paired"""
+# Keeps each `s` that overlaps with this session and has not been paired with it. Each must be able to see the other,
+# and one scope must lie within the other, so that the overlap can have that one.
+_UNPAIRED = """
+    WITH s, touched, paired, suspects,
+         CASE WHEN $blank OR s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, task) END AS likeness
+    WHERE likeness >= $related OR s.id IN suspects OR (size($components) > 1 AND size(s.component_ids) > 1)
+    WITH s, paired, likeness, [id IN s.component_ids WHERE id IN $components] AS components,
          [pair IN touched WHERE pair[0] = s.id AND ($project = '' OR s.project_key IN ['', $project])
           | pair[1]] AS files
-    WHERE size(files) > 0 OR size(components) > 1 OR s.id IN $holders
-       OR likeness >= CASE WHEN size(components) > 0 THEN $related ELSE $similar END
+    WHERE s.scope IN $scopes AND NOT s.id IN paired AND ($everyone OR s.person_id IN $audience)
+      AND (s.scope IN ['org', $scope, $person] OR $scope IN ['org', $person])
+      AND (size(files) > 0 OR size(components) > 1 OR s.id IN $holders
+           OR likeness >= CASE WHEN size(components) > 0 THEN $related ELSE $similar END)
     """
+_SOUGHT = (
+    "WITH touched, paired, vecf32($vector) AS task,\n"
+    "         [pair IN touched WHERE pair[0] IS NOT NULL | pair[0]] + $holders AS suspects"
+)
 _FIND = Read(
     "overlap.find",
-    f"{_UNPAIRED}RETURN s.id AS session, s.scope AS scope, likeness, components, files ORDER BY likeness DESC",
+    f"""{_TOUCHED_AND_PAIRED}
+    {_SOUGHT}
+    MATCH (s:Session {{state: 'LIVE'}}){_UNPAIRED}WITH s, likeness, components, files ORDER BY likeness DESC
+    WITH collect({{session: s.id, scope: s.scope, likeness: likeness, components: components, files: files}}) AS found
+    MATCH (org:Org) RETURN found, org.last_activity AS since
+    """,
 )
-_AS_FOUND = Guard("overlap.as_found", f"{_UNPAIRED}WITH s WHERE s.id IN $found")
-_MISSED = Guard("overlap.missed", f"{_UNPAIRED}WITH s WHERE NOT s.id IN $found")
+# A guard holds up every other write, so it does not scan. A session comes to overlap only by touching one of the
+# files, or by starting or moving, which the activity records.
+_AS_FOUND = Guard(
+    "overlap.as_found",
+    f"""{_TOUCHED_AND_PAIRED}
+    OPTIONAL MATCH (a:Activity) WHERE a.number > $since AND a.kind IN ['SESSION_STARTED', 'SESSION_MOVED']
+    WITH touched, paired, collect(a.subject_id) AS moved
+    {_SOUGHT}, moved
+    UNWIND $found + moved + suspects AS candidate
+    MATCH (s:Session {{id: candidate}}) WHERE s.state = 'LIVE'{_UNPAIRED}WITH collect(DISTINCT s.id) AS ids
+    WHERE size(ids) = size($found) AND all(id IN ids WHERE id IN $found)
+    """,
+)
 _ADD = Step(
     "overlap.add",
     """
@@ -116,12 +137,10 @@ async def detect(
         "similar": SIMILAR_TASKS,
         "related": RELATED_TASKS,
     }
-    rows = await caller.read(_FIND, **parameters)
-    found = [row["session"] for row in rows]
+    [seen] = await caller.read(_FIND, **parameters)
+    rows = seen["found"]
     # Two sessions that start at the same moment cannot see each other; the later commit fails here and looks again.
-    change.forbid(_MISSED, found=found, **parameters)
-    if found:
-        change.require(_AS_FOUND, len(found), found=found, **parameters)
+    change.require(_AS_FOUND, found=[row["session"] for row in rows], since=seen["since"], **parameters)
     overlaps = [_overlap(change, session, row, leased.get(row["session"], ())) for row in rows]
     change.do_each(_ADD, overlaps)
     for overlap in overlaps:

@@ -1,6 +1,7 @@
 """Whom to ask: live agents on the subject, then the owners, then past solvers."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import aclosing
 
 from mycelium.brain import experts
 from mycelium.brain.experts import Expert
@@ -14,13 +15,25 @@ AT_ONCE = 3
 _SIMILAR_TASK = 0.35
 _RELATED_WORK = 0.25
 
+_AT_WORK = Read(
+    "routing.at_work",
+    f"""
+    WITH vecf32($vector) AS topic
+    MATCH (s:Session {{state: 'LIVE'}})
+    WITH s, CASE WHEN s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, topic) END AS likeness
+    WHERE likeness >= {_SIMILAR_TASK} OR any(id IN $components WHERE id IN s.component_ids)
+    WITH s, likeness WHERE s.scope IN $scopes AND NOT s.id IN $unfit
+    RETURN s.id AS session, s.person_id AS person, [id IN $components WHERE id IN s.component_ids] AS components,
+           likeness
+    ORDER BY s.seen_at
+    """,
+)
 _LIVE = Read(
     "routing.live_sessions",
     """
-    MATCH (s:Session {state: 'LIVE'}) WHERE s.scope IN $scopes
-    RETURN s.id AS session, s.person_id AS person, [id IN $components WHERE id IN s.component_ids] AS components,
-           CASE WHEN s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, vecf32($vector)) END AS likeness
-    ORDER BY s.seen_at
+    MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people
+    WITH s WHERE s.scope IN $scopes AND NOT s.id IN $unfit
+    RETURN s.id AS session, s.person_id AS person ORDER BY s.seen_at
     """,
 )
 
@@ -31,27 +44,38 @@ async def next_routes(caller: Caller, question: Question, leaving: str | None) -
     They come from the best tier alone, unless nobody in it is live. Only what the question's whole audience may
     see is used, because the routes are shown to all of them.
     """
-    vector = await caller.services.embedder.one(gist(question.text))
-    live = await caller.read(_LIVE, components=question.component_ids, vector=vector, scopes=[ORG, question.scope])
-    unfit = {leaving, *(asker.session_id for asker in question.askers)}
-    live = [row for row in live if row["session"] not in unfit]
-    latest = {row["person"]: row["session"] for row in live}
-    ranked = await experts.rank(caller, question.text, question.component_ids, question.scope)
-
     asked = {route.person_id for route in question.routes} | {answer.person_id for answer in question.answers}
     chosen: list[Route] = []
-    for tier in (_at_work(caller, live), _owners(caller, question, ranked), _solvers(ranked)):
-        if any(route.session_id and route.person_id not in question.asker_ids for route in chosen):
-            break
-        for route in tier:
-            person = caller.directory.people[route.person_id]
-            # The asker's other agents may know; the asker as an owner or a solver evidently does not.
-            if person.id in asked or (person.id in question.asker_ids and not route.session_id):
-                continue
-            if len(chosen) < AT_ONCE and person.active and question.scope in scopes_of(person):
-                asked.add(person.id)
-                chosen.append(route.model_copy(update={"session_id": route.session_id or latest.get(person.id)}))
+    async with aclosing(_tiers(caller, question, leaving)) as tiers:
+        async for tier in tiers:
+            for route in tier:
+                person = caller.directory.people[route.person_id]
+                if person.id not in asked and person.active and question.scope in scopes_of(person):
+                    asked.add(person.id)
+                    chosen.append(route)
+                if len(chosen) == AT_ONCE:
+                    return chosen
+            if any(route.session_id and route.person_id not in question.asker_ids for route in chosen):
+                break
     return chosen
+
+
+async def _tiers(caller: Caller, question: Question, leaving: str | None) -> AsyncGenerator[Iterable[Route], None]:
+    """Ranking the experts takes a search, so it waits until the live agents have not been enough."""
+    unfit = [asker.session_id for asker in question.askers] + ([leaving] if leaving else [])
+    among = {"scopes": [ORG, question.scope], "unfit": unfit}
+    vector = await caller.services.embedder.one(gist(question.text))
+    yield _at_work(caller, await caller.read(_AT_WORK, components=question.component_ids, vector=vector, **among))
+
+    ranked = await experts.rank(caller, question.text, question.component_ids, question.scope)
+    tiers = [_owners(caller, question, ranked), list(_solvers(ranked))]
+    people = sorted({route.person_id for tier in tiers for route in tier})
+    live = await caller.read(_LIVE, people=people, **among) if people else []
+    latest = {row["person"]: row["session"] for row in live}
+    for tier in tiers:
+        # The asker's other agents may know; the asker as an owner or a solver evidently does not.
+        others = (route for route in tier if route.person_id not in question.asker_ids)
+        yield (route.model_copy(update={"session_id": latest.get(route.person_id)}) for route in others)
 
 
 def _at_work(caller: Caller, live: list[Row]) -> Iterator[Route]:
@@ -59,10 +83,8 @@ def _at_work(caller: Caller, live: list[Row]) -> Iterator[Route]:
         if row["components"]:
             name = caller.directory.components[row["components"][0]].name
             reason, steps = f"Has a live session on {name}.", (f"component {name}", "live session")
-        elif row["likeness"] >= _SIMILAR_TASK:
-            reason, steps = "Has a live session on a similar task.", ("similar task", "live session")
         else:
-            return
+            reason, steps = "Has a live session on a similar task.", ("similar task", "live session")
         yield Route(person_id=row["person"], session_id=row["session"], reason=reason, steps=steps)
 
 

@@ -20,7 +20,18 @@ from mycelium.outbox import Outbox
 T = TypeVar("T")
 
 _ATTEMPTS = 40
-_queues: WeakKeyDictionary[Graph, dict[str, asyncio.Lock]] = WeakKeyDictionary()
+_AT_ONCE = 4
+
+
+class _Queue:
+    """One worker's changes of one name to one graph."""
+
+    def __init__(self) -> None:
+        self.deciding = asyncio.Semaphore(_AT_ONCE)
+        self.retrying = asyncio.Lock()
+
+
+_queues: WeakKeyDictionary[Graph, dict[str, _Queue]] = WeakKeyDictionary()
 
 
 class Change(Transaction):
@@ -77,20 +88,22 @@ class Change(Transaction):
 async def transact(name: str, caller: Caller, decide: Callable[[Change], Awaitable[T]]) -> T:
     """Decide and commit; if a guard fails, decide again on what is true now.
 
-    Those who lose a race queue up for their next attempt, so that a crowd does not keep colliding.
+    Only a few decide at once, so that what they read is still fresh when they commit. Those who lose a race queue up
+    for their next attempt, so that a crowd does not keep colliding.
     """
-    async with AsyncExitStack() as queue:
+    queue = _queues.setdefault(caller.graph, defaultdict(_Queue))[name]
+    async with AsyncExitStack() as turn:
+        await turn.enter_async_context(queue.deciding)
         for attempt in range(_ATTEMPTS):
             change = Change(name, caller)
             result = await decide(change)
             if await change.commit():
-                await queue.aclose()
+                await turn.aclose()
                 for job in change.afterwards:
                     await job()
                 return result
             if attempt == 0:
-                locks = _queues.setdefault(caller.graph, defaultdict(asyncio.Lock))
-                await queue.enter_async_context(locks[name])
+                await turn.enter_async_context(queue.retrying)
             else:
                 await asyncio.sleep(random.uniform(0, 0.002 * attempt))
             if change.alters_directory:
