@@ -60,5 +60,5 @@ def _of_module(modules: list[dict[str, Any]]) -> Iterator[str]:
         if module["ver"] != _TESTED_VERSION:
             yield f"FalkorDB's version is {module['ver']}, and only {_TESTED_VERSION} is tested."
         for name, value in zip(given := module.get("args", []), given[1:], strict=False):
-            if name.upper() in ("TIMEOUT_DEFAULT", "TIMEOUT_MAX", "QUERY_MEM_CAPACITY") and value != "0":
+            if name.upper() in ("TIMEOUT_DEFAULT", "TIMEOUT_MAX") and value != "0":
                 yield f"{name.upper()} is given at module load: a restart can drop acknowledged writes that exceed it."
