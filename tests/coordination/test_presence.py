@@ -1,6 +1,8 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
+
 from tests.support.company import Company, events, rejected, start, take
 
 
@@ -69,6 +71,17 @@ async def test_sessions_that_start_together_all_find_each_other(co):
     clients = [co.ana, co.ben, co.cy, co.dee, co.eli] * 2
     sessions = await asyncio.gather(*(start(client, "Fix the flaky login test") for client in clients))
     for client, session in zip(clients, sessions, strict=True):
+        assert len(await events(client, session, "OverlapFound")) == len(sessions) - 1
+
+
+@pytest.mark.parametrize(
+    "move", [{"files": ["store.py"]}, {"components": ["auth", "web"]}, {"task": "Fix the flaky login test"}]
+)
+async def test_sessions_that_move_together_all_find_each_other(co, move):
+    clients = [co.ana, co.ben, co.cy, co.dee]
+    sessions = {await start(client, "Wait for work", prompt=""): client for client in clients}
+    await asyncio.gather(*(client.heartbeat(session, **move) for session, client in sessions.items()))
+    for session, client in sessions.items():
         assert len(await events(client, session, "OverlapFound")) == len(sessions) - 1
 
 
