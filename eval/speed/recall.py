@@ -22,7 +22,7 @@ from mycelium.eval.speed.memories import AUTHOR, Item, Stocked, empty_server, pa
 from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer
 
 _SIZES, _QUICK_SIZES = (1_000, 10_000, 100_000), (20, 200)
-_PACE = 0.05  # Seconds between recalls around an import. They start on time even if earlier ones are held up.
+_PACE = 0.15  # Seconds between recalls around an import. They start on time even if earlier ones are held up.
 _ROUNDS = 2
 _MEGABYTE = 10**6
 
