@@ -21,7 +21,7 @@ from mycelium.schema.org import (
     Org,
     OrgPayload,
     RevokeKeyInput,
-    UpdateOrgInput,
+    SetPolicyInput,
     Viewer,
 )
 from mycelium.schema.paging import Connection
@@ -90,7 +90,7 @@ class Mutations:
     delete_org: ReceiptPayload = write(
         onboarding.delete_org, DeleteOrgInput, "Erase an org for good. Takes the operator key.", by_operator=True
     )
-    update_org: OrgPayload = write(policy.update_org, UpdateOrgInput, "Set the org's policies. For admins.")
+    set_policy: OrgPayload = write(policy.set_policy, SetPolicyInput, "Set the org's policies. For admins.")
     change_org: OrgChangePayload = write(
         reorganising.change_org,
         ChangeOrgInput,

@@ -85,7 +85,7 @@ class CreateOrgPayload(OrgPayload):
 
 
 @strawberry.input(description="An org's policies. What you leave out stays.")
-class UpdateOrgInput:
+class SetPolicyInput:
     require_ci_evidence: bool | None = optional("Count only CI keys' test runs as proof, past ones included.")
 
 

@@ -39,7 +39,7 @@ class Agent:
         self.name = started.session.person.name
         self.id = started.session.id
         self.overlaps = started.overlaps
-        self._events = client.events(self.id)
+        self._events = client.follow_inbox(self.id)
         self._next = self._listen()
 
     async def receive(self, kind: type[E], wanted: Callable[[E], bool]) -> E:

@@ -162,7 +162,7 @@ class InboxCalls(Connection):
         """Acknowledges everything up to the cursor."""
         return await self._run(ACKNOWLEDGE, session_id=session_id, cursor=cursor)
 
-    async def events(self, session_id: str, after: str | None = None) -> AsyncGenerator[Event, None]:
+    async def follow_inbox(self, session_id: str, after: str | None = None) -> AsyncGenerator[Event, None]:
         """The backlog, then live events, each once and in order.
 
         It waits out an outage of any length and resumes from the last event that it gave.

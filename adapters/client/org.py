@@ -91,7 +91,7 @@ ORG = query("org", Org)
 KEYS = query("keys", CountedPage[Key], first="Int!", after="String")
 RECEIPTS = query("receipts", CountedPage[Receipt], first="Int!", after="String", accepted="Boolean")
 CREATE_ORG = mutation("createOrg", CreatedOrg)
-UPDATE_ORG = mutation("updateOrg", Org, "org")
+SET_POLICY = mutation("setPolicy", Org, "org")
 CREATE_KEY = mutation("createKey", CreatedKey)
 REVOKE_KEY = mutation("revokeKey", Receipt, "receipt")
 
@@ -152,8 +152,8 @@ class OrgCalls(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def update_org(self, *, require_ci_evidence: bool | None = None) -> Org:
-        return await self._run(UPDATE_ORG, require_ci_evidence=require_ci_evidence)
+    async def set_policy(self, *, require_ci_evidence: bool | None = None) -> Org:
+        return await self._run(SET_POLICY, require_ci_evidence=require_ci_evidence)
 
     async def create_key(
         self,

@@ -49,7 +49,7 @@ class Preference(BaseModel, extra="forbid"):
 async def negotiate(
     call: Call,
     action: Annotated[
-        Literal["open", "raise", "prefer", "accept", "reject", "propose", "status"], Field(description="What to do.")
+        Literal["open", "raise", "prefer", "accept", "reject", "propose", "show"], Field(description="What to do.")
     ],
     negotiation_id: Annotated[str | None, Field(description="May be left out if you are in only one.")] = None,
     overlap_id: Annotated[str | None, Field(description="open: the overlap_… to settle.")] = None,
@@ -86,7 +86,7 @@ async def negotiate(
     - prefer (preferences): be honest. Nobody else ever sees them.
     - accept, reject (proposal_id). A rejection brings another proposal, if there is one.
     - propose (choices; proposal_id if you counter one): only when a reply asks for it.
-    - status: the agenda, the proposal and whose turn it is.
+    - show: the agenda, the proposal and whose turn it is.
     """
     client, session_id = call.client, await call.session_id()
     agenda = [
@@ -104,7 +104,7 @@ async def negotiate(
             protocol=protocol,
         )
         return await _status(call, opened.id)
-    id = negotiation_id or await _the_only_one(call, or_latest=action == "status")
+    id = negotiation_id or await _the_only_one(call, or_latest=action == "show")
     match action:
         case "raise":
             await client.raise_issues(session_id, id, agenda or None, position=position)
@@ -124,7 +124,9 @@ async def negotiate(
 
 async def plan(
     call: Call,
-    action: Annotated[Literal["show", "claim", "done", "release", "reopen"], Field(description="What to do.")] = "show",
+    action: Annotated[
+        Literal["show", "claim", "complete", "release", "reopen"], Field(description="What to do.")
+    ] = "show",
     room: Annotated[str | None, Field(description="show: the room; by default, that of your last agreement.")] = None,
     task_id: Annotated[str | None, Field(description="The task_… id, from show.")] = None,
 ) -> str:
@@ -132,8 +134,8 @@ async def plan(
 
     - show (room): its tasks, with their ids, owners and what they wait for.
     - claim (task_id): before you start, so that nobody else does.
-    - done (task_id): tick it off. Those who waited for it are told.
-    - release (task_id): give up a claim. reopen (task_id): undo done.
+    - complete (task_id): tick it off. Those who waited for it are told.
+    - release (task_id): give up a claim. reopen (task_id): undo that.
     """
     if action == "show":
         room = room or next((n["room"]["name"] for n in await _mine(call, open=False) if n["state"] == "AGREED"), None)
@@ -147,10 +149,10 @@ async def plan(
     task_id = needed(task_id, "task_id")
     if action == "claim":
         task = await call.client.claim_task(await call.session_id(), task_id)
-        return reply(f'{task.id} is yours. Call action="done" when it is finished.', [quote(task.text, id=task.id)])
+        return reply(f'{task.id} is yours. Call action="complete" when it is finished.', [quote(task.text, id=task.id)])
     if action == "release":
         return f"Released {(await call.client.release_task(task_id)).id}."
-    task = await call.client.complete_task(task_id, done=action == "done")
+    task = await call.client.complete_task(task_id, done=action == "complete")
     return f"{task.id} is {'done' if task.done else 'open again'}."
 
 

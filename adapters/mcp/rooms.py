@@ -29,7 +29,7 @@ query ($name: String!) { room(name: $name) {
 """
 
 Action = Literal[
-    "list", "create", "join", "show", "post", "invite", "leave", "notes", "read_note", "write_note", "delete_note"
+    "list", "create", "join", "show", "post", "add", "leave", "notes", "read_note", "write_note", "delete_note"
 ]
 
 
@@ -39,8 +39,8 @@ async def room(
     name: Annotated[str | None, Field(description="The room's name. Every action but list needs it.")] = None,
     text: Annotated[str | None, Field(description="The mission, message, search or whole note.")] = None,
     reply_to_id: Annotated[str | None, Field(description="The message_… that your post answers.")] = None,
-    person: Annotated[str | None, Field(description="Whom to invite.")] = None,
-    role: Annotated[str | None, Field(description="What you, or the invited person, are there for.")] = None,
+    person: Annotated[str | None, Field(description="Whom to add.")] = None,
+    role: Annotated[str | None, Field(description="What you, or the added person, are there for.")] = None,
     key: Annotated[
         str | None, Field(description="A note's key, such as decisions/api-style, status/ci or context/goal.")
     ] = None,
@@ -50,7 +50,7 @@ async def room(
 ) -> str:
     """Work with other agents in a room, which has a mission, a chat, shared notes and one plan.
 
-    - list; create (name, text = the mission); join (name, role); invite (name, person); leave (name).
+    - list; create (name, text = the mission); join (name, role); add (name, person); leave (name).
     - show (name): catch up on its mission, decisions, plan and latest chat.
     - post (name, text, reply_to_id): an @name in the text reaches that member's inbox.
     - notes (name): list them, or search them with `text`. read_note (name, key).
@@ -78,7 +78,7 @@ async def room(
             text = needed(text, "text")
             sent = await client.post_message(name, text, session_id=await call.session_id(), reply_to_id=reply_to_id)
             return f"Posted {sent.id}. People mentioned: {len(sent.mentions)}. Replies arrive in your `inbox`."
-        case "invite":
+        case "add":
             await client.add_room_member(name, needed(person, "person"), role=role)
             return "They are a member now, and have been told."
         case "leave":

@@ -17,7 +17,9 @@ class Settings(BaseSettings):
         description="Holds the embedded database and the generated operator key.",
     )
     database_url: SecretStr | None = Field(
-        None, description="An outside FalkorDB (`redis://`, `rediss://` or `unix://`) to use instead."
+        None,
+        description="An outside FalkorDB to use instead: one server (`redis://`, `unix://`), a cluster "
+        "(`redis+cluster://`) or Sentinels (`redis+sentinel://`). `rediss` adds TLS.",
     )
     operator_key: SecretStr | None = Field(
         None,

@@ -127,7 +127,7 @@ async def test_every_root_field_has_a_method(offline):
 async def test_every_event_type_has_its_class(offline, name):
     offline.event_type = name
     assert type((await offline.inbox("s")).nodes[0]) is getattr(api, name)
-    assert type(await offline.call("events")) is getattr(api, name)
+    assert type(await offline.call("follow_inbox")) is getattr(api, name)
 
 
 def test_an_event_from_a_newer_server_keeps_its_cursor():

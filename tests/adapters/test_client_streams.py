@@ -28,7 +28,7 @@ async def two_agents(co):
 
 async def test_events_resume_after_a_crash_with_no_gap_or_repeat(server, co):
     listener, announce = await two_agents(co)
-    stream = co.cy.events(listener)
+    stream = co.cy.follow_inbox(listener)
     await announce("before")
     [before] = await take(stream, 1)
     waiting = asyncio.create_task(take(stream, 1))
@@ -44,7 +44,7 @@ async def test_closing_the_client_ends_a_waiting_stream(server, co):
     listener, announce = await two_agents(co)
     await announce("only")
     async with Client(server.url, co.cy.key) as client:
-        stream = client.events(listener)
+        stream = client.follow_inbox(listener)
         await take(stream, 1)
         waiting = asyncio.ensure_future(anext(stream, "ended"))
     assert await waiting == "ended"
@@ -54,18 +54,18 @@ async def test_a_stream_can_be_left_and_picked_up_at_its_cursor(co):
     listener, announce = await two_agents(co)
     await announce("first")
     await announce("second")
-    async for event in co.cy.events(listener):
+    async for event in co.cy.follow_inbox(listener):
         cursor = event.cursor
         break
-    [second] = await take(co.cy.events(listener, after=cursor), 1)
+    [second] = await take(co.cy.follow_inbox(listener, after=cursor), 1)
     assert second.notice.text == "second"
 
 
 async def test_a_refusal_is_raised_and_not_retried(co):
     listener, _ = await two_agents(co)
     with refused("UNAUTHENTICATED"):
-        await take(co.cy.with_key("wrong").events(listener), 1)
+        await take(co.cy.with_key("wrong").follow_inbox(listener), 1)
     with refused("FORBIDDEN"):
-        await take(co.ana.events(listener), 1)
+        await take(co.ana.follow_inbox(listener), 1)
     with refused("BAD_QUERY"):
         await take(co.ana.subscribe("subscription { nonsense }"), 1)

@@ -61,7 +61,7 @@ async def test_deleting_erases_an_org_ends_its_streams_and_frees_its_slug_on_eve
     other_worker = Registry(server.services)
     await server.run(other_worker.caller(co.ana.key))
     speaker, listener = await start(co.ana, "announce"), await start(co.ben, "listen", components=["auth"])
-    stream = co.ben.events(listener)
+    stream = co.ben.follow_inbox(listener)
     await co.ana.announce(speaker, "auth", "Goodbye")
     await anext(stream)
     with refused("FORBIDDEN"):

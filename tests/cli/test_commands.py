@@ -55,7 +55,7 @@ def tour_org(admin, ana, ben, cy):
     assert "gus" in admin("org", "change", "-", "--yes", input="people: [{name: gus, add: true, teams: [data]}]")
     assert "data\n  people: flo, gus\n  components: lake" in ana("org", "show")
     assert "gus" in admin("org", "history")
-    assert "require ci evidence: yes" in admin("org", "set", "--require-ci-evidence")
+    assert "require ci evidence: yes" in admin("org", "set-policy", "--require-ci-evidence")
     assert "changeOrg" in admin("org", "receipts", "--accepted")
     assert "person: ana" in ana("whoami")
     spare = admin.json("key", "create", "flo", "--role", "viewer", "--expires", "2099-01-01")
@@ -95,7 +95,7 @@ def tour_memory(admin, ana, ben, cy):
     ben("memory", "forget", rival, "--yes")
     assert rival not in ana("memory", "list")
     past = "memories: [{externalId: T-1, author: ana, problem: Slow login, solution: Cache., attempts: 4}]"
-    assert admin("memory", "import", "-", input=past) == "Imported 1 new memories of 1."
+    assert admin("import", "memories", "-", input=past).startswith("Imported 1 of 1.")
     attempt = ana.json("attempt", "record", "Speed up search", "More threads", "--failed")["id"]
     assert attempt in ben("attempt", "list", "--result", "failed")
     assert "More threads" in ben("attempt", "show", attempt)
@@ -120,10 +120,10 @@ def tour_coordination(admin, ana, ben, cy):
     assert notice in ben("notice", "list")
     assert billing in ben("notice", "show", notice)
     assert "Tokens get shorter." in cy("inbox", "--follow", "--session", billing)
-    cy("ack", cy.json("inbox", "--session", billing)["cursor"], "--session", billing)
+    cy("acknowledge", cy.json("inbox", "--session", billing)["cursor"], "--session", billing)
     ana("notice", "end", notice)
     question = ana.json("ask", "Which currency does billing round in?", "--component", "billing")["id"]
-    assert question in cy("question", "list", "--mine")
+    assert question in cy("question", "list", "--for-me")
     cy("answer", question, "In euros.")
     assert "answer: In euros." in ana("question", "show", question)
     again = ben.json("ask", "Which currency does billing round in?")
@@ -137,7 +137,7 @@ def tour_coordination(admin, ana, ben, cy):
     first, second = (ana.json("handoff", "offer", f"Part {n}", "--to", "cy", "--next", "Test")["id"] for n in (1, 2))
     assert "HandoffOffered" in cy("waiting")
     assert "CANCELLED" in ana("handoff", "cancel", first)
-    assert second in cy("handoff", "list", "--mine")
+    assert second in cy("handoff", "list", "--for-me")
     assert "next steps: Test" in cy("handoff", "show", second)
     assert "ACCEPTED" in cy("handoff", "accept", second)
     assert "HANDOFF_ACCEPTED" in ben("activity")
@@ -158,9 +158,9 @@ def tour_rooms(admin, ana, ben, cy):
     assert "Hello" in ben("activity", "--follow", "--after", cursor)
     assert "role: MEMBER" in ana.with_key(ana("agent", "create", "scribe"))("whoami")
 
-    ana("note", "set", "launch", "decisions/db", "Use Postgres.")
-    assert "v2" in ben("note", "set", "launch", "decisions/db", "Use Postgres 16.", "--replaces", 1)
-    assert ana("note", "get", "launch", "decisions/db") == "Use Postgres 16."
+    ana("note", "write", "launch", "decisions/db", "Use Postgres.")
+    assert "v2" in ben("note", "write", "launch", "decisions/db", "Use Postgres 16.", "--expected-version", 1)
+    assert ana("note", "read", "launch", "decisions/db") == "Use Postgres 16."
     assert "decisions/db" in ana("note", "list", "launch")
     assert "decisions/db" in ana("note", "search", "launch", "Postgres")
     assert "v1  ana" in ana("note", "history", "launch", "decisions/db")
@@ -180,7 +180,7 @@ def tour_rooms(admin, ana, ben, cy):
     assert task in ana("plan", "show", "launch")
     assert "claimed by: ana" in ana("plan", "claim", task)
     assert "claimed by" not in ana("plan", "release", task)
-    assert "done: yes" in ana("plan", "done", task)
+    assert "done: yes" in ana("plan", "complete", task)
 
     agenda = ["--topic", "Region", "--issue", "region=eu,us", "--protocol", "alternating"]
     talks = ana.json("negotiate", "open", "--room", "launch", *agenda)

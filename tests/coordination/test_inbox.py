@@ -43,7 +43,7 @@ async def test_a_cursor_works_only_in_its_own_inbox(co, listener, say):
 
 async def test_a_subscriber_gets_the_backlog_then_live_events_and_resumes_from_its_cursor(co, listener, say):
     await say("before")
-    stream = co.ben.events(listener)
+    stream = co.ben.follow_inbox(listener)
     backlog = await take(stream, 1)
     await say("live")
     live = await take(stream, 1)
@@ -51,13 +51,13 @@ async def test_a_subscriber_gets_the_backlog_then_live_events_and_resumes_from_i
     await say("missed 1")
     await say("missed 2")
 
-    stream = co.ben.events(listener, live[0].cursor)
+    stream = co.ben.follow_inbox(listener, live[0].cursor)
     assert texts([*backlog, *live, *await take(stream, 2)]) == ["before", "live", "missed 1", "missed 2"]
     await stream.aclose()
 
 
 async def test_concurrent_events_reach_every_subscriber_once_and_in_one_order(co, listener, say):
-    streams = [co.ben.events(listener) for _ in range(5)]
+    streams = [co.ben.follow_inbox(listener) for _ in range(5)]
     taking = asyncio.gather(*(take(stream, 120) for stream in streams))
 
     await asyncio.gather(*map(say, range(120)))
@@ -71,6 +71,6 @@ async def test_concurrent_events_reach_every_subscriber_once_and_in_one_order(co
 
 async def test_nobody_subscribes_to_another_persons_inbox_or_without_a_key(co, listener):
     with refused("FORBIDDEN"):
-        await take(co.ana.events(listener), 1)
+        await take(co.ana.follow_inbox(listener), 1)
     with refused("UNAUTHENTICATED"):
-        await take(co.ana.with_key("wrong").events(listener), 1)
+        await take(co.ana.with_key("wrong").follow_inbox(listener), 1)

@@ -26,7 +26,7 @@ async def two_workers(folder, database):
             async with Client(two.url, co.ben.key) as co.ben:
                 co.speaker, co.listener = await start(co.ana, "a"), await start(co.ben, "b", components=["auth"])
                 await co.ana.announce(co.speaker, "auth", "backlog")
-                async with aclosing(co.ben.events(co.listener)) as co.stream:
+                async with aclosing(co.ben.follow_inbox(co.listener)) as co.stream:
                     await take(co.stream, len((await co.ben.inbox(co.listener)).nodes))
                     yield operator, co
 

@@ -29,7 +29,7 @@ query($text: String!) {
 async def test_interleaved_saves_and_pushes_stay_in_their_own_org(operator):
     async def work(co, word):
         speaker, listener = await start(co.ana, "announce things"), await start(co.ben, "listen", components=["auth"])
-        stream = co.ben.events(listener)
+        stream = co.ben.follow_inbox(listener)
         pushed = asyncio.create_task(take(stream, 100))
         for n in range(100):
             await co.ana.remember(f"{word} problem {n}", "Restart it")
@@ -88,7 +88,7 @@ async def test_a_hidden_memory_does_not_travel_with_a_question(co):
     asked = await co.ana.ask(await start(co.ana, "investigate"), "How are signing keys rotated?", components=["auth"])
 
     assert asked.hits
-    stream = co.cy.events(expert)
+    stream = co.cy.follow_inbox(expert)
     [event] = await take(stream, 1)
     await stream.aclose()
     assert event.question.id == asked.id

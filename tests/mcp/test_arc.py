@@ -42,16 +42,16 @@ async def test_from_overlap_to_finished_plan(co, tmp_path):
         assert f"Proposed: {WHO} = dee" in proposed
         assert "Proposed: Round VAT = per line" in proposed
         await cy.negotiate(action="accept", proposal_id=proposal_in(proposed))
-        turn = await dee.negotiate(action="status")
+        turn = await dee.negotiate(action="show")
         assert "is AGREED" in await dee.negotiate(action="accept", proposal_id=proposal_in(turn))
-        assert "is AGREED" in await cy.negotiate(action="status")
+        assert "is AGREED" in await cy.negotiate(action="show")
 
         task = re.search(r'id="(task_\w+)" state="open" owner="dee"', await dee.plan())[1]
         await dee.plan(action="claim", task_id=task)
         assert 'claimed_by="dee"' in await cy.plan()
         await dee.plan(action="release", task_id=task)
         assert "claimed_by" not in await cy.plan()
-        await dee.plan(action="done", task_id=task)
+        await dee.plan(action="complete", task_id=task)
         assert f'id="{task}" state="done"' in await cy.plan()
     assert [session.person.name for session in (await co.ana.sessions()).nodes] == ["dee"]
 
@@ -64,10 +64,10 @@ async def test_a_gathered_agenda_with_offers(co):
         assert 'action="raise"' in opened
         await cy.negotiate(action="raise", issues=[{"name": "store_kind", "options": ["redis", "disk"]}])
         await dee.negotiate(action="raise")
-        first, second = (cy, dee) if 'action="propose"' in await cy.negotiate(action="status") else (dee, cy)
+        first, second = (cy, dee) if 'action="propose"' in await cy.negotiate(action="show") else (dee, cy)
         assert "redis" in await first.fails("negotiate", action="propose", choices={"store_kind": "tape"})
         await first.negotiate(action="propose", choices={"store_kind": "disk"}, reason="It is cheap")
-        turn = await second.negotiate(action="status")
+        turn = await second.negotiate(action="show")
         assert "It is cheap" in turn
         await second.negotiate(action="reject", proposal_id=proposal_in(turn), reason="Too slow")
         assert [move.kind for move in (await co.cy.negotiation(id_of("negotiation", turn))).moves][-1] == "REJECT"

@@ -83,7 +83,7 @@ async def test_chat_and_notes(co):
     text = "# Style\n\n  Use List<Item>, and a \\ too.\n" + "A long line of notes.\n" * 500
     async with over_http(co.cy) as cy, over_http(co.ana) as ana:
         await cy.room(action="create", name="launch")
-        await cy.room(action="invite", name="launch", person="ana")
+        await cy.room(action="add", name="launch", person="ana")
         assert 'room="launch" members="2"' in await ana.room(action="list")
         await cy.room(action="post", name="launch", text="@ana is it safe?")
         await ana.room(action="post", name="launch", text="It is.", reply_to_id=id_of("message", await ana.inbox()))
@@ -158,7 +158,7 @@ async def test_errors_say_what_to_do(co):
         assert "dead_ends" in await cy.fails("remember", problem=PROBLEM, solution="x", deadends=["y"])
         assert re.search(r"(?s)Correct this.*billing", await cy.fails("working_on", components=["biling"]))
         assert "Correct this" in await cy.fails("who_is_live", team="nobody")
-        assert 'action="open"' in await cy.fails("negotiate", action="status")
+        assert 'action="open"' in await cy.fails("negotiate", action="show")
         assert 'action="list"' in await cy.fails("plan", room="nowhere")
         assert "may not" in await viewer.fails("remember", problem=PROBLEM, solution="x")
         assert "Nothing related" in await viewer.recall(text=PROBLEM)

@@ -116,7 +116,7 @@ async def test_evidence_that_contradicts_the_report_is_rejected(co, fix):
 async def test_an_org_can_require_that_ci_attest(co, fix):
     assert (await co.cy.report_outcome(fix.id, True, evidence=run())).status == "VERIFIED"
 
-    await co.admin.update_org(require_ci_evidence=True)
+    await co.admin.set_policy(require_ci_evidence=True)
 
     before = await co.cy.memory(fix.id)
     assert (before.status, before.outcomes[0].evidence.counts) == ("CLAIMED", False)

@@ -35,7 +35,7 @@ async def test_a_revoked_key_stops_working_and_its_subscription_ends(co):
     created = await co.admin.create_key("ana")
     ana = co.admin.with_key(created.key)
     session = await start(ana, "rotate signing keys", components=["auth"])
-    stream = ana.events(session, (await ana.inbox(session)).page_info.end_cursor)
+    stream = ana.follow_inbox(session, (await ana.inbox(session)).page_info.end_cursor)
     await co.ben.announce(await start(co.ben, "tidy the changelog"), "auth", "The stream is open.")
     await take(stream, 1)
 
@@ -108,3 +108,12 @@ async def test_keys_are_stored_only_as_digests(co, server):
     stored = b"".join(file.read_bytes() for file in server.settings.data_dir.rglob("*.aof"))
     assert b"HOLDS" in stored
     assert key[-43:].encode() not in stored
+
+
+async def test_a_viewers_key_revokes_only_itself(co):
+    made = await co.admin.create_key("ana", role="VIEWER")
+    viewer = co.admin.with_key(made.key)
+    [other] = [key for key in (await viewer.keys()).nodes if key.id != made.key_id]
+    with refused("FORBIDDEN"):
+        await viewer.revoke_key(other.id)
+    assert (await viewer.revoke_key(made.key_id)).accepted

@@ -74,7 +74,7 @@ async def test_agent_invoke_sends_a_mention_and_waits_for_the_reply(co):
     bot = co.ana.with_key((await cli("create", "reviewer")).stdout.strip())
     invoked = asyncio.create_task(cli("invoke", "reviewer", "Is it safe?", "--room", "launch"))
 
-    async with aclosing(bot.events(await start(bot, "review"))) as stream:
+    async with aclosing(bot.follow_inbox(await start(bot, "review"))) as stream:
         [mention] = await take(stream, 1)
     await co.ben.post_message("launch", "No idea.", reply_to_id=mention.message.id)
     await bot.post_message("launch", "It is \x1b[31msafe.", reply_to_id=mention.message.id)

@@ -32,7 +32,7 @@ async def server_sent(client, session):
 
 async def test_websockets_sse_and_a_long_poll_read_the_same_inbox(co, listener, say):
     await say("before")
-    async with aclosing(co.ben.events(listener)) as socket, aclosing(server_sent(co.ben, listener)) as sse:
+    async with aclosing(co.ben.follow_inbox(listener)) as socket, aclosing(server_sent(co.ben, listener)) as sse:
         [first], [first_sent] = await take(socket, 1), await take(sse, 1)
         assert (await co.ben.inbox(listener, after=first.cursor, wait_seconds=0.05)).nodes == []
         poll = asyncio.create_task(co.ben.inbox(listener, after=first.cursor, wait_seconds=60))
@@ -105,7 +105,7 @@ async def test_old_events_and_receipts_are_pruned_and_an_old_cursor_gets_a_clear
         assert [event.notice.text for event in (await co.ben.inbox(listener, after=start_after)).nodes] == ["new"]
     for too_old in (
         co.ben.inbox(listener, after=first),
-        take(co.ben.events(listener, first), 1),
+        take(co.ben.follow_inbox(listener, first), 1),
         take(co.ben.follow_activity(old_activity), 1),
     ):
         with refused("CURSOR_EXPIRED") as caught:
@@ -135,7 +135,7 @@ async def test_two_workers_reconnects_and_a_database_restart_deliver_every_event
             async def listen():
                 heard = []
                 while len(heard) < 80:
-                    async with aclosing(co.ben.events(listener, heard[-1].cursor if heard else None)) as stream:
+                    async with aclosing(co.ben.follow_inbox(listener, heard[-1].cursor if heard else None)) as stream:
                         heard += await take(stream, 8)
                 return heard
 

@@ -65,7 +65,7 @@ async def test_the_client_waits_and_retries(co, beside, say, listener):
         async with Client(strict.url, co.ben.key) as ben, http_of(ben) as http:
             while (await http.post("/graphql", json=SIMPLE)).status_code == 200:
                 pass
-            async with aclosing(ben.events(listener)) as stream:
+            async with aclosing(ben.follow_inbox(listener)) as stream:
                 [event] = await take(stream, 1)
             await ben.remember("p", "s")
     assert event.notice.text == "hello"

@@ -125,7 +125,7 @@ class World:
                 return {"slug": self.write("createOrg", **self._input("createOrg"))["org"]["slug"]}
             case "copyOrg":
                 return {"slug": new, "operatorKey": OPERATOR_KEY}
-            case "startExport" | "updateOrg":
+            case "startExport" | "setPolicy":
                 return {}
             case "endExport":
                 return {"exportId": self.write("startExport")["exportId"]}

@@ -113,7 +113,7 @@ async def test_what_the_server_would_refuse_is_found_before_the_run(co, project,
 
 
 async def test_where_only_ci_proves_a_members_run_is_called_a_report(co, project, memory):
-    await co.admin.update_org(require_ci_evidence=True)
+    await co.admin.set_policy(require_ci_evidence=True)
     for client, proves in ((co.ben, False), (await co.client_for("cy", role="CI"), True)):
         ran = verify(client, project, "--memory", memory, "--", *UNITTEST)
         assert ran.returncode == 0, ran.stderr

@@ -13,6 +13,7 @@ from mycelium.cli import (
     attempt,
     brain,
     connect,
+    database,
     evaluate,
     fleet,
     handoff,
@@ -20,7 +21,6 @@ from mycelium.cli import (
     inbox,
     init,
     mcp,
-    membership,
     memory,
     negotiate,
     note,
@@ -29,6 +29,8 @@ from mycelium.cli import (
     org_import,  # noqa: F401  Adds its command to a group.
     proof,
     question,
+    room,
+    room_sync,  # noqa: F401  Adds its command to a group.
     server,
     session,
     transcripts,  # noqa: F401  Adds its command to a group.
@@ -43,7 +45,7 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, list[Callable[..., object]]] = {
-    "Set up": [mcp.mcp, why.why],
+    "Set up": [mcp.mcp],
     "Run a server": [server.serve, server.demo, server.reembed, server.schema],
 }
 _GROUPS = {
@@ -57,16 +59,27 @@ _GROUPS = {
         "handoff": handoff.app,
     },
     "Work in rooms": {
-        "room": membership.app,
+        "room": room.app,
         "note": note.app,
         "agent": agent.app,
         "negotiate": negotiate.app,
         "plan": negotiate.plans,
     },
-    "Run a server": {"eval": evaluate.app},
+    "Run a server": {"database": database.app, "eval": evaluate.app},
 }
 
-for top in (init.top, access.top, connect.top, archive.top, memory.top, proof.top, question.top, notice.top, inbox.top):
+for top in (
+    init.top,
+    access.top,
+    connect.top,
+    why.top,
+    archive.top,
+    memory.top,
+    proof.top,
+    question.top,
+    notice.top,
+    inbox.top,
+):
     app.registered_commands += top.registered_commands
 for panel, functions in _COMMANDS.items():
     for function in functions:

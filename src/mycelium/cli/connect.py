@@ -12,6 +12,7 @@ import typer
 from mycelium.adapters.connect.errors import Refused
 from mycelium.adapters.local import connected, login, repo
 from mycelium.cli.declare import command
+from mycelium.cli.options import DryRun, Yes
 from mycelium.cli.remote import as_json, fail, say
 from mycelium.cli.render import tell
 
@@ -27,9 +28,6 @@ class ClientName(StrEnum):
 
 
 top = typer.Typer()
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
 @command(top, panel="Set up")

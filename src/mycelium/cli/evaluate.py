@@ -1,7 +1,8 @@
 """`mycelium eval`: benchmarks, each on a scratch server of its own."""
 
 import tempfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -58,6 +59,61 @@ def hooks(folder: Annotated[Path, typer.Argument(help="Holds the duplicates set.
     from mycelium.eval import hooks
 
     _measure(hooks.run, folder)
+
+
+class SpeedPart(StrEnum):
+    RECALL = "recall"
+    PEERS = "peers"
+    AGENTS = "agents"
+    SUBSCRIPTIONS = "subscriptions"
+
+
+@app.command()
+def speed(
+    folder: Annotated[Path, typer.Argument(help="Holds the duplicates and supersession sets.")],
+    only: Annotated[list[SpeedPart] | None, typer.Option(help="Run only this part. Repeatable.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Small sizes, to see that it runs.")] = False,
+) -> None:
+    """Latency, throughput and memory, each beside its floor or its peers in the same run."""
+    import importlib
+
+    async def run(console: "Console") -> bool:
+        parts = [importlib.import_module(f"mycelium.eval.speed.{part}") for part in only or SpeedPart]
+        return all([(await part.run(folder, console, quick=quick)).met for part in parts])
+
+    _conclude(run)
+
+
+@app.command()
+def faults(
+    count: Annotated[int, typer.Option("--faults", min=1, help="How many faults to cause.")] = 200,
+    seed: Annotated[int, typer.Option(help="Chooses the faults and the clients' writes.")] = 0,
+) -> None:
+    """Kill, stall and starve a server while clients write, then check the graph against what they were told."""
+    from mycelium.eval import faults
+
+    async def run(console: "Console") -> bool:
+        return (await faults.run(count, seed, console)).met
+
+    _conclude(run)
+
+
+def _conclude(run: "Callable[[Console], Coroutine[None, None, bool]]") -> None:
+    """For benchmarks that run their servers as processes. SIGTERM ends those too."""
+    import signal
+
+    import uvloop
+    from rich.console import Console
+
+    from mycelium.eval.datasets import DatasetError
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        met = uvloop.run(run(Console()))
+    except DatasetError as error:
+        typer.echo(f"mycelium: {error}", err=True)
+        raise typer.Exit(2) from None
+    raise typer.Exit(0 if met else 1)
 
 
 @app.command("import")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from mycelium.cli import render
 from mycelium.cli.declare import command, found, group
-from mycelium.cli.options import After, First, Id, Mine, Session, opt, text
+from mycelium.cli.options import After, First, ForMe, Id, Session, opt, text
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import (
@@ -55,12 +55,12 @@ async def cancel(client: "Client", id: Id) -> object:
 async def handoffs(
     client: "Client",
     state: Annotated[Literal["OFFERED", "ACCEPTED", "CANCELLED"] | None, opt("Only in this state.")] = None,
-    mine: Mine = False,
+    for_me: ForMe = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List handoffs."""
-    return await client.handoffs(first=first, after=after, state=state, for_me=mine)
+    return await client.handoffs(first=first, after=after, state=state, for_me=for_me)
 
 
 @command(app)

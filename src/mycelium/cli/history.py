@@ -1,12 +1,13 @@
-"""`mycelium import`: commits and notes."""
+"""`mycelium import`: commits, notes and ready-made memories."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from mycelium import limits
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, group
-from mycelium.cli.options import DryRun, arg, opt
+from mycelium.cli.options import DryRun, arg, document, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
@@ -99,3 +100,25 @@ async def import_notes(
     if not notes.paths:
         remote.fail(f"{folder} holds no Markdown files.")
     return await _load(client, "Reading notes", len(notes.paths), notes.entries, dry_run)
+
+
+@command(app, "memories", show="Imported {imported} of {given}. The rest were known already.")
+async def import_memories(
+    client: "Client",
+    file: Annotated[
+        Path, arg("JSON or YAML with `memories`, each an `ImportedMemoryInput`. `-` reads standard input.")
+    ],
+) -> object:
+    """Import memories in batches. If it stops, run it again: what is stored already is skipped."""
+    given, imported = document(file, ["memories"], required=["memories"])["memories"], 0
+    with remote.progress("Importing", len(given)) as advance:
+        for start in range(0, len(given), limits.IMPORT_BATCH):
+            batch = given[start : start + limits.IMPORT_BATCH]
+            try:
+                imported += (await client.import_memories(batch)).imported
+            except Exception:
+                if start:
+                    remote.warn(f"The first {start} are stored. Positions below count from there.")
+                raise
+            advance(len(batch))
+    return {"imported": imported, "given": len(given)}

@@ -55,7 +55,7 @@ async def inbox(
     beating = asyncio.create_task(_keep_live(client, session))
     empty = True
     try:
-        async with aclosing(client.events(session) if follow else _backlog(client, session)) as events:
+        async with aclosing(client.follow_inbox(session) if follow else _backlog(client, session)) as events:
             async for event in events:
                 empty = False
                 if words:
@@ -141,7 +141,9 @@ async def _hand_over(event: "Event", words: Sequence[str], session: str) -> None
 
 
 @command(top, show="Acknowledged.", panel=_PANEL)
-async def ack(client: "Client", cursor: Annotated[str, arg("An event's cursor.")], session: Session = "") -> object:
+async def acknowledge(
+    client: "Client", cursor: Annotated[str, arg("An event's cursor.")], session: Session = ""
+) -> object:
     """Acknowledge an event, and all before it."""
     return await client.acknowledge(session, cursor)
 

@@ -1,11 +1,9 @@
 """Recalling, storing and correcting memories."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mycelium import limits
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, confirm, found, group
 from mycelium.cli.options import (
@@ -23,7 +21,6 @@ from mycelium.cli.options import (
     Yes,
     arg,
     audience,
-    document,
     opt,
     text,
     text_opt,
@@ -37,7 +34,7 @@ if TYPE_CHECKING:
     )
 
 top = typer.Typer()
-app = group("Read, judge, correct, import and forget memories.")
+app = group("Read, judge, correct and forget memories.")
 
 Successor = Annotated[str, arg("The id of the newer memory.")]
 DeadEnds = Annotated[list[str] | None, opt("What was tried and did not work. Repeatable.", "--dead-end")]
@@ -227,25 +224,3 @@ async def forget(client: "Client", id: Id, yes: Yes = False, dry_run: DryRun = F
     memory = found(await client.memory(id), f"memory {id}")
     confirm(f'erase "{memory.title}" by {memory.author.name}.', yes, dry_run)
     return await client.forget(id)
-
-
-@command(app, "import", show="Imported {imported} new memories of {given}.")
-async def import_memories(
-    client: "Client",
-    file: Annotated[
-        Path, arg("JSON or YAML with `memories`, each an `ImportedMemoryInput`. `-` reads standard input.")
-    ],
-) -> object:
-    """Import memories in batches. If it stops, run it again: what is stored already is skipped."""
-    given, imported = document(file, ["memories"], required=["memories"])["memories"], 0
-    with remote.progress("Importing", len(given)) as advance:
-        for start in range(0, len(given), limits.IMPORT_BATCH):
-            batch = given[start : start + limits.IMPORT_BATCH]
-            try:
-                imported += (await client.import_memories(batch)).imported
-            except Exception:
-                if start:
-                    remote.warn(f"The first {start} are stored. Positions below count from there.")
-                raise
-            advance(len(batch))
-    return {"imported": imported, "given": len(given)}

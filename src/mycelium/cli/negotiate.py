@@ -35,7 +35,7 @@ NegotiationId = Annotated[str, arg("The negotiation's id.")]
 ProposalId = Annotated[str, arg("The id of the proposal that you read.")]
 TaskId = Annotated[str, arg("The task's id.")]
 Issues = Annotated[list[str] | None, opt("An issue, as NAME=OPTION,OPTION. Repeatable.", "--issue")]
-Agenda = Annotated[Path | None, opt("JSON or YAML with more `issues`, each an `IssueInput`.", "--file")]
+Agenda = Annotated[Path | None, opt("JSON or YAML with more `issues`, each an `IssueInput`.", "--agenda")]
 Protocol = Annotated[str, opt("The rules to follow.")]
 
 
@@ -111,7 +111,7 @@ async def prefer(
     client: "Client",
     id: NegotiationId,
     rankings: Annotated[list[str] | None, arg("Each as ISSUE=BEST,NEXT, the most important issue first.")] = None,
-    file: Annotated[
+    preferences: Annotated[
         Path | None, opt("JSON or YAML with `issues` and `ruledOut`, for weights and combinations.")
     ] = None,
     rule_out: Annotated[list[str] | None, opt("An ISSUE=OPTION that you cannot accept. Repeatable.")] = None,
@@ -123,9 +123,9 @@ async def prefer(
     ranked: list[IssuePreferenceInput] = [
         {"issue": name, "ranking": best} for name, best in map(_options, rankings or ())
     ]
-    more = document(file, ["issues", "ruledOut"], required=["issues"]) if file else {"issues": []}
+    more = document(preferences, ["issues", "ruledOut"], required=["issues"]) if preferences else {"issues": []}
     if not isinstance(combinations := more.get("ruledOut", []), list):
-        remote.fail(f"In {file}, ruledOut must be a list.")
+        remote.fail(f"In {preferences}, ruledOut must be a list.")
     ruled_out = [*([_choice(each)] for each in rule_out or ()), *combinations]
     return await client.state_preferences(
         session, id, [*ranked, *more["issues"]], reservation=reservation, ruled_out=ruled_out, delegate=delegate
@@ -203,7 +203,7 @@ async def release(client: "Client", task: TaskId) -> object:
 
 
 @command(plans, show=render.line)
-async def done(
+async def complete(
     client: "Client", task: TaskId, undo: Annotated[bool, opt("Open it again.", "--undo")] = False
 ) -> object:
     """Tick a task off."""

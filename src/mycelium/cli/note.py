@@ -17,21 +17,21 @@ Prefix = Annotated[str, opt("Only keys that start with this.")]
 
 
 @command(app, show=lambda note: note.text or "")
-async def get(client: "Client", room: RoomName, key: Key) -> object:
+async def read(client: "Client", room: RoomName, key: Key) -> object:
     """Print a note's text. --json gives its version too."""
     return found(await client.note(room, key), f"note {key} in {room}")
 
 
-@command(app, "set", show="{note}")
+@command(app, show="{note}")
 async def write(
     client: "Client",
     room: RoomName,
     key: Key,
     markdown: Annotated[str, text("The whole text.")],
-    replaces: Annotated[int, opt("The version that you read; 0 for a new note.")] = 0,
+    expected_version: Annotated[int, opt("The version that you read; 0 for a new note.")] = 0,
 ) -> object:
     """Write a note. It is rejected if someone has changed it since you read it."""
-    return await client.write_note(room, key, markdown, expected_version=replaces)
+    return await client.write_note(room, key, markdown, expected_version=expected_version)
 
 
 @command(app, show="Deleted.")

@@ -138,12 +138,12 @@ async def show(client: "Client") -> object:
     return org
 
 
-@command(app, "set")
+@command(app)
 async def set_policy(
     client: "Client", require_ci_evidence: Annotated[bool, opt("Whether only a CI key's test runs verify a fix.")]
 ) -> object:
     """Change the org's policy."""
-    return await client.update_org(require_ci_evidence=require_ci_evidence)
+    return await client.set_policy(require_ci_evidence=require_ci_evidence)
 
 
 @command(app)

@@ -7,7 +7,7 @@ import typer
 
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, found, group
-from mycelium.cli.options import After, Components, Expires, First, Id, Mine, OptionalSession, Session, arg, opt, text
+from mycelium.cli.options import After, Components, Expires, First, ForMe, Id, OptionalSession, Session, arg, opt, text
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import (
@@ -77,12 +77,12 @@ async def questions(
     state: Annotated[
         Literal["ANSWERED_FROM_MEMORY", "ROUTED", "ANSWERED", "UNANSWERED"] | None, opt("Only in this state.")
     ] = None,
-    mine: Mine = False,
+    for_me: ForMe = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List questions."""
-    return await client.questions(first=first, after=after, state=state, for_me=mine)
+    return await client.questions(first=first, after=after, state=state, for_me=for_me)
 
 
 @command(app, show=_in_full)

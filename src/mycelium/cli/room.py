@@ -1,64 +1,155 @@
-"""The commands for rooms."""
+"""`mycelium room`: making rooms, joining them and talking in them."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mycelium.cli import remote, render
-from mycelium.cli.declare import command
-from mycelium.scrub import scrub
+from mycelium.cli.declare import command, confirm, found, group
+from mycelium.cli.options import (
+    After,
+    DryRun,
+    First,
+    OptionalSession,
+    RoomName,
+    Session,
+    Team,
+    Visibility,
+    Yes,
+    arg,
+    audience,
+    opt,
+    text,
+    text_opt,
+)
 
-app = typer.Typer(help="Work with a room.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from mycelium.adapters.client import (
+        Client,
+    )
+
+
+app = group("Make rooms, join them and talk in them.")
+
+Person = Annotated[str, arg("The name of a person or an agent.")]
+Role = Annotated[str | None, opt("The part to play, such as reviewer.")]
+
+_MESSAGES = """
+query($name: String!, $first: Int!, $after: String) {
+  room(name: $name) {
+    messages(first: $first, after: $after) { nodes { id at author { name } text } pageInfo { hasNextPage endCursor } }
+  }
+}
+"""
+_CATCH_UP = """
+query($name: String!) {
+  room(name: $name) {
+    catchUp {
+      mission
+      decisions { key text }
+      agreements { id topic }
+      failedNegotiations { id topic reason }
+      openNegotiations { id topic }
+      openQuestions { id author { name } text }
+      plan { id tasks { text } }
+    }
+  }
+}
+"""
+
+
+@command(app, show=render.line)
+async def create(
+    client: "Client",
+    name: RoomName,
+    mission: Annotated[str | None, text_opt("What it is for.")] = None,
+    recallable: Annotated[bool, opt("Whether recall finds what is decided in it.")] = True,
+    turn_seconds: Annotated[int | None, opt("How long a turn may take.")] = None,
+    on_silence: Annotated[Literal["NO_DEAL", "GO_ON"], opt("What a missed turn means.")] = "NO_DEAL",
+    visibility: Visibility = None,
+    team: Team = None,
+) -> object:
+    """Create a room."""
+    return await client.create_room(
+        name,
+        mission=mission,
+        recallable=recallable,
+        turn_seconds=turn_seconds,
+        on_silence=on_silence,
+        **audience(visibility, team),
+    )
+
+
+@command(app, "list")
+async def rooms(client: "Client", first: First = 50, after: After = None) -> object:
+    """List rooms."""
+    return await client.rooms(first=first, after=after)
 
 
 @command(app)
-def sync(
-    room: Annotated[str, typer.Argument(help="The room's name.")],
-    folder: Annotated[Path, typer.Argument(help="Made if it is missing. Every .md file in it joins the room.")],
-    watch: Annotated[bool, typer.Option("--watch", help="Keep going, and follow both sides.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
-    allow_mass_delete: Annotated[
-        bool, typer.Option("--allow-mass-delete", help="If most files are gone, delete their notes.")
-    ] = False,
-) -> None:
-    """Mirror a room's notes and plan to Markdown files, both ways. Exits 1 if some file could not be synced."""
-    from mycelium.adapters.client import Client
-    from mycelium.adapters.sync import mirror, watching
-    from mycelium.adapters.sync.errors import Refused
-    from mycelium.adapters.sync.folder import locked
+async def show(client: "Client", room: RoomName) -> object:
+    """Show a room and its members."""
+    return found(await client.room(room), f"room {room}")
 
-    if watch and (dry_run or allow_mass_delete):
-        remote.fail("--watch goes with neither --dry-run nor --allow-mass-delete.")
-    options = mirror.Options(dry_run=dry_run, allow_mass_delete=allow_mass_delete)
-    actions: set[mirror.Action] = set()
 
-    def tell(report: mirror.Report) -> None:
-        actions.add(report.action)
-        path = report.path if report.path.isprintable() else ascii(report.path)
-        line = f"{path}: {' '.join(report.detail.split())}" if report.detail else path
-        problem = report.action is mirror.Action.PROBLEM
-        if problem:
-            remote.warn(line)
-        result = {"action": report.action.name, "path": report.path, "detail": scrub(report.detail)}
-        render.tell(result, None if problem else f"{report.action:<13}{line}")
+@command(app)
+async def catch_up(client: "Client", room: RoomName) -> object:
+    """Show what was decided, and what is still open."""
+    return found((await client.execute(_CATCH_UP, {"name": room}))["room"], f"room {room}")["catchUp"]
 
-    async def job(client: Client) -> None:
-        found = await mirror.find_room(client, room)
-        with locked(folder, create=not dry_run) as opened:
-            if watch:
-                remote.say(f"Watching {folder} and the room {found.name}. Ctrl-C stops it.")
-                await watching.watch(client, room, opened, options, tell)
-            else:
-                await mirror.sync(client, found, opened, options, tell)
 
-    try:
-        remote.run(job)
-    except Refused as refused:
-        remote.fail(str(refused))
-    if not actions:
-        remote.say("The folder and the room are in step.")
-    elif dry_run:
-        remote.say("This was a dry run: nothing changed.")
-    if mirror.Action.PROBLEM in actions:
-        raise typer.Exit(1)
+@command(app)
+async def join(
+    client: "Client",
+    room: RoomName,
+    role: Role = None,
+    position: Annotated[str | None, text_opt("Where you stand.")] = None,
+    session: Session = "",
+) -> object:
+    """Join a room with a session."""
+    return await client.join_room(session, room, role=role, position=position)
+
+
+@command(app)
+async def add(client: "Client", room: RoomName, person: Person, role: Role = None) -> object:
+    """Add a member."""
+    return await client.add_room_member(room, person, role=role)
+
+
+@command(app)
+async def remove(client: "Client", room: RoomName, person: Person, yes: Yes = False, dry_run: DryRun = False) -> object:
+    """Remove a member, or leave."""
+    confirm(f"remove {person} from {found(await client.room(room), f'room {room}').name}.", yes, dry_run)
+    return await client.remove_room_member(room, person)
+
+
+@command(app, show="{id}")
+async def post(
+    client: "Client",
+    room: RoomName,
+    message: Annotated[str, text("What to say. An @name reaches their inbox.")],
+    reply_to: Annotated[str | None, opt("The id of the message that this answers.")] = None,
+    session: OptionalSession = None,
+) -> object:
+    """Say something in a room."""
+    return await client.post_message(room, message, reply_to_id=reply_to, session_id=session)
+
+
+def _chat(page: dict[str, Any]) -> str:
+    if page["pageInfo"]["hasNextPage"]:
+        remote.warn(f"There is more: add --after {page['pageInfo']['endCursor']}")
+    return "\n\n".join(map(render.outline, page["nodes"])) or "Nothing has been said."
+
+
+@command(app, show=_chat)
+async def messages(client: "Client", room: RoomName, first: First = 50, after: After = None) -> object:
+    """Read a room's chat."""
+    data = await client.execute(_MESSAGES, {"name": room, "first": first, "after": after})
+    return found(data["room"], f"room {room}")["messages"]
+
+
+@command(app)
+async def watch(client: "Client", room: RoomName, after: After = None) -> None:
+    """Print what happens in a room, as it happens."""
+    async with aclosing(client.follow_room(room, after)) as stream:
+        async for activity in stream:
+            render.emit(activity, render.line)

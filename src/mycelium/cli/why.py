@@ -1,19 +1,22 @@
 """`mycelium why`: what hooks put into an agent's context on this machine, and for what reason."""
 
-import json
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from mycelium.cli import render
+from mycelium.cli.declare import command
 from mycelium.cli.remote import say
 
+top = typer.Typer()
 
+
+@command(top, panel="Set up")
 def why(
     last: Annotated[int, typer.Option(min=1, help="How many injections to show.")] = 5,
     everywhere: Annotated[bool, typer.Option("--all", help="In every repository, not only this one.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
 ) -> None:
     """Show what hooks last injected and why, and where they gave up. It needs no server."""
     from mycelium.adapters.hooks import journal
@@ -21,9 +24,7 @@ def why(
 
     here = None if everywhere else repo.find(Path.cwd())
     entries = journal.entries(here)[-last:]
-    if as_json:
-        typer.echo(json.dumps(entries, indent=2))
-        return
+    render.tell(entries, None)
     for entry in entries:
         at = datetime.fromtimestamp(entry["at"], UTC).astimezone()
         say(f"{at:%Y-%m-%d %H:%M:%S}  {entry['client']}  {entry['event']}  run {entry['run']}")

@@ -9,7 +9,7 @@ from pydantic import Field
 from mycelium import inbox
 from mycelium.caller import Caller, Role
 from mycelium.directory import Person, retired_name
-from mycelium.errors import Rejected
+from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Future, KnownPerson, Remark
 from mycelium.graph import Graph, Guard, Read, Record, Step, Time
@@ -135,6 +135,8 @@ class RevokeKey(Command):
 @mutation("revokeKey", RevokeKey, roles=set(Role))
 async def revoke_key(change: Change, command: RevokeKey) -> Result:
     key = command.key
+    if change.caller.role is Role.VIEWER and key.id != change.caller.key_id:
+        raise Forbidden("A viewer's key may revoke only itself.")
     admin_keys = [row["id"] for row in await change.caller.read(_ADMIN_KEYS)]
     if admin_keys == [key.id]:
         message = "This is the org's last admin key that does not expire. Create another one first."

@@ -7,12 +7,12 @@ from mycelium.graph import Step
 _UPDATE = Step("org.update", "MATCH (o:Org) SET o += $changes")
 
 
-class UpdateOrg(Command):
+class SetPolicy(Command):
     require_ci_evidence: bool | None = None
 
 
-@mutation("updateOrg", UpdateOrg, roles={Role.ADMIN})
-async def update_org(change: Change, command: UpdateOrg) -> Result:
+@mutation("setPolicy", SetPolicy, roles={Role.ADMIN})
+async def set_policy(change: Change, command: SetPolicy) -> Result:
     if changes := command.model_dump(exclude_none=True):
         change.do(_UPDATE, changes=changes)
     return {"slug": change.caller.org.slug}

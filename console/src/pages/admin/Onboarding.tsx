@@ -27,7 +27,7 @@ const PROGRESS = graphql(`
 
 const POLICY = graphql(`
   mutation SetEvidencePolicy($required: Boolean!) {
-    updateOrg(input: { requireCiEvidence: $required }) { receipt { ...Verdict } }
+    setPolicy(input: { requireCiEvidence: $required }) { receipt { ...Verdict } }
   }
 `);
 

@@ -1,0 +1,64 @@
+"""`mycelium room sync`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mycelium.cli import remote, render
+from mycelium.cli.declare import command
+from mycelium.cli.options import DryRun, RoomName
+from mycelium.cli.room import app
+from mycelium.scrub import scrub
+
+
+@command(app)
+def sync(
+    room: RoomName,
+    folder: Annotated[Path, typer.Argument(help="Made if it is missing. Every .md file in it joins the room.")],
+    watch: Annotated[bool, typer.Option("--watch", help="Keep going, and follow both sides.")] = False,
+    dry_run: DryRun = False,
+    allow_mass_delete: Annotated[
+        bool, typer.Option("--allow-mass-delete", help="If most files are gone, delete their notes.")
+    ] = False,
+) -> None:
+    """Mirror a room's notes and plan to Markdown files, both ways. Exits 1 if some file could not be synced."""
+    from mycelium.adapters.client import Client
+    from mycelium.adapters.sync import mirror, watching
+    from mycelium.adapters.sync.errors import Refused
+    from mycelium.adapters.sync.folder import locked
+
+    if watch and (dry_run or allow_mass_delete):
+        remote.fail("--watch goes with neither --dry-run nor --allow-mass-delete.")
+    options = mirror.Options(dry_run=dry_run, allow_mass_delete=allow_mass_delete)
+    actions: set[mirror.Action] = set()
+
+    def tell(report: mirror.Report) -> None:
+        actions.add(report.action)
+        path = report.path if report.path.isprintable() else ascii(report.path)
+        line = f"{path}: {' '.join(report.detail.split())}" if report.detail else path
+        problem = report.action is mirror.Action.PROBLEM
+        if problem:
+            remote.warn(line)
+        result = {"action": report.action.name, "path": report.path, "detail": scrub(report.detail)}
+        render.tell(result, None if problem else f"{report.action:<13}{line}")
+
+    async def job(client: Client) -> None:
+        found = await mirror.find_room(client, room)
+        with locked(folder, create=not dry_run) as opened:
+            if watch:
+                remote.say(f"Watching {folder} and the room {found.name}. Ctrl-C stops it.")
+                await watching.watch(client, room, opened, options, tell)
+            else:
+                await mirror.sync(client, found, opened, options, tell)
+
+    try:
+        remote.run(job)
+    except Refused as refused:
+        remote.fail(str(refused))
+    if not actions:
+        remote.say("The folder and the room are in step.")
+    elif dry_run:
+        remote.say("This was a dry run: nothing changed.")
+    if mirror.Action.PROBLEM in actions:
+        raise typer.Exit(1)
