@@ -6,7 +6,7 @@ NPM := $(shell command -v npm)
 CLIENTS := tests/clients
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -rfEs
 
-.PHONY: demo test clients console setup lint generate lock
+.PHONY: demo test clients console setup lint generate release lock
 
 demo: setup
 	$(BIN)/mycelium demo
@@ -55,6 +55,10 @@ endif
 # Rewrites the committed files that are made from the code. Tests fail when they are stale.
 generate: setup
 	$(BIN)/python -m tests.support.generated
+
+# Records this version's interfaces and a sample of its data, which every later version is tested against.
+release: generate
+	$(BIN)/python -m tests.releases.freeze
 
 # Needs uv.
 lock:
