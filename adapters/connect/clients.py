@@ -58,9 +58,11 @@ def _codex() -> CodingClient:
 
 def _cursor() -> CodingClient:
     folder = Path.home() / ".cursor"
+    # Cursor may start the servers of this file in the home folder.
+    defaults = {"type": "stdio", "env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}}
     return CodingClient(
         "cursor",
-        Server(folder / "mcp.json", Json(), ["mcpServers"]),
+        Server(folder / "mcp.json", Json(), ["mcpServers"], defaults),
         Hooks(folder / "hooks.json", EVENTS["cursor"], flat=True),
         _skill(folder),
         "Cursor may wait for you to trust the workspace, and to enable the server in its MCP settings.",
@@ -68,12 +70,14 @@ def _cursor() -> CodingClient:
 
 
 def _openclaw() -> CodingClient:
-    settings = _path_in("OPENCLAW_CONFIG_PATH") or Path.home() / ".openclaw/openclaw.json"
+    folder = _path_in("OPENCLAW_STATE_DIR") or (_path_in("OPENCLAW_HOME") or Path.home()) / ".openclaw"
+    settings = _path_in("OPENCLAW_CONFIG_PATH") or folder / "openclaw.json"
     return CodingClient(
         "openclaw",
         Server(settings, Json(), ["mcp", "servers"]),
         None,
-        _skill(Path.home() / ".agents"),
+        # With its state anywhere else, it ignores the skills that it would share with Codex.
+        _skill(Path.home() / ".agents" if folder == Path.home() / ".openclaw" else folder),
         f"OpenClaw gets no hooks. Check that it trusts the server with: openclaw mcp doctor {NAME} --probe",
     )
 

@@ -94,7 +94,7 @@ class Hooks:
             return content
         if self.flat:
             settings.setdefault("version", 1)
-        for (event, matcher), hook in wanted:
+        for (event, matcher, _), hook in wanted:
             entries = hooks.setdefault(event, [])
             if not isinstance(entries, list):
                 raise Refused(f"hooks.{event} should be a list")
@@ -110,8 +110,8 @@ class Hooks:
 
     def _wanted(self, wake: bool) -> list[tuple[events.Registration, dict[str, Any]]]:
         command = shlex.quote(executable(events.COMMAND))
-        hook = ({} if self.flat else {"type": "command"}) | {"command": command, "timeout": events.TIMEOUT_SECONDS}
-        wanted = [(registration, hook) for registration in self.registrations]
+        hook = ({} if self.flat else {"type": "command"}) | {"command": command}
+        wanted = [(registration, hook | {"timeout": registration.seconds}) for registration in self.registrations]
         if wake:
             waiting = {"timeout": events.WAKE_SECONDS + events.TIMEOUT_SECONDS, "asyncRewake": True}
             wanted.append((events.Registration("Stop"), hook | {"command": f"{command} {events.WAKE_FLAG}"} | waiting))

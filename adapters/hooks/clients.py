@@ -73,7 +73,8 @@ class Call:
     @property
     def failure(self) -> str:
         """The output of a command that failed."""
-        if not self.ran_command or self._fields.get("is_interrupt"):
+        denied = self._fields.get("failure_type") == "permission_denied"
+        if not self.ran_command or self._fields.get("is_interrupt") or denied:
             return ""
         if self._failed:
             return _text(self._fields, "error", "error_message")

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from mycelium.adapters.hooks import journal, run
+from mycelium.adapters.hooks import current, journal, run
 from mycelium.adapters.hooks.clients import Call
 from mycelium.adapters.hooks.events import WAKE_FLAG
 from mycelium.adapters.hooks.steps import Steps
@@ -27,6 +27,8 @@ def dispatch(arguments: list[str], watchdog: Watchdog) -> None:
     try:
         if not arguments:
             with run.locked(call.run_id) as state:
+                if call.moment == "prompt" and call.client == "claude-code":
+                    current.note(call.run_id)
                 Steps(call, here, account, state, watchdog).take()
         elif call.moment == "stop" and call.client == "claude-code" and connected.wakes(here):
             from mycelium.adapters.hooks.waking import listen

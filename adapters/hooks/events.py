@@ -14,6 +14,7 @@ WAKE_SECONDS = 3600
 class Registration(NamedTuple):
     event: str
     matcher: str | None = None
+    seconds: int = TIMEOUT_SECONDS
 
 
 EVENTS = {
@@ -28,7 +29,7 @@ EVENTS = {
         Registration("UserPromptSubmit"),
         Registration("PostToolUse"),
         Registration("Stop"),
-        Registration("SessionEnd"),
+        Registration("SessionEnd", seconds=3),  # Given more, Codex warns at every start.
     ),
     "cursor": (
         Registration("beforeSubmitPrompt"),

@@ -13,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from mycelium.adapters.client import Client, ClientError
 from mycelium.adapters.client.connection import Response, Variables
+from mycelium.adapters.hooks import current
 from mycelium.adapters.local import login, repo
 from mycelium.adapters.mcp.arguments import LONGEST_WAIT
 from mycelium.adapters.mcp.call import Call, run_named_by
@@ -52,7 +53,7 @@ class _Laptop:
             self._clients[saved] = _ScrubbingClient(saved.url, saved.key, timeout=LONGEST_WAIT + 5)
             self._stack.push_async_callback(self._clients[saved].aclose)
         found = repo.find(self._folder)
-        run_id = run_named_by(context) or os.environ.get("CLAUDE_CODE_SESSION_ID")
+        run_id = run_named_by(context) or current.of_parent() or os.environ.get("CLAUDE_CODE_SESSION_ID")
         call = Call(self._clients[saved], run_id or self._own_run_id, found.project if found else None, found)
         if not run_id:
             self._own_run = call

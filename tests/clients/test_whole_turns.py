@@ -1,6 +1,7 @@
 """What a model receives when the real clients run whole turns against a real server."""
 
 import asyncio
+import json
 import re
 import threading
 
@@ -46,6 +47,23 @@ async def test_a_prompt_brings_the_current_fix_and_its_dead_ends(co, claude, cod
 
     untrusted, *_ = await codex.turn(PROMPT, trusted=False)
     assert "idempotency key with every charge" not in untrusted
+
+
+async def test_tools_and_hooks_share_a_session_after_claude_code_is_cleared(co, claude):
+    def script():
+        yield "Hello."
+        yield "working_on", {"task": "Add refunds"}
+
+    messages = [{"type": "user", "message": {"role": "user", "content": text}} for text in (PROMPT, "/clear", PROMPT)]
+    flags = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"]
+    with claude.API(script()) as api:
+        typed = "".join(f"{json.dumps(message)}\n" for message in messages)
+        await asyncio.to_thread(
+            claude.run, *flags, "--allowedTools=mcp__mycelium", input=typed, ANTHROPIC_BASE_URL=api.url
+        )
+    assert "Hello." not in api.received[-1]
+    assert "Add refunds" in api.received[-1]
+    assert [session.task for session in (await co.ana.sessions()).nodes] == [], "The hook has ended the tool's session."
 
 
 def until(pattern, seen):

@@ -74,11 +74,13 @@ def test_each_client_gets_its_own_format_beside_what_was_there(cli, laptop, live
     ours = {"hooks": [{"type": "command", "command": HOOK, "timeout": 5}]}
     for name in [".claude/settings.json", ".codex/hooks.json"]:
         assert laptop.json(name)["hooks"]["Stop"] == [THEIRS, ours]
+    assert laptop.json(".codex/hooks.json")["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 3
     assert laptop.json(".claude.json")["mcpServers"] == {
         "wiki": {"command": "wiki"},
         "mycelium": server | {"type": "stdio"},
     }
-    assert laptop.json(".cursor/mcp.json") == {"mcpServers": {"mycelium": server}}
+    in_workspace = {"type": "stdio", "env": {"CLAUDE_PROJECT_DIR": "${workspaceFolder}"}}
+    assert laptop.json(".cursor/mcp.json") == {"mcpServers": {"mycelium": server | in_workspace}}
     assert laptop.json(".cursor/hooks.json")["hooks"]["stop"] == [{"command": "chime"}, {"command": HOOK, "timeout": 5}]
     assert laptop.json(".openclaw/openclaw.json")["mcp"] == {"servers": {"mycelium": server}}
     codex = files[".codex/config.toml"].decode()
@@ -193,6 +195,16 @@ def test_links_modes_and_moved_folders_are_respected(cli, laptop):
     assert link.is_symlink()
     assert HOOK in real.read_text()
     assert real.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    ("variable", "folder"), [("OPENCLAW_STATE_DIR", "moved"), ("OPENCLAW_HOME", "moved/.openclaw")]
+)
+def test_openclaw_is_connected_where_its_state_is(cli, laptop, variable, folder):
+    os.environ[variable] = "~/moved"
+    cli("connect", "openclaw", "--yes")
+    written = set(laptop.files()) - {str(connected.path().relative_to(laptop.home))}
+    assert written == {f"{folder}/openclaw.json", f"{folder}/skills/mycelium/SKILL.md"}
 
 
 def test_waking_is_opt_in_for_each_repository(cli, laptop):

@@ -83,6 +83,7 @@ async def test_a_failing_command_recalls_by_its_error_and_nothing_comes_twice(co
     await co.cy.remember(ERROR, "Close the cursor.")
     assert laptop.prompt(TASK) == ""
     assert laptop.fail(ERROR, agent_id="helper") == laptop.fail(ERROR, is_interrupt=True) == ""
+    assert laptop.fail(ERROR, failure_type="permission_denied") == ""
     assert "Close the cursor." in laptop.fail(f"collected 3 items\n{ERROR}\n1 failed")
     assert laptop.fail(f"{ERROR} again") == ""
 

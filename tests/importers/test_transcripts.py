@@ -271,6 +271,16 @@ def test_a_damaged_line_is_reported_and_skipped(ana, tmp_path, monkeypatch):
     assert f"{path}:2: The line is not JSON" in ana.run(*IMPORT, path, "--yes").stderr
 
 
+def test_a_compressed_rollout_is_reported_until_it_is_unpacked(ana, tmp_path):
+    text = OldCodex().fix().text.encode()
+    frame = bytes.fromhex("28b52ffd0058") + (len(text) << 3 | 1).to_bytes(3, "little") + text  # One raw block.
+    (tmp_path / "rollout.jsonl.zst").write_bytes(frame)
+    assert "rollout.jsonl.zst: It is compressed" in ana.run(*IMPORT, tmp_path, "--dry-run").stderr
+    (tmp_path / "rollout.jsonl").write_bytes(text)
+    result = ana.json(*IMPORT, tmp_path, "--dry-run")
+    assert (result["proposed"], result["problems"]) == (1, [])
+
+
 def test_no_value_in_any_field_crashes_the_import(ana, tmp_path):
     def places(value):
         for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():

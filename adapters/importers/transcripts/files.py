@@ -44,7 +44,9 @@ def transcripts_at(path: Path) -> list[Transcript]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.rglob("*.[jJ][sS][oO][nN][lL]") if file.is_file() and file.name[:2] != "._")
+    compressed = (file for file in folder.rglob("*.jsonl.zst") if not file.with_suffix("").exists())
+    files = (*folder.rglob("*.[jJ][sS][oO][nN][lL]"), *compressed)
+    return sorted(file for file in files if file.is_file() and file.name[:2] != "._")
 
 
 def _steps(

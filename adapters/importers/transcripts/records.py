@@ -16,6 +16,7 @@ Value = TypeVar("Value")
 
 LONGEST_LINE = 32_000_000
 _HOPELESS = 10
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _UNREADABLE = "mycelium.unreadable"
 
 # JSON holds no bare NUL, so bytes that cannot be decoded spoil their own line and no other.
@@ -32,6 +33,9 @@ def records(
     """With their line numbers. `advance` is told of the bytes read."""
     try:
         with path.open("rb") as raw:
+            if raw.peek(4).startswith(_ZSTANDARD):
+                report(Problem(str(path), None, "It is compressed. Unpack it with `zstd -d`. Skipped."))
+                return
             file = io.TextIOWrapper(raw, encoding_of(raw.peek(512)[:512]), _UNREADABLE)
             number = position = sound = damaged = 0
             while line := file.readline(LONGEST_LINE):
