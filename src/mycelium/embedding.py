@@ -19,6 +19,7 @@ Vector = tuple[int, ...]
 """Scaled to 16-bit integers: cosine ignores scale, and parameters travel to the database as text."""
 
 _CHARACTERS_PER_TOKEN = 24  # Generous. It only spares the tokeniser text that would be cut anyway.
+_POOLINGS = {"mean": "MEAN", "mean_tokens": "MEAN", "cls": "CLS", "cls_token": "CLS", "lasttoken": "LAST_TOKEN"}
 
 
 class EmbeddingFailed(Unavailable):
@@ -83,13 +84,16 @@ def _load(settings: Settings) -> Any:
     try:
         if folder.is_dir():
             file = "onnx/model.onnx" if (folder / "onnx/model.onnx").exists() else "model.onnx"
-            _register(name, file, json.loads((folder / "config.json").read_bytes())["hidden_size"])
+            _register(name, file, json.loads((folder / "config.json").read_bytes())["hidden_size"], _pooling(folder))
             options = {"specific_model_path": str(folder)}
         else:
-            _register(DEFAULT_MODEL, "onnx/model.onnx", 384)
+            _register(DEFAULT_MODEL, "onnx/model.onnx", 384, "MEAN")
             options = {}
         model: Any = TextEmbedding(name, str(settings.model_dir), threads=1, **options)  # type: ignore[arg-type]
-        model.model.tokenizer.enable_truncation(settings.embedding_tokens)
+        own = model.model.tokenizer.truncation  # Past its own limit, a model fails.
+        model.model.tokenizer.enable_truncation(
+            min(settings.embedding_tokens, own["max_length"]), direction=own["direction"]
+        )
     except Exception as error:
         raise StartupError(
             f"The embedding model {name!r} could not be loaded: {error}\n"
@@ -100,9 +104,22 @@ def _load(settings: Settings) -> Any:
     return model
 
 
-def _register(name: str, file: str, dimension: int) -> None:
+def _pooling(folder: Path) -> str:
+    """As sentence-transformers records it: by name, or earlier with a flag for each way."""
+    path = folder / "1_Pooling/config.json"
+    if not path.exists():
+        return "MEAN"
+    config = json.loads(path.read_bytes())
+    flagged = [key.removeprefix("pooling_mode_") for key, on in config.items() if "pooling_mode_" in key and on]
+    mode = str(config.get("pooling_mode") or " and ".join(flagged))
+    if mode not in _POOLINGS:
+        raise ValueError(f"{path} asks for the pooling {mode!r}, and fastembed has only mean, cls and lasttoken.")
+    return _POOLINGS[mode]
+
+
+def _register(name: str, file: str, dimension: int, pooling: str) -> None:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
     if all(known["model"].lower() != name.lower() for known in TextEmbedding.list_supported_models()):
-        TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dimension, file)
+        TextEmbedding.add_custom_model(name, PoolingType[pooling], True, ModelSource(hf=name), dimension, file)

@@ -9,6 +9,7 @@ import pytest
 
 from mycelium.errors import StartupError, Unavailable
 from mycelium.graph import Database, Read, Step
+from mycelium.graph.database import DatabaseError
 from mycelium.graph.embedded import embedded_database
 from tests.support.servers import OutsideDatabase, free_port, threaded_server
 from tests.support.topologies import Relay, until
@@ -90,6 +91,12 @@ async def test_each_setting_that_risks_data_is_named(tmp_path, caplog):
 
     with embedded_database(tmp_path / "data") as url:
         assert await warned(url) == set()
+        async with opened(url) as embedded:
+            await embedded.graph("clock").do(_ADD)
+            await embedded.redis.execute_command("GRAPH.CONFIG", "SET", "TIMEOUT_MAX", 5000)
+            with pytest.raises(DatabaseError, match="TIMEOUT_MAX"):
+                await embedded.graph("clock").read(_TICKS)
+        assert await warned(url) == {"TIMEOUT_MAX"}
     risky = {
         "appendonly": "no",
         "appendfsync": "everysec",

@@ -13,7 +13,7 @@ from falkordb.asyncio.graph import AsyncGraph
 from mycelium.graph.records import encode
 from mycelium.graph.trace import current_trace
 
-_READ_TIMEOUT_MS = 10_000  # Writes get none: a timeout would also apply when the log is replayed.
+READ_TIMEOUT_MS = 10_000  # Writes get none: a timeout would also apply when the log is replayed.
 _MANY_ROWS = 400  # A write with more is encoded off the event loop.
 
 # The types of the compact reply format. No query returns a whole node, edge or path.
@@ -28,7 +28,7 @@ async def run(
         query = await asyncio.to_thread(with_parameters, text, parameters)
     else:
         query = with_parameters(text, parameters)
-    command, options = ("GRAPH.QUERY", ()) if write else ("GRAPH.RO_QUERY", ("timeout", _READ_TIMEOUT_MS))
+    command, options = ("GRAPH.QUERY", ()) if write else ("GRAPH.RO_QUERY", ("timeout", READ_TIMEOUT_MS))
     started = time.perf_counter()
     reply = await graph.execute_command(command, graph.name, query, "--compact", *options)
     for part in (reply[0], reply[-1]):  # A failure in mid-query comes inside the reply.

@@ -6,6 +6,7 @@ from typing import Any
 from redis import exceptions
 
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
+from mycelium.graph.querying import READ_TIMEOUT_MS
 
 _TESTED_VERSION = 41603
 _LOST_IN_A_CRASH = "a crash of the machine loses acknowledged writes"
@@ -51,6 +52,8 @@ def _of_falkordb(settings: dict[str, Any]) -> Iterator[str]:
         yield f"EFFECTS_THRESHOLD is {threshold}, not {LOG_STATEMENTS_ONLY}: a restart can corrupt the graph."
     if settings.get("CMD_INFO") and (kept := settings.get("MAX_INFO_QUERIES")):
         yield f"MAX_INFO_QUERIES is {kept}, not 0: the text of recent queries is kept where `forget` misses it."
+    if 0 < (longest := settings.get("TIMEOUT_MAX", 0)) < READ_TIMEOUT_MS:
+        yield f"TIMEOUT_MAX is {longest}, less than the {READ_TIMEOUT_MS} that reads ask for: every read is refused."
     if (cap := settings.get("RESULTSET_SIZE", -1)) >= 0:
         yield f"RESULTSET_SIZE is {cap}, not -1: results and exports are cut short without an error."
 
