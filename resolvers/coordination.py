@@ -13,17 +13,8 @@ from mycelium.schema.activity import Activity
 from mycelium.schema.context import Info
 from mycelium.schema.events import AcknowledgeInput, InboxConnection, InboxEvent
 from mycelium.schema.fields import After, First, argument, resolver
-from mycelium.schema.leases import (
-    AcceptHandoffInput,
-    CancelHandoffInput,
-    ClaimFilesInput,
-    ClaimFilesPayload,
-    Handoff,
-    HandOffInput,
-    HandoffPayload,
-    Lease,
-    ReleaseLeaseInput,
-)
+from mycelium.schema.handoffs import AcceptHandoffInput, CancelHandoffInput, Handoff, HandOffInput, HandoffPayload
+from mycelium.schema.leases import ClaimFilesInput, ClaimFilesPayload, Lease, ReleaseLeaseInput
 from mycelium.schema.notices import AnnounceInput, EndNoticeInput, Impact, Notice, NoticePayload
 from mycelium.schema.paging import Connection
 from mycelium.schema.questions import AnswerInput, AskInput, EscalateInput, Question, QuestionPayload

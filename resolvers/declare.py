@@ -24,20 +24,20 @@ def by_id(fetch: Fetch, noun: str) -> Any:
     return field(f"One {noun}; null if there is none that you may see.", resolver=resolve)
 
 
-def _raw(value: Any) -> Any:
+def raw(value: Any) -> Any:
     """An input as dictionaries and lists, where null means left out."""
     if dataclasses.is_dataclass(value):
-        return {name: _raw(item) for name, item in vars(value).items() if item is not None}
-    return [_raw(item) for item in value] if isinstance(value, list) else value
+        return {name: raw(item) for name, item in vars(value).items() if item is not None}
+    return [raw(item) for item in value] if isinstance(value, list) else value
 
 
 def write(mutation: gate.Mutation[Any], input_type: type, description: str, *, by_operator: bool = False) -> Any:
     async def resolve(info: Info, input: Any) -> Any:
         context = info.context
         if by_operator:
-            return await mutation(await context.connection.registry.operator(context.connection.key), _raw(input))
+            return await mutation(await context.connection.registry.operator(context.connection.key), raw(input))
         caller = await context.caller_for_write()
-        written = await mutation(caller, _raw(input))
+        written = await mutation(caller, raw(input))
         if written.altered_own_scopes:
             await context.authenticate()
         return written

@@ -1,22 +1,22 @@
 """The org, its keys, its receipts and its brain."""
 
-from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import strawberry
 
 from mycelium.gate import receipts
-from mycelium.org import keys, onboarding, policy, reorganising
-from mycelium.resolvers.declare import of_caller, write
-from mycelium.schema.archive import DeleteOrgInput
+from mycelium.org import agents, keys, onboarding, policy, reorganising
+from mycelium.resolvers.declare import of_caller, raw, write
 from mycelium.schema.brain import Brain
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.org import (
+    CreateAgentInput,
     CreateKeyInput,
     CreateKeyPayload,
     CreateOrgInput,
     CreateOrgPayload,
+    DeleteOrgInput,
     Key,
     Org,
     OrgPayload,
@@ -35,10 +35,6 @@ from mycelium.schema.reorganising import (
     PersonInput,
     TeamInput,
 )
-
-
-def _as_raw(inputs: list[Any]) -> list[dict[str, Any]]:
-    return [asdict(each, dict_factory=lambda pairs: {k: v for k, v in pairs if v is not None}) for each in inputs]
 
 
 @strawberry.type
@@ -75,7 +71,7 @@ class Queries:
         dependencies: Annotated[list[DependencyInput] | None, argument("Which components need which.")] = None,
         people: Annotated[list[PersonInput] | None, argument("Those who are on no team.")] = None,
     ) -> object:
-        spec = {"teams": _as_raw(teams), "dependencies": _as_raw(dependencies or []), "people": _as_raw(people or [])}
+        spec = {"teams": raw(teams), "dependencies": raw(dependencies or []), "people": raw(people or [])}
         return await reorganising.preview(info.context.caller, spec)
 
 
@@ -101,3 +97,4 @@ class Mutations:
     )
     create_key: CreateKeyPayload = write(keys.create_key, CreateKeyInput, "Make a key. For admins.")
     revoke_key: ReceiptPayload = write(keys.revoke_key, RevokeKeyInput, "End a key and its subscriptions.")
+    create_agent: CreateKeyPayload = write(agents.create_agent, CreateAgentInput, "Create a named agent and its key.")

@@ -1,12 +1,11 @@
-"""Rooms, their chat, negotiations and plans."""
+"""Rooms, their chat, notes, negotiations and plans."""
 
 from typing import Annotated
 
 import strawberry
 
-from mycelium.org import agents
 from mycelium.resolvers.declare import by_id, write
-from mycelium.rooms import chat, gathering, membership, moves, negotiations, opening, plans, rooms
+from mycelium.rooms import chat, gathering, membership, moves, negotiations, notes, opening, plans, rooms
 from mycelium.schema.chat import MessagePayload, PostMessageInput
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
@@ -21,18 +20,21 @@ from mycelium.schema.negotiations import (
     StartMissionInput,
     StatePreferencesInput,
 )
-from mycelium.schema.org import CreateKeyPayload
+from mycelium.schema.notes import DeleteNoteInput, Note, NoteHit, NotePayload, NoteVersion, WriteNoteInput
 from mycelium.schema.paging import Connection
 from mycelium.schema.plans import ClaimTaskInput, CompleteTaskInput, ReleaseTaskInput, TaskPayload
 from mycelium.schema.rooms import (
     AddRoomMemberInput,
-    CreateAgentInput,
     CreateRoomInput,
     JoinRoomInput,
     RemoveRoomMemberInput,
     Room,
     RoomPayload,
 )
+
+RoomName = Annotated[str, argument("The room's name.")]
+Key = Annotated[str, argument("The note's key.")]
+Prefix = Annotated[str, argument("Only keys that start so, such as `decisions/`.")]
 
 
 @strawberry.type
@@ -57,10 +59,36 @@ class Queries:
     ) -> object:
         return await negotiations.negotiations(info.context.caller, first, after, open=open)
 
+    @resolver("One note; null if there is none that you may see.", Note | None)
+    async def note(self, info: Info, room: RoomName, key: Key) -> object:
+        return await notes.at(info.context.caller, room, key)
+
+    @resolver("A room's notes, the most recently created first.", Connection[Note])
+    async def notes(
+        self, info: Info, room: RoomName, prefix: Prefix = "", first: First = 50, after: After = None
+    ) -> object:
+        return await notes.page(info.context.caller, room, prefix, first, after)
+
+    @resolver("A note's versions, newest first. A deleted note keeps them.", Connection[NoteVersion])
+    async def note_history(
+        self, info: Info, room: RoomName, key: Key, first: First = 50, after: After = None
+    ) -> object:
+        return await notes.history(info.context.caller, room, key, first, after)
+
+    @resolver("The room's notes that are nearest in meaning to a text.", list[NoteHit])
+    async def search_notes(
+        self,
+        info: Info,
+        room: RoomName,
+        text: Annotated[str, argument("What you are looking for.")],
+        prefix: Prefix = "",
+        first: First = 5,
+    ) -> object:
+        return await notes.search(info.context.caller, room, text, prefix, first)
+
 
 @strawberry.type
 class Mutations:
-    create_agent: CreateKeyPayload = write(agents.create_agent, CreateAgentInput, "Create a named agent and its key.")
     create_room: RoomPayload = write(membership.create_room, CreateRoomInput, "Create a room.")
     join_room: RoomPayload = write(membership.join_room, JoinRoomInput, "Join a room.")
     add_room_member: RoomPayload = write(membership.add_room_member, AddRoomMemberInput, "Bring someone into a room.")
@@ -84,3 +112,10 @@ class Mutations:
     claim_task: TaskPayload = write(plans.claim_task, ClaimTaskInput, "Start on a task.")
     release_task: TaskPayload = write(plans.release_task, ReleaseTaskInput, "Let go of a task.")
     complete_task: TaskPayload = write(plans.complete_task, CompleteTaskInput, "Tick off a task.")
+
+    write_note: NotePayload = write(
+        notes.write_note, WriteNoteInput, "Write a note, unless it has changed since you read it."
+    )
+    delete_note: NotePayload = write(
+        notes.delete_note, DeleteNoteInput, "Delete a note, unless it has changed since you read it."
+    )

@@ -14,7 +14,7 @@ from mycelium.schema.chat import Message
 from mycelium.schema.context import PEOPLE, Fetch
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one
-from mycelium.schema.leases import Handoff
+from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation
 from mycelium.schema.notes import Note

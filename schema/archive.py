@@ -1,4 +1,4 @@
-"""A whole org at once: export, restore, copy and deletion."""
+"""A whole org at once: export, restore and copy."""
 
 import strawberry
 
@@ -75,9 +75,3 @@ class NewOrgPayload(ReceiptPayload):
         "A new key to it. Keep it: it is stored only as a digest.",
     )
     keys_kept: bool | None = derived(result("keys_kept"), "Whether the original's keys work in it.")
-
-
-@strawberry.input(description="An org to erase.")
-class DeleteOrgInput:
-    slug: str = field("Its name on this server.")
-    idempotency_key: str | None = idempotency_key()

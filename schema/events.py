@@ -16,7 +16,7 @@ from mycelium.schema import briefs
 from mycelium.schema.chat import Message
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import derived, field, one, resolver
-from mycelium.schema.leases import Handoff
+from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation, Proposal
 from mycelium.schema.notices import Notice, chain_field

@@ -84,6 +84,12 @@ class CreateOrgPayload(OrgPayload):
     admin_key: str | None = derived(_new_key, "The org's first key. Keep it: it is stored only as a digest.")
 
 
+@strawberry.input(description="An org to erase.")
+class DeleteOrgInput:
+    slug: str = field("Its name on this server.")
+    idempotency_key: str | None = idempotency_key()
+
+
 @strawberry.input(description="An org's policies. What you leave out stays.")
 class SetPolicyInput:
     require_ci_evidence: bool | None = optional("Count only CI keys' test runs as proof, past ones included.")
@@ -107,3 +113,10 @@ class CreateKeyPayload(ReceiptPayload):
 @strawberry.input(description="A key to revoke.")
 class RevokeKeyInput:
     key_id: strawberry.ID = field("One of your own or, for an admin, anyone's.")
+
+
+@strawberry.input(description="A named agent: a principal with its own key and inbox, for which you answer.")
+class CreateAgentInput:
+    name: str = field("Unique among the org's people and agents.")
+    description: str | None = optional("What it is for.")
+    idempotency_key: str | None = idempotency_key()

@@ -115,10 +115,3 @@ class AddRoomMemberInput(RemoveRoomMemberInput):
 @strawberry.type(description="The result of a mutation on a room.")
 class RoomPayload(ReceiptPayload):
     room: Room | None = one(rooms.by_id, result("room"), "The room as it is now.")
-
-
-@strawberry.input(description="A named agent: a principal with its own key and inbox, for which you answer.")
-class CreateAgentInput:
-    name: str = field("Unique among the org's people and agents.")
-    description: str | None = optional("What it is for.")
-    idempotency_key: str | None = idempotency_key()

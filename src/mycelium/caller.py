@@ -78,6 +78,10 @@ class Caller:
     def scopes(self) -> list[str]:
         return [*scopes_of(self.person), *self.lent_scopes]
 
+    def answers_for(self, *person_ids: str) -> bool:
+        """Whether the caller is one of these people, or an admin."""
+        return self.person.id in person_ids or self.role is Role.ADMIN
+
     async def read(self, query: Read, /, **parameters: Any) -> list[Row]:
         """Run a query, which may use `$scopes`, `$viewer`, `$now` and `$ci_only` without being given them."""
         given = {

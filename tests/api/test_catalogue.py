@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 
-from mycelium.app import application, reembedding  # noqa: F401 (importing these registers every query)
-from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.format import LABELS, RELATIONSHIPS
+from tests.support.catalogue import queries
 
-QUERIES = [query for query in CATALOGUE.values() if not query.name.startswith("test")]
+QUERIES = queries()
 
 
 def test_every_relationship_type_is_declared():

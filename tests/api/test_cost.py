@@ -13,7 +13,7 @@ from mycelium import limits
 from mycelium.adapters import client
 from mycelium.adapters.client.operation import Operation
 from mycelium.resolvers.assembly import schema
-from mycelium.resolvers.cost import Costs
+from mycelium.resolvers.execution.cost import Costs
 from tests.support.generated import ROOT
 
 

@@ -13,11 +13,11 @@ import redis
 import mycelium
 import mycelium.resolvers.assembly  # Fills the catalogue.
 from mycelium.adapters.client import Client, Rejected
-from mycelium.app import janitor
 from mycelium.graph import Guard, Step, Transaction
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.records import encode
+from mycelium.upkeep import janitor
 from tests.support.company import Company, imported, rejected, start, team
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, threaded_server
 

@@ -5,14 +5,10 @@ from pathlib import Path
 
 import typer
 
-from mycelium.app import (
-    application,  # noqa: F401 (importing the server registers every query)
-    reembedding,  # noqa: F401 (importing these registers every query)
-)
 from mycelium.cli import app, remote
-from mycelium.graph.cypher import CATALOGUE
 from mycelium.resolvers.assembly import schema
 from mycelium.settings import Settings
+from tests.support.catalogue import queries
 
 ROOT = Path(__file__).parents[2]
 NOTE = "<!-- Made by `make generate`. Do not edit. -->"
@@ -26,10 +22,9 @@ def cypher():
         "of **guards**, which recheck what the decision assumed, and then **steps**. `$scopes` is what the viewer "
         "may see. [Architecture](architecture.md) explains both.",
     ]
-    product = sorted(name for name in CATALOGUE if not name.startswith("test"))
-    for subject, names in groupby(product, lambda name: name.partition(".")[0]):
+    for subject, listed in groupby(queries(), lambda query: query.name.partition(".")[0]):
         lines.append(f"\n## {subject}")
-        for query in map(CATALOGUE.get, names):
+        for query in listed:
             lines.append(f"\n`{query.name}` ({type(query).__name__.lower()})\n```cypher\n{query.text}\n```")
     return "\n".join(lines) + "\n"
 

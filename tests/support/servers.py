@@ -17,11 +17,11 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from mycelium.app import janitor
 from mycelium.app.host import open_host
 from mycelium.app.serving import serving
 from mycelium.eval import process
 from mycelium.settings import Settings
+from mycelium.upkeep import janitor
 
 OPERATOR_KEY = "operator-key-for-tests"
 

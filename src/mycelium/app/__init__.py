@@ -1,1 +1,1 @@
-"""The server: the web application, its janitor, and running them."""
+"""The server: the web application, and running it."""

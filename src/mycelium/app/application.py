@@ -17,7 +17,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 
 from mycelium import tasks
-from mycelium.app import browser, janitor
+from mycelium.app import browser
 from mycelium.app.endpoint import Endpoint, bearer
 from mycelium.app.mcp import McpEndpoint
 from mycelium.app.rate_limit import RateLimit
@@ -29,9 +29,10 @@ from mycelium.errors import StartupError, Unavailable
 from mycelium.graph import Database, DatabaseError
 from mycelium.ids import digest
 from mycelium.org.registry import Registry
-from mycelium.resolvers import metrics
+from mycelium.resolvers.execution import metrics
 from mycelium.settings import Settings
 from mycelium.subscriptions.wakeups import Wakeups
+from mycelium.upkeep import janitor
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from mycelium import limits
 from mycelium.app import browser
 from mycelium.app.websocket import CheckedWebSocket, as_graphql
 from mycelium.errors import Forbidden, LimitExceeded, RateLimited, Unauthenticated, Unavailable
-from mycelium.resolvers import metrics
 from mycelium.resolvers.assembly import schema
+from mycelium.resolvers.execution import metrics
 from mycelium.schema.context import Connection
 
 

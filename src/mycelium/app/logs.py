@@ -8,7 +8,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from mycelium.resolvers.requests import current_request
+from mycelium.resolvers.execution.requests import current_request
 
 
 def configure_logging(level: int = logging.INFO) -> None:

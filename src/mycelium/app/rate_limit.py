@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 
 from mycelium.errors import RateLimited
-from mycelium.resolvers import metrics
+from mycelium.resolvers.execution import metrics
 
 _BURST_SECONDS = 10
 _MOST_KEYS = 50_000

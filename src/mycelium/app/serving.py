@@ -23,7 +23,7 @@ from mycelium.app.host import Host, open_host
 from mycelium.app.logs import configure_logging
 from mycelium.app.traffic import Traffic
 from mycelium.errors import StartupError
-from mycelium.resolvers import metrics
+from mycelium.resolvers.execution import metrics
 from mycelium.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from typing import Any
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mycelium.errors import Unavailable
-from mycelium.resolvers import metrics
-from mycelium.resolvers.requests import Served, current_request
+from mycelium.resolvers.execution import metrics
+from mycelium.resolvers.execution.requests import Served, current_request
 from mycelium.schema.context import Watch
 
 log = logging.getLogger(__name__)

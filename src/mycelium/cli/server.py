@@ -85,10 +85,10 @@ def reembed(data_dir: DataDir = None) -> None:
     import uvloop
     from rich.progress import Progress
 
-    from mycelium.app import reembedding
     from mycelium.app.application import open_worker
     from mycelium.app.host import completed
     from mycelium.cli import local
+    from mycelium.upkeep import reembedding
 
     async def run() -> None:
         async with open_worker(settings) as worker:

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from mycelium import limits
-from mycelium.caller import Caller, Role
+from mycelium.caller import Caller
 from mycelium.coordination import overlaps
 from mycelium.coordination.globs import collide, covers
 from mycelium.errors import Forbidden, quoted
@@ -246,7 +246,7 @@ class ReleaseLease(Command):
 
 @mutation("releaseLease", ReleaseLease)
 async def release_lease(change: Change, command: ReleaseLease) -> Result:
-    if command.lease.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+    if not change.caller.answers_for(command.lease.person_id):
         raise Forbidden("Only its holder or an admin may release a lease.")
     change.require(STILL_HELD, lease=command.lease.id, session=command.lease.session_id)
     replace(change, [command.lease], [])

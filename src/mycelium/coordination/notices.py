@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mycelium import inbox, limits
 from mycelium.activity import ActivityKind
-from mycelium.caller import Caller, Role
+from mycelium.caller import Caller
 from mycelium.coordination.impact import LIVE_ON_COMPONENTS, reach
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
@@ -192,7 +192,7 @@ class EndNotice(Command):
 @mutation("endNotice", EndNotice)
 async def end_notice(change: Change, command: EndNotice) -> Result:
     notice = command.notice
-    if notice.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+    if not change.caller.answers_for(notice.person_id):
         raise Forbidden("Only its author or an admin may end a notice.")
     change.do(_END, notice=notice.id, now=change.now)
     change.do(_CALL_OFF, notice=notice.id, now=change.now)

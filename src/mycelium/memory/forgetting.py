@@ -6,13 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mycelium.caller import Caller, Role
+from mycelium.caller import Caller
 from mycelium.errors import Forbidden, Unavailable
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.graph import DatabaseError, Read, Step, Transaction
 from mycelium.memory import flags, learning, reading, vocabulary
 from mycelium.memory.attempts import KnownAttempt
-from mycelium.memory.lineage import answers_for
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.records import FORGOTTEN, Memory
 from mycelium.org.archive.exporting import discard_outdated_snapshots
@@ -88,7 +87,7 @@ class Forget(Command):
 @mutation("forget", Forget)
 async def forget(change: Change, command: Forget) -> Result:
     caller, memory = change.caller, command.memory
-    if not answers_for(caller, memory):
+    if not caller.answers_for(memory.author_id):
         raise Forbidden("Only its author or an admin may forget a memory.")
     reading.alter(change, memory)
     indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, memory=memory.id)]
@@ -117,7 +116,7 @@ class ForgetAttempt(Command):
 
 @mutation("forgetAttempt", ForgetAttempt)
 async def forget_attempt(change: Change, command: ForgetAttempt) -> Result:
-    if command.attempt.person_id != change.caller.person.id and change.caller.role is not Role.ADMIN:
+    if not change.caller.answers_for(command.attempt.person_id):
         raise Forbidden("Only whoever recorded an attempt, or an admin, may forget it.")
     change.do(_DELETE_ATTEMPTS_EVIDENCE, attempt=command.attempt.id)
     change.do(_DELETE_ATTEMPT, attempt=command.attempt.id)

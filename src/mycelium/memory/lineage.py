@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from mycelium.caller import Caller, Role
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import Remark
@@ -69,15 +68,11 @@ class _Ancestry:
 _SUCCESSION, _EXTENSION = _Ancestry("SUPERSEDES"), _Ancestry("BUILDS_ON")
 
 
-def answers_for(caller: Caller, memory: Memory) -> bool:
-    return memory.author_id == caller.person.id or caller.role is Role.ADMIN
-
-
 def link_successors(change: Change, links: Sequence[tuple[Memory, Memory, str | None]]) -> None:
     """Each link is the new memory, the old one and the reason."""
     rows = []
     for new, old, reason in links:
-        accepted = answers_for(change.caller, old)
+        accepted = change.caller.answers_for(old.author_id)
         edge = {"created_at": change.now, "reason": reason, "accepted": accepted, "person_id": change.caller.person.id}
         rows.append({"new": new.id, "old": old.id, "edge": edge})
         if all(succession.successor_id != new.id for succession in old.successions):
@@ -99,12 +94,12 @@ class Supersede(Pair):
 async def supersede(change: Change, command: Supersede) -> Result:
     """Link two stored memories. From the old one's author or an admin, this also accepts a proposal."""
     old, new = command.memory, command.successor
-    if not (answers_for(change.caller, old) or answers_for(change.caller, new)):
+    if not (change.caller.answers_for(old.author_id) or change.caller.answers_for(new.author_id)):
         raise Forbidden("Only the author of one of the two memories, or an admin, may link them.")
-    if new.id in old.dismissed_ids and not answers_for(change.caller, old):
+    if new.id in old.dismissed_ids and not change.caller.answers_for(old.author_id):
         raise Rejected.at("successorId", message="The older memory's author or an admin has dismissed this successor.")
     existing = next((s for s in (*old.successions, *old.proposals) if s.successor_id == new.id), None)
-    if existing is None or (not existing.accepted and answers_for(change.caller, old)):
+    if existing is None or (not existing.accepted and change.caller.answers_for(old.author_id)):
         await _SUCCESSION.refuse_cycle(change, new, old, "successorId")
         change.require(reading.STILL_THERE, ids=[new.id])
         reading.alter(change, old)
@@ -117,7 +112,7 @@ async def supersede(change: Change, command: Supersede) -> Result:
 @mutation("dismissSuccessor", Pair)
 async def dismiss_successor(change: Change, command: Pair) -> Result:
     old, new = command.memory, command.successor
-    if not (answers_for(change.caller, old) or answers_for(change.caller, new)):
+    if not (change.caller.answers_for(old.author_id) or change.caller.answers_for(new.author_id)):
         raise Forbidden("Only the author of one of the two memories, or an admin, may unlink them.")
     if all(link.successor_id != new.id for link in (*old.successions, *old.proposals)):
         raise Rejected.at("successorId", code="NOT_FOUND", message="That memory does not supersede this one.")
@@ -134,7 +129,7 @@ class BuildOn(Command):
 
 @mutation("buildOn", BuildOn)
 async def build_on(change: Change, command: BuildOn) -> Result:
-    if not answers_for(change.caller, command.memory):
+    if not change.caller.answers_for(command.memory.author_id):
         raise Forbidden("Only its author or an admin may say what a memory builds on.")
     await _EXTENSION.refuse_cycle(change, command.memory, command.base, "baseId")
     change.do_each(BUILD_ON, [(command.memory.id, command.base.id)])

@@ -11,9 +11,9 @@ from mycelium.directory import Directory, retired_name
 from mycelium.errors import Rejected, quoted
 from mycelium.gate import Command
 from mycelium.gate.fields import Items, Name
-from mycelium.org.draft import Draft, Path, Sheet
 from mycelium.org.places import Patterns, Repositories
 from mycelium.org.spec import DependencySpec
+from mycelium.org.workbook import Path, Sheet, Workbook
 
 
 class Edit(Command):
@@ -44,21 +44,21 @@ class OrgEdits(Command):
     remove_dependencies: Items[DependencySpec]
 
     def applied_to(self, directory: Directory, now: datetime) -> Directory:
-        draft = Draft(directory, now)
-        teams = list(_begin(draft.teams, self.teams, "teams"))
-        for id, person, path in _begin(draft.people, self.people, "people"):
-            _move_person(draft, id, person, path)
-        for id, component, path in _begin(draft.components, self.components, "components"):
-            _move_component(draft, id, component, path)
+        workbook = Workbook(directory, now)
+        teams = list(_begin(workbook.teams, self.teams, "teams"))
+        for id, person, path in _begin(workbook.people, self.people, "people"):
+            _move_person(workbook, id, person, path)
+        for id, component, path in _begin(workbook.components, self.components, "components"):
+            _move_component(workbook, id, component, path)
         for id, _, path in teams:
-            _check_handover(draft, id, path)
+            _check_handover(workbook, id, path)
         for d, old in enumerate(self.remove_dependencies):
-            draft.depend(old.component, old.depends_on, ("removeDependencies", d), needed=False)
+            workbook.depend(old.component, old.depends_on, ("removeDependencies", d), needed=False)
         for d, new in enumerate(self.add_dependencies):
-            draft.depend(new.component, new.depends_on, ("addDependencies", d))
-        if draft.errors:
-            raise Rejected(*draft.errors)
-        return draft.finished()
+            workbook.depend(new.component, new.depends_on, ("addDependencies", d))
+        if workbook.errors:
+            raise Rejected(*workbook.errors)
+        return workbook.finished()
 
 
 def _begin(sheet: Sheet[Any], edits: Sequence[E], field: str) -> Iterator[tuple[str, E, Path]]:
@@ -75,31 +75,31 @@ def _begin(sheet: Sheet[Any], edits: Sequence[E], field: str) -> Iterator[tuple[
             yield id, edit, path
 
 
-def _move_person(draft: Draft, id: str, edit: PersonEdit, path: Path) -> None:
-    person = draft.people.entries[id]
+def _move_person(workbook: Workbook, id: str, edit: PersonEdit, path: Path) -> None:
+    person = workbook.people.entries[id]
     if edit.teams and person.retired:
-        draft.refuse((*path, "teams"), retired_name("person", person.name), "RETIRED")
+        workbook.refuse((*path, "teams"), retired_name("person", person.name), "RETIRED")
     elif edit.teams is not None:
-        teams = [draft.teams.in_service(name, (*path, "teams", n)) for n, name in enumerate(edit.teams)]
+        teams = [workbook.teams.in_service(name, (*path, "teams", n)) for n, name in enumerate(edit.teams)]
         joined = tuple(dict.fromkeys(filter(None, teams)))
-        draft.people.update(id, team_ids=joined, active=person.active or bool(joined))
+        workbook.people.update(id, team_ids=joined, active=person.active or bool(joined))
 
 
-def _move_component(draft: Draft, id: str, edit: ComponentEdit, path: Path) -> None:
-    component = draft.components.entries[id]
+def _move_component(workbook: Workbook, id: str, edit: ComponentEdit, path: Path) -> None:
+    component = workbook.components.entries[id]
     if edit.team and component.retired:
-        draft.refuse((*path, "team"), retired_name("component", component.name), "RETIRED")
+        workbook.refuse((*path, "team"), retired_name("component", component.name), "RETIRED")
     elif edit.team:
-        draft.components.update(id, team_id=draft.teams.in_service(edit.team, (*path, "team")))
+        workbook.components.update(id, team_id=workbook.teams.in_service(edit.team, (*path, "team")))
     elif not component.team_id and not component.retired:
-        draft.refuse((*path, "team"), f"Say in `team` who is to own {quoted(component.name)}.")
+        workbook.refuse((*path, "team"), f"Say in `team` who is to own {quoted(component.name)}.")
     places = edit.model_dump(include={"repositories", "paths"}, exclude_none=True)
-    draft.components.update(id, **{field: tuple(values) for field, values in places.items()})
+    workbook.components.update(id, **{field: tuple(values) for field, values in places.items()})
 
 
-def _check_handover(draft: Draft, team_id: str, path: Path) -> None:
-    if draft.teams.entries[team_id].retired:
-        owned = [c.name for c in draft.components.entries.values() if c.team_id == team_id and not c.retired]
+def _check_handover(workbook: Workbook, team_id: str, path: Path) -> None:
+    if workbook.teams.entries[team_id].retired:
+        owned = [c.name for c in workbook.components.entries.values() if c.team_id == team_id and not c.retired]
         if owned:
             names = ", ".join(map(quoted, owned[:5])) + (" and more" if owned[5:] else "")
-            draft.refuse((*path, "retired"), f"This team still owns {names}. Move or retire them too.", "STILL_OWNS")
+            workbook.refuse((*path, "retired"), f"This team still owns {names}. Move or retire them too.", "STILL_OWNS")

@@ -15,8 +15,8 @@ from mycelium.errors import InputError, quoted
 from mycelium.gate import Command, Raw
 from mycelium.gate.fields import Items, Name
 from mycelium.ids import fold
-from mycelium.org.draft import Draft, Path, Sheet
 from mycelium.org.places import Patterns, Repositories
+from mycelium.org.workbook import Path, Sheet, Workbook
 
 ADMIN_NAME = "org-admin"
 """The person, on no team, to whom a new org's first key belongs."""
@@ -54,57 +54,59 @@ class OrgSpec(Command):
 
     @classmethod
     async def cross_check(cls, caller: Caller, raw: Raw) -> list[InputError]:
-        return (await asyncio.to_thread(_drafted, caller.directory, raw, caller.services.clock.now())).errors
+        return (await asyncio.to_thread(_worked_out, caller.directory, raw, caller.services.clock.now())).errors
 
     def applied_to(self, directory: Directory, now: datetime) -> Directory:
-        return _drafted(directory, self.model_dump(exclude_none=True), now).finished()
+        return _worked_out(directory, self.model_dump(exclude_none=True), now).finished()
 
 
-def _drafted(directory: Directory, spec: Raw, now: datetime) -> Draft:
+def _worked_out(directory: Directory, spec: Raw, now: datetime) -> Workbook:
     """What the spec lists is in service, and exactly as listed. The rest is retired."""
-    draft = Draft(directory, now)
+    workbook = Workbook(directory, now)
     teams: dict[Path, Raw] = {("teams", t): team for t, team in enumerate(spec["teams"])}
     components, people = _within(teams, "components"), _within(teams, "people") | _within({(): spec}, "people")
-    team_ids = _identify(draft.teams, teams)
-    component_ids = _identify(draft.components, components)
-    person_ids = _identify(draft.people, people, may_repeat=True)
+    team_ids = _identify(workbook.teams, teams)
+    component_ids = _identify(workbook.components, components)
+    person_ids = _identify(workbook.people, people, may_repeat=True)
 
     for path, id in component_ids.items():
         places = {field: tuple(components[path].get(field, ())) for field in ("repositories", "paths")}
-        draft.components.update(id, team_id=team_ids[path[:2]], dependency_ids=(), **places)
+        workbook.components.update(id, team_id=team_ids[path[:2]], dependency_ids=(), **places)
 
     memberships: dict[str, dict[Path, str]] = defaultdict(dict)
     for path, id in person_ids.items():
         name = people[path]["name"]
         if fold(name) == ADMIN_NAME:
-            draft.refuse((*path, "name"), _KEPT)
+            workbook.refuse((*path, "name"), _KEPT)
         for a, alias in enumerate(people[path].get("aliases", ())):
             if fold(alias) == ADMIN_NAME:
-                draft.refuse((*path, "aliases", a), _KEPT)
+                workbook.refuse((*path, "aliases", a), _KEPT)
         if path[:2] not in teams:
             continue
         if path[:2] in memberships[id]:
-            draft.refuse((*path, "name"), f"There is already a member of this team named {quoted(name)}.", "DUPLICATE")
+            workbook.refuse(
+                (*path, "name"), f"There is already a member of this team named {quoted(name)}.", "DUPLICATE"
+            )
         memberships[id][path[:2]] = team_ids[path[:2]]
-    for id, person in draft.people.entries.items():
+    for id, person in workbook.people.entries.items():
         if fold(person.name) == ADMIN_NAME:  # No spec can list them, so none takes them off a team.
             continue
         joined = tuple(memberships[id].values())
-        draft.people.update(id, team_ids=joined, active=person.active or bool(joined))
+        workbook.people.update(id, team_ids=joined, active=person.active or bool(joined))
 
     authors = (
         person.id
-        for person in draft.people.entries.values()
+        for person in workbook.people.entries.values()
         if (person.owner_id or not person.active) and not person.retired
     )
-    first_admin = draft.people.find(ADMIN_NAME)
-    _keep_only(draft.people, [*person_ids.values(), *authors], sparing=first_admin)
-    _keep_only(draft.teams, team_ids.values())
-    _keep_only(draft.components, component_ids.values())
+    first_admin = workbook.people.find(ADMIN_NAME)
+    _keep_only(workbook.people, [*person_ids.values(), *authors], sparing=first_admin)
+    _keep_only(workbook.teams, team_ids.values())
+    _keep_only(workbook.components, component_ids.values())
 
     for d, dependency in enumerate(spec.get("dependencies", [])):
-        draft.depend(dependency["component"], dependency["depends_on"], ("dependencies", d))
-    return draft
+        workbook.depend(dependency["component"], dependency["depends_on"], ("dependencies", d))
+    return workbook
 
 
 def _within(teams: dict[Path, Raw], field: str) -> dict[Path, Raw]:

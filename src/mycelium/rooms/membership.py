@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mycelium import inbox, limits
-from mycelium.caller import Caller, Role
+from mycelium.caller import Caller
 from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Command, Raw, Result, mutation
 from mycelium.gate.fields import InSession, KnownPerson, KnownTeam, LongRemark, Name, chosen_scope
@@ -93,7 +93,7 @@ async def add_room_member(change: Change, command: AddRoomMember) -> Result:
 @mutation("removeRoomMember", AboutMember)
 async def remove_room_member(change: Change, command: AboutMember) -> Result:
     caller, room = change.caller, command.room
-    if caller.person.id not in (command.person.id, room.person_id) and caller.role is not Role.ADMIN:
+    if not caller.answers_for(command.person.id, room.person_id):
         raise Forbidden("Only the room's creator or an admin may remove someone else.")
     if room.has(command.person.id):
         rooms.dismiss(change, room, command.person.id)

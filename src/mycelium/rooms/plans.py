@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from mycelium import inbox, session
 from mycelium.activity import ActivityKind
-from mycelium.caller import Caller, Role
+from mycelium.caller import Caller
 from mycelium.directory import Directory
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
@@ -140,7 +140,7 @@ async def claim_task(change: Change, command: ClaimTask) -> Result:
 @mutation("releaseTask", AboutTask)
 async def release_task(change: Change, command: AboutTask) -> Result:
     caller, (plan, task) = change.caller, command.current()
-    if task.claimant_id not in (None, caller.person.id) and caller.role is not Role.ADMIN:
+    if task.claimant_id and not caller.answers_for(task.claimant_id):
         raise Forbidden("Only whoever claimed a task, or an admin, may release it.")
     return _save(change, plan, task, claimant_id=None, claimant_session_id=None)
 

@@ -4,7 +4,7 @@ import os
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 
-from mycelium.resolvers.requests import current_request
+from mycelium.resolvers.execution.requests import current_request
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The library reads this variable on import. With it, each worker keeps its figures in a file that all can read."""

@@ -5,15 +5,15 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from mycelium.app.pruning import prune
 from mycelium.coordination.escalation import pass_on_overdue_questions
 from mycelium.coordination.presence import time_out_silent_sessions
 from mycelium.errors import Unavailable
 from mycelium.memory.forgetting import purge_if_due
-from mycelium.memory.upkeep import rebuild_index_if_worn
+from mycelium.memory.reindexing import rebuild_index_if_worn
 from mycelium.org.archive.exporting import discard_outdated_snapshots
 from mycelium.org.registry import Registry, unusable
 from mycelium.rooms.moves import enforce_deadlines
+from mycelium.upkeep.pruning import prune
 
 log = logging.getLogger(__name__)
 

@@ -46,7 +46,7 @@ class Sheet(Generic[N]):
 
     def add(self, name: str) -> str:
         id = self._ids[fold(name)] = new_id(self.noun)
-        # Not validated: a spec is drafted even when its names are bad, to find its other problems too.
+        # Not validated: a spec is worked out even when its names are bad, to find its other problems too.
         self.entries[id] = cast(N, self._kind.model_construct(id=id, created_at=self._now, name=name))
         return id
 
@@ -74,7 +74,7 @@ class Sheet(Generic[N]):
                 self.update(id, active=not retired)
 
 
-class Draft:
+class Workbook:
     def __init__(self, directory: Directory, now: datetime) -> None:
         self.errors: list[InputError] = []
         self.teams = Sheet(Team, directory.teams, now, self.errors)

@@ -25,9 +25,9 @@ from strawberry.extensions import MaskErrors, SchemaExtension, max_aliases, quer
 from mycelium import limits
 from mycelium.errors import LimitExceeded, PublicError
 from mycelium.graph.trace import TracedQuery, current_trace
-from mycelium.resolvers import metrics
-from mycelium.resolvers.cost import UNPAGED_ITEMS, Costs
-from mycelium.resolvers.requests import Served, current_request
+from mycelium.resolvers.execution import metrics
+from mycelium.resolvers.execution.cost import UNPAGED_ITEMS, Costs
+from mycelium.resolvers.execution.requests import Served, current_request
 from mycelium.schema.context import Context
 
 log = logging.getLogger(__name__)

@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from mycelium.app import simulations
 from mycelium.caller import Caller
 from mycelium.graph import Read, Step, Transaction
 from mycelium.memory import learning
+from mycelium.upkeep import simulations
 
 _BATCH = 2000
 

@@ -1,0 +1,1 @@
+"""What happens around the resolvers of any operation: validation, cost, errors and metrics."""

@@ -1,0 +1,63 @@
+"""Handoffs."""
+
+from datetime import datetime
+
+import strawberry
+
+from mycelium import session
+from mycelium.coordination import handoffs, leases
+from mycelium.coordination.handoffs import HandoffState
+from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
+from mycelium.schema.directory import Component, Person, Team
+from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional
+from mycelium.schema.leases import Lease
+from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.sessions import InSession, Session
+
+strawberry.enum(HandoffState, description="Where a handoff stands.")
+
+
+@strawberry.type(description="Unfinished work on offer. Exactly one taker gets it.")
+class Handoff:
+    id: strawberry.ID = field("Pass it to `acceptHandoff`.")
+    state: HandoffState = field("Where it stands.")
+    giver: Person = one(PEOPLE, "person_id", "Who offered it.")
+    to_person: Person | None = one(PEOPLE, lambda it: None if it.for_team else it.to_id, "Whom it is for.")
+    to_team: Team | None = one(TEAMS, lambda it: it.to_id if it.for_team else None, "Or which team.")
+    task: str = field("The task of the session that it comes from.")
+    project: str | None = field("That session's repository.")
+    components: list[Component] = many(COMPONENTS, "component_ids", "Its components, which the taker gains.")
+    progress: str = field("The state of the work.")
+    next_steps: list[str] = field("What is left to do.")
+    dead_ends: list[str] = field("What not to try again.")
+    leases: list[Lease] = many(leases.by_id, "lease_ids", "The leases that go with it.")
+    taker: Person | None = one(PEOPLE, "taker_id", "Who took it.")
+    taker_session: Session | None = one(session.by_id, "taker_session_id", "With which session.")
+    offered_at: datetime = derived("created_at", "When it was offered.")
+
+
+@strawberry.input(description="Work to pass on. Give one of `toSessionId`, `toPerson` and `toTeam`.")
+class HandOffInput(InSession):
+    progress: str = field("The state of the work.")
+    to_session_id: strawberry.ID | None = optional("A session. If it ends, the offer passes to its person.")
+    to_person: str | None = optional("A person, who may be you.")
+    to_team: str | None = optional("A team.")
+    next_steps: list[str] | None = optional("What is left to do.")
+    dead_ends: list[str] | None = optional("What not to try again.")
+    with_leases: bool = field("Whether your session's leases go with it.", default=True)
+    idempotency_key: str | None = idempotency_key()
+
+
+@strawberry.input(description="A handoff to withdraw.")
+class CancelHandoffInput:
+    handoff_id: strawberry.ID = field("The handoff.")
+
+
+@strawberry.input(description="A handoff to take over.")
+class AcceptHandoffInput(CancelHandoffInput, InSession):
+    pass
+
+
+@strawberry.type(description="The result of a mutation on a handoff.")
+class HandoffPayload(ReceiptPayload):
+    handoff: Handoff | None = one(handoffs.by_id, result("handoff"), "The handoff as it is now.")
