@@ -208,6 +208,13 @@ def test_a_malformed_message_closes_the_websocket_with_4400(http, message):
     assert closed.value.rcvd.code == 4400
 
 
+@pytest.mark.parametrize("default", ["text/plain;charset=UTF-8", "application/x-www-form-urlencoded", ""])
+def test_a_body_of_another_type_is_told_the_right_one(http, default):
+    reply = http.post("/graphql", content=json.dumps({"query": SIMPLE}), headers={"content-type": default})
+    assert reply.status_code == 400
+    assert "Content-Type: application/json" in reply.json()["errors"][0]["message"]
+
+
 def test_a_subscription_over_plain_http_is_a_400(http):
     reply = http.post("/graphql", json={"query": 'subscription { inbox(sessionId: "x") { id } }'})
     assert reply.status_code == 400

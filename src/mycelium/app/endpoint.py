@@ -73,6 +73,12 @@ class Endpoint(GraphQL[Connection, None]):
             pass  # No reason to say that the key is bad: each operation checks it again.
         return {}
 
+    async def parse_http_body(self, request: AsyncHTTPRequestAdapter) -> GraphQLRequestData | list[GraphQLRequestData]:
+        """`fetch` and curl both send another type unless told, and Strawberry's refusal does not name the right one."""
+        if request.method == "POST" and "application/json" not in (request.content_type or "").lower():
+            raise HTTPException(400, "Send the body as JSON, with the header `Content-Type: application/json`.")
+        return await super().parse_http_body(request)
+
     def decode_json(self, data: str | bytes) -> object:
         try:
             return json.loads(data)
