@@ -28,13 +28,13 @@ strawberry.enum(ActivityKind, description="What happened. Resuming counts as sta
 
 
 def _subject(fetch: Fetch, noun: str) -> Any:
-    return one(fetch, lambda activity: activity.subject(noun), f"Set if it is about a {noun}.")
+    return one(fetch, lambda activity: activity.subject(noun), f"The {noun} that it is about, if any.")
 
 
 @strawberry.type(description="One thing that happened in the org.")
 class Activity:
     id: strawberry.ID = field("Never changes.")
-    cursor: str = field("For `after`.")
+    cursor: str = field("As `after`, the subscription goes on with newer items and the query with older ones.")
     at: datetime = derived("created_at", "When.")
     kind: ActivityKind = field("What.")
     person: Person = one(PEOPLE, "person_id", "Who.")
