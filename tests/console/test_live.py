@@ -97,6 +97,7 @@ async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, 
     assert [each.id for each in (await co.eli.sessions(live=False)).nodes] == [billing]
 
     row = tab.role("listitem").filter(has_text="declined card")
+    await expect(row).to_contain_text("You are on storefront, which owns checkout.")
     await row.get_by_label("Your answer").fill("Once, after a minute.")
     await row.get_by_role("button", name="Answer").click()
     await expect(row).to_have_count(0)

@@ -47,6 +47,15 @@ export function Card({ title, lead, actions, children, className = "" }: Partial
   );
 }
 
+export function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="stack tight">
+      <h3 className="subheading">{title}</h3>
+      {children}
+    </div>
+  );
+}
+
 /** Each tab is a link, by its text. */
 export function Tabs({ label, links }: { label: string; links: Record<string, string> }) {
   return (

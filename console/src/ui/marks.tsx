@@ -1,8 +1,10 @@
+import { ChevronRight } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 import { Link } from "react-router";
 import { graphql } from "@/generated";
-import type { ActorFragment, MemoryStatus } from "@/generated/graphql";
+import type { ActorFragment, MemoryStatus, Severity } from "@/generated/graphql";
 import { ago, percent, series, words } from "./format";
+import { componentPath } from "./paths";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -71,5 +73,33 @@ export function Stats({ of }: { of: Record<string, ReactNode> }) {
         </div>
       ))}
     </dl>
+  );
+}
+
+export const TONES: Record<Severity, Tone> = { INFO: "info", WARNING: "warn", BREAKING: "bad" };
+
+export function SeverityBadge({ of }: { of: Severity }) {
+  return <Badge tone={TONES[of]}>{words(of)}</Badge>;
+}
+
+export function ComponentLinks({ names }: { names: string[] }) {
+  return names.map((name) => (
+    <Link key={name} className="chip" to={componentPath(name)}>
+      {name}
+    </Link>
+  ));
+}
+
+/** A way through the graph. */
+export function Path({ steps }: { steps: string[] }) {
+  return (
+    <span className="path">
+      {steps.map((step, index) => (
+        <span key={index}>
+          {index > 0 && <ChevronRight role="img" aria-label="to" />}
+          <span className="chip">{step}</span>
+        </span>
+      ))}
+    </span>
   );
 }

@@ -1,9 +1,8 @@
 import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
-import { ComponentLinks, Section } from "@/pages/live/parts";
-import { Card } from "@/ui/layout";
-import { Time } from "@/ui/marks";
+import { Card, Section } from "@/ui/layout";
+import { ComponentLinks, Time } from "@/ui/marks";
 import { Loaded, More } from "@/ui/states";
 
 const HANDOFFS = graphql(`

@@ -2,15 +2,15 @@ import { MessageCircleQuestion } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useAction, usePages } from "@/api/hooks";
+import { usePolling } from "@/api/refreshing";
 import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { QuestionsForMeQuery } from "@/generated/graphql";
-import { questionPath } from "@/pages/live/parts";
-import { usePolling } from "@/pages/live/polling";
 import { Button, Form } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { latestSession, Simulated, Time } from "@/ui/marks";
+import { questionPath } from "@/ui/paths";
 import { Callout, Empty, Failure, Loaded, More } from "@/ui/states";
 
 const QUESTIONS = graphql(`
@@ -66,6 +66,11 @@ export function QuestionsForMe() {
   );
 }
 
+const SECOND_PERSON: Record<string, string> = { Is: "are", Has: "have" };
+
+/** A route's reason has no subject, as in "Is on payments, which owns billing." */
+const toYou = (reason: string) => reason.replace(/^\w+/, (verb) => `You ${SECOND_PERSON[verb] ?? verb.toLowerCase()}`);
+
 interface Props {
   question: QuestionsForMeQuery["questions"]["nodes"][number];
   onSent: (reply: Reply) => void;
@@ -86,7 +91,8 @@ function Question({ question, onSent }: Props) {
         {question.text}
       </Link>
       <p className="muted small">
-        {question.askers.map((each) => each.name).join(", ")} · <Time at={question.askedAt} /> · Why you: {reason}{" "}
+        {question.askers.map((each) => each.name).join(", ")} · <Time at={question.askedAt} />
+        {reason && ` · ${toYou(reason)}`}{" "}
         <Simulated session={question.askers.map(latestSession).find((each) => each?.simulated)} />
       </p>
       {viewer.canWrite && (

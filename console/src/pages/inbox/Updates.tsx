@@ -3,15 +3,14 @@ import { BellOff } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useAction, useQuery } from "@/api/hooks";
+import { usePolling } from "@/api/refreshing";
 import { request, write } from "@/api/request";
 import { isConsole, useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { InboxUpdateFragment } from "@/generated/graphql";
-import { Path } from "@/pages/live/parts";
-import { usePolling } from "@/pages/live/polling";
 import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
-import { Badge, Time } from "@/ui/marks";
+import { Badge, Path, Time } from "@/ui/marks";
 import { Empty, Failure, Loaded, Loading } from "@/ui/states";
 import { describe, type Update } from "./events";
 

@@ -1,8 +1,9 @@
 import { graphql } from "@/generated";
 import type { InboxUpdateFragment } from "@/generated/graphql";
-import { noticePath, questionPath, TONES } from "@/pages/live/parts";
 import { words } from "@/ui/format";
 import type { Tone } from "@/ui/marks";
+import { TONES } from "@/ui/marks";
+import { noticePath, questionPath } from "@/ui/paths";
 
 graphql(`
   fragment InboxUpdate on InboxEvent {

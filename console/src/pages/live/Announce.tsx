@@ -6,9 +6,10 @@ import type { ImpactQuery, Severity } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { count, words } from "@/ui/format";
+import { Path, TONES } from "@/ui/marks";
+import { noticePath } from "@/ui/paths";
 import { Callout, Failure, Loaded } from "@/ui/states";
 import { useComponents, useImpact } from "./org";
-import { noticePath, Path, TONES } from "./parts";
 import { errand } from "./sessions";
 
 const ANNOUNCE = graphql(`

@@ -3,8 +3,8 @@ import { write } from "@/api/request";
 import { graphql } from "@/generated";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
+import { questionPath } from "@/ui/paths";
 import { useComponents } from "./org";
-import { questionPath } from "./parts";
 import { errand } from "./sessions";
 
 const ASK = graphql(`

@@ -112,7 +112,7 @@ function ByTeam({ components }: { components: Component[] }) {
         const owned = listed.filter((each) => each.team === team);
         return (
           <div key={team} className="stack tight">
-            <h2 className="live-heading">{team}</h2>
+            <h2 className="subheading">{team}</h2>
             <div className="live-tiles">
               {owned.map((each) => (
                 <Tile key={each.name} component={each} />

@@ -1,12 +1,13 @@
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
-import { Badge, Person } from "@/ui/marks";
+import { Section } from "@/ui/layout";
+import { Badge, ComponentLinks, Person } from "@/ui/marks";
 import { Empty, Loaded } from "@/ui/states";
+import { Agent } from "./Agent";
 import { NoticeList, useNotices } from "./Notices";
 import { isOn } from "./org";
 import { Panel } from "./Panel";
-import { Agent, ComponentLinks, Section } from "./parts";
 
 const COMPONENT = graphql(`
   query OneComponent($name: String!) {
@@ -54,7 +55,7 @@ export function ComponentPanel({ name, agents }: { name: string; agents: AgentAt
                 ([title, nodes]) =>
                   nodes.length > 0 && (
                     <Section key={title} title={title}>
-                      <div className="live-path">
+                      <div className="path">
                         <ComponentLinks names={nodes.map((each) => each.name)} />
                       </div>
                     </Section>

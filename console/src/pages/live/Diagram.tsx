@@ -2,9 +2,9 @@ import { Graph, layout } from "@dagrejs/dagre";
 import { Controls, type Edge, Handle, MarkerType, type Node, type NodeProps, Position, ReactFlow } from "@xyflow/react";
 import "@xyflow/react/dist/style.css";
 import { useContext, useMemo } from "react";
+import { TONES } from "@/ui/marks";
 import { theme } from "@/ui/theme";
 import type { Component } from "./org";
-import { TONES } from "./parts";
 import { Scene, Tile } from "./Tile";
 
 const SIZE = { width: 140, height: 50 };

@@ -5,8 +5,8 @@ import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
 import { Card } from "@/ui/layout";
 import { latestSession, Simulated, Time } from "@/ui/marks";
+import { componentPath, noticePath, questionPath } from "@/ui/paths";
 import { Loaded, More } from "@/ui/states";
-import { componentPath, noticePath, questionPath } from "./parts";
 
 const FEED = graphql(`
   query ActivityFeed($after: String) {

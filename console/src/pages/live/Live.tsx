@@ -8,6 +8,7 @@ import { Announce } from "./Announce";
 import { Ask } from "./Ask";
 import { Overview } from "./Overview";
 import { OneQuestion, Questions } from "./Questions";
+import "./live.css";
 
 export default function Live() {
   const { canWrite } = useViewer();

@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@/api/hooks";
+import { usePolling } from "@/api/refreshing";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
 import { count } from "@/ui/format";
-import { Badge, Person, Time } from "@/ui/marks";
+import { Section } from "@/ui/layout";
+import { Badge, Path, Person, SeverityBadge, Time } from "@/ui/marks";
 import { Empty, Failure, Loaded } from "@/ui/states";
+import { Agent } from "./Agent";
 import { isOn, useImpact } from "./org";
 import { Panel } from "./Panel";
-import { Agent, Path, Section, SeverityBadge } from "./parts";
-import { usePolling } from "./polling";
 
 const NOTICE = graphql(`
   query NoticeReach($id: ID!) {

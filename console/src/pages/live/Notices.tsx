@@ -2,9 +2,9 @@ import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
-import { Time } from "@/ui/marks";
+import { SeverityBadge, Time } from "@/ui/marks";
+import { noticePath } from "@/ui/paths";
 import { Loaded, More } from "@/ui/states";
-import { noticePath, SeverityBadge } from "./parts";
 
 const NOTICES = graphql(`
   query NoticesInForce($component: String, $after: String) {

@@ -1,6 +1,8 @@
 import { Network } from "lucide-react";
 import { Link, useSearchParams } from "react-router";
 import { Card } from "@/ui/layout";
+import { TONES } from "@/ui/marks";
+import { noticePath } from "@/ui/paths";
 import { Callout, Empty, Failure, Loaded } from "@/ui/states";
 import { Board } from "./Board";
 import { ComponentPanel } from "./ComponentPanel";
@@ -8,7 +10,6 @@ import { Feed } from "./Feed";
 import { NoticePanel, useNotice } from "./NoticePanel";
 import { NoticeList, useArrival, useNotices } from "./Notices";
 import { useAgents, useComponents } from "./org";
-import { noticePath, TONES } from "./parts";
 import { Scene } from "./Tile";
 
 export function Overview() {

@@ -4,10 +4,10 @@ import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { QuestionState, RoutedQuestionFragment, RouteState } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
-import { Card } from "@/ui/layout";
-import { Badge, MemoryLink, Person, Simulated, Status, Time, type Tone } from "@/ui/marks";
+import { Card, Section } from "@/ui/layout";
+import { Badge, ComponentLinks, MemoryLink, Path, Person, Simulated, Status, Time, type Tone } from "@/ui/marks";
+import { questionPath } from "@/ui/paths";
 import { Callout, Failure } from "@/ui/states";
-import { ComponentLinks, Path, questionPath, Section } from "./parts";
 
 graphql(`
   fragment RoutedQuestion on Question {

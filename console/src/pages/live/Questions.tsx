@@ -1,11 +1,11 @@
 import { ArrowLeft, MessageCircleQuestion } from "lucide-react";
 import { Link, useParams, useSearchParams } from "react-router";
 import { usePages, useQuery } from "@/api/hooks";
+import { usePolling } from "@/api/refreshing";
 import { graphql } from "@/generated";
 import type { QuestionState } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
 import { Empty, Loaded, More } from "@/ui/states";
-import { usePolling } from "./polling";
 import { QuestionCard, STATES } from "./QuestionCard";
 
 const QUESTIONS = graphql(`

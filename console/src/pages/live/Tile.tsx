@@ -3,8 +3,8 @@ import { type CSSProperties, createContext, useContext } from "react";
 import { Link, useSearchParams } from "react-router";
 import type { AgentAtWorkFragment, ImpactQuery, NoticeReachQuery } from "@/generated/graphql";
 import { count } from "@/ui/format";
+import { TONES } from "@/ui/marks";
 import { type Component, isOn } from "./org";
-import { TONES } from "./parts";
 
 /** What changes while the layout stays. */
 export const Scene = createContext<{

@@ -1,5 +1,6 @@
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { queries } from "@/api/hooks";
+import { useRounds } from "@/api/refreshing";
 import { useSubscription } from "@/api/socket";
 import { graphql } from "@/generated";
 
@@ -15,17 +16,10 @@ const EVENTS = graphql(`
  */
 export function useFollowing(room: string, cursor: string | null) {
   const [after] = useState(cursor);
-  const round = useRef({ running: false, due: false });
-  useSubscription(EVENTS, { room, after }, async () => {
-    round.current.due = true;
-    if (round.current.running) return;
-    round.current.running = true;
-    while (round.current.due) {
-      round.current.due = false;
-      await queries.invalidateQueries({
-        predicate: ({ queryKey: [, variables] }) => ["room", "negotiation"].some((name) => name in Object(variables)),
-      });
-    }
-    round.current.running = false;
-  });
+  const refresh = useRounds(() =>
+    queries.invalidateQueries({
+      predicate: ({ queryKey: [, variables] }) => ["room", "negotiation"].some((name) => name in Object(variables)),
+    }),
+  );
+  useSubscription(EVENTS, { room, after }, refresh);
 }

@@ -1,0 +1,18 @@
+import type { ReactNode } from "react";
+import type { AgentAtWorkFragment } from "@/generated/graphql";
+import { Person, Simulated } from "@/ui/marks";
+
+export function Agent({ of, mark, children }: { of: AgentAtWorkFragment; mark?: ReactNode; children?: ReactNode }) {
+  return (
+    <li className="stack tight">
+      <div className="row spread">
+        <span className="row">
+          <Person name={of.person.name} /> <Simulated session={of} />
+        </span>
+        {mark}
+      </div>
+      <p className="muted small live-clamp">{of.task}</p>
+      {children}
+    </li>
+  );
+}
