@@ -8,6 +8,7 @@ from graphql import (
     get_nullable_type,
     is_leaf_type,
     is_required_argument,
+    is_required_input_field,
 )
 
 from mycelium.resolvers.assembly import schema
@@ -18,6 +19,8 @@ QUERIES, MUTATIONS = schema._schema.query_type.fields, schema._schema.mutation_t
 FIELDS = QUERIES | MUTATIONS | {"experts": schema._schema.get_type("Brain").fields["experts"]}
 
 RUN = {"command": "make test", "durationSeconds": 1, "sandbox": "SUBPROCESS", "testsRun": 0, "testsFailed": 0}
+MAKERS = {"session": "startSession", "memory": "remember", "attempt": "recordAttempt", "question": "ask"}
+MAKERS |= {"notice": "announce", "handoff": "handOff", "negotiation": "openNegotiation"}
 
 
 def selection(kind, depth=3):
@@ -71,9 +74,7 @@ class World:
 
     def one_of_each(self):
         """New ids, by the query that looks each up."""
-        makers = {"session": "startSession", "memory": "remember", "attempt": "recordAttempt", "question": "ask"}
-        makers |= {"notice": "announce", "handoff": "handOff", "negotiation": "openNegotiation"}
-        made = {noun: self.write(name, **self._input(name))[noun] for noun, name in makers.items()}
+        made = {noun: self._make(noun) for noun in MAKERS}
         return {noun: each["id"] for noun, each in (made | {"lesson": made["memory"]["lessons"][0]}).items()}
 
     def write(self, mutation, /, **input):
@@ -125,12 +126,8 @@ class World:
                 return {"slug": self.write("createOrg", **self._input("createOrg"))["org"]["slug"]}
             case "copyOrg":
                 return {"slug": new, "operatorKey": OPERATOR_KEY}
-            case "startExport" | "setPolicy":
-                return {}
             case "endExport":
                 return {"exportId": self.write("startExport")["exportId"]}
-            case "startRestore":
-                return {"slug": new}
             case "cancelRestore":
                 return {"restoreId": self.write("startRestore", slug=new)["restoreId"]}
             case "continueRestore":
@@ -144,8 +141,6 @@ class World:
                 return {"keyId": self.write("createKey", person="ana")["keyId"]}
             case "startSession":
                 return {"task": new, "visibility": "PRIVATE"}
-            case "heartbeat":
-                return me
             case "endSession":
                 return {"sessionId": self.write("startSession", task=new)["session"]["id"]}
             case "acknowledge":
@@ -159,8 +154,6 @@ class World:
                 return {"memoryId": self.write("remember", **memory)["memory"]["id"], "worked": True, "evidence": RUN}
             case "recordAttempt":
                 return {"task": new, "approach": "Retry.", "worked": False, "evidence": RUN}
-            case "forgetAttempt":
-                return {"attemptId": self.write("recordAttempt", **self._input("recordAttempt"))["attempt"]["id"]}
             case "amend":
                 return {"memoryId": self.write("remember", **memory)["memory"]["id"], "lessons": memory["lessons"]}
             case "supersede" | "buildOn":
@@ -169,42 +162,24 @@ class World:
             case "dismissSuccessor":
                 self.write("supersede", **(pair := self._input("supersede")))
                 return pair
-            case "flagMemory":
-                return {"memoryId": self.memory, "reason": new}
             case "resolveFlag":
                 return {"flagId": self.write("flagMemory", **self._input("flagMemory"))["flag"]["id"]}
-            case "forget":
-                return {"memoryId": self.write("remember", **memory)["memory"]["id"]}
-            case "ask":
-                return me | {"text": new}
             case "answer":
                 question = self.write("ask", sessionId=self.peer, text=new, components=["auth"], skipMemory=True)
                 return me | {"questionId": question["question"]["id"], "text": "So."}
             case "announce":
                 return me | {"component": "auth", "text": new}
-            case "endNotice":
-                return {"noticeId": self.write("announce", **self._input("announce"))["notice"]["id"]}
-            case "escalate":
-                return {"questionId": self.write("ask", **self._input("ask"))["question"]["id"]}
             case "claimFiles":
                 return me | {"patterns": [new]}
             case "releaseLease":
                 return {"leaseId": self.write("claimFiles", **self._input("claimFiles"))["lease"]["id"]}
             case "handOff":
                 return {"sessionId": self.peer, "progress": new, "toPerson": "ana"}
-            case "cancelHandoff":
-                return {"handoffId": self.write("handOff", **self._input("handOff"))["handoff"]["id"]}
-            case "acceptHandoff":
-                return me | self._input("cancelHandoff")
-            case "createRoom":
-                return {"name": new}
             case "writeNote":
                 return {"room": "hall", "key": new, "text": new, "expectedVersion": 0}
             case "deleteNote":
                 key = self.write("writeNote", **self._input("writeNote"))["note"]["key"]
                 return {"room": "hall", "key": key, "expectedVersion": 1}
-            case "createAgent":
-                return {"name": new}
             case "joinRoom" | "postMessage":
                 return me | {"room": "hall"} | ({"text": new} if name == "postMessage" else {})
             case "addRoomMember" | "removeRoomMember":
@@ -238,4 +213,17 @@ class World:
                 self.write("statePreferences", **stated)
                 table = self.write("statePreferences", **stated | {"sessionId": self.peer})["negotiation"]
                 return me | {"negotiationId": table["id"], "proposalId": table["proposal"]["id"], "decision": "REJECT"}
-        raise AssertionError(f"Add valid input for {name}.")
+        fields = get_named_type(MUTATIONS[name].args["input"].type).fields
+        return {key: self._plain(name, key, field) for key, field in fields.items() if is_required_input_field(field)}
+
+    def _plain(self, mutation, key, field):
+        """A required field of a mutation that needs no case of its own."""
+        if key == "sessionId":
+            return self.me
+        if (noun := key.removesuffix("Id")) in MAKERS:
+            return self._make(noun)["id"]
+        assert str(field.type) == "String!", f"Add valid input for {mutation} to World._input."
+        return f"n{secrets.token_hex(6)}"
+
+    def _make(self, noun):
+        return self.write(MAKERS[noun], **self._input(MAKERS[noun]))[noun]
