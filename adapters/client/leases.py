@@ -60,10 +60,23 @@ class LeaseCalls(Connection):
         return await self._run(LEASES, first=first, after=after, project=project)
 
     async def claim_files(
-        self, session_id: str, patterns: Sequence[str], *, seconds: int | None = None, reason: str | None = None
+        self,
+        session_id: str,
+        patterns: Sequence[str],
+        *,
+        seconds: int | None = None,
+        reason: str | None = None,
+        idempotency_key: str | None = None,
     ) -> Claim:
         """Check `granted`: a conflict is an answer, not an error."""
-        return await self._run(CLAIM_FILES, session_id=session_id, patterns=patterns, seconds=seconds, reason=reason)
+        return await self._run(
+            CLAIM_FILES,
+            session_id=session_id,
+            patterns=patterns,
+            seconds=seconds,
+            reason=reason,
+            idempotency_key=idempotency_key,
+        )
 
     async def release_lease(self, lease_id: str) -> Receipt:
         return await self._run(RELEASE_LEASE, lease_id=lease_id)

@@ -164,9 +164,15 @@ class NegotiationCalls(Connection):
         issues: Sequence[IssueInput] | None = None,
         *,
         position: str | None = None,
+        idempotency_key: str | None = None,
     ) -> Negotiation:
         return await self._run(
-            RAISE_ISSUES, session_id=session_id, negotiation_id=negotiation_id, issues=issues, position=position
+            RAISE_ISSUES,
+            session_id=session_id,
+            negotiation_id=negotiation_id,
+            issues=issues,
+            position=position,
+            idempotency_key=idempotency_key,
         )
 
     async def state_preferences(
@@ -192,8 +198,12 @@ class NegotiationCalls(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def appoint_delegate(self, session_id: str | None, negotiation_id: str) -> Negotiation:
-        return await self._run(APPOINT_DELEGATE, session_id=session_id, negotiation_id=negotiation_id)
+    async def appoint_delegate(
+        self, session_id: str | None, negotiation_id: str, *, idempotency_key: str | None = None
+    ) -> Negotiation:
+        return await self._run(
+            APPOINT_DELEGATE, session_id=session_id, negotiation_id=negotiation_id, idempotency_key=idempotency_key
+        )
 
     async def respond(
         self,

@@ -37,9 +37,16 @@ class ReviewCalls(Connection):
         solution: str | None = None,
         lessons: Sequence[LessonInput] | None = None,
         reason: str | None = None,
+        idempotency_key: str | None = None,
     ) -> Memory:
         return await self._run(
-            AMEND, memory_id=memory_id, problem=problem, solution=solution, lessons=lessons, reason=reason
+            AMEND,
+            memory_id=memory_id,
+            problem=problem,
+            solution=solution,
+            lessons=lessons,
+            reason=reason,
+            idempotency_key=idempotency_key,
         )
 
     async def supersede(self, memory_id: str, successor_id: str, *, reason: str | None = None) -> Memory:
@@ -55,8 +62,8 @@ class ReviewCalls(Connection):
     async def flags(self, *, first: int = 50, after: str | None = None, resolved: bool = False) -> CountedPage[Flag]:
         return await self._run(FLAGS, first=first, after=after, resolved=resolved)
 
-    async def flag_memory(self, memory_id: str, reason: str) -> Flag:
-        return await self._run(FLAG_MEMORY, memory_id=memory_id, reason=reason)
+    async def flag_memory(self, memory_id: str, reason: str, *, idempotency_key: str | None = None) -> Flag:
+        return await self._run(FLAG_MEMORY, memory_id=memory_id, reason=reason, idempotency_key=idempotency_key)
 
     async def resolve_flag(self, flag_id: str, *, resolution: str | None = None) -> Flag:
         return await self._run(RESOLVE_FLAG, flag_id=flag_id, resolution=resolution)

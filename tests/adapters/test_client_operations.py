@@ -113,6 +113,30 @@ async def test_required_arguments_suffice_and_nulls_parse(offline, name):
     assert "null" not in offline.variables
 
 
+@pytest.mark.parametrize("name", METHODS)
+async def test_a_write_that_takes_an_idempotency_key_can_be_given_one(offline, name):
+    await offline.call(name)
+    field = SCHEMA.mutation_type.fields.get(offline.document.definitions[0].selection_set.selections[0].name.value)
+    takes = field is not None and "idempotencyKey" in graphql.get_named_type(field.args["input"].type).fields
+    assert ("idempotency_key" in offline.arguments) == takes
+
+
+def test_every_type_that_a_method_takes_or_returns_is_exported():
+    methods = [method for name, method in inspect.getmembers(api.Client, inspect.isfunction) if name[0] != "_"]
+    pending, found = [hint for method in methods for hint in get_type_hints(method).values()], set()
+    while pending:
+        kind = pending.pop()
+        pending += get_args(kind)
+        if inspect.isclass(kind) and kind.__module__.startswith("mycelium") and kind not in found:
+            found.add(kind)
+            if fields := getattr(kind, "model_fields", None):
+                pending += [field.annotation for field in fields.values()]
+            else:
+                pending += get_type_hints(kind).values()
+    assert api.Mentioned in found
+    assert {kind.__name__.partition("[")[0] for kind in found} - set(api.__all__) == set()
+
+
 async def test_every_root_field_has_a_method(offline):
     covered = set()
     for name in METHODS:

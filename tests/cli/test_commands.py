@@ -14,8 +14,10 @@ import pytest
 from mycelium.adapters.client import Client
 from mycelium.adapters.client.connection import Connection
 from mycelium.resolvers.assembly import schema
-from tests.cli.shell import check_librarian, examples
+from tests.cli.shell import bare, check_librarian, examples, running
 from tests.support.company import DEPENDENCIES, TEAMS, team
+from tests.support.loopback import serving
+from tests.support.servers import eventually
 
 TWICE = "Customers are charged twice when a payment is retried"
 
@@ -320,6 +322,23 @@ def test_the_python_setup_example_runs_twice(shell):
     for _ in range(2):
         ran = subprocess.run([sys.executable, "-Pc", example], env=shell.environment, capture_output=True, text=True)
         assert ran.stdout.splitlines()[1:] == ["Send an idempotency key."], ran.stderr
+
+
+async def test_the_python_agent_outlives_an_outage(tmp_path):
+    calls = []
+
+    def away(handler, body):
+        calls.append(body)
+        handler.reply(503, b"away")
+
+    async def tried_again():
+        return len(calls) > 1
+
+    with serving(away) as url:
+        example = examples("docs/agents.md", "python")[0]
+        async with running(sys.executable, "-Pc", example, env=bare(tmp_path, url, key="any")):
+            await eventually(tried_again)
+    assert "startSession" in calls[1]
 
 
 async def test_the_python_agent_answers(co, tmp_path):
