@@ -85,6 +85,8 @@ class SchemaClient(api.Client):
             for parameter in inspect.signature(method).parameters.values()
             if optional or parameter.default is parameter.empty
         }
+        if "kind" in self.arguments:
+            self.arguments["kind"] = "NOTE"
         if "state" in self.arguments:
             self.arguments["state"] = STATES[name]
         if inspect.isasyncgenfunction(method):

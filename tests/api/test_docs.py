@@ -30,3 +30,10 @@ def test_links_lead_somewhere():
         page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", page.read_text())
     ]
     assert [link for link in links if not link.exists()] == []
+
+
+def test_every_code_of_a_receipt_is_listed():
+    sources = [file.read_text() for file in (*ROOT.glob("src/mycelium/*/*.py"), *ROOT.glob("src/mycelium/org/*/*.py"))]
+    codes = {code for source in sources for code in re.findall(r'(?:code=|[pP]roblem\()"([A-Z_]+)"', source)}
+    table = (ROOT / "docs/api.md").read_text().partition("| A receipt's code")[2].partition("\n\n")[0]
+    assert codes - {"UNAUTHENTICATED"} == set(re.findall(r"`([A-Z_]+)`", table))

@@ -66,7 +66,7 @@ async def test_people_see_and_revoke_their_own_keys_only(co):
 
 async def test_the_last_admin_key_cannot_be_revoked(co):
     first = (await co.admin.execute(KEYS))["keys"]["nodes"][-1]["id"]
-    with rejected("LAST_ADMIN_KEY keyId"):
+    with rejected("LAST_ADMIN keyId"):
         await co.admin.revoke_key(first)
     await co.admin.create_key("ana", role="ADMIN")
     assert (await co.admin.revoke_key(first)).accepted

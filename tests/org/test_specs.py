@@ -24,7 +24,7 @@ async def test_the_preview_is_what_gets_applied_and_only_at_its_version(co):
     assert (await co.ben.viewer()).person.teams[0].name == "identity"
 
     moved = await co.admin.change_org(people=[{"name": "dee", "teams": []}])
-    with rejected("STALE expectedVersion"):
+    with rejected("VERSION_CONFLICT expectedVersion"):
         await co.admin.apply_org_spec(teams, DEPENDENCIES, expected_version=preview.directory_version)
     applied = await co.admin.apply_org_spec(teams, DEPENDENCIES, expected_version=moved.directory_version)
     assert [each for each in applied.change.differences if each.name != "dee"] == preview.differences

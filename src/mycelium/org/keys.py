@@ -140,7 +140,7 @@ async def revoke_key(change: Change, command: RevokeKey) -> Result:
     admin_keys = [row["id"] for row in await change.caller.read(_ADMIN_KEYS)]
     if admin_keys == [key.id]:
         message = "This is the org's last admin key that does not expire. Create another one first."
-        raise Rejected.at("keyId", code="LAST_ADMIN_KEY", message=message)
+        raise Rejected.at("keyId", code="LAST_ADMIN", message=message)
     if key.id in admin_keys:
         change.require(_ADMIN_KEYS_UNCHANGED, len(admin_keys))
     change.do(_REVOKE, key=key.id, now=change.now)

@@ -63,7 +63,7 @@ async def apply_org_spec(change: Change, command: ApplyOrgSpec) -> Result:
     version = change.caller.directory.version
     if command.expected_version not in (None, version):
         message = f"The directory is at version {version}, not {command.expected_version}. Preview the spec again."
-        raise Rejected.at("expectedVersion", code="STALE", message=message)
+        raise Rejected.at("expectedVersion", code="VERSION_CONFLICT", message=message)
     return await _reorganise(change, command)
 
 
