@@ -41,7 +41,7 @@ class Costs:
 
     def of(self, operation_name: str | None, variables: Mapping[str, Any] | None) -> int:
         given = variables or {}
-        numbers = tuple((name, given[name]) for name in self._names if isinstance(given.get(name), int | float))
+        numbers = tuple((name, _page(given[name])) for name in self._names if isinstance(given.get(name), int | float))
         return self._cached(operation_name, numbers)
 
     def _estimate(self, operation_name: str | None, numbers: tuple[tuple[str, float], ...]) -> int:
@@ -99,7 +99,6 @@ class _Walk:
         return 1 + items * self.selection(get_named_type(field.type), node.selection_set, None)
 
     def _first(self, field: Any, node: FieldNode) -> int | None:
-        """Held within a page's bounds: the field itself refuses what is outside them, by name."""
         if not (argument := field.args.get("first")):
             return None
         first = argument.default_value if argument.default is None else argument.default.value
@@ -108,4 +107,9 @@ class _Walk:
                 first = int(digits)
             case VariableNode(name=name):
                 first = self._variables.get(name.value, first)
-        return int(max(1, min(first, limits.PAGE_SIZE)))
+        return _page(first)
+
+
+def _page(first: float) -> int:
+    """Held within a page's bounds: the field itself refuses what is outside them, by name."""
+    return int(max(1, min(first, limits.PAGE_SIZE)))

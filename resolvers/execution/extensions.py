@@ -2,9 +2,9 @@
 
 import logging
 import time
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from graphql import (
@@ -32,7 +32,10 @@ from mycelium.schema.context import Context
 
 log = logging.getLogger(__name__)
 
-_LONGEST_CACHED = 20_000
+_Checked = tuple[DocumentNode | None, Costs | None, list[GraphQLError]]
+
+_LONGEST_CACHED, _MOST_CACHED = 20_000, 512
+_CACHED_CHARACTERS = 250_000  # A parsed document takes up to 150 bytes for each, and anyone may send one.
 _TOO_DEEP = f"The query is nested too deeply; the depth limit is {limits.QUERY_DEPTH}."
 _LIMITS = {
     _TOO_DEEP: query_depth_limiter.create_validator(limits.QUERY_DEPTH, None),
@@ -89,9 +92,7 @@ class Documents(SchemaExtension):
 
     def on_parse(self) -> Iterator[None]:
         context = self.execution_context
-        text = str(context.query)
-        check = _checked if len(text) <= _LONGEST_CACHED else _checked.__wrapped__
-        document, costs, self._errors = check(context.schema._schema, text)
+        document, costs, self._errors = _recent.checked(context.schema._schema, str(context.query))
         name = context.operation_name
         if not self._errors and not (document and get_operation_ast(document, name)):
             fault = f"No operation is named {name!r}." if name else "Say in `operationName` which operation to run."
@@ -106,8 +107,29 @@ class Documents(SchemaExtension):
         yield
 
 
-@lru_cache(maxsize=512)
-def _checked(schema: GraphQLSchema, text: str) -> tuple[DocumentNode | None, Costs | None, list[GraphQLError]]:
+class _Recent:
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[GraphQLSchema, str], _Checked] = OrderedDict()
+        self._characters = 0
+
+    def checked(self, schema: GraphQLSchema, text: str) -> _Checked:
+        if found := self._kept.get((schema, text)):
+            self._kept.move_to_end((schema, text))
+            return found
+        found = _checked(schema, text)
+        if len(text) <= _LONGEST_CACHED:
+            self._kept[schema, text] = found
+            self._characters += len(text)
+            while self._characters > _CACHED_CHARACTERS or len(self._kept) > _MOST_CACHED:
+                (_, oldest), _ = self._kept.popitem(last=False)
+                self._characters -= len(oldest)
+        return found
+
+
+_recent = _Recent()
+
+
+def _checked(schema: GraphQLSchema, text: str) -> _Checked:
     try:
         document = parse(text, max_tokens=limits.QUERY_TOKENS)
         exceeded = [_exceeded(message) for message, rule in _LIMITS.items() if validate(schema, document, [rule])]

@@ -1,13 +1,14 @@
 """The cost limit lets every operation of our own clients through, and nothing gets round it."""
 
 import ast
+import gc
 import importlib
 import pkgutil
 import re
 from contextlib import suppress
 
 import pytest
-from graphql import FragmentDefinitionNode, GraphQLSyntaxError, get_introspection_query, parse, print_ast
+from graphql import FragmentDefinitionNode, GraphQLSyntaxError, Source, get_introspection_query, parse, print_ast
 
 from mycelium import limits
 from mycelium.adapters import client
@@ -114,3 +115,14 @@ async def test_lists_far_longer_than_the_estimate_stop_the_query(co, monkeypatch
     assert {(e["extensions"]["code"], e["message"][:32]) for e in errors} == {
         ("LIMIT_EXCEEDED", "The query follows too many links")
     }
+
+
+async def test_long_queries_do_not_pile_up_in_memory(co):
+    def parsed_characters():
+        gc.collect()
+        return sum(len(each.body) for each in gc.get_objects() if isinstance(each, Source))
+
+    before = parsed_characters()
+    for number in range(50):
+        assert await co.admin.execute(f"{{ __typename }} # {number} {'x' * 19_000}")
+    assert parsed_characters() - before < 300_000
