@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -88,6 +89,21 @@ app.registered_commands += fleet.top.registered_commands
 for panel, groups in _GROUPS.items():
     for name, group in groups.items():
         app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"mycelium {version('mycelium')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the release.", callback=_show_version)] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
