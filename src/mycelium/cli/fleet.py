@@ -7,27 +7,14 @@ import typer
 
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command
-from mycelium.cli.options import opt
+from mycelium.cli.options import configured_model, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
-    from mycelium.adapters.llm import ChatModel
 
 top = typer.Typer()
 
 PACE = 2.0
-
-
-def configured_model() -> "ChatModel | None":
-    """No model is fine. Half of one's settings is a mistake."""
-    from mycelium.adapters.llm import ChatModel, ModelError
-
-    if not any(os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL")):
-        return None
-    try:
-        return ChatModel.from_environment()
-    except ModelError as error:
-        remote.fail(str(error))
 
 
 @command(top, show=lambda result: f"Played {result['rounds']} rounds.", panel="Run a server")

@@ -1,15 +1,19 @@
 """The arguments and options that commands share, and how their values are read."""
 
 import json
+import os
 import sys
 from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from mycelium.cli import remote
+
+if TYPE_CHECKING:
+    from mycelium.adapters.llm import ChatModel
 
 
 def arg(help: str) -> Any:
@@ -76,6 +80,18 @@ def pair(value: str, shape: str) -> tuple[str, str]:
     if not equals:
         remote.fail(f"{value!r} should look like {shape}.")
     return left.strip(), right.strip()
+
+
+def configured_model() -> "ChatModel | None":
+    """No model is fine. Half of one's settings is a mistake."""
+    from mycelium.adapters.llm import ChatModel, ModelError
+
+    if not any(os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL")):
+        return None
+    try:
+        return ChatModel.from_environment()
+    except ModelError as error:
+        remote.fail(str(error))
 
 
 def secret(prompt: str) -> str:

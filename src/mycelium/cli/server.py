@@ -7,6 +7,8 @@ from typing import Annotated
 import platformdirs
 import typer
 
+from mycelium.cli.options import configured_model
+
 DataDir = Annotated[Path | None, typer.Option(help="The data folder.", show_default=False)]
 Port = Annotated[int | None, typer.Option(help="The port; 0 takes a free one.", show_default="8470")]
 
@@ -48,7 +50,7 @@ def demo(
     from mycelium.seed.story import play
 
     console = Console()
-    model = None if once or no_fleet else fleet.configured_model()
+    model = None if once or no_fleet else configured_model()
 
     async def keep_busy(admin: Client) -> None:
         try:

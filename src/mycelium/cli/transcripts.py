@@ -13,13 +13,12 @@ import typer
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command
 from mycelium.cli.history import app
-from mycelium.cli.options import DryRun, Team, Visibility, arg, audience, opt
+from mycelium.cli.options import DryRun, Team, Visibility, arg, audience, configured_model, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
     from mycelium.adapters.importers.problems import Problem
     from mycelium.adapters.importers.transcripts.proposals import Decision, Proposal
-    from mycelium.adapters.llm import ChatModel
 
 _CHOICES: "dict[str, Decision]" = {"a": "accept", "d": "drop", "l": "later"}
 _MOST_PROBLEMS = 1_000
@@ -50,7 +49,7 @@ async def transcripts(
     try:
         _check(path, review, given_back=given_back, yes=yes, asks=asks)
         person_id = await _importer(client, **readers)
-        model = None if no_model or given_back else _model()
+        model = None if no_model or given_back else configured_model()
         components = await Components.of(client)
         run = Import(client, Ledger(person_id), components, model, readers, dry_run, screen.report, screen.advance)
         if given_back:
@@ -150,17 +149,6 @@ async def _importer(client: "Client", visibility: str, team: str | None) -> str:
     if team and fold(team) not in {fold(each.name) for each in person.teams}:
         remote.fail(f"--team must be one of yours: {', '.join(each.name for each in person.teams) or 'you have none'}.")
     return person.id
-
-
-def _model() -> "ChatModel | None":
-    from mycelium.adapters.llm import ChatModel, ModelError
-
-    if not any(os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL")):
-        return None
-    try:
-        return ChatModel.from_environment()
-    except ModelError as error:
-        remote.fail(str(error))
 
 
 def _entries(path: Path, report: "Callable[[Problem], None]", readers: dict[str, Any]) -> "list[Proposal]":
