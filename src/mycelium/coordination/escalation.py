@@ -10,18 +10,18 @@ from mycelium.caller import Caller
 from mycelium.coordination.questions import RETURN_QUESTION, Question, QuestionState, RouteState
 from mycelium.coordination.routing import next_routes
 from mycelium.gate import Change, transact
-from mycelium.graph import Guard, Read, Step
+from mycelium.graph import Guard, Read, Row, Step
 from mycelium.ids import digest
 from mycelium.session import Session
 
-_AS_READ = Guard("question.as_read", "MATCH (q:Question {id: $question}) WHERE q.version = $version")
-_UPDATE = Step("question.update", "MATCH (q:Question {id: $question.id}) SET q += $question")
+# These take rows, so that a write has one cached plan however many questions it moves.
+_AS_READ = Guard("question.as_read", "UNWIND $rows AS row MATCH (q:Question {id: row[0]}) WHERE q.version = row[1]")
+_UPDATE = Step("question.update", "UNWIND $rows AS row MATCH (q:Question {id: row.id}) SET q += row")
 _ROUTE = Step(
     "question.route",
     """
-    MATCH (q:Question {id: $question})
-    UNWIND $rows AS person
-    MATCH (p:Person {id: person})
+    UNWIND $rows AS row
+    MATCH (q:Question {id: row[0]}) MATCH (p:Person {id: row[1]})
     CREATE (q)-[:ROUTED_TO]->(p)
     """,
 )
@@ -34,13 +34,17 @@ def token(question_id: str, person_id: str) -> str:
     return digest(question_id, person_id)
 
 
-def update(change: Change, question: Question, *, new: bool = False) -> None:
-    """Write all but its text, which only `forget` may change."""
+def update(change: Change, *questions: Question, new: bool = False) -> None:
     if not new:
-        change.require(_AS_READ, question=question.id, version=question.version)
+        change.require(_AS_READ, len(questions), rows=[(question.id, question.version) for question in questions])
+    change.do(_UPDATE, rows=list(map(_next_version, questions)))
+
+
+def _next_version(question: Question) -> Row:
+    """All but its text, which only `forget` may change."""
     for_queries = {"asker_ids": question.asker_ids, "awaited_ids": question.awaited_ids}
     counts = {"version": question.version + 1, "times_asked": len(question.askers)}
-    change.do(_UPDATE, question=question.model_dump(exclude={"text"}) | for_queries | counts)
+    return question.model_dump(exclude={"text"}) | for_queries | counts
 
 
 def tell_askers(change: Change, question: Question, kind: inbox.Kind, **detail: str) -> None:
@@ -49,7 +53,17 @@ def tell_askers(change: Change, question: Question, kind: inbox.Kind, **detail: 
         change.outbox.to_session_or_person(asker.session_id, asker.person_id, event)
 
 
-async def send_on(change: Change, question: Question, *, leaving: str | None = None) -> Question:
+async def send_on(change: Change, question: Question) -> Question:
+    sent = await _ask_next(change, question, leaving=None)
+    change.do_each(_ROUTE, _new_routes(question, sent))
+    return sent
+
+
+def _new_routes(before: Question, after: Question) -> list[tuple[str, str]]:
+    return [(after.id, route.person_id) for route in after.routes[len(before.routes) :]]
+
+
+async def _ask_next(change: Change, question: Question, leaving: str | None) -> Question:
     """Ask the next candidates, as the first asker would: whoever causes this must not colour the choice."""
     asker = replace(change.caller, person=change.caller.directory.people[question.person_id])
     routes = await next_routes(asker, question, leaving)
@@ -58,7 +72,6 @@ async def send_on(change: Change, question: Question, *, leaving: str | None = N
         change.outbox.to_session_or_person(
             route.session_id, route.person_id, event.awaiting(token(question.id, route.person_id))
         )
-    change.do_each(_ROUTE, [route.person_id for route in routes], question=question.id)
     return question.model_copy(
         update={
             "state": QuestionState.ROUTED if routes else QuestionState.UNANSWERED,
@@ -78,18 +91,21 @@ def marked(question: Question, person_ids: Collection[str], state: RouteState) -
     return question.model_copy(update={"routes": tuple(routes)})
 
 
-async def move_on(change: Change, question: Question, *, leaving: str | None = None) -> None:
-    """Save the question, having sent it on if nobody is left to wait for."""
-    if question.state is QuestionState.ROUTED and all(route.state is not RouteState.ASKED for route in question.routes):
-        question = await send_on(change, question, leaving=leaving)
-        if question.state is QuestionState.UNANSWERED:
-            tell_askers(change, question, inbox.Kind.QUESTION_UNANSWERED)
-    update(change, question)
+async def move_on(change: Change, *questions: Question, leaving: str | None = None) -> None:
+    """Save each question, having sent it on if nobody is left to wait for."""
+    moved = list(questions)
+    for n, question in enumerate(questions):
+        if question.state is QuestionState.ROUTED and all(r.state is not RouteState.ASKED for r in question.routes):
+            moved[n] = await _ask_next(change, question, leaving)
+            if moved[n].state is QuestionState.UNANSWERED:
+                tell_askers(change, moved[n], inbox.Kind.QUESTION_UNANSWERED)
+    change.do_each(_ROUTE, [row for rows in map(_new_routes, questions, moved) for row in rows])
+    update(change, *moved)
 
 
 async def session_gone(change: Change, session: Session, question_ids: Sequence[str]) -> None:
-    for question in await change.caller.records(Question, _OPEN, ids=list(question_ids)) if question_ids else ():
-        await move_on(change, marked(question, [session.person_id], RouteState.GONE), leaving=session.id)
+    if question_ids and (owed := await change.caller.records(Question, _OPEN, ids=list(question_ids))):
+        await move_on(change, *(marked(q, [session.person_id], RouteState.GONE) for q in owed), leaving=session.id)
 
 
 async def pass_on_overdue_questions(janitor: Caller) -> None:
