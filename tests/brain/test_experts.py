@@ -112,6 +112,18 @@ async def test_credit_comes_only_from_memories_that_the_viewer_may_see(co):
     assert await standings(co.ben) == {"ana": 0}
 
 
+async def test_only_the_latest_reported_memories_earn_credit(co, monkeypatch):
+    monkeypatch.setattr("mycelium.brain.credit._LATEST", 1)
+    await co.admin.import_memories([imported(name, KAFKA, name) for name in ("ana", "ben")])
+    for author, credited in [(co.ana, "ana"), (co.ben, "ben")]:
+        memory = await author.remember("The footer has the wrong colour", credited)
+        await co.cy.report_outcome(memory.id, True)
+        assert [name for name, standing in (await standings(co.dee)).items() if standing] == [credited]
+
+    await co.ben.forget(memory.id)
+    assert [name for name, standing in (await standings(co.dee)).items() if standing] == ["ana"]
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.dictionaries(st.tuples(st.sampled_from("abcdef"), st.sampled_from("abcdef")), st.integers(1, 9)))
 def test_each_rank_is_one_plus_the_damped_ranks_that_flow_into_it(edges):

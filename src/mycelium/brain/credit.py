@@ -15,6 +15,7 @@ from mycelium.memory.trust import MemoryStatus, status
 _DAMPING = 0.85
 _ROUNDS = 60  # Leaves an error of 0.85 ** 60, under a ten-thousandth.
 _LATEST = 1_000
+_EVER = -(2**62)
 
 _REPORTED_AMONG = Read(
     "credit.reported_among",
@@ -27,9 +28,10 @@ _REPORTED_AMONG = Read(
 _LATEST_REPORTED = Read(
     "credit.latest_reported",
     """
-    MATCH (o:Outcome)-[:OF]->(m:Memory) WHERE m.scope IN $scopes AND o.person_id <> m.author_id
+    MATCH (o:Outcome) WHERE o.created_at >= $since
+    WITH o MATCH (o)-[:OF]->(m:Memory) WHERE m.scope IN $scopes AND o.person_id <> m.author_id
     WITH m, max(o.created_at) AS reported_at ORDER BY reported_at DESC, m.id LIMIT $latest
-    RETURN m.id AS id, m.version AS version
+    RETURN m.id AS id, m.version AS version, reported_at
     """,
 )
 # Status and reuse do not depend on the texts, which are most of a memory's size.
@@ -56,6 +58,8 @@ class Reception:
 
 # Every `ask` needs these and few change between two, so a worker keeps them: by memory, and by evidence policy.
 _copies: WeakKeyDictionary[Graph, dict[bool, dict[str, Reception]]] = WeakKeyDictionary()
+# How far back the latest reports reached when they were last read, by scopes.
+_horizons: WeakKeyDictionary[Graph, dict[tuple[str, ...], int]] = WeakKeyDictionary()
 
 
 async def receptions(caller: Caller, ids: Iterable[str]) -> dict[str, Reception]:
@@ -65,9 +69,21 @@ async def receptions(caller: Caller, ids: Iterable[str]) -> dict[str, Reception]
 
 async def standings(caller: Caller, scopes: Sequence[str]) -> dict[str, float]:
     """From 0, for someone whom nobody credits, towards 1. Only memories in these scopes count."""
-    latest = await _current(caller, await caller.read(_LATEST_REPORTED, scopes=scopes, latest=_LATEST))
+    latest = await _current(caller, await _latest_reported(caller, scopes))
     credits = Counter((id, one.author_id) for one in latest.values() if not one.failed for id in one.reuser_ids)
     return {person_id: 1 - 1 / rank for person_id, rank in page_rank(credits).items()}
+
+
+async def _latest_reported(caller: Caller, scopes: Sequence[str]) -> list[Row]:
+    """Older reports are read only if too few are left within the horizon, so the answer never depends on it."""
+    horizons, key = _horizons.setdefault(caller.graph, {}), tuple(scopes)
+    for since in dict.fromkeys([horizons.get(key, _EVER), _EVER]):
+        rows = await caller.read(_LATEST_REPORTED, scopes=scopes, since=since, latest=_LATEST)
+        if len(rows) == _LATEST:
+            horizons[key] = min(row["reported_at"] for row in rows)
+            return rows
+    horizons.pop(key, None)
+    return rows
 
 
 async def _current(caller: Caller, rows: Iterable[Row]) -> dict[str, Reception]:
@@ -84,11 +100,12 @@ def page_rank(edges: Mapping[tuple[str, str], int]) -> dict[str, float]:
     """Weighted PageRank, scaled so that a node with no edge into it has 1, however large the graph is."""
     if not edges:
         return {}
-    nodes, ends = np.unique(sorted(edges), return_inverse=True)
-    sources, targets = ends.reshape(-1, 2).T
-    weights = np.array([edges[edge] for edge in sorted(edges)])
+    ordered = sorted(edges)
+    nodes = {node: n for n, node in enumerate(sorted({node for edge in ordered for node in edge}))}
+    sources, targets = (np.array([nodes[edge[end]] for edge in ordered]) for end in (0, 1))
+    weights = np.array([edges[edge] for edge in ordered])
     shares = weights / np.bincount(sources, weights)[sources]
     ranks = np.ones(len(nodes))
     for _ in range(_ROUNDS):
         ranks[:] = 1 + _DAMPING * np.bincount(targets, shares * ranks[sources], len(nodes))
-    return dict(zip(nodes.tolist(), ranks.tolist(), strict=True))
+    return dict(zip(nodes, ranks.tolist(), strict=True))

@@ -27,6 +27,7 @@ _RANGE_INDEXES = {
     "Handoff": ["id"],
     "Memory": ["id", "fingerprint", "external_digest", "team_id"],
     "Lesson": ["id"],
+    "Outcome": ["created_at"],
     "Evidence": ["id"],
     "Attempt": ["id", "fingerprint", "result"],
     "Flag": ["id"],
