@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -33,8 +33,8 @@ class Embedder:
         self.name = settings.embedding_model
         self.model = _load(settings)
         self._characters = settings.embedding_tokens * _CHARACTERS_PER_TOKEN
-        # The cache makes the retry of a write that lost a race cheap.
-        self._vector = lru_cache(maxsize=2048)(self.compute)
+        # Holds a recent text's vector, or nothing yet. It makes the retry of a write that lost a race cheap.
+        self._slot: Callable[[str], list[Vector]] = lru_cache(maxsize=2048)(lambda _: [])
         self.dimension = len(self._vector("dimension"))
         # Two queues, so that no recall waits behind an import.
         cores = os.cpu_count() or 1
@@ -44,7 +44,8 @@ class Embedder:
         sys.setswitchinterval(0.0002)
 
     async def one(self, text: str) -> Vector:
-        return (await self.many([text]))[0]
+        """A recent text does not queue for a thread behind others."""
+        return (self._slot(text[: self._characters]) or await self.many([text]))[0]
 
     async def many(self, texts: Sequence[str]) -> list[Vector]:
         """Embed texts singly: padding to the longest makes a batch slower than its parts."""
@@ -59,6 +60,11 @@ class Embedder:
                 raise result
             vectors.append(result)
         return vectors
+
+    def _vector(self, text: str) -> Vector:
+        if not (slot := self._slot(text)):
+            slot.append(self.compute(text))
+        return slot[0]
 
     def close(self) -> None:
         self._interactive.shutdown(cancel_futures=True)

@@ -1,6 +1,7 @@
 """Running workers: one in this process, or several supervised child processes."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
@@ -102,6 +103,9 @@ def serve(settings: Settings) -> None:
 
 async def _work(host: Host) -> None:
     async with serving(host):
+        # A full collection would walk the modules and the schema too, and stop every request for some 150 ms.
+        gc.freeze()
+        gc.set_threshold(10_000)  # Most of a request's objects are gone by then.
         log.info("Serving the console at %s and GraphQL at %s/graphql", host.url, host.url)
         await until_stopped()
         log.info("Shutting down")

@@ -1,6 +1,7 @@
 """Named Cypher, and how guards and steps join into one atomic query."""
 
 import re
+from functools import lru_cache
 from textwrap import dedent, indent
 from typing import Any
 
@@ -31,6 +32,12 @@ class Guard(Cypher):
 
 class Step(Cypher):
     """One part of a write. It sees what earlier steps wrote, and shares no variables with them."""
+
+
+@lru_cache(maxsize=4096)
+def _subquery(part: Cypher, prefix: str, ending: str) -> str:
+    body = _PARAMETER.sub(rf"${prefix}_\1", part.text) + ending
+    return f"CALL {{\n{indent(body, '  ')}\n}}"
 
 
 class Transaction:
@@ -72,8 +79,7 @@ class Transaction:
                 # Writing two nulls at once can clear the wrong property, so a write takes none.
                 raise TypeError(f"{part.name} takes {sorted(part.parameters)}, none of them null.")
             merged.update({f"{prefix}_{name}": value for name, value in parameters.items()})
-            body = _PARAMETER.sub(rf"${prefix}_\1", part.text) + ending
-            lines.append(f"CALL {{\n{indent(body, '  ')}\n}}")
+            lines.append(_subquery(part, prefix, ending))
 
         counts = [f"g{number}" for number in range(len(self._guards))]
         for count, (guard, parameters, rows) in zip(counts, self._guards, strict=True):

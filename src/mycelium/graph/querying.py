@@ -6,6 +6,7 @@ The driver's own conversions take a coroutine for each value, and cost more than
 import asyncio
 import time
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from falkordb.asyncio.graph import AsyncGraph
@@ -49,6 +50,7 @@ def with_parameters(text: str, parameters: Mapping[str, Any]) -> str:
     return f"CYPHER {given}{text}" if given else text
 
 
+@lru_cache(maxsize=1024, typed=True)
 def _name(key: object) -> str:
     if not (name := str(key)) or "`" in name:
         raise ValueError("The name of a parameter or of a map's key cannot be empty or hold a backtick.")
