@@ -178,9 +178,13 @@ class _Crowd:
         await self._embed(sample[1::2])
 
     async def work_alone(self, documents: Sequence[Document]) -> None:
+        """What the database spends in as long a pause is its background work, and no part of the floor."""
         before = cpu_seconds(self.server.engine_pid)
-        await share_out(self.agents[:1], documents, _loop)
-        self.bare_queries = (cpu_seconds(self.server.engine_pid) - before) / len(documents)
+        seconds = await milliseconds(share_out(self.agents[:1], documents, _loop)) / 1000
+        after = cpu_seconds(self.server.engine_pid)
+        await asyncio.sleep(seconds)
+        background = cpu_seconds(self.server.engine_pid) - after
+        self.bare_queries = (after - before - background) / len(documents)
 
     async def _try_loop(self, agent: Agent, document: Document) -> None:
         try:
