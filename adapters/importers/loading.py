@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 from mycelium.adapters.client import Client, Rejected
 from mycelium.adapters.client.memory import Imported, ImportedMemoryInput, ImportedRevertInput
+from mycelium.adapters.importers.batches import BATCH_ITEMS
 from mycelium.adapters.importers.problems import Problem
 
-# Small enough that progress shows, an interruption loses little, and the body stays under the server's limit.
-_BATCH_ITEMS = 100
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 500_000  # The body stays under the server's limit.
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Loader:
             else:
                 batch.append(entry)
                 size += len(repr(entry))
-            if len(batch) == _BATCH_ITEMS or size > _BATCH_CHARACTERS:
+            if len(batch) == BATCH_ITEMS or size > _BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
         yield batch

@@ -3,8 +3,9 @@
 import asyncio
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from itertools import count, cycle, islice, pairwise
 from pathlib import Path
 
@@ -13,13 +14,14 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mycelium import limits
-from mycelium.adapters.client import ImportedMemoryInput
+from mycelium.adapters.client import Client, ImportedMemoryInput
+from mycelium.adapters.importers.loading import Found, Loader
 from mycelium.eval.corpus import SOLUTION
-from mycelium.eval.datasets import Query, read_dataset
+from mycelium.eval.datasets import DatasetError, Query, read_dataset
 from mycelium.eval.metrics import Estimate, once
 from mycelium.eval.report import Figures, Report, Target, progress_bars
 from mycelium.eval.speed.memories import AUTHOR, Item, Stocked, empty_server, padded, real_items, recombined
-from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer
+from mycelium.eval.speed.timing import Timer, floor_timer, in_turns, percentile, ratio, recall_timer
 
 _SIZES, _QUICK_SIZES = (1_000, 10_000, 100_000), (20, 200)
 _PACE = 0.15  # Seconds between recalls around an import. They start on time even if earlier ones are held up.
@@ -27,6 +29,7 @@ _ROUNDS = 2
 _MEGABYTE = 10**6
 
 Rows = dict[str, dict[str, Estimate]]
+Importer = Callable[[Client, list[ImportedMemoryInput]], Awaitable[object]]
 
 
 async def run(folder: Path, console: Console, *, quick: bool) -> Report:
@@ -60,14 +63,10 @@ async def measure(
 
     size = list(servers)[1]
     batch = 20 if quick else limits.IMPORT_BATCH
-    busy, idle, rate = await _around_imports(servers[size], real, titles, batch, progress)
-    importing = {
-        f"Titles {name}, ms": {"Importing": percentile(busy, percent), "Idle": percentile(idle, percent)}
-        for name, percent in [("p50", 50), ("p95", 95), ("slowest", 100)]
-    }
-    targets.append(Target("p95 during an import, over p95 without", ratio(busy, idle, 95), 2, "at most"))
+    importing = await _importing(servers[size], real, titles, batch, progress)
+    targets += importing.targets
 
-    held = {each: each + (_ROUNDS * batch if each == size else 0) for each in servers}
+    held = {each: each + (len(_IMPORTERS) * _ROUNDS * batch if each == size else 0) for each in servers}
     costs = {
         f"{each:,}": await _costs(servers[each], held[each])
         for each in progress.track(servers, None, description="Restarting")
@@ -77,7 +76,7 @@ async def measure(
     kept = {name: {column: once(cost[name]) for column, cost in costs.items()} for name in costs[f"{size:,}"]}
     tables = [
         Figures("Recall over HTTP, by the number of memories", latency),
-        Figures(f"Recall at {size:,} memories while {rate:.0f} a second are imported, {batch} at a time", importing),
+        *importing.tables,
         Figures("What the memories take", kept),
     ]
     return Report(tables, targets)
@@ -107,25 +106,55 @@ async def _latency(
     return rows, targets
 
 
-async def _around_imports(
-    stocked: Stocked, real: Sequence[Item], titles: Sequence[str], batch: int, progress: Progress
+async def _stream(client: Client, memories: list[ImportedMemoryInput]) -> None:
+    tally = await Loader(client, dry_run=False, tell=lambda _: None).load(Found("", memory) for memory in memories)
+    if tally.imported != len(memories):
+        raise DatasetError(f"The server stored {tally.imported:,} of {len(memories):,} imported memories")
+
+
+_IMPORTERS: dict[str, Importer] = {"as a stream": _stream, "in one batch": Client.import_memories}
+"""In small batches, as `mycelium import` sends a history, and in the largest that the API takes."""
+
+
+async def _importing(
+    stocked: Stocked, real: Sequence[Item], titles: Sequence[str], size: int, progress: Progress
+) -> Report:
+    memories, spaces = _new_memories(real), count(1)
+    tables, targets = [], []
+    for way, importer in _IMPORTERS.items():
+        imports = [partial(importer, stocked.client, list(islice(memories, size))) for _ in range(_ROUNDS)]
+        # Trailing spaces change no token, and keep the worker from reusing an embedding.
+        busy, idle, seconds = await _around(
+            progress.track(imports, description=f"Importing {way}"),
+            lambda text: recall_timer(stocked)(text + " " * next(spaces)),
+            titles,
+        )
+        rows = {
+            f"Titles {name}, ms": {"Importing": percentile(busy, percent), "Idle": percentile(idle, percent)}
+            for name, percent in [("p50", 50), ("p95", 95), ("slowest", 100)]
+        }
+        tables.append(Figures(f"Recall during imports of {size} {way}, {_ROUNDS * size / seconds:.0f} a second", rows))
+        targets.append(Target(f"p95 during an import {way}, over p95 without", ratio(busy, idle, 95), 2, "at most"))
+    return Report(tables, targets)
+
+
+async def _around(
+    imports: Iterable[Callable[[], Awaitable[object]]], timer: Timer, titles: Sequence[str]
 ) -> tuple[list[float], list[float], float]:
-    """Recall's times during imports, its times for the same titles between them, and memories imported a second."""
-    timer, memories, spaces = recall_timer(stocked), _new_memories(real), count(1)
+    """Recall's times during imports, its times for the same titles between them, and the seconds spent importing."""
     busy: list[float] = []
     idle: list[float] = []
     seconds = 0.0
 
     async def paced(text: str, calls: list[asyncio.Future[float]]) -> None:
-        # Trailing spaces change no token, and keep the worker from reusing an embedding.
-        calls.append(asyncio.ensure_future(timer(text + " " * next(spaces))))
+        calls.append(asyncio.ensure_future(timer(text)))
         await asyncio.sleep(_PACE)
 
-    for _ in progress.track(range(_ROUNDS), description="Importing"):
+    for start_import in imports:
         during: list[asyncio.Future[float]] = []
         after: list[asyncio.Future[float]] = []
         started, texts = time.perf_counter(), cycle(titles)
-        importing = asyncio.ensure_future(stocked.client.import_memories(list(islice(memories, batch))))
+        importing = asyncio.ensure_future(start_import())
         while not importing.done():
             await paced(next(texts), during)
         seconds += time.perf_counter() - started
@@ -134,7 +163,7 @@ async def _around_imports(
         for text in islice(cycle(titles), len(during)):
             await paced(text, after)
         idle += await asyncio.gather(*after)
-    return busy, idle, _ROUNDS * batch / seconds
+    return busy, idle, seconds
 
 
 def _new_memories(real: Sequence[Item]) -> Iterator[ImportedMemoryInput]:

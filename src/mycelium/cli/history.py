@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from mycelium import limits
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, group
 from mycelium.cli.options import DryRun, arg, document, opt
@@ -110,15 +109,17 @@ async def import_memories(
     ],
 ) -> object:
     """Import memories in batches. If it stops, run it again: what is stored already is skipped."""
-    given, imported = document(file, ["memories"], required=["memories"])["memories"], 0
+    from mycelium.adapters.importers.batches import batches
+
+    given, imported, start = document(file, ["memories"], required=["memories"])["memories"], 0, 0
     with remote.progress("Importing", len(given)) as advance:
-        for start in range(0, len(given), limits.IMPORT_BATCH):
-            batch = given[start : start + limits.IMPORT_BATCH]
+        for batch in batches(given):
             try:
                 imported += (await client.import_memories(batch)).imported
             except Exception:
                 if start:
                     remote.warn(f"The first {start} are stored. Positions below count from there.")
                 raise
+            start += len(batch)
             advance(len(batch))
     return {"imported": imported, "given": len(given)}
