@@ -238,6 +238,15 @@ def test_mistakes_are_bad_input_and_name_their_cause(people):
     assert people.ana.error("remember", "A", "B", "--component", "nope")["errors"][0]["path"] == ["components", "0"]
 
 
+def test_a_large_import_that_stops_says_how_far_it_got(people):
+    items = [{"externalId": str(n), "author": "ana", "problem": f"Case {n}", "solution": "x"} for n in range(501)]
+    items[25]["problem"] = " "
+    ran = people.admin.run("import", "memories", "-", input=json.dumps({"memories": items}))
+    assert ran.exit_code
+    assert "The first 20 are stored" in ran.stderr
+    assert "Case 19" in people.admin("memory", "list")
+
+
 def test_stored_text_is_shown_as_text(people):
     text = "[bold]{id}[/nope] \x1b]0;title\x07\x1b[31mred"
     memory = people.ana.json("remember", text, f"{text}\nauthor: ben")["id"]
