@@ -10,7 +10,7 @@ from mycelium.org.migrations import MIGRATIONS, Migration
 
 _COUNT = Step("test.count", "MATCH (m:Memory) SET m.solution = m.solution + ' +2'")
 _MARK = Step("test.mark", "MATCH (m:Memory) WHERE NOT m.solution ENDS WITH ' +3' SET m.solution = m.solution + ' +3'")
-_RENAME = Step("test.rename", "MATCH (t:Team) SET t.name = coalesce(t.title, t.name) WITH t SET t.title = null")
+_RENAME = Step("test.rename_team", "MATCH (t:Team) SET t.name = coalesce(t.title, t.name) WITH t SET t.title = null")
 _TALLY = Step("test.tally", "MATCH (r:Registry) SET r.tally = coalesce(r.tally, 0) + 1")
 
 
