@@ -1,0 +1,104 @@
+"""The two promises, held against every release: programs keep working, and stored data opens whole."""
+
+import gzip
+import json
+import tarfile
+from collections import Counter
+from pathlib import Path
+
+import httpx
+import pytest
+from graphql import DangerousChangeType, build_schema, find_breaking_changes, find_dangerous_changes
+
+from mycelium.adapters.archive.transfer import restore
+from mycelium.adapters.client import Client
+from mycelium.resolvers.assembly import schema
+from tests.archive.orgs import AWKWARD, POOL, exported
+from tests.releases.interfaces import LISTS, breaks
+from tests.support.company import start
+from tests.support.servers import OPERATOR_KEY, threaded_server
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/schema.graphql"))
+released = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def schema_breaks(old, new):
+    old, new = build_schema(old), build_schema(new)
+    defaults = [c for c in find_dangerous_changes(old, new) if c.type is DangerousChangeType.ARG_DEFAULT_VALUE_CHANGE]
+    return [change.description for change in (*find_breaking_changes(old, new), *defaults)]
+
+
+@released
+def test_the_schema_has_no_breaking_change(release):
+    assert schema_breaks((release / "schema.graphql").read_text(), schema.as_str()) == []
+
+
+@released
+@pytest.mark.parametrize("name", LISTS)
+async def test_commands_tools_and_python_have_no_breaking_change(release, name):
+    assert breaks((release / name).read_text().splitlines(), await LISTS[name]()) == []
+
+
+def test_the_checks_catch_a_break():
+    assert RELEASES
+    sdl = schema.as_str()
+    assert schema_breaks(sdl, sdl.replace("  solution: String!\n", "  remedy: String!\n"))
+    assert schema_breaks(sdl, sdl.replace("first: Int! = 5\n", "first: Int! = 6\n"))
+    old = ["recall", "recall | --first", "recall | requires argument 1"]
+    assert breaks(old, ["recall", "recall | --first", "ask | requires --to"]) == []
+    assert breaks(old, ["recall", "recall | requires --to"]) == [
+        "Gone: recall | --first",
+        "New: recall | requires --to",
+    ]
+
+
+def facts(lines):
+    """Every stored value, whatever number its node has in the file. Only the count of dead vectors may change."""
+    rows = list(map(json.loads, lines))
+    nodes = {row["id"]: row for row in rows if row["type"] == "node"}
+    names = {id: (row["label"], row["properties"].get("id")) for id, row in nodes.items()}
+    found = Counter()
+    for row in rows:
+        if row["type"] in ("node", "edge"):
+            subject = (
+                names[row["id"]] if row["type"] == "node" else (names[row["from"]], row["label"], names[row["to"]])
+            )
+            values = {"": True, "vector": row.get("vector")} | row["properties"]
+            found.update((subject, name, json.dumps(value)) for name, value in values.items() if name != "dead_vectors")
+    return found
+
+
+@released
+@pytest.mark.parametrize("stored_as", ["data folder", "export"])
+async def test_stored_data_opens_whole_and_takes_new_work(release, stored_as, tmp_path):
+    lines = gzip.decompress((release / "export.jsonl.gz").read_bytes()).decode().splitlines()
+    keys = json.loads((release / "keys.json").read_text())
+    if stored_as == "data folder":
+        with tarfile.open(release / "data.tar.gz") as archive:
+            archive.extractall(tmp_path, filter="data")
+    with threaded_server(tmp_path) as server:
+        async with Client(server.url, OPERATOR_KEY) as operator:
+            if stored_as == "export":
+                await restore(operator, lines)
+            ana, admin = operator.with_key(keys["ana"]), operator.with_key(keys["admin"])
+
+            assert facts(lines) - facts(await exported(admin)) == {}
+            [fix] = [hit for hit in (await ana.recall(POOL)).hits if hit.memory.solution == AWKWARD]
+            assert fix.memory.status == "VERIFIED"
+            assert fix.skipped[0].reason.endswith("It came back")
+            assert (await ana.note("general", "plan")).text == "Second"
+            [negotiation] = (await ana.negotiations()).nodes
+            assert negotiation.plan.tasks
+            lists = (ana.sessions, ana.questions, ana.notices, ana.handoffs, ana.leases, ana.attempts, admin.flags)
+            for listing in (*lists, ana.rooms, ana.activity, admin.receipts, admin.keys, admin.org_history):
+                await listing()
+            if stored_as == "data folder":
+                [logged] = (await operator.with_key(keys["other"]).memories()).nodes
+                assert logged.title == "Written after the export"
+            fresh = await ana.remember(
+                "Invoices round the wrong way", "Round each line", session_id=await start(ana, "Round")
+            )
+            assert (await ana.recall("rounding of invoices is wrong")).hits[0].memory.id == fresh.id
+
+        for route, status in {"/": 200, "/health": 200, "/graphql": 200, "/mcp": 401, "/metrics": 401}.items():
+            assert httpx.get(server.url + route, headers={"accept": "text/html"}).status_code == status
