@@ -6,6 +6,9 @@ NPM := $(shell command -v npm)
 CLIENTS := tests/clients
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -rfEs
 
+# uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test clients console setup lint generate release lock
 
 demo: setup

@@ -23,7 +23,7 @@ def closed_port():
 
 
 def assert_every_hook_is_silent(laptop):
-    for event, _ in events.EVENTS["claude-code"]:
+    for event, *_ in events.EVENTS["claude-code"]:
         assert laptop.hook(event, prompt=TASK, tool_name="Bash", error="KeyError: total") == {}
 
 
@@ -89,4 +89,4 @@ def test_a_stall(tmp_path, stall):
 
 def test_what_is_registered_is_handled_and_bounded():
     assert watchdog.SECONDS < 1.5 < events.TIMEOUT_SECONDS <= 10
-    assert all(Call({"hook_event_name": event}).moment for each in events.EVENTS.values() for event, _ in each)
+    assert all(Call({"hook_event_name": event}).moment for each in events.EVENTS.values() for event, *_ in each)
