@@ -120,7 +120,7 @@ async def test_lists_far_longer_than_the_estimate_stop_the_query(co, monkeypatch
 async def test_long_queries_do_not_pile_up_in_memory(co):
     def parsed_characters():
         gc.collect()
-        return sum(len(each.body) for each in gc.get_objects() if type(each) is Source)  # A lazy proxy would wake.
+        return sum(len(each.body) for each in gc.get_objects() if type(each) is Source)
 
     before = parsed_characters()
     for number in range(50):
