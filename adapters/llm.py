@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from mycelium.adapters.errors import AdapterError, Refused
 from mycelium.scrub import REDACTED, scrub
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -16,8 +17,12 @@ _BUSY = {429, 500, 502, 503, 504, 529}
 _PAUSES = (1, 4, 10)
 
 
-class ModelError(Exception):
+class ModelError(AdapterError):
     """The model is not configured, is out of reach, or gave no completion."""
+
+
+class Misconfigured(ModelError, Refused):
+    """The user's settings are at fault, and no request was sent."""
 
 
 class Message(NamedTuple):
@@ -61,15 +66,15 @@ class ChatModel:
         except httpx.InvalidURL:
             sound = False
         if not sound:
-            raise ModelError("MYCELIUM_LLM_URL should look like https://HOST/v1.")
+            raise Misconfigured("MYCELIUM_LLM_URL should look like https://HOST/v1.")
         if not (self.key.isascii() and self.key.isprintable()):
-            raise ModelError("MYCELIUM_LLM_KEY holds a line break or a character outside ASCII. Copy it again.")
+            raise Misconfigured("MYCELIUM_LLM_KEY holds a line break or a character outside ASCII. Copy it again.")
 
     @classmethod
     def from_environment(cls) -> Self:
         url, name, key = (os.environ.get(f"MYCELIUM_LLM_{part}", "").strip() for part in ("URL", "MODEL", "KEY"))
         if not (url and name):
-            raise ModelError("No model is configured: set MYCELIUM_LLM_URL and MYCELIUM_LLM_MODEL.")
+            raise Misconfigured("No model is configured: set MYCELIUM_LLM_URL and MYCELIUM_LLM_MODEL.")
         return cls(url, name, key)
 
     async def chat(self, messages: Sequence[Message]) -> Reply:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mycelium.adapters.client.model import InputError
+from mycelium.adapters.errors import AdapterError
 
 
-class ClientError(Exception):
+class ClientError(AdapterError):
     """A call that did not succeed."""
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mycelium.adapters.connect.errors import Refused
+from mycelium.adapters.errors import Refused
 
 
 @dataclass(frozen=True)

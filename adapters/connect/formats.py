@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from mycelium.adapters.connect.errors import Refused
+from mycelium.adapters.errors import Refused
 
 Table = MutableMapping[str, Any]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mycelium.adapters.connect.changes import Change, applied, naming, read
 from mycelium.adapters.connect.clients import CodingClient, coding_clients
-from mycelium.adapters.connect.errors import Refused
 from mycelium.adapters.connect.parts import Part
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import folders
 
 

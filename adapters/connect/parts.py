@@ -10,8 +10,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, Protocol
 
-from mycelium.adapters.connect.errors import Refused
 from mycelium.adapters.connect.formats import Json, Table, Toml
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.hooks import events
 
 NAME = "mycelium"

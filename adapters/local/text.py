@@ -2,6 +2,8 @@
 
 import codecs
 
+from mycelium.adapters.errors import Unreadable
+
 _MARKS = {  # The mark of UTF-32 starts with that of UTF-16.
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -10,10 +12,9 @@ _MARKS = {  # The mark of UTF-32 starts with that of UTF-16.
 }
 
 
-class NotText(ValueError):
+class NotText(Unreadable):
     def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(f"{message} Save the file as UTF-8.")
-        self.line = line
+        super().__init__(f"{message} Save the file as UTF-8.", line)
 
 
 def encoding_of(start: bytes) -> str:

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mycelium.adapters.client import Client, ClientError, LessonInput, Memory
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.llm import ChatModel
 from mycelium.adapters.solve import guard, prompt
 from mycelium.adapters.solve.proposal import BadProposal, Proposal, parse
 from mycelium.adapters.solve.workspace import Changes, Workspace
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
-from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.recording import SHORT_TEXT, patiently
 from mycelium.adapters.verify.repository import Revision, revision
 from mycelium.adapters.verify.trial import Run, Trial

@@ -14,8 +14,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.solve.proposal import BadProposal, Edit
-from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.repository import find_root, git, listed
 from mycelium.adapters.verify.trial import Place
 from mycelium.scrub import REDACTED

@@ -8,8 +8,9 @@ from enum import StrEnum
 
 from mycelium import limits, note_keys
 from mycelium.adapters.client import ApiError, Client, Note, Plan, Rejected, Room
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.sync import checklist, markdown, private, state
-from mycelium.adapters.sync.errors import Refused, Skipped
+from mycelium.adapters.sync.errors import Skipped
 from mycelium.adapters.sync.folder import Folder
 from mycelium.adapters.sync.markdown import Document
 from mycelium.adapters.sync.state import Base

@@ -6,7 +6,8 @@ from datetime import datetime
 from pydantic import BaseModel, ValidationError
 
 from mycelium.adapters.client import Room
-from mycelium.adapters.sync.errors import Refused, Skipped
+from mycelium.adapters.errors import Refused
+from mycelium.adapters.sync.errors import Skipped
 from mycelium.adapters.sync.folder import Folder
 
 HOME = ".mycelium"

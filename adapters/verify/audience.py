@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mycelium.adapters.client import Client
-from mycelium.adapters.verify.errors import Refused
+from mycelium.adapters.errors import Refused
 
 
 class Audience(NamedTuple):

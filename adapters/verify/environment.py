@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mycelium.adapters.verify.errors import Refused
+from mycelium.adapters.errors import Refused
 from mycelium.scrub import REDACTED, scrub
 
 # A list of what may pass, since no list of what may not could be complete.

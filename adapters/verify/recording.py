@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from mycelium.adapters.client import Attempt, Client, Memory, Unavailable
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
-from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.trial import Run
 
 Result = TypeVar("Result")

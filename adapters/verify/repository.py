@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mycelium.adapters.verify.errors import Refused
+from mycelium.adapters.errors import Refused
 
 
 class Revision(NamedTuple):

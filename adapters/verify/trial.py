@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 from mycelium.adapters.client import EvidenceInput
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify import bubblewrap, environment, symptoms
 from mycelium.adapters.verify.bubblewrap import Mount
 from mycelium.adapters.verify.counting import Count, Reports, count_output
-from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.process import Echo, Finished, execute
 from mycelium.adapters.verify.repository import Revision, find_root
 from mycelium.scrub import scrub

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from mycelium.adapters.connect import installing
 from mycelium.adapters.connect.changes import Change, applied
 from mycelium.adapters.connect.clients import coding_clients
-from mycelium.adapters.connect.errors import Refused
 from mycelium.adapters.connect.parts import Hooks
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.hooks.events import EVENTS
 from mycelium.adapters.local import connected, repo
 from mycelium.cli.connect import ClientName

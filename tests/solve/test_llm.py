@@ -1,5 +1,6 @@
 import pytest
 
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.llm import ChatModel, Message, ModelError
 from tests.support.scripted_model import ScriptedModel
 from tests.verify.projects import TOKEN
@@ -34,5 +35,5 @@ async def test_a_bad_answer_names_its_cause(answer, cause):
 def test_there_is_no_default_host(monkeypatch, url):
     monkeypatch.setenv("MYCELIUM_LLM_MODEL", "small")
     monkeypatch.setenv("MYCELIUM_LLM_URL", url)
-    with pytest.raises(ModelError, match="MYCELIUM_LLM_URL"):
+    with pytest.raises(Refused, match="MYCELIUM_LLM_URL"):
         ChatModel.from_environment()

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.solve import guard
 from mycelium.adapters.solve.prompt import fenced
 from mycelium.adapters.solve.proposal import BadProposal, Edit, parse
 from mycelium.adapters.solve.workspace import Workspace
-from mycelium.adapters.verify.errors import Refused
 from mycelium.adapters.verify.trial import Place
 from tests.verify.projects import git, repository, snapshot, write
 

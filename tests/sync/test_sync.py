@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from mycelium.adapters.client import Client
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.sync import markdown, mirror, state
-from mycelium.adapters.sync.errors import Refused, Skipped
+from mycelium.adapters.sync.errors import Skipped
 from mycelium.adapters.sync.folder import locked
 from tests.support.company import Company, start
 from tests.support.servers import OPERATOR_KEY, ServerProcess, environment, eventually, mycelium

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from mycelium.adapters.verify.errors import Refused
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify.repository import Revision, revision
 from mycelium.adapters.verify.trial import Place, Trial
 from tests.support.servers import eventually, survivors

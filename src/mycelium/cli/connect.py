@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mycelium.adapters.connect.errors import Refused
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import connected, login, repo
 from mycelium.cli.declare import command
 from mycelium.cli.options import DryRun, Yes

@@ -5,6 +5,7 @@
         return await client.rooms(first=first)
 
 Each gains --json. A parameter of type `Session` that was not given becomes the person's command-line session.
+An `AdapterError` ends the command with its message.
 """
 
 import inspect
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer.core import TyperCommand
 
+from mycelium.adapters.errors import AdapterError, Refused
 from mycelium.cli import remote, render
 from mycelium.cli.options import Session
 from mycelium.cli.own_session import own_session
@@ -73,6 +75,8 @@ def command(
             token = remote.as_json.set(as_json)
             try:
                 render.emit(remote.run(job) if connected else function(**values), show)
+            except AdapterError as error:
+                remote.fail(str(error), remote.BAD_INPUT if isinstance(error, Refused) else remote.SERVICE_FAILED)
             finally:
                 remote.as_json.reset(token)
 

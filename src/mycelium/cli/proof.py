@@ -69,7 +69,6 @@ def verify(
     from mycelium.adapters.client import Client
     from mycelium.adapters.verify import bubblewrap, repository
     from mycelium.adapters.verify.audience import choose_audience
-    from mycelium.adapters.verify.errors import Refused
     from mycelium.adapters.verify.recording import Subject
     from mycelium.adapters.verify.trial import Place, Trial
 
@@ -103,10 +102,7 @@ def verify(
         render.tell(result, "\n".join(_recorded(stored, run.verdict)))
         return run.verdict
 
-    try:
-        raise typer.Exit(_EXIT_CODES[remote.run(job)])
-    except Refused as error:
-        remote.fail(str(error))
+    raise typer.Exit(_EXIT_CODES[remote.run(job)])
 
 
 @declare.command(top, panel="Remember")
@@ -129,22 +125,18 @@ def solve(
 ) -> None:
     """Have a model fix failing tests in a scratch clone. Exits 0 with a tested patch, 1 without one."""
     from mycelium.adapters.client import Client
-    from mycelium.adapters.llm import ChatModel, ModelError
+    from mycelium.adapters.llm import ChatModel
     from mycelium.adapters.solve.solver import Solver
     from mycelium.adapters.solve.workspace import Workspace
     from mycelium.adapters.verify import bubblewrap, recording
     from mycelium.adapters.verify.audience import choose_audience
-    from mycelium.adapters.verify.errors import Refused
     from mycelium.adapters.verify.trial import Place, Trial
 
     if not no_sandbox and (obstacle := bubblewrap.why_unavailable()):
         remote.fail(f"{obstacle}. --no-sandbox would run a model's code with your files and network.")
     if output and (os.path.lexists(output) or not (output.parent.is_dir() and os.access(output.parent, os.W_OK))):
         remote.fail(f"--output must be a new file in a folder that you can write to, and {output} is not.")
-    try:
-        model = ChatModel.from_environment()
-    except ModelError as error:
-        remote.fail(str(error))
+    model = ChatModel.from_environment()
     place = Place.here()
     trial = Trial(
         command,
@@ -179,12 +171,7 @@ def solve(
             render.tell({"patch": None}, "Not solved. Each patch that was tested is on record for whoever tries next.")
         return memory is not None
 
-    try:
-        raise typer.Exit(0 if remote.run(job) else 1)
-    except Refused as error:
-        remote.fail(str(error))
-    except ModelError as error:
-        remote.fail(str(error), remote.SERVICE_FAILED)
+    raise typer.Exit(0 if remote.run(job) else remote.NEGATIVE)
 
 
 def _echo(output: str) -> None:

@@ -25,7 +25,6 @@ def sync(
     """Mirror a room's notes and plan to Markdown files, both ways. Exits 1 if some file could not be synced."""
     from mycelium.adapters.client import Client
     from mycelium.adapters.sync import mirror, watching
-    from mycelium.adapters.sync.errors import Refused
     from mycelium.adapters.sync.folder import locked
 
     if watch and (dry_run or allow_mass_delete):
@@ -52,10 +51,7 @@ def sync(
             else:
                 await mirror.sync(client, found, opened, options, tell)
 
-    try:
-        remote.run(job)
-    except Refused as refused:
-        remote.fail(str(refused))
+    remote.run(job)
     if not actions:
         remote.say("The folder and the room are in step.")
     elif dry_run:
