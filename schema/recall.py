@@ -5,8 +5,8 @@ from typing import Annotated
 import strawberry
 
 from mycelium.memory import brief, recall, trust
-from mycelium.memory.cautions import WarningKind
 from mycelium.memory.recall import RecallMethod
+from mycelium.memory.recall_warnings import WarningKind
 from mycelium.memory.trust import EnvironmentMatch
 from mycelium.schema.context import Info
 from mycelium.schema.fields import argument, derived, field, resolver

@@ -9,7 +9,6 @@ from mycelium import limits
 from mycelium.clock import Clock
 from mycelium.directory import Component, Directory, Person
 from mycelium.embedding import Embedder
-from mycelium.errors import BadArgument
 from mycelium.graph import Database, Graph, Read, Record, Row, Time
 from mycelium.ids import only_ids
 from mycelium.settings import Settings
@@ -114,9 +113,8 @@ class Caller:
     def components_named(self, names: Sequence[str] | None) -> list[Component]:
         """Resolve a query's argument."""
         limits.within("components", len(names or ()), 0, limits.LIST_ITEMS)
-        found = {}
-        for name in names or ():
-            if (component := self.directory.components.ever_named(name)) is None:
-                raise BadArgument(self.directory.components.unknown(name))
-            found[component.id] = component
-        return list(found.values())
+        return list({found.id: found for found in map(self.directory.components.asked_about, names or ())}.values())
+
+    def component_id(self, name: str | None) -> str | None:
+        """Resolve a query's optional filter."""
+        return None if name is None else self.directory.components.asked_about(name).id

@@ -11,10 +11,12 @@ from typing import Generic, TypeVar
 from pathspec import GitIgnoreSpec
 from pydantic import Field
 
-from mycelium.errors import quoted
+from mycelium import limits
+from mycelium.errors import BadArgument, quoted
 from mycelium.graph import Graph, Guard, Read, Record, Step, Time
 from mycelium.ids import fold
 from mycelium.projects import project_key
+from mycelium.scrub import scrub
 
 # A row for each entry: collecting them in turn would copy the earlier lists into every later row.
 _LOAD = Read(
@@ -116,6 +118,12 @@ class Roster(Generic[N]):
         """The entry that new work may name. A retired person stays an author, so only they are still found."""
         entry = self.ever_named(name)
         return entry if entry and (isinstance(entry, Person) or not entry.retired) else None
+
+    def asked_about(self, name: str) -> N:
+        """Resolve a query's argument. What is retired keeps its past, so it is still found."""
+        if (entry := self.ever_named(name := name[: limits.IDENTIFIER])) is None:
+            raise BadArgument(self.unknown(scrub(name)))
+        return entry
 
     def unknown(self, name: str) -> str:
         """Why `named` found nothing."""

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from mycelium.caller import Caller
-from mycelium.graph import Guard, Read, Step, Transaction
+from mycelium.graph import Guard, Step, Transaction, Unscoped
 from mycelium.ids import new_id
 from mycelium.inbox import Event
 
@@ -31,12 +31,12 @@ _LEAVE_WAITING = Step(
     """,
 )
 _WAITING_FOR = "MATCH (:Person {id: $person})-[:AWAITED_BY]->(e:WaitingEvent)"
-_WAITING = Read("inbox.waiting", f"{_WAITING_FOR} RETURN properties(e) AS node ORDER BY e.created_at")
+_WAITING = Unscoped("inbox.waiting", f"{_WAITING_FOR} RETURN properties(e) AS node ORDER BY e.created_at")
 _STILL_WAITING = Guard("inbox.still_waiting", f"{_WAITING_FOR} WHERE (e.id IN $ids) = $among")
 _STOP_WAITING = Step("inbox.stop_waiting", f"{_WAITING_FOR} WHERE e.id IN $ids DELETE e")
 
 _OWED_BY = "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL"
-_OWED = Read("inbox.owed", f"{_OWED_BY} RETURN properties(e) AS node ORDER BY e.number")
+_OWED = Unscoped("inbox.owed", f"{_OWED_BY} RETURN properties(e) AS node ORDER BY e.number")
 _STILL_OWED = Guard("inbox.still_owed", f"{_OWED_BY} AND (e.id IN $ids) = $among")
 _OWE_NOTHING = Step("inbox.owe_nothing", f"{_OWED_BY} SET e.awaits = null")
 _OWE_AGAIN = Step(
@@ -47,7 +47,7 @@ _SETTLE = Step("inbox.settle", "MATCH (e:Event) WHERE e.awaits IN $tokens SET e.
 _WITHDRAW = Step("inbox.withdraw", "MATCH (e:WaitingEvent) WHERE e.awaits IN $tokens DELETE e")
 
 _LIVE = "MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people"
-_LIVE_SESSIONS = Read(
+_LIVE_SESSIONS = Unscoped(
     "inbox.live_sessions",
     f"{_LIVE}\nRETURN s.person_id AS person, s.id AS session, s.key_id AS key ORDER BY s.seen_at DESC",
 )

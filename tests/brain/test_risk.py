@@ -65,6 +65,17 @@ async def test_risk_adds_up_by_component_and_by_person(co):
     assert (await co.dee.if_left("eli")).fix_count == 0
 
 
+async def test_what_is_retired_can_still_be_asked_about(co):
+    await co.admin.change_org(
+        teams=[{"name": "fax", "add": True}], components=[{"name": "modem", "add": True, "team": "fax"}]
+    )
+    hard = await co.ana.remember("Carrier drops", "x", effort_minutes=100, components=["modem"])
+    await co.admin.change_org(teams=[{"name": "fax", "retired": True}], components=[{"name": "modem", "retired": True}])
+
+    assert await at_risk(co.dee, component="modem") == [hard.id]
+    assert not (await co.dee.sessions(team="fax")).nodes
+
+
 async def test_an_unknown_name_is_refused_with_a_suggestion(co):
     with refused("BAD_ARGUMENT") as caught:
         await co.dee.if_left("anna")

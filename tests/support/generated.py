@@ -20,7 +20,7 @@ def cypher():
         "# Cypher catalogue\n",
         "Every query that the server can send. A **read** is sent as it stands, read-only. A write is one query made "
         "of **guards**, which recheck what the decision assumed, and then **steps**. `$scopes` is what the viewer "
-        "may see. [Architecture](architecture.md) explains both.",
+        "may see, and an **unscoped** read is one that looks past it. [Architecture](architecture.md) explains them.",
     ]
     for subject, listed in groupby(queries(), lambda query: query.name.partition(".")[0]):
         lines.append(f"\n## {subject}")

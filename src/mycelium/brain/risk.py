@@ -6,12 +6,9 @@ from dataclasses import dataclass
 
 from mycelium import limits
 from mycelium.caller import Caller
-from mycelium.directory import N, Roster
-from mycelium.errors import BadArgument
 from mycelium.graph import Read
 from mycelium.memory import reading
 from mycelium.memory.trust import MemoryStatus, status
-from mycelium.scrub import scrub
 
 _HARD_MINUTES, _HARD_ATTEMPTS = 30, 3
 
@@ -85,19 +82,12 @@ class Departure(Exposure):
 
 
 async def exposure(caller: Caller, component: str | None = None) -> Exposure:
-    component_id = "" if component is None else _id_of(caller.directory.components, component)
-    return Exposure(await _held_by_one(caller, component_id=component_id))
+    return Exposure(await _held_by_one(caller, component_id=caller.component_id(component) or ""))
 
 
 async def if_left(caller: Caller, person: str) -> Departure:
-    person_id = _id_of(caller.directory.people, person)
+    person_id = caller.directory.people.asked_about(person).id
     return Departure(await _held_by_one(caller, holder_id=person_id), person_id)
-
-
-def _id_of(roster: Roster[N], name: str) -> str:
-    if (entry := roster.named(name)) is None:
-        raise BadArgument(roster.unknown(scrub(name[: limits.IDENTIFIER])))
-    return entry.id
 
 
 async def _held_by_one(caller: Caller, *, holder_id: str = "", component_id: str = "") -> list[KnowledgeRisk]:

@@ -13,7 +13,7 @@ from mycelium.embedding import Vector
 from mycelium.errors import Forbidden
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import Distinct, InSession, KnownComponent, LongText
-from mycelium.graph import Guard, Read, Step
+from mycelium.graph import Guard, Step, Unscoped
 from mycelium.ids import digest, new_id
 from mycelium.memory import learning
 from mycelium.memory.gist import gist
@@ -43,7 +43,9 @@ _SAME_AND_OPEN = f"""
     MATCH (n:Question {{state: 'ROUTED'}})
     WHERE n.scope = $scope AND n.component_ids = $components AND n.words = $words
       AND 1 - vec.cosineDistance(n.vector, vecf32($vector)) >= {SAME_QUESTION}"""
-_OPEN_TWIN = Read("question.open_twin", f"{_SAME_AND_OPEN}\n    WITH n ORDER BY n.created_at LIMIT 1{RETURN_QUESTION}")
+_OPEN_TWIN = Unscoped(
+    "question.open_twin", f"{_SAME_AND_OPEN}\n    WITH n ORDER BY n.created_at LIMIT 1{RETURN_QUESTION}"
+)
 _HAS_OPEN_TWIN = Guard("question.has_open_twin", _SAME_AND_OPEN)
 
 

@@ -10,7 +10,7 @@ from mycelium.caller import Caller
 from mycelium.coordination.questions import RETURN_QUESTION, Question, QuestionState, RouteState
 from mycelium.coordination.routing import next_routes
 from mycelium.gate import Change, transact
-from mycelium.graph import Guard, Read, Row, Step
+from mycelium.graph import Guard, Row, Step, Unscoped
 from mycelium.ids import digest
 from mycelium.session import Session
 
@@ -25,9 +25,12 @@ _ROUTE = Step(
     CREATE (q)-[:ROUTED_TO]->(p)
     """,
 )
-# These two look past visibility, on the askers' behalf.
-_OPEN = Read("question.open", f"\n    MATCH (n:Question) WHERE n.id IN $ids AND n.state = 'ROUTED'{RETURN_QUESTION}")
-_OVERDUE = Read("question.overdue", "MATCH (q:Question {state: 'ROUTED'}) WHERE q.deadline <= $now RETURN q.id AS id")
+_OPEN = Unscoped(
+    "question.open", f"\n    MATCH (n:Question) WHERE n.id IN $ids AND n.state = 'ROUTED'{RETURN_QUESTION}"
+)
+_OVERDUE = Unscoped(
+    "question.overdue", "MATCH (q:Question {state: 'ROUTED'}) WHERE q.deadline <= $now RETURN q.id AS id"
+)
 
 
 def token(question_id: str, person_id: str) -> str:

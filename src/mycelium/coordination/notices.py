@@ -14,7 +14,7 @@ from mycelium.coordination.impact import LIVE_ON_COMPONENTS, reach
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Future, InSession, KnownComponent, LongText, Moment
-from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.graph import Guard, Read, Record, Step, Time, Unscoped
 from mycelium.ids import new_id
 from mycelium.inbox import Event
 from mycelium.paging import Listing, Page
@@ -24,7 +24,7 @@ from mycelium.visibility import ORG
 IN_FORCE_FOR = timedelta(days=7)
 
 # Hidden sessions are warned too; the announcer is just not shown them.
-_REACHED = Read("notice.reached", f"{LIVE_ON_COMPONENTS}\nRETURN n.id AS id, n.component_ids AS components")
+_REACHED = Unscoped("notice.reached", f"{LIVE_ON_COMPONENTS}\nRETURN n.id AS id, n.component_ids AS components")
 _NEWLY_REACHED = Guard("notice.newly_reached", f"{LIVE_ON_COMPONENTS} AND NOT n.id IN $ids")
 _ADD = Step(
     "notice.add",
@@ -58,7 +58,7 @@ _IN_FORCE = Read(
     "    ORDER BY n.created_at, size(a.chain)",
 )
 _NEWLY_IN_FORCE = Guard("notice.newly_in_force", f"{_AFFECTING} AND NOT n.id IN $ids")
-_HEARD = Read("notice.heard", "MATCH (:Session {id: $session})<-[:WARNED]-(n:Notice) RETURN n.id AS id")
+_HEARD = Unscoped("notice.heard", "MATCH (:Session {id: $session})<-[:WARNED]-(n:Notice) RETURN n.id AS id")
 _END = Step("notice.end", "MATCH (n:Notice {id: $notice}) WHERE n.expires_at > $now SET n.expires_at = $now")
 _CALL_OFF = Step(
     "notice.call_off", "MATCH (n:Notice {id: $notice})-[b:BREAKS]->() WHERE n.effective_at > $now DELETE b"
@@ -109,7 +109,7 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
 
 
 async def notices(caller: Caller, first: int, after: str | None, component: str | None, in_force: bool) -> Page[Notice]:
-    component_id = None if component is None else caller.components_named([component])[0].id
+    component_id = caller.component_id(component)
     return await _LIST.page(caller, first, after, component=component_id, in_force=in_force)
 
 

@@ -12,7 +12,6 @@ from mycelium import inbox, limits
 from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
 from mycelium.coordination import escalation, leases, notices, overlaps
-from mycelium.errors import BadArgument
 from mycelium.gate import Change, Command, Result, mutation, transact
 from mycelium.gate.fields import (
     Distinct,
@@ -25,7 +24,7 @@ from mycelium.gate.fields import (
     OwnSession,
     chosen_scope,
 )
-from mycelium.graph import Guard, Read, Step
+from mycelium.graph import Guard, Read, Step, Unscoped
 from mycelium.ids import digest, new_id
 from mycelium.memory.gist import gist
 from mycelium.paging import Listing, Page
@@ -84,7 +83,7 @@ _FILES = Read(
 )
 _UNSEEN_SINCE = Guard("session.unseen_since", "MATCH (s:Session {id: $session}) WHERE s.seen_at = $seen_at")
 _CLOSE = Step("session.close", "MATCH (s:Session {id: $session}) SET s.state = $state, s.seen_at = $seen_at")
-_SILENT = Read(
+_SILENT = Unscoped(
     "session.silent",
     f"MATCH (n:Session {{state: 'LIVE'}}) WHERE n.seen_at < $cutoff AND ($id IS NULL OR n.id = $id)\nRETURN {AS_NODE}",
 )
@@ -124,8 +123,7 @@ async def sessions(
 ) -> Page[Session]:
     people = None
     if team is not None:
-        if (found := caller.directory.teams.named(team)) is None:
-            raise BadArgument(caller.directory.teams.unknown(team))
+        found = caller.directory.teams.asked_about(team)
         people = [person.id for person in caller.directory.members(found.id)]
     return await _LIST.page(
         caller,
@@ -133,7 +131,7 @@ async def sessions(
         after,
         states=[SessionState.LIVE] if live else list(SessionState),
         people=people,
-        component=None if component is None else caller.components_named([component])[0].id,
+        component=caller.component_id(component),
         project=leases.project_filter(project),
     )
 

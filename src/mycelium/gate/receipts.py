@@ -4,7 +4,7 @@ from typing import Any
 
 from mycelium.caller import Caller, Role
 from mycelium.errors import InputError
-from mycelium.graph import Guard, Packed, Read, Record, Step
+from mycelium.graph import Guard, Packed, Record, Step, Unscoped
 from mycelium.paging import Listing, Page
 
 
@@ -22,7 +22,7 @@ class Receipt(Record):
 
 STORE = Step("receipt.store", "CREATE (r:Receipt) SET r = $receipt")
 REPEATED = Guard("receipt.repeated", "MATCH (r:Receipt {repeat_digest: $digest})")
-FIRST = Read("receipt.first", "MATCH (r:Receipt {repeat_digest: $digest}) RETURN properties(r) AS node")
+FIRST = Unscoped("receipt.first", "MATCH (r:Receipt {repeat_digest: $digest}) RETURN properties(r) AS node")
 
 _LIST = Listing(
     Receipt,

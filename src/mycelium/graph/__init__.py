@@ -1,6 +1,6 @@
 """FalkorDB: named Cypher, the connection, transactions and the embedded server."""
 
-from mycelium.graph.cypher import Guard, Read, Step, Transaction
+from mycelium.graph.cypher import Guard, Read, Step, Transaction, Unscoped
 from mycelium.graph.database import Database, DatabaseError, Graph, NoGraph, Row
 from mycelium.graph.records import Packed, Record, Time
 
@@ -17,4 +17,5 @@ __all__ = [
     "Step",
     "Time",
     "Transaction",
+    "Unscoped",
 ]

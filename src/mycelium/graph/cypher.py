@@ -23,7 +23,11 @@ class Cypher:
 
 
 class Read(Cypher):
-    """A whole read-only query."""
+    """A whole read-only query. If what it matches can be hidden, it keeps to `$scopes` or to the `$viewer`'s own."""
+
+
+class Unscoped(Read):
+    """A read that sees past every scope, so that the server can decide. Check who may see a row before you show it."""
 
 
 class Guard(Cypher):

@@ -6,7 +6,7 @@ serial, so a guard does the same job.
 
 import asyncio
 
-from mycelium.graph.cypher import Read, Step
+from mycelium.graph.cypher import Step, Unscoped
 from mycelium.graph.database import Graph
 
 FORMAT = 1
@@ -88,7 +88,7 @@ _CREATE_VECTOR_INDEX = Step(
     """,
 )
 _DROP_VECTOR_INDEX = Step("index.Phrasing.vector.drop", "DROP VECTOR INDEX FOR (n:Phrasing) ON (n.vector)")
-_INDEX_STATES = Read("index.states", "CALL db.indexes() YIELD label, types, status RETURN label, types, status")
+_INDEX_STATES = Unscoped("index.states", "CALL db.indexes() YIELD label, types, status RETURN label, types, status")
 
 
 async def prepare(graph: Graph, dimension: int) -> None:

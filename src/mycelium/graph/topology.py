@@ -6,6 +6,7 @@ instead of waiting when they are busy. So each server gets a plain pool, and com
 
 import asyncio
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -79,7 +80,7 @@ class Topology:
         await self.client.aclose()
 
 
-class _Several(Topology):
+class _Several(Topology, ABC):
     can_change = True
 
     def __init__(self, address: Address) -> None:
@@ -91,8 +92,8 @@ class _Several(Topology):
         self._layout: Layout = {}
         self._refreshing = asyncio.Lock()
 
-    async def _ask(self, informant: Any, host: Host) -> Layout:
-        raise NotImplementedError
+    @abstractmethod
+    async def _ask(self, informant: Any, host: Host) -> Layout: ...
 
     async def execute_command(self, *words: Any, **options: Any) -> Any:
         try:

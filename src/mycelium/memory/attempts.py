@@ -21,7 +21,7 @@ from mycelium.gate.fields import (
     chosen_scope,
     components_at_work,
 )
-from mycelium.graph import Guard, Read, Record, Step
+from mycelium.graph import Guard, Read, Record, Step, Unscoped
 from mycelium.ids import digest, fold, new_id
 from mycelium.memory.evidence import Run, Verdict, attest, contradictions
 from mycelium.memory.gist import gist
@@ -47,7 +47,7 @@ _ADD = Step(
     SET e = evidence
     """,
 )
-_REPEAT_OF = Read("attempt.repeat_of", "MATCH (a:Attempt {fingerprint: $fingerprint}) RETURN a.id AS id")
+_REPEAT_OF = Unscoped("attempt.repeat_of", "MATCH (a:Attempt {fingerprint: $fingerprint}) RETURN a.id AS id")
 _REPEATED = Guard("attempt.repeated", "MATCH (a:Attempt {fingerprint: $fingerprint})")
 _BY_ID = Read("attempt.by_id", f"MATCH (n:Attempt) WHERE n.id IN $ids AND n.scope IN $scopes\n{_RETURN}")
 _BEFORE = Read(
@@ -148,7 +148,7 @@ async def attempts(
         after,
         result=result,
         category=None if category is None else digest(fold(category)),
-        component=None if component is None else caller.components_named([component])[0].id,
+        component=caller.component_id(component),
         error=None if error is None else scrub(error),
     )
 

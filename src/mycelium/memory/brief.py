@@ -7,9 +7,9 @@ from mycelium.caller import Caller
 from mycelium.directory import Directory
 from mycelium.memory import attempts
 from mycelium.memory.attempts import Attempt
-from mycelium.memory.cautions import Caution
 from mycelium.memory.hits import Hit, Skipped
 from mycelium.memory.recall import Recall
+from mycelium.memory.recall_warnings import RecallWarning
 from mycelium.memory.records import Memory
 from mycelium.memory.trust import EnvironmentMatch, confidence, failures, fit, status, successes
 from mycelium.quoting import Quote, fair_shares, size_of
@@ -99,7 +99,7 @@ def _skipped(directory: Directory, step: Skipped) -> Quote:
     return Quote(labels, [f"No longer holds: {step.memory.solution}", step.reason])
 
 
-def _warning(directory: Directory, warning: Caution) -> Quote:
+def _warning(directory: Directory, warning: RecallWarning) -> Quote:
     if warning.memory is None:
         assert warning.attempt
         return _attempt(directory, warning.attempt)

@@ -9,7 +9,7 @@ from pydantic import Field
 from mycelium.caller import Caller, Role
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import Remark, ShortText
-from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.graph import Guard, Read, Record, Step, Time, Unscoped
 from mycelium.ids import new_id, only_ids
 from mycelium.memory import reading
 from mycelium.memory.reading import KnownMemory
@@ -21,14 +21,14 @@ _OPEN_ALREADY = """
     MATCH (:Memory {id: $memory})<-[:FLAGS]-(f:Flag)
     WHERE f.person_id = $person AND f.reason = $reason AND f.resolved_at IS NULL
     """
-_REPEAT_OF = Read("flag.repeat_of", f"{_OPEN_ALREADY}RETURN f.id AS id")
+_REPEAT_OF = Unscoped("flag.repeat_of", f"{_OPEN_ALREADY}RETURN f.id AS id")
 _REPEATED = Guard("flag.repeated", _OPEN_ALREADY)
 _RESOLVE = Step("flag.resolve", "MATCH (f:Flag {id: $flag}) WHERE f.resolved_at IS NULL SET f += $resolution")
 _BY_ID = Read(
     "flag.by_id",
     "MATCH (f:Flag) WHERE f.id IN $ids AND ($everyone OR f.person_id = $viewer) RETURN properties(f) AS node",
 )
-_UNDER_REVIEW = Read(
+_UNDER_REVIEW = Unscoped(
     "flag.under_review",
     """
     MATCH (m:Memory)<-[:FLAGS]-(f:Flag) WHERE m.id IN $ids AND f.resolved_at IS NULL

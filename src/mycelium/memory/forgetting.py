@@ -9,8 +9,8 @@ from pydantic import Field
 from mycelium.caller import Caller
 from mycelium.errors import Forbidden, Unavailable
 from mycelium.gate import Change, Command, Lookup, Result, mutation
-from mycelium.graph import DatabaseError, Read, Step, Transaction
-from mycelium.memory import flags, learning, reading, vocabulary
+from mycelium.graph import DatabaseError, Read, Step
+from mycelium.memory import flags, learning, phrasings, reading
 from mycelium.memory.attempts import KnownAttempt
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.records import FORGOTTEN, Memory
@@ -18,14 +18,7 @@ from mycelium.org.archive.exporting import discard_outdated_snapshots
 
 _PATIENCE_SECONDS = 10
 
-_INDEXED_TERMS = Read(
-    "phrasing.indexed_terms",
-    "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p:Phrasing) RETURN p.terms AS terms",
-)
-_COUNT = Step(
-    "memory.count_forgotten",
-    "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors, o.forgotten = o.forgotten + 1",
-)
+_COUNT = Step("memory.count_forgotten", "MATCH (o:Org) SET o.forgotten = o.forgotten + 1")
 _DELETE_EVIDENCE = Step(
     "memory.delete_evidence",
     "MATCH (:Memory {id: $memory})<-[:OF|LED_TO]-()-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e",
@@ -90,8 +83,7 @@ async def forget(change: Change, command: Forget) -> Result:
     if not caller.answers_for(memory.author_id):
         raise Forbidden("Only its author or an admin may forget a memory.")
     reading.alter(change, memory)
-    indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, memory=memory.id)]
-    vocabulary.remove(change, indexed)
+    await phrasings.write_off(change, [memory.id])
     for step in (
         _BLANK_QUESTION,
         _BLANK_NEGOTIATION,
@@ -106,7 +98,7 @@ async def forget(change: Change, command: Forget) -> Result:
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
     change.do(_ENTOMB, tombstone=tombstone)
     tell(change, memory, MemoryChange.FORGOTTEN)
-    _purge_afterwards(change, dead_vectors=len(indexed))
+    _purge_afterwards(change)
     return {}
 
 
@@ -124,8 +116,8 @@ async def forget_attempt(change: Change, command: ForgetAttempt) -> Result:
     return {}
 
 
-def _purge_afterwards(change: Change, dead_vectors: int = 0) -> None:
-    change.do(_COUNT, vectors=dead_vectors)
+def _purge_afterwards(change: Change) -> None:
+    change.do(_COUNT)
     change.afterwards.append(lambda: _purge_unless_slow(change.caller))
 
 
@@ -144,6 +136,4 @@ async def _purge(caller: Caller) -> None:
     [row] = await caller.read(_FORGOTTEN)
     await discard_outdated_snapshots(caller)
     await caller.services.database.purge(caller.graph)
-    transaction = Transaction("mark the log as purged")
-    transaction.do(_MARK_PURGED, forgotten=row["forgotten"])
-    await caller.graph.commit(transaction)
+    await caller.graph.do(_MARK_PURGED, forgotten=row["forgotten"])

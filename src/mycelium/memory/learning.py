@@ -6,7 +6,7 @@ from datetime import timedelta
 from mycelium.caller import Caller, Role
 from mycelium.embedding import cosine
 from mycelium.gate import Change
-from mycelium.graph import Read, Record, Step, Transaction
+from mycelium.graph import Record, Step, Transaction, Unscoped
 from mycelium.ids import new_id
 from mycelium.memory import phrasings
 from mycelium.memory.gist import gist
@@ -21,7 +21,7 @@ _RELATED = 0.15
 """A session searches for many things. A wording with a lower cosine than this was about another of them."""
 
 _NOTE = Step("wording.note", "MATCH (s:Session {id: $session}) CREATE (s)-[:SEARCHED]->(w:Wording) SET w = $wording")
-_NOTED = Read(
+_NOTED = Unscoped(
     "wording.noted",
     """
     MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording)

@@ -7,7 +7,7 @@ from pydantic import Field
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import Remark
-from mycelium.graph import Guard, Read, Step
+from mycelium.graph import Guard, Read, Step, Unscoped
 from mycelium.memory import reading
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.reading import KnownMemory
@@ -48,7 +48,7 @@ class _Ancestry:
     """
 
     def __init__(self, relationship: str) -> None:
-        self._parents = Read(
+        self._parents = Unscoped(
             f"memory.{relationship.lower()}_parents",
             f"MATCH (m:Memory)-[:{relationship}]->(p:Memory) WHERE m.id IN $ids RETURN DISTINCT p.id AS id",
         )

@@ -11,7 +11,7 @@ from typing import Any
 from mycelium.caller import Caller
 from mycelium.embedding import Vector
 from mycelium.gate import Change
-from mycelium.graph import Read, Step, Transaction
+from mycelium.graph import Read, Step, Transaction, Unscoped
 from mycelium.ids import new_id
 from mycelium.memory import vocabulary
 from mycelium.memory.gist import gist
@@ -39,7 +39,9 @@ _TEXTS = Read(
     "phrasing.texts",
     "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) WHERE p.scope IN $scopes RETURN p.text AS text",
 )
-_INDEXED = Read("phrasing.indexed", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p:Phrasing) RETURN p.terms AS terms")
+_INDEXED = Unscoped(
+    "phrasing.indexed", "MATCH (m:Memory)<-[:DESCRIBES]-(p:Phrasing) WHERE m.id IN $ids RETURN p.terms AS terms"
+)
 _DELETE = Step("phrasing.delete", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) DETACH DELETE p")
 _COUNT_DEAD = Step("phrasing.count_dead", "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors")
 
@@ -78,12 +80,17 @@ def add(transaction: Transaction, phrasings: Sequence[Phrasing]) -> None:
     vocabulary.add(transaction, [row["terms"].split() for row in phrasings if row["scope"] == ORG])
 
 
+async def write_off(change: Change, memory_ids: Sequence[str]) -> None:
+    """Take the phrasings of these memories out of the org's counts. The change must go on to delete them."""
+    indexed = [row["terms"].split() for row in await change.caller.read(_INDEXED, ids=memory_ids)]
+    vocabulary.remove(change, indexed)
+    change.do(_COUNT_DEAD, vectors=len(indexed))
+
+
 async def withdraw(change: Change, memory_id: str) -> None:
     """No search finds the memory any more. It can still be read."""
-    indexed = [row["terms"].split() for row in await change.caller.read(_INDEXED, memory=memory_id)]
-    vocabulary.remove(change, indexed)
+    await write_off(change, [memory_id])
     change.do(_DELETE, memory=memory_id)
-    change.do(_COUNT_DEAD, vectors=len(indexed))
 
 
 async def texts(caller: Caller, memory_id: str) -> list[str]:

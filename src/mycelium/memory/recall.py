@@ -7,9 +7,9 @@ from enum import StrEnum
 from mycelium import limits, session
 from mycelium.caller import Caller
 from mycelium.memory import learning, reading
-from mycelium.memory.cautions import Caution, cautions
 from mycelium.memory.hits import Hit, rank
 from mycelium.memory.ranking import ScoreParts
+from mycelium.memory.recall_warnings import RecallWarning, warnings_for
 from mycelium.memory.records import Memory
 from mycelium.memory.search import Match, search
 from mycelium.scrub import scrub
@@ -29,7 +29,7 @@ class RecallMethod(StrEnum):
 class Recall:
     text: str
     hits: Sequence[Hit]
-    warnings: Sequence[Caution] = ()
+    warnings: Sequence[RecallWarning] = ()
 
 
 async def recall(
@@ -62,7 +62,7 @@ async def recall(
         await learning.note_search(caller, own, text, [hit.memory.id for hit in ranking.hits])
     here = [part[: limits.NAME] for part in environment]
     hits = [replace(hit, asked_from=here) for hit in ranking.hits]
-    return Recall(text, hits, await cautions(caller, text, approach and scrub(approach), ranking))
+    return Recall(text, hits, await warnings_for(caller, text, approach and scrub(approach), ranking))
 
 
 async def _nearest(caller: Caller, matches: list[Match], first: int) -> list[Hit]:

@@ -31,6 +31,4 @@ async def rebuild_index_if_worn(janitor: Caller) -> None:
     if await janitor.graph.commit(claim):
         await drop_vector_index(janitor.graph)
         await create_vector_index(janitor.graph, org.embedding_dimension)
-        finish = Transaction("finish the index rebuild")
-        finish.do(_FINISH, dead=org.dead_vectors)
-        await janitor.graph.commit(finish)
+        await janitor.graph.do(_FINISH, dead=org.dead_vectors)

@@ -8,7 +8,7 @@ from mycelium.activity import ActivityKind
 from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import Distinct, Future, Identifier, KnownTeam, OwnSession, chosen_scope, components_at_work
-from mycelium.graph import Guard, Read
+from mycelium.graph import Guard, Unscoped
 from mycelium.ids import digest, new_id
 from mycelium.memory import attempts, evidence, sources
 from mycelium.memory.attempts import Attempt, AttemptResult, KnownAttempt
@@ -17,7 +17,7 @@ from mycelium.memory.records import Memory, Outcome
 from mycelium.memory.storing import Content, Draft, origin, store
 from mycelium.visibility import ORG, Visibility
 
-_REPEAT_OF = Read("memory.repeat_of", "MATCH (m:Memory {fingerprint: $fingerprint}) RETURN m.id AS id")
+_REPEAT_OF = Unscoped("memory.repeat_of", "MATCH (m:Memory {fingerprint: $fingerprint}) RETURN m.id AS id")
 _REPEATED = Guard("memory.repeated", "MATCH (m:Memory {fingerprint: $fingerprint})")
 
 

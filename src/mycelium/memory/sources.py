@@ -13,11 +13,11 @@ from mycelium.caller import Caller
 from mycelium.gate import Command
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Identifier, identifier
-from mycelium.graph import Guard, Read
+from mycelium.graph import Guard, Unscoped
 from mycelium.ids import digest
 from mycelium.memory.records import Source, SourceKind
 
-_STORED = Read(
+_STORED = Unscoped(
     "memory.by_external_id",
     """
     MATCH (m:Memory) WHERE m.external_digest IN $digests

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from mycelium.embedding import Embedder
-from mycelium.graph import Graph, Read, Step
+from mycelium.graph import Graph, Step, Unscoped
 from mycelium.memory.gist import gist
 
 _BATCH = 100
@@ -15,8 +15,8 @@ class _Embedded:
     def __init__(self, label: str, text: str, condition: str = "true") -> None:
         left = f"MATCH (n:{label}) WHERE {condition} AND coalesce(n.embedded_with, '') <> $mark"
         self.text_is_whole = not label.endswith("Phrasing")
-        self.count = Read(f"reembed.count_{label}", f"{left} RETURN count(n) AS count")
-        self.next = Read(f"reembed.next_{label}", f"{left} RETURN n.id AS id, {text} AS text LIMIT $limit")
+        self.count = Unscoped(f"reembed.count_{label}", f"{left} RETURN count(n) AS count")
+        self.next = Unscoped(f"reembed.next_{label}", f"{left} RETURN n.id AS id, {text} AS text LIMIT $limit")
         self.write = Step(
             f"reembed.write_{label}",
             f"MATCH (n:{label}) WHERE n.id IN $ids SET n.vector = vecf32($vectors[n.id]), n.embedded_with = $mark",

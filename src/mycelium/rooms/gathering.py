@@ -8,7 +8,7 @@ from mycelium.caller import Caller
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import Items
-from mycelium.graph import Read, Step
+from mycelium.graph import Step, Unscoped
 from mycelium.ids import fold
 from mycelium.negotiation import MAX_SEATS, Choice, Standing, State, StatePreferences, check_table
 from mycelium.rooms import agenda, negotiations, turns
@@ -21,7 +21,7 @@ from mycelium.visibility import ORG
 _KEEP = Step(
     "room.keep_position", "MATCH (:Session {id: $session})-[j:JOINED]->(:Room {id: $room}) SET j.position = $position"
 )
-_KEPT = Read(
+_KEPT = Unscoped(
     "room.positions",
     """
     MATCH (s:Session)-[j:JOINED]->(:Room {id: $room}) WHERE s.id IN $sessions AND j.position IS NOT NULL

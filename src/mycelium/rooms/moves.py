@@ -13,7 +13,7 @@ from mycelium.caller import Caller
 from mycelium.errors import Rejected
 from mycelium.gate import Change, Command, Result, mutation, transact
 from mycelium.gate.fields import Identifier, Items, Remark
-from mycelium.graph import Read
+from mycelium.graph import Unscoped
 from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, Delegate, Move, Offer, Respond, StatePreferences, Timeout
 from mycelium.rooms import gathering, negotiations, turns
 from mycelium.rooms.negotiations import Negotiation
@@ -21,7 +21,7 @@ from mycelium.rooms.turns import AtTable
 
 log = logging.getLogger(__name__)
 
-_OVERDUE = Read(
+_OVERDUE = Unscoped(
     "negotiation.overdue", "MATCH (n:Negotiation) WHERE n.deadline <= $now RETURN n.id AS id, n.scope AS scope"
 )
 

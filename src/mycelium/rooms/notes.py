@@ -20,7 +20,7 @@ from mycelium.errors import NotFound, Rejected, quoted
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Count, LongText
-from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.graph import Guard, Read, Record, Step, Time, Unscoped
 from mycelium.ids import digest, fold, new_id
 from mycelium.memory import phrasings, reading
 from mycelium.memory.records import Memory, MemoryKind
@@ -59,7 +59,7 @@ _NEAREST = Read(
     RETURN n.id AS id, cosine, held
     """,
 )
-_CLASH = Read("note.clash", f"{_CLASHING}\n    RETURN n.key AS key LIMIT 1")
+_CLASH = Unscoped("note.clash", f"{_CLASHING}\n    RETURN n.key AS key LIMIT 1")
 _ANY_CLASH = Guard("note.any_clash", _CLASHING)
 _REACHED = Guard("note.reached_version", "MATCH (n:Note {key_digest: $digest}) WHERE n.version >= $version")
 _SAVE = Step(

@@ -15,7 +15,7 @@ from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Distinct, InSession, Items, LongText, OpenSession, Remark
-from mycelium.graph import Guard, Read, Step
+from mycelium.graph import Guard, Step, Unscoped
 from mycelium.ids import new_id
 from mycelium.memory.records import title_of
 from mycelium.negotiation import MAX_SEATS, MIN_SEATS, protocols
@@ -27,7 +27,7 @@ from mycelium.session import Session, SessionState
 from mycelium.visibility import ORG
 
 _UNFINISHED = "MATCH (:Overlap {id: $overlap})<-[:SETTLES]-(n:Negotiation) WHERE n.deadline IS NOT NULL"
-_UNDER_WAY = Read("negotiation.under_way", f"{_UNFINISHED} RETURN n.id AS id")
+_UNDER_WAY = Unscoped("negotiation.under_way", f"{_UNFINISHED} RETURN n.id AS id")
 _ANY_UNDER_WAY = Guard("negotiation.any_under_way", _UNFINISHED)
 _SET_MISSION = Step("room.set_mission", "MATCH (r:Room {id: $room}) SET r.mission = $mission")
 

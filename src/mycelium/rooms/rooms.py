@@ -12,7 +12,7 @@ from mycelium.caller import Caller
 from mycelium.directory import Person, unknown_name
 from mycelium.errors import InputError
 from mycelium.gate import Change, Lookup
-from mycelium.graph import Guard, Read, Record, Step, Time
+from mycelium.graph import Guard, Read, Record, Step, Time, Unscoped
 from mycelium.ids import digest, fold
 from mycelium.paging import Listing, Page
 from mycelium.visibility import scopes_of
@@ -31,7 +31,7 @@ _NAMES = Read(
 )
 # Names are unique in the whole org, so this one query looks past visibility.
 _NAMED = "MATCH (r:Room {name_digest: $digest})"
-_IS_TAKEN = Read("room.name_is_taken", f"{_NAMED} RETURN true AS taken")
+_IS_TAKEN = Unscoped("room.name_is_taken", f"{_NAMED} RETURN true AS taken")
 _TAKEN = Guard("room.name_taken", _NAMED)
 _ADD = Step("room.add", "CREATE (r:Room) SET r = $room")
 _JOIN = Step(

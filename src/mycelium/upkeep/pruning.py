@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from mycelium.caller import Caller
-from mycelium.graph import Read, Step, Transaction
+from mycelium.graph import Step, Unscoped
 from mycelium.memory import learning
 from mycelium.upkeep import simulations
 
@@ -15,7 +15,7 @@ class _Aged:
 
     def __init__(self, label: str, time: str, deletion: str = "DETACH DELETE n", *, unless: str = "") -> None:
         older = f"MATCH (n:{label}) WHERE n.{time} <= $before" + (unless and f" AND NOT ({unless})")
-        self._batch_end = Read(
+        self._batch_end = Unscoped(
             f"prune.find_{label}",
             f"{older} WITH n.{time} AS at ORDER BY at LIMIT {_BATCH} RETURN max(at) AS at, count(at) AS count",
         )
@@ -23,9 +23,7 @@ class _Aged:
 
     async def prune(self, janitor: Caller, before: datetime) -> None:
         while (batch := (await janitor.read(self._batch_end, before=before))[0])["count"]:
-            transaction = Transaction(self._delete.name)
-            transaction.do(self._delete, before=batch["at"])
-            await janitor.graph.commit(transaction)
+            await janitor.graph.do(self._delete, before=batch["at"])
 
 
 # An inbox loses its oldest events only, and remembers how far, so that an old cursor gets an error and not a gap.

@@ -7,8 +7,8 @@ from typing import Any
 
 from mycelium.caller import Caller
 from mycelium.gate import Change, transact
-from mycelium.graph import Guard, Read, Step
-from mycelium.memory import vocabulary
+from mycelium.graph import Guard, Step, Unscoped
+from mycelium.memory import phrasings
 
 _BATCH = 200
 
@@ -38,10 +38,10 @@ class _Leftover:
 
     def __init__(self, name: str, match: str, deletion: str, memories: str | None = None) -> None:
         self._name = f"prune simulated {name}"
-        self._find = Read(f"simulated.find_{name}", f"{match}\n    RETURN DISTINCT n.id AS id LIMIT {_BATCH}")
+        self._find = Unscoped(f"simulated.find_{name}", f"{match}\n    RETURN DISTINCT n.id AS id LIMIT {_BATCH}")
         self._as_found = Guard(f"simulated.{name}_as_found", f"{match}\n    WITH DISTINCT n WHERE n.id IN $ids")
         self._delete = Step(f"simulated.delete_{name}", deletion)
-        self._memories = memories and Read(f"simulated.memories_of_{name}", f"{memories} RETURN m.id AS id")
+        self._memories = memories and Unscoped(f"simulated.memories_of_{name}", f"{memories} RETURN m.id AS id")
 
     async def prune(self, janitor: Caller, before: datetime, subjects: Sequence[str]) -> None:
         given: dict[str, Any] = {"before": before}
@@ -55,28 +55,21 @@ class _Leftover:
         ids = [row["id"] for row in await caller.read(self._find, **given)]
         change.require(self._as_found, len(ids), ids=ids, **given)
         if self._memories and (memories := [row["id"] for row in await caller.read(self._memories, ids=ids)]):
-            indexed = [row["terms"].split() for row in await caller.read(_INDEXED_TERMS, ids=memories)]
-            vocabulary.remove(change, indexed)
-            change.do(_DELETE_MEMORIES, ids=memories, vectors=len(indexed))
+            await phrasings.write_off(change, memories)
+            change.do(_DELETE_MEMORIES, ids=memories)
         change.do(self._delete, ids=ids)
 
 
-_ANY = Read("simulated.any_spent", f"MATCH (s:Session) WHERE {_spent('s')} RETURN s.id AS id LIMIT 1")
+_ANY = Unscoped("simulated.any_spent", f"MATCH (s:Session) WHERE {_spent('s')} RETURN s.id AS id LIMIT 1")
 # An event cannot be shown without its subject.
-_SUBJECTS = Read(
+_SUBJECTS = Unscoped(
     "simulated.subjects",
     "MATCH (e:Event) RETURN DISTINCT e.subject_id AS id\n"
     "UNION MATCH (e:WaitingEvent) RETURN DISTINCT e.subject_id AS id",
 )
-_INDEXED_TERMS = Read(
-    "simulated.indexed_terms",
-    "MATCH (m:Memory)<-[:DESCRIBES]-(p:Phrasing) WHERE m.id IN $ids RETURN p.terms AS terms",
-)
 _DELETE_MEMORIES = Step(
     "simulated.delete_memories",
     """
-    MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors
-    WITH count(o) AS done
     MATCH (m:Memory) WHERE m.id IN $ids
     OPTIONAL MATCH (m)-[:DESCRIBES|TAUGHT]-(part)
     DETACH DELETE part, m

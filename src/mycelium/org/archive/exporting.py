@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mycelium.caller import Caller, Role
 from mycelium.errors import BadArgument, Forbidden, NotFound
 from mycelium.gate import Change, Command, Result, mutation
-from mycelium.graph import Graph, NoGraph, Read, Row, Step
+from mycelium.graph import Graph, NoGraph, Read, Row, Step, Unscoped
 from mycelium.ids import is_id, new_id
 from mycelium.org import drafts, registry
 from mycelium.org.archive.lines import written
@@ -19,15 +19,15 @@ _EDGES_ON_A_PAGE = 5_000
 _LONGEST_TEXT = 250_000  # Every line must fit in a request, and the record of a large change to the org would not.
 _CURSOR = re.compile(r"(nodes|edges):([0-9]{1,15}):([0-9]{1,15})")
 
-_SIZE = Read("export.size", "MATCH (n) RETURN count(n) AS nodes, max(id(n)) AS last")
-_COUNT_EDGES = Read("export.count_edges", "MATCH ()-[e]->() RETURN count(e) AS edges")
+_SIZE = Unscoped("export.size", "MATCH (n) RETURN count(n) AS nodes, max(id(n)) AS last")
+_COUNT_EDGES = Unscoped("export.count_edges", "MATCH ()-[e]->() RETURN count(e) AS edges")
 # Kept in the snapshot, so that no page has to count again.
 _NOTE = Step("export.note", "MATCH (o:Org) SET o.snapshot = [$nodes, $edges, $last, $time]")
 _NOTED = Read("export.noted", "MATCH (o:Org) RETURN o.snapshot AS facts")
 _IN_RANGE = "MATCH (n) WHERE id(n) >= $start AND id(n) < $stop"
-_NODES = Read("export.nodes", f"{_IN_RANGE} RETURN id(n) AS id, labels(n)[0] AS label, properties(n) AS properties")
+_NODES = Unscoped("export.nodes", f"{_IN_RANGE} RETURN id(n) AS id, labels(n)[0] AS label, properties(n) AS properties")
 # Nothing changes a snapshot, so its order is the same every time.
-_EDGES = Read(
+_EDGES = Unscoped(
     "export.edges",
     f"""
     {_IN_RANGE}

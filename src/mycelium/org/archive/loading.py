@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mycelium.errors import Rejected, quoted
-from mycelium.graph import Graph, Guard, Read, Step, Transaction
+from mycelium.graph import Graph, Guard, Step, Transaction, Unscoped
 from mycelium.graph.format import FORMAT, LABELS, RELATIONSHIPS, until_built
 from mycelium.org import migrations
 from mycelium.org.archive.lines import RECORDS, Damaged, Edge, End, Header, Line, More, Node, check_record, parsed
@@ -20,9 +20,9 @@ _UNTAGGED_AT_ONCE = 5_000
 _DECLARE = Step("restore.declare_tags", "CREATE (n)-[:TAGS]->(n) DETACH DELETE n")
 _INDEX = Step("restore.index", "CREATE INDEX FOR (n:Restoring) ON (n.restore_id)")
 _DROP_INDEX = Step("restore.drop_index", "DROP INDEX FOR (n:Restoring) ON (n.restore_id)")
-_PRESENT = Read("restore.present", "UNWIND $ids AS id MATCH (:Restoring {restore_id: id}) RETURN id")
+_PRESENT = Unscoped("restore.present", "UNWIND $ids AS id MATCH (:Restoring {restore_id: id}) RETURN id")
 _TAGGED = "MATCH (:Restoring {restore_id: $id})-[:TAGS]->(n)"
-_PROPERTIES = Read("restore.properties", f"{_TAGGED} RETURN properties(n) AS properties")
+_PROPERTIES = Unscoped("restore.properties", f"{_TAGGED} RETURN properties(n) AS properties")
 _LENGTHEN = Step("restore.lengthen", f"{_TAGGED} SET n += $properties")
 _UNTAG = Step(
     "restore.untag", "MATCH (n:Restoring) WHERE n.restore_id >= $first AND n.restore_id <= $last DETACH DELETE n"
@@ -46,13 +46,13 @@ _ADD_EDGES = {
     for label in RELATIONSHIPS
 }
 
-_RECORDS = Read(
+_RECORDS = Unscoped(
     "restore.records",
     "MATCH (n) WHERE labels(n)[0] IN $labels RETURN labels(n)[0] AS label, properties(n) AS properties",
 )
 
 _BEGIN = Step("restore.begin", "CREATE (r:Restore) SET r = $progress")
-_PROGRESS = Read("restore.progress", "MATCH (r:Restore) RETURN properties(r) AS progress")
+_PROGRESS = Unscoped("restore.progress", "MATCH (r:Restore) RETURN properties(r) AS progress")
 _AT_LINE = Guard("restore.at_line", "MATCH (r:Restore) WHERE r.lines = $lines")
 _ADVANCE = Step("restore.advance", "MATCH (r:Restore) SET r = $progress")
 _END = Step("restore.end", "MATCH (r:Restore) DELETE r")

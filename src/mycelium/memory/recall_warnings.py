@@ -26,7 +26,7 @@ class WarningKind(StrEnum):
 
 
 @dataclass
-class Caution:
+class RecallWarning:
     kind: WarningKind
     approach: str
     """What not to do."""
@@ -36,7 +36,7 @@ class Caution:
     matches_approach: bool = False
 
 
-async def cautions(caller: Caller, problem: str, approach: str | None, ranking: Ranking) -> list[Caution]:
+async def warnings_for(caller: Caller, problem: str, approach: str | None, ranking: Ranking) -> list[RecallWarning]:
     """Failed fixes always; the rest only where they resemble the approach."""
     always = [_failed_fix(hit.memory) for hit in ranking.failed]
     if not approach or not approach.strip():
@@ -50,30 +50,30 @@ async def cautions(caller: Caller, problem: str, approach: str | None, ranking: 
     likeness = [cosine(planned, vector) for vector in vectors]
     # A fix and the one that it replaced share most of their words. Following the advice must not draw a warning.
     bar = max([_SAME_APPROACH, *(value - 0.05 for value in likeness[len(candidates) :])])
-    for caution, value in zip(candidates, likeness, strict=False):
-        caution.matches_approach = value >= bar
-    matching = [caution for caution in candidates if caution.matches_approach]
-    return matching + [caution for caution in always if not caution.matches_approach]
+    for warning, value in zip(candidates, likeness, strict=False):
+        warning.matches_approach = value >= bar
+    matching = [warning for warning in candidates if warning.matches_approach]
+    return matching + [warning for warning in always if not warning.matches_approach]
 
 
-def _failed_fix(memory: Memory) -> Caution:
+def _failed_fix(memory: Memory) -> RecallWarning:
     notes: Sequence[str] = [failure.note for failure in failures(memory) if failure.note]
-    return Caution(WarningKind.FAILED_FIX, memory.solution, notes[-1] if notes else None, memory)
+    return RecallWarning(WarningKind.FAILED_FIX, memory.solution, notes[-1] if notes else None, memory)
 
 
-def _failed_attempt(attempt: Attempt) -> Caution:
-    return Caution(WarningKind.FAILED_ATTEMPT, attempt.approach, attempt.error, attempt=attempt)
+def _failed_attempt(attempt: Attempt) -> RecallWarning:
+    return RecallWarning(WarningKind.FAILED_ATTEMPT, attempt.approach, attempt.error, attempt=attempt)
 
 
-def _known_failures(ranking: Ranking) -> Iterator[Caution]:
+def _known_failures(ranking: Ranking) -> Iterator[RecallWarning]:
     seen: set[str] = set()
     for hit in (*ranking.hits, *ranking.failed):
         for memory, replaced in [(hit.memory, None), *((step.memory, step.reason) for step in hit.skipped)]:
             if memory.id in seen:
                 continue
             seen.add(memory.id)
-            yield from (Caution(WarningKind.DEAD_END, lesson.text, None, memory) for lesson in memory.dead_ends)
+            yield from (RecallWarning(WarningKind.DEAD_END, lesson.text, None, memory) for lesson in memory.dead_ends)
             if replaced and status(memory) is MemoryStatus.FAILED:
                 yield _failed_fix(memory)
             elif replaced:
-                yield Caution(WarningKind.SUPERSEDED_FIX, memory.solution, replaced, memory)
+                yield RecallWarning(WarningKind.SUPERSEDED_FIX, memory.solution, replaced, memory)
