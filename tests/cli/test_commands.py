@@ -79,7 +79,7 @@ def tour_import_and_export(admin, ana, ben, cy):
 
 
 def tour_memory(admin, ana, ben, cy):
-    old = ana.json("remember", TWICE, "Retry less.", "--component", "billing", "--minutes", 90)["id"]
+    old = ana.json("remember", TWICE, "Retry less.", "--component", "billing", "--effort-minutes", 90)["id"]
     new = ana.json("remember", TWICE, "-", "--dead-end", "A longer timeout", input="Send an idempotency key.")["id"]
     rival = ben.json("remember", TWICE, "Lock the row.", "--supersedes", new)["id"]
     assert new in ana("memory", "dismiss", new, rival)
@@ -136,7 +136,9 @@ def tour_coordination(admin, ana, ben, cy):
     assert lease in ben("lease", "list")
     ana("lease", "release", lease)
     cy("session", "end", "--session", billing)
-    first, second = (ana.json("handoff", "offer", f"Part {n}", "--to", "cy", "--next", "Test")["id"] for n in (1, 2))
+    first, second = (
+        ana.json("handoff", "offer", f"Part {n}", "--to-person", "cy", "--next-step", "Test")["id"] for n in (1, 2)
+    )
     assert "HandoffOffered" in cy("waiting")
     assert "CANCELLED" in ana("handoff", "cancel", first)
     assert second in cy("handoff", "list", "--for-me")
@@ -172,7 +174,7 @@ def tour_rooms(admin, ana, ben, cy):
     talks = ana.json("negotiate", "mission", "launch", "@ana @ben pick a queue")["id"]
     ana("negotiate", "raise", talks, "--issue", "queue=kafka,sqs")
     ben("negotiate", "raise", talks)
-    ana("negotiate", "prefer", talks, "queue=kafka,sqs")
+    ana("negotiate", "prefer", talks, "queue=kafka,sqs", "--ruled-out", "queue=sqs")
     proposal = ben.json("negotiate", "prefer", talks, "queue=kafka,sqs")["proposal"]["id"]
     ana("negotiate", "accept", talks, proposal)
     ben("negotiate", "delegate", talks)
@@ -183,12 +185,15 @@ def tour_rooms(admin, ana, ben, cy):
     assert "claimed by: ana" in ana("plan", "claim", task)
     assert "claimed by" not in ana("plan", "release", task)
     assert "done: yes" in ana("plan", "complete", task)
+    assert ana.json("plan", "reopen", task)["done"] is False
 
     agenda = ["--topic", "Region", "--issue", "region=eu,us", "--protocol", "alternating"]
     talks = ana.json("negotiate", "open", "--room", "launch", *agenda)
     first, second = (ana, ben) if talks["awaitingSeats"][0]["person"]["name"] == "ana" else (ben, ana)
     proposal = first.json("negotiate", "propose", talks["id"], "region=eu")["proposal"]["id"]
-    assert "Too far" in second("negotiate", "reject", talks["id"], proposal, "--reason", "Too far")
+    proposal = second.json("negotiate", "propose", talks["id"], "region=us", "--proposal", proposal)["proposal"]["id"]
+    assert "Too far" in first("negotiate", "reject", talks["id"], proposal, "--reason", "Too far")
+    assert [each["id"] for each in ana.json("negotiate", "list", "--open-only")["nodes"]] == [talks["id"]]
 
 
 def test_every_root_field_is_reached_by_a_command(reached, people):
@@ -307,9 +312,17 @@ sys.exit(sys.argv[1] in text)
 def test_ask_waits_for_the_answer(people):
     ana, cy = people.ana, people.cy
     session = cy("session", "start", "Rework invoices", "--component", "billing")
-    assert "ROUTED" in ana("ask", "Is the ledger sharded?", "--component", "billing", "--wait", 0, exits=3)
-    cy("inbox", "--ack", "--session", session)
-    asking = ["mycelium", "ask", "Which currency does billing round in?", "--component", "billing", "--wait", "60"]
+    assert "ROUTED" in ana("ask", "Is the ledger sharded?", "--component", "billing", "--wait-seconds", 0, exits=3)
+    cy("inbox", "--acknowledge", "--session", session)
+    asking = [
+        "mycelium",
+        "ask",
+        "Which currency does billing round in?",
+        "--component",
+        "billing",
+        "--wait-seconds",
+        "60",
+    ]
     with subprocess.Popen(asking, env=ana.environment, stdout=subprocess.PIPE, text=True) as asker:
         following = ["mycelium", "inbox", "--follow", "--json", "--session", session]
         with subprocess.Popen(following, env=cy.environment, stdout=subprocess.PIPE, text=True) as follower:

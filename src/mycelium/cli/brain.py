@@ -45,10 +45,10 @@ async def if_left(client: "Client", person: Annotated[str, arg("Their name.")]) 
 
 @command(app)
 async def gaps(
-    client: "Client", times: Annotated[int, opt("Asked at least this often.")] = 2, first: First = 20
+    client: "Client", min_times_asked: Annotated[int, opt("Asked at least this often.")] = 2, first: First = 20
 ) -> object:
     """List what people keep asking and nobody answers."""
-    return await client.knowledge_gaps(min_times_asked=times, first=first)
+    return await client.knowledge_gaps(min_times_asked=min_times_asked, first=first)
 
 
 @command(app)

@@ -18,10 +18,10 @@ app = group("Pass unfinished work on, or take it over.")
 async def offer(
     client: "Client",
     progress: Annotated[str, text("How far you got.")],
-    to: Annotated[str | None, opt("The person to offer it to.")] = None,
+    to_person: Annotated[str | None, opt("The person to offer it to.")] = None,
     to_team: Annotated[str | None, opt("Or the team.")] = None,
     to_session: Annotated[str | None, opt("Or the session.")] = None,
-    next_steps: Annotated[list[str] | None, opt("What is left to do. Repeatable.", "--next")] = None,
+    next_steps: Annotated[list[str] | None, opt("What is left to do. Repeatable.", "--next-step")] = None,
     dead_ends: Annotated[list[str] | None, opt("What did not work. Repeatable.", "--dead-end")] = None,
     leases: Annotated[bool, opt("Whether your leases go with it.")] = True,
     session: Session = "",
@@ -30,7 +30,7 @@ async def offer(
     return await client.hand_off(
         session,
         progress,
-        to_person=to,
+        to_person=to_person,
         to_team=to_team,
         to_session_id=to_session,
         next_steps=next_steps,

@@ -37,7 +37,7 @@ def _event(event: "Event") -> str:
 async def inbox(
     client: "Client",
     follow: Follow = False,
-    ack: Annotated[bool, opt("Acknowledge each event once it is printed.", "--ack")] = False,
+    ack: Annotated[bool, opt("Acknowledge each event once it is printed.", "--acknowledge")] = False,
     handler: Annotated[
         str | None,
         opt("Run this for each event, with its JSON on standard input. No shell reads it.", "--exec", metavar="CMD"),

@@ -62,8 +62,8 @@ async def open_negotiation(
     topic: Annotated[str | None, opt("What it is about.")] = None,
     issues: Issues = None,
     file: Agenda = None,
-    participants: Annotated[list[str] | None, opt("Another session to seat. Repeatable.", "--with")] = None,
-    gather: Annotated[bool, opt("Let the others add issues first.", "--gather")] = False,
+    participants: Annotated[list[str] | None, opt("Another session to seat. Repeatable.", "--participant")] = None,
+    gather_issues: Annotated[bool, opt("Let the others add issues first.", "--gather-issues")] = False,
     protocol: Protocol = "mediated",
     turn_seconds: Annotated[int | None, opt("How long a turn may take.")] = None,
     session: Session = "",
@@ -76,7 +76,7 @@ async def open_negotiation(
         topic=topic,
         issues=_issues(issues, file),
         participants=list(dict.fromkeys([session, *participants])) if participants else None,
-        gather_issues=gather,
+        gather_issues=gather_issues,
         protocol=protocol,
         turn_seconds=turn_seconds,
     )
@@ -114,7 +114,7 @@ async def prefer(
     preferences: Annotated[
         Path | None, opt("JSON or YAML with `issues` and `ruledOut`, for weights and combinations.")
     ] = None,
-    rule_out: Annotated[list[str] | None, opt("An ISSUE=OPTION that you cannot accept. Repeatable.")] = None,
+    ruled_out: Annotated[list[str] | None, opt("An ISSUE=OPTION that you cannot accept. Repeatable.")] = None,
     reservation: Annotated[float | None, opt("The least utility that you would accept.")] = None,
     delegate: Annotated[bool, opt("Let a negotiator move for you from now on.", "--delegate")] = False,
     session: OptionalSession = None,
@@ -126,9 +126,9 @@ async def prefer(
     more = document(preferences, ["issues", "ruledOut"], required=["issues"]) if preferences else {"issues": []}
     if not isinstance(combinations := more.get("ruledOut", []), list):
         remote.fail(f"In {preferences}, ruledOut must be a list.")
-    ruled_out = [*([_choice(each)] for each in rule_out or ()), *combinations]
+    excluded = [*([_choice(each)] for each in ruled_out or ()), *combinations]
     return await client.state_preferences(
-        session, id, [*ranked, *more["issues"]], reservation=reservation, ruled_out=ruled_out, delegate=delegate
+        session, id, [*ranked, *more["issues"]], reservation=reservation, ruled_out=excluded, delegate=delegate
     )
 
 
@@ -143,12 +143,12 @@ async def propose(
     client: "Client",
     id: NegotiationId,
     choices: Annotated[list[str], arg("One ISSUE=OPTION for each issue.")],
-    counter: Annotated[str | None, opt("The id of the proposal that this counters.")] = None,
+    proposal: Annotated[str | None, opt("The id of the proposal that this counters.")] = None,
     reason: Reason = None,
     session: OptionalSession = None,
 ) -> object:
     """Make an offer."""
-    return await client.propose(session, id, list(map(_choice, choices)), proposal_id=counter, reason=reason)
+    return await client.propose(session, id, list(map(_choice, choices)), proposal_id=proposal, reason=reason)
 
 
 @command(app)
@@ -170,12 +170,12 @@ async def reject(
 @command(app, "list")
 async def negotiations(
     client: "Client",
-    only_open: Annotated[bool, opt("Only those that have not ended.", "--open")] = False,
+    open_only: Annotated[bool, opt("Only those that have not ended.", "--open-only")] = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List negotiations."""
-    return await client.negotiations(first=first, after=after, open=only_open)
+    return await client.negotiations(first=first, after=after, open=open_only)
 
 
 @command(app)
@@ -203,8 +203,12 @@ async def release(client: "Client", task: TaskId) -> object:
 
 
 @command(plans, show=render.line)
-async def complete(
-    client: "Client", task: TaskId, undo: Annotated[bool, opt("Open it again.", "--undo")] = False
-) -> object:
+async def complete(client: "Client", task: TaskId) -> object:
     """Tick a task off."""
-    return await client.complete_task(task, done=not undo)
+    return await client.complete_task(task)
+
+
+@command(plans, show=render.line)
+async def reopen(client: "Client", task: TaskId) -> object:
+    """Take a task's tick back."""
+    return await client.complete_task(task, done=False)

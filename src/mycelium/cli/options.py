@@ -110,7 +110,9 @@ After = Annotated[str | None, opt("The cursor to go on from.")]
 Components = Annotated[list[str] | None, opt("A component that it concerns. Repeatable.", "--component")]
 OnComponent = Annotated[str | None, opt("Only on this component.")]
 InProject = Annotated[str | None, opt("Only in this repository.")]
-Environment = Annotated[list[str] | None, opt('Describes the environment, as in "postgres 16". Repeatable.', "--env")]
+Environment = Annotated[
+    list[str] | None, opt('Describes the environment, as in "postgres 16". Repeatable.', "--environment")
+]
 Visibility = Annotated[
     Literal["ORG", "TEAM", "PRIVATE"] | None, opt("Who may see it.", show_default="org, or team with --team")
 ]

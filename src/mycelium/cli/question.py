@@ -36,23 +36,26 @@ async def ask(
     question: Annotated[str, text("What you want to know.")],
     components: Components = None,
     skip_memory: Annotated[bool, opt("Ask people even if memory has an answer.", "--skip-memory")] = False,
-    wait: Annotated[float | None, opt("Wait this many seconds for the answer.", min=0)] = None,
+    wait_seconds: Annotated[float | None, opt("Wait this many seconds for the answer.", min=0)] = None,
     session: Session = "",
 ) -> object:
-    """Ask memory, and then whoever may know. With --wait, exits 1 if nobody knows and 3 if time runs out."""
+    """Ask memory, and then whoever may know.
+
+    With --wait-seconds, exits 1 if nobody knows and 3 if time runs out.
+    """
     import asyncio
 
     asked = await client.ask(session, question, components=components, skip_memory=skip_memory)
-    if wait is None:
+    if wait_seconds is None:
         return asked
     with remote.progress("Waiting for an answer"), suppress(TimeoutError):
-        async with asyncio.timeout(wait):
+        async with asyncio.timeout(wait_seconds):
             while asked.state == "ROUTED":
                 await asyncio.sleep(_POLL_SECONDS)
                 asked = found(await client.question(asked.id), f"question {asked.id}")
     render.emit(asked, _in_full)
     if asked.state == "ROUTED":
-        remote.fail(f"No answer within {wait:g} seconds. It will come to your inbox.", remote.NO_REPLY)
+        remote.fail(f"No answer within {wait_seconds:g} seconds. It will come to your inbox.", remote.NO_REPLY)
     if asked.state == "UNANSWERED":
         remote.fail("Nobody knows.", remote.NEGATIVE)
     return None
@@ -63,12 +66,12 @@ async def answer(
     client: "Client",
     id: Annotated[str, arg("The question's id.")],
     reply: Annotated[str | None, text("Your answer.")] = None,
-    unknown: Annotated[bool, opt("Say that you do not know, so that others are asked.", "--unknown")] = False,
+    known: Annotated[bool, opt("If you do not know, others are asked.", "--known/--unknown")] = True,
     expires: Expires = None,
     session: OptionalSession = None,
 ) -> object:
     """Answer a question. The answer becomes a memory."""
-    return await client.answer(session, id, reply, known=not unknown, expires_at=expires)
+    return await client.answer(session, id, reply, known=known, expires_at=expires)
 
 
 @command(app, "list")
