@@ -13,7 +13,7 @@ from mycelium.rooms import chat, negotiations, notes, plans, rooms
 from mycelium.schema.chat import Message
 from mycelium.schema.context import PEOPLE, Fetch
 from mycelium.schema.directory import Person
-from mycelium.schema.fields import derived, field, one
+from mycelium.schema.fields import derived, enum, field, one
 from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation
@@ -24,7 +24,29 @@ from mycelium.schema.questions import Question
 from mycelium.schema.rooms import Room
 from mycelium.schema.sessions import Overlap, Session
 
-strawberry.enum(ActivityKind, description="What happened. Resuming counts as starting, and timing out as ending.")
+enum(
+    ActivityKind,
+    "What happened.",
+    SESSION_STARTED="A session started, or resumed after timing out.",
+    SESSION_MOVED="A session came to another component, or stated a new task.",
+    SESSION_ENDED="A session ended or timed out.",
+    OVERLAP_FOUND="Two live sessions turned out to do similar or colliding work.",
+    MEMORY_SAVED="Someone saved a memory with `remember`.",
+    OUTCOME_REPORTED="Someone said whether a memory worked.",
+    QUESTION_ASKED="A session asked a new question.",
+    QUESTION_ANSWERED="Someone who knew answered a question.",
+    CHANGE_ANNOUNCED="Someone announced a change, which `notice` holds.",
+    HANDOFF_OFFERED="Someone offered their unfinished work to others.",
+    HANDOFF_ACCEPTED="Someone took over offered work.",
+    NEGOTIATION_OPENED="A negotiation began in a room.",
+    NEGOTIATION_MOVED="A negotiation changed, and is still open.",
+    MEMBER_JOINED="`person` joined a room, or was added to it.",
+    MEMBER_LEFT="`person` left a room, or was removed from it.",
+    MESSAGE_POSTED="Something was said in a room's chat.",
+    NOTE_WRITTEN="A room's note was written or deleted.",
+    TASK_CHANGED="A plan's task was claimed, released, ticked off or reopened.",
+    NEGOTIATION_ENDED="A negotiation ended, with a plan or with no deal.",
+)
 
 
 def _subject(fetch: Fetch, noun: str) -> Any:

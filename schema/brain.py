@@ -11,11 +11,17 @@ from mycelium.coordination import questions
 from mycelium.memory import reading
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team
-from mycelium.schema.fields import First, argument, derived, field, many, one, resolver
+from mycelium.schema.fields import First, argument, derived, enum, field, many, one, resolver
 from mycelium.schema.memory import Memory
 from mycelium.schema.questions import Question
 
-strawberry.enum(Period, description="A calendar period, in UTC. Weeks start on Monday.")
+enum(
+    Period,
+    "A calendar period, in UTC.",
+    DAY="From midnight to midnight.",
+    WEEK="From Monday to Sunday.",
+    MONTH="From the first of a month to its last day.",
+)
 
 Since = Annotated[datetime | None, argument("Count reuses from this time on.")]
 Until = Annotated[datetime | None, argument("Count reuses before this time.")]

@@ -8,7 +8,7 @@ import strawberry
 from mycelium.directory import Directory
 from mycelium.org import walking
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
-from mycelium.schema.fields import derived, field, many, one, optional
+from mycelium.schema.fields import derived, enum, field, many, one, optional
 from mycelium.schema.paging import Connection
 from mycelium.schema.walking import memories, related, sessions
 from mycelium.visibility import Visibility, visibility_of
@@ -22,10 +22,12 @@ LazyComponent = Annotated["Component", strawberry.lazy("mycelium.schema.director
 LazySession = Annotated["Session", strawberry.lazy("mycelium.schema.sessions")]
 LazyMemory = Annotated["Memory", strawberry.lazy("mycelium.schema.memory")]
 
-strawberry.enum(
+enum(
     Visibility,
-    description="Who may see a thing: the whole org, the team that was pinned when it was written, or only "
-    "its author (for a room, its members).",
+    "Who may see a thing.",
+    ORG="Everyone with a key of the org.",
+    TEAM="The members of the team that was pinned when it was written.",
+    PRIVATE="Only its author or, for a room, its members.",
 )
 
 

@@ -15,7 +15,7 @@ from mycelium.rooms import chat, negotiations, plans, rooms
 from mycelium.schema import briefs
 from mycelium.schema.chat import Message
 from mycelium.schema.context import Fetch, Info
-from mycelium.schema.fields import derived, field, one, resolver
+from mycelium.schema.fields import derived, enum, field, one, resolver
 from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation, Proposal
@@ -140,7 +140,16 @@ class NegotiationEnded(InboxEvent):
     negotiation: Negotiation = _subject(negotiations.by_id, "The negotiation.")
 
 
-strawberry.enum(MemoryChange, description="What happened to a memory.")
+enum(
+    MemoryChange,
+    "What happened to a memory.",
+    DISPUTED="It failed for someone, and its status became DISPUTED.",
+    FAILED="Its status became FAILED: do not rely on it.",
+    SUPERSEDED="`successor` replaces it in recall.",
+    SUCCESSOR_PROPOSED="Someone claims to replace it. Answer with `supersede` or `dismissSuccessor`.",
+    AMENDED="Its text was corrected. Its `history` has what it said before.",
+    FORGOTTEN="It was deleted, and only its id is left.",
+)
 
 
 @strawberry.type(description="A memory that you wrote or reused no longer stands as it did.")

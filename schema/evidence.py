@@ -8,11 +8,27 @@ from mycelium.memory import evidence
 from mycelium.memory.evidence import RunFault, Sandbox, Verdict
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
-from mycelium.schema.fields import derived, field, one, optional, resolver
+from mycelium.schema.fields import derived, enum, field, one, optional, resolver
 
-strawberry.enum(Verdict, description="What a run shows. With a fault, or no test run, it is INCONCLUSIVE.")
-strawberry.enum(Sandbox, description="What the tests ran in.")
-strawberry.enum(RunFault, description="Why a run says nothing about the code.")
+enum(
+    Verdict,
+    "What a test run shows.",
+    PASSED="Tests ran, none failed, and the exit code was 0.",
+    FAILED="A test failed, and the exit code was not 0.",
+    INCONCLUSIVE="Nothing: there was a fault, no test ran, or the exit code is missing or at odds with the counts.",
+)
+enum(
+    Sandbox,
+    "What the tests ran in.",
+    BUBBLEWRAP="A bubblewrap sandbox, which limits what they can read, write and reach.",
+    SUBPROCESS="A plain process, with the rights of whoever ran it.",
+)
+enum(
+    RunFault,
+    "Why a run says nothing about the code.",
+    TIMEOUT="It was stopped at its time limit.",
+    SANDBOX="The command did not start, or the sandbox may have made it fail.",
+)
 
 
 @strawberry.type(description="A test run on someone's machine. The server never runs its command.")

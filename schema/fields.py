@@ -5,6 +5,7 @@ declare the fields that follow an id to another record.
 """
 
 from collections.abc import Callable
+from enum import Enum
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -38,6 +39,13 @@ def optional(description: str) -> Any:
 
 def argument(description: str) -> Any:
     return strawberry.argument(description=description)
+
+
+def enum(kind: type[Enum], description: str, **values: str) -> None:
+    """Publish one of the core's enums, with a description for each of its values."""
+    published: Any = strawberry.enum(kind, description=description)
+    for value in published.__strawberry_definition__.values:
+        value.description = values.get(value.name)
 
 
 def getter(get: Getter) -> Callable[[Any], Any]:

@@ -9,12 +9,18 @@ from mycelium.coordination import handoffs, leases
 from mycelium.coordination.handoffs import HandoffState
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
 from mycelium.schema.directory import Component, Person, Team
-from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional
+from mycelium.schema.fields import derived, enum, field, idempotency_key, many, one, optional
 from mycelium.schema.leases import Lease
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 
-strawberry.enum(HandoffState, description="Where a handoff stands.")
+enum(
+    HandoffState,
+    "Where a handoff stands.",
+    OFFERED="It waits for someone to call `acceptHandoff`.",
+    ACCEPTED="`taker` has the work now.",
+    CANCELLED="It was withdrawn, and nobody can take it.",
+)
 
 
 @strawberry.type(description="Unfinished work on offer. Exactly one taker gets it.")

@@ -12,18 +12,41 @@ from mycelium.memory.trust import MemoryStatus
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team, visibility_field
 from mycelium.schema.evidence import Evidence
-from mycelium.schema.fields import derived, field, many, one, resolver
+from mycelium.schema.fields import derived, enum, field, many, one, resolver
 from mycelium.schema.sessions import Session
 from mycelium.schema.sources import Source
 from mycelium.visibility import Visibility
 
-strawberry.enum(MemoryKind, description="A solved problem, an answered question, an agreed plan, or anything else.")
-strawberry.enum(
-    MemoryStatus,
-    description="What the evidence says. Whether a memory was replaced is a separate matter: see `supersededBy`.",
+enum(
+    MemoryKind,
+    "What sort of thing a memory holds.",
+    FIX="A problem and what solved it.",
+    ANSWER="A question and someone's answer to it.",
+    PLAN="What a negotiation agreed on.",
+    NOTE="Anything else that is worth knowing.",
 )
-strawberry.enum(LessonKind, description="Something to avoid, something that helps, or an approach that failed.")
-strawberry.enum(AttemptResult, description="How an attempt ended. INCONCLUSIVE: its test run shows nothing.")
+enum(
+    MemoryStatus,
+    "What the evidence says. Whether a memory was replaced is a separate matter: see `supersededBy`.",
+    CLAIMED="No test run proves it, and it has failed for nobody.",
+    VERIFIED="A test run proves it, and it has failed for nobody.",
+    DISPUTED="It has failed for someone, but not decisively. `confidence` shows both sides.",
+    FAILED="Since it last worked, it has failed for its author or for two others, or was reverted.",
+)
+enum(
+    LessonKind,
+    "What sort of thing a lesson tells.",
+    PITFALL="Something to avoid.",
+    TIP="Something that helps.",
+    DEAD_END="An approach that failed. Recall warns whoever is about to try it.",
+)
+enum(
+    AttemptResult,
+    "How an attempt ended.",
+    SUCCEEDED="The approach worked.",
+    FAILED="The approach did not work. Recall warns whoever is about to try it.",
+    INCONCLUSIVE="Its test run shows nothing either way.",
+)
 
 
 @strawberry.type(description="One try at a task.")

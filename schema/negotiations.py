@@ -12,7 +12,7 @@ from mycelium.rooms.moves import Decision
 from mycelium.rooms.negotiations import NegotiationState, proposal_id, session_ids
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
-from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional, resolver
+from mycelium.schema.fields import derived, enum, field, idempotency_key, many, one, optional, resolver
 from mycelium.schema.memory import Lesson, Memory
 from mycelium.schema.plans import Plan
 from mycelium.schema.receipts import ReceiptPayload, result
@@ -21,12 +21,28 @@ from mycelium.schema.sessions import InSession, Session
 if TYPE_CHECKING:
     from mycelium.schema.rooms import Room
 
-strawberry.enum(
+enum(
     NegotiationState,
-    description="Gathering the AGENDA, WAITING for preferences or an opening offer, NEGOTIATING, or over.",
+    "Where a negotiation stands.",
+    AGENDA="The participants are adding issues, with `raiseIssues`.",
+    WAITING="It needs preferences or an opening offer.",
+    NEGOTIATING="A proposal is on the table.",
+    AGREED="Everyone who is bound accepted one proposal. See `plan`.",
+    NO_DEAL="It ended without a plan. See `reason` and `blockingIssues`.",
 )
-strawberry.enum(Decision, description="A participant's response to a proposal.")
-strawberry.enum(MoveKind, description="A kind of move: `statePreferences`, `respond` or `propose`.")
+enum(
+    Decision,
+    "A participant's response to a proposal.",
+    ACCEPT="It binds you, if the others accept it too.",
+    REJECT="You turn down this proposal, and stay at the table.",
+)
+enum(
+    MoveKind,
+    "A kind of move that a participant may make.",
+    PREFERENCES="Say in private what you want, with `statePreferences`.",
+    RESPONSE="Accept or reject the proposal, with `respond`.",
+    OFFER="Put a plan on the table, with `propose`.",
+)
 
 
 @strawberry.type(description="One thing to decide.")

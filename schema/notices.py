@@ -10,11 +10,17 @@ from mycelium.coordination import notices
 from mycelium.coordination.notices import Severity
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import Getter, derived, field, getter, idempotency_key, many, one, optional
+from mycelium.schema.fields import Getter, derived, enum, field, getter, idempotency_key, many, one, optional
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 
-strawberry.enum(Severity, description="How much a change matters. BREAKING wears down the memories on its component.")
+enum(
+    Severity,
+    "How much a change matters.",
+    INFO="Good to know, and calls for no action.",
+    WARNING="Dependents should check whether it affects them.",
+    BREAKING="Dependents must adapt. It lowers the confidence of older memories on its component.",
+)
 
 
 def chain_field(ids: Getter) -> Any:

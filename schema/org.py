@@ -10,16 +10,19 @@ from mycelium.org import history
 from mycelium.org.registry import key_for
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team
-from mycelium.schema.fields import After, First, derived, field, idempotency_key, one, optional, resolver
+from mycelium.schema.fields import After, First, derived, enum, field, idempotency_key, one, optional, resolver
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.reorganising import OrgChange, OrgSpecInput
 from mycelium.schema.walking import by_name, everyone
 
-strawberry.enum(
+enum(
     Role,
-    description="ADMIN also makes keys, imports and changes the org; MEMBER reads and writes; VIEWER only reads; "
-    "CI is a member whose test runs are marked as CI's.",
+    "What a key may do.",
+    ADMIN="What a member may, and also make keys, import, export and change the org.",
+    MEMBER="Read, and write in their own name.",
+    VIEWER="Read, flag a memory, and revoke itself.",
+    CI="What a member may. Its test runs are marked as CI's, which an org can require.",
 )
 
 

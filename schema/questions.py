@@ -10,14 +10,28 @@ from mycelium.coordination.questions import QuestionState, RouteState
 from mycelium.memory import reading
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import derived, field, idempotency_key, many, one, optional, resolver
+from mycelium.schema.fields import derived, enum, field, idempotency_key, many, one, optional, resolver
 from mycelium.schema.memory import Memory
 from mycelium.schema.recall import Hit
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 
-strawberry.enum(QuestionState, description="Where a question stands. UNANSWERED: no candidate is left.")
-strawberry.enum(RouteState, description="SILENT: the deadline passed. GONE: the session ended without a reply.")
+enum(
+    QuestionState,
+    "Where a question stands.",
+    ANSWERED_FROM_MEMORY="Memory had `hits`, so nobody was asked. If they do not help, call `escalate`.",
+    ROUTED="It is with the people in `routes`, until its `deadline`.",
+    ANSWERED="Someone who knew has replied. See `answers`.",
+    UNANSWERED="Nobody is left to ask. A late answer is still delivered.",
+)
+enum(
+    RouteState,
+    "What came of asking one person.",
+    ASKED="Their reply is awaited.",
+    REPLIED="They answered, or do not know.",
+    SILENT="The deadline passed without a reply.",
+    GONE="Their session ended without a reply.",
+)
 
 
 @strawberry.type(description="Someone whom a question was sent to.")

@@ -9,19 +9,31 @@ from mycelium.memory.recall import RecallMethod
 from mycelium.memory.recall_warnings import WarningKind
 from mycelium.memory.trust import EnvironmentMatch
 from mycelium.schema.context import Info
-from mycelium.schema.fields import argument, derived, field, resolver
+from mycelium.schema.fields import argument, derived, enum, field, resolver
 from mycelium.schema.memory import Attempt, Memory
 
-strawberry.enum(
+enum(
     RecallMethod,
-    description="FUSED is recall proper. VECTOR_ONLY is the baseline to compare it with: the nearest vectors, "
-    "superseded or not, with no cut.",
+    "How recall searches.",
+    FUSED="Recall proper: by meaning, words and exact identifiers, and on to current successors.",
+    VECTOR_ONLY="The baseline to compare it with: the nearest vectors, superseded or not, with no cut.",
 )
-strawberry.enum(WarningKind, description="Where a warning comes from.")
-strawberry.enum(
+enum(
+    WarningKind,
+    "Where a warning comes from.",
+    FAILED_FIX="The solution of a memory whose status is FAILED.",
+    SUPERSEDED_FIX="The solution of a memory that another has replaced.",
+    DEAD_END="A memory's DEAD_END lesson.",
+    FAILED_ATTEMPT="A failed try that was saved with `recordAttempt`.",
+)
+enum(
     EnvironmentMatch,
-    description="How a memory fared in environments like yours. UNTRIED_HERE: only in different ones. UNKNOWN: "
-    "they name nothing that yours does.",
+    "How a memory fared in environments like yours.",
+    WORKED_HERE="It has worked in one like yours, and failed in none.",
+    FAILED_HERE="It has failed in one like yours, and worked in none.",
+    MIXED="It has both worked and failed in ones like yours.",
+    UNTRIED_HERE="It was tried only in ones that differ from yours.",
+    UNKNOWN="Its environments name nothing that yours does.",
 )
 
 

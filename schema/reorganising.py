@@ -8,14 +8,30 @@ from mycelium.org import history
 from mycelium.org.differences import DifferenceKind, EntryKind
 from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
-from mycelium.schema.fields import derived, field, idempotency_key, one, optional
+from mycelium.schema.fields import derived, enum, field, idempotency_key, one, optional
 from mycelium.schema.receipts import InputError, ReceiptPayload, result
 
-strawberry.enum(EntryKind, description="What an org's directory lists.")
-strawberry.enum(
+enum(
+    EntryKind,
+    "What an org's directory lists.",
+    TEAM="A group of people that owns components.",
+    PERSON="A person or a named agent.",
+    COMPONENT="A service, library or other part of the system.",
+)
+enum(
     DifferenceKind,
-    description="What happened to an entry, or which of its facts changed. RESTORED: brought back from retirement. "
-    "ACTIVATED: an author of imported history joined a team.",
+    "What happened to an entry, or which of its facts changed.",
+    ADDED="It is new to the org.",
+    RENAMED="It has a new name, and the old one stays as an alias.",
+    RETIRED="It is out of use, and its history stays.",
+    RESTORED="It was brought back from retirement.",
+    ACTIVATED="An author of imported history became one of the org's people.",
+    TEAMS="The teams that a person is on.",
+    OWNER="The team that owns a component.",
+    DEPENDENCIES="What a component needs.",
+    REPOSITORIES="Where a component's code is.",
+    PATHS="The patterns of a component's files.",
+    ALIASES="The other names that it goes by.",
 )
 
 

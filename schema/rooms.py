@@ -10,7 +10,7 @@ from mycelium.rooms.rooms import SilenceRule
 from mycelium.schema.chat import Message
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person, WithVisibility, visibility_field
-from mycelium.schema.fields import After, First, derived, field, idempotency_key, many, one, optional, resolver
+from mycelium.schema.fields import After, First, derived, enum, field, idempotency_key, many, one, optional, resolver
 from mycelium.schema.negotiations import Background, Negotiation
 from mycelium.schema.notes import Note
 from mycelium.schema.paging import Connection
@@ -19,9 +19,11 @@ from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
 from mycelium.visibility import Visibility
 
-strawberry.enum(
+enum(
     SilenceRule,
-    description="What a missed deadline means: NO_DEAL, or the others GO_ON without the silent. It is never consent.",
+    "What a missed deadline means. It is never consent.",
+    NO_DEAL="The negotiation ends without a plan.",
+    GO_ON="The others go on, and their plan does not bind the silent.",
 )
 
 

@@ -3,9 +3,16 @@
 import strawberry
 
 from mycelium.memory.records import SourceKind
-from mycelium.schema.fields import field, optional
+from mycelium.schema.fields import enum, field, optional
 
-strawberry.enum(SourceKind, description="A git commit, a coding agent's transcript, a document, or anything else.")
+enum(
+    SourceKind,
+    "What a memory was imported from.",
+    COMMIT="A commit in a git repository.",
+    TRANSCRIPT="The record of a coding agent's run.",
+    DOCUMENT="A written page, such as a runbook or a postmortem.",
+    OTHER="Anything else, such as a ticket.",
+)
 
 
 @strawberry.type(description="What a memory was imported from, in its importer's words.")

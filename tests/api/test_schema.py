@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from graphql import build_schema
+from graphql import build_schema, is_enum_type
 
 from tests.support.generated import GENERATED, ROOT
 
@@ -19,3 +21,12 @@ def test_everything_is_described():
     }
     everything = {kind.name: kind for kind in types} | fields | arguments
     assert [name for name, part in everything.items() if not part.description] == []
+
+
+def test_every_enum_value_says_more_than_its_name():
+    enums = [kind for name, kind in SDL.type_map.items() if is_enum_type(kind) and not name.startswith("__")]
+    assert enums
+    for kind in enums:
+        for name, value in kind.values.items():
+            said = set(re.findall("[a-z]+", (value.description or "").lower())) - set(name.lower().split("_"))
+            assert len(said) >= 2, f"Describe {kind}.{name}."
