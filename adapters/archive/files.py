@@ -12,19 +12,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from mycelium import limits
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.local.text import encoding_of
 
 _SAMPLE = 4096
 
 
-class Unreadable(ValueError):
-    pass
-
-
 @contextmanager
 def private_file(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
     """It appears whole or not at all, and only its owner can read it."""
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     _require_room(path, overwrite)
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".mycelium-export-", suffix=".part")
     part = Path(name)

@@ -81,3 +81,8 @@ def test_the_record_of_a_change_that_is_larger_than_a_request_is_restored(admin,
     assert restored.json("org", "history") == admin.json("org", "history")
     stray = (tmp_path / "org.jsonl").read_text().replace('"property":"differences"', '"property":"other"', 1)
     assert "no text 'other'" in admin.error("restore", "-", "--slug", "stray", input=stray)["message"]
+
+
+def test_an_export_through_a_link_to_itself_is_refused(admin, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert "Cannot write" in admin.error("export", "loop/org.jsonl")["message"]

@@ -1,5 +1,6 @@
 import pytest
 
+from mycelium import limits
 from tests.importers.repositories import Repository
 
 QUEUE = """# 3. Queue jobs in Redis
@@ -182,3 +183,19 @@ def test_a_placeholder_is_no_author(admin, write):
 def test_a_long_drawing_in_a_document_does_not_stall_the_import(admin, write):
     text = f"# Queue\nSupersedes: {'=' * 200_000}x\n" + "|\n" * 30_000 + "end"
     assert admin.json("import", "notes", write("queue.md", text), "--dry-run")["imported"] == 1
+
+
+def test_a_link_to_itself_is_reported_and_the_rest_goes_on(admin, write):
+    folder = write("disk.md", "# The disk is full\n\nDelete old logs.")
+    (folder / "loop.md").symlink_to("loop.md")
+    result = admin.json("import", "notes", folder)
+    assert (result["imported"], [problem["where"] for problem in result["problems"]]) == (1, ["loop.md"])
+
+
+def test_a_note_that_came_in_a_very_large_commit_has_its_author(admin, tmp_path):
+    shop = Repository(tmp_path / "shop")
+    for number in range(limits.FILES):
+        (shop.path / f"{number}.txt").touch()
+    shop.commit("Move in", "runbooks/disk.md", "# The disk is full\n\nDelete old logs.", by="B <ben@example.com>")
+    admin("import", "notes", shop.path)
+    assert [each["author"]["name"] for each in admin.json("memory", "list")["nodes"]] == ["ben"]

@@ -347,3 +347,11 @@ def test_an_alias_belongs_to_one_entry_and_outlives_the_spec_that_gave_it(admin)
     assert error["message"] == "standard input:4: There is already a person named 'bo'."
     assert "aliases (none) → a@b.c" in admin("org", "apply", "-", "-y", input=spec("{name: al, aliases: [a@b.c]}"))
     assert admin("org", "preview", "-", input=spec("al")) == "No differences."
+
+
+def test_a_link_to_itself_is_no_folder(admin):
+    repository("shop", {"compose.yaml": "services: {api: {build: loop}}"})
+    Path("shop/loop").symlink_to("loop")
+    admin.take("shop", "--team", "red")
+    assert admin.owners["api"] == "red"
+    assert "Cannot read it" in admin.error("org", "import", "shop/loop/org.yaml", "--yes")["message"]

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 import pytest
 import yaml
+from backports import zstd
 
 from mycelium.adapters.importers.transcripts import records
 from mycelium.quoting import Quote
@@ -271,14 +272,49 @@ def test_a_damaged_line_is_reported_and_skipped(ana, tmp_path, monkeypatch):
     assert f"{path}:2: The line is not JSON" in ana.run(*IMPORT, path, "--yes").stderr
 
 
-def test_a_compressed_rollout_is_reported_until_it_is_unpacked(ana, tmp_path):
+def test_a_compressed_rollout_reads_as_the_plain_one_and_only_once(ana, tmp_path):
     text = OldCodex().fix().text.encode()
-    frame = bytes.fromhex("28b52ffd0058") + (len(text) << 3 | 1).to_bytes(3, "little") + text  # One raw block.
-    (tmp_path / "rollout.jsonl.zst").write_bytes(frame)
-    assert "rollout.jsonl.zst: It is compressed" in ana.run(*IMPORT, tmp_path, "--dry-run").stderr
+    (tmp_path / "rollout.jsonl.zst").write_bytes(zstd.compress(text[:200]) + zstd.compress(text[200:]))
+    packed = ana.json(*IMPORT, tmp_path, "--dry-run")
+    assert (packed["transcripts"], packed["proposed"], packed["problems"]) == (1, 1, [])
     (tmp_path / "rollout.jsonl").write_bytes(text)
-    result = ana.json(*IMPORT, tmp_path, "--dry-run")
-    assert (result["proposed"], result["problems"]) == (1, [])
+    assert ana.json(*IMPORT, tmp_path, "--dry-run") == packed
+
+
+def test_a_compressed_rollout_is_read_up_to_its_damage_or_the_limit(ana, tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "LONGEST_LINE", 5_000)
+    monkeypatch.setattr(records, "MOST_UNPACKED_BYTES", 100_000)
+    lines, path = OldCodex().fix(), tmp_path / "rollout.jsonl.zst"
+    for rest, cause in [
+        (zstd.compress(b"{}" * 50)[:-3], "cut short"),
+        (b"This is no frame.", "damaged"),
+        (zstd.compress(b"x" * 200_000), "over 100,000 bytes"),
+    ]:
+        path.write_bytes(zstd.compress(lines.text.encode()) + rest)
+        result = ana.json(*IMPORT, path, "--dry-run")
+        [problem] = result["problems"]
+        assert result["proposed"] == 1
+        assert cause in problem["message"]
+
+
+def test_a_memory_gets_the_project_and_components_of_its_files(admin, ana, tmp_path):
+    place = {"name": "billing", "repositories": ["https://github.com/acme/shop"], "paths": ["export.py"]}
+    admin("org", "change", "-", "--yes", input=json.dumps({"components": [place]}))
+    lines, review = OldCodex().fix(), tmp_path / "review.yaml"
+    lines.lines[0]["payload"]["git"] = {"repository_url": "git@github.com:acme/shop.git"}
+    ana(*IMPORT, lines.save(tmp_path), "--review", review)
+    ana(*IMPORT, review, "--yes")
+    [memory] = memories(ana)
+    assert (memory["project"], memory["components"][0]["name"]) == ("github.com/acme/shop", "billing")
+
+
+def test_a_clock_that_was_wrong_does_not_lose_the_fix(ana, tmp_path):
+    for number, time in enumerate(["0001-01-01T00:00+09:00", "1969-12-31T00:00", "9999-12-31T23:00-09:00"]):
+        lines = Claude(str(number)).ask().fix()
+        for line in lines.lines:
+            line["timestamp"] = time
+        lines.save(tmp_path)
+    assert ana.json(*IMPORT, tmp_path, "--yes")["stored"] == 3
 
 
 def test_no_value_in_any_field_crashes_the_import(ana, tmp_path):

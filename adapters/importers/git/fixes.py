@@ -5,7 +5,7 @@ from contextlib import closing
 
 from mycelium import limits
 from mycelium.adapters.client.memory import ImportedMemoryInput
-from mycelium.adapters.importers import links
+from mycelium.adapters.importers import sources
 from mycelium.adapters.importers.authors import Authors
 from mycelium.adapters.importers.git import messages
 from mycelium.adapters.importers.git.ledger import Fate, Ledger
@@ -92,9 +92,7 @@ class _Reader:
         self, commit: Commit, subject: str, explanation: str, replaced: list[str], *, relanded: bool
     ) -> ImportedMemoryInput:
         short, project = commit.sha[:12], self._history.project
-        files = [
-            name for name in commit.files if name.strip() and len(name) <= limits.IDENTIFIER and name.isprintable()
-        ]
+        files = sources.files(commit.files)
         changed = ", ".join(files[:_FILES_SHOWN]) + (", and more" if len(files) > _FILES_SHOWN else "")
         return {
             "external_id": f"git:{commit.sha}",
@@ -111,7 +109,7 @@ class _Reader:
                 "name": f"commit {short} in {project}",
                 "url": self._link.replace("{commit}", commit.sha)
                 if self._link
-                else links.to_commit(project, commit.sha),
+                else sources.commit_url(project, commit.sha),
                 "project": project,
                 "files": files,
             },

@@ -11,27 +11,16 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import cast
 
-from mycelium import limits
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.local.repo import Repo
 
 # Every record starts with an empty field. No file's name is empty, and no field can hold a NUL.
 _FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%at%x00%B"
 # Whatever the user's settings say.
-_PLAIN = "-z --name-only --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
-_SMALL_CACHES = [
-    "-c",
-    "core.deltaBaseCacheLimit=16m",
-    "-c",
-    "core.packedGitWindowSize=4m",
-    "-c",
-    "core.packedGitLimit=16m",
-]
+_PLAIN = f"{_FORMAT} -z --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
+_SMALL_CACHES = "-c core.deltaBaseCacheLimit=16m -c core.packedGitWindowSize=4m -c core.packedGitLimit=16m"
 _LONGEST_FIELD = 200_000
 _CHUNK = 65_536
-
-
-class GitFailed(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -51,16 +40,16 @@ class History:
     def __init__(self, folder: Path, revision: str = "HEAD") -> None:
         self._folder = folder
         if not folder.is_dir():
-            raise GitFailed(f"{folder} is not a folder. Give the path of a clone.")
+            raise Refused(f"{folder} is not a folder. Give the path of a clone.")
         found = self._git("rev-parse", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository")
         git_dir, common_dir, shallow = found.splitlines()
         self.project = Repo(folder, Path(git_dir), (folder / common_dir).resolve()).project
         self.is_shallow = shallow == "true"
         try:
             self._tips = [self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()]
-        except GitFailed:
+        except Refused:
             if revision != "HEAD":
-                raise GitFailed(f"{folder} has no branch, tag or commit named {revision!r}.") from None
+                raise Refused(f"{folder} has no branch, tag or commit named {revision!r}.") from None
             self._tips = []  # Nothing is committed yet.
 
     def count(self) -> int:
@@ -70,47 +59,35 @@ class History:
         """The commits that a merge brought in; none if it is not in this repository."""
         try:
             return self._git("rev-list", "--no-merges", f"{mainline}..{merge}", "--").split()
-        except GitFailed:
+        except Refused:
             return []
 
     def commits(self, *paths: str) -> Iterator[Commit]:
         """Parents come before their children. Authors are as `.mailmap` names them."""
         if not self._tips:
             return
-        command = [
-            "git",
-            *_SMALL_CACHES,
-            "log",
-            "--reverse",
-            "--date-order",
-            *_PLAIN.split(),
-            _FORMAT,
-            *self._tips,
-            "--",
-            *paths,
-        ]
+        command = [*f"git {_SMALL_CACHES} log --reverse --date-order --name-only {_PLAIN}".split(), *self._tips]
         with (
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
-                command, cwd=self._folder, env=_environment(), stdout=subprocess.PIPE, stderr=errors
+                [*command, "--", *paths], cwd=self._folder, env=_environment(), stdout=subprocess.PIPE, stderr=errors
             ) as git,
         ):
             fields = _fields(cast(BufferedIOBase, git.stdout))
             next(fields, None)
             while len(head := list(islice(fields, 6))) == 6:
-                names = takewhile(bool, fields)
-                yield _commit(head, [name.removeprefix("\n") for n, name in enumerate(names) if n < limits.FILES])
+                yield _commit(head, [name.removeprefix("\n") for name in takewhile(bool, fields)])
             if git.wait():
                 errors.seek(0)
-                raise GitFailed(f"git could not read all of the history: {_text(errors.read(2000)).strip()}")
+                raise Refused(f"git could not read all of the history: {_text(errors.read(2000)).strip()}")
 
     def _git(self, *words: str) -> str:
         try:
             ran = subprocess.run(["git", *words], cwd=self._folder, env=_environment(), capture_output=True)
         except OSError as error:
-            raise GitFailed(f"Cannot run git: {error.strerror}.") from error
+            raise Refused(f"Cannot run git: {error.strerror}.") from error
         if ran.returncode:
-            raise GitFailed(f"git cannot read {self._folder}: {_text(ran.stderr).strip().removeprefix('fatal: ')}")
+            raise Refused(f"git cannot read {self._folder}: {_text(ran.stderr).strip().removeprefix('fatal: ')}")
         return os.fsdecode(ran.stdout)
 
 

@@ -11,18 +11,19 @@ from pathlib import Path
 
 from mycelium import limits
 from mycelium.adapters.client.memory import ImportedMemoryInput
-from mycelium.adapters.importers import links
+from mycelium.adapters.errors import Refused, Unreadable
+from mycelium.adapters.importers import sources
 from mycelium.adapters.importers.authors import Authors
-from mycelium.adapters.importers.git.log import GitFailed, History
+from mycelium.adapters.importers.git.log import History
 from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted, Superseded
 from mycelium.adapters.importers.notes import markdown, meaning
-from mycelium.adapters.importers.notes.markdown import Damaged, Document
+from mycelium.adapters.importers.notes.markdown import Document
 from mycelium.adapters.importers.notes.meaning import UNDECIDED, WITHDRAWN
 from mycelium.adapters.importers.notes.references import Index
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.secrets import scrub_thoroughly
 from mycelium.adapters.local import repo
-from mycelium.adapters.local.text import NotText, decode
+from mycelium.adapters.local.text import decode
 from mycelium.ids import digest
 
 LARGEST_FILE = 1_000_000
@@ -70,7 +71,7 @@ class Folder:
         self._added: dict[str, tuple[str, datetime | None]] = {}
 
     def entries(self, advance: Callable[[int], None]) -> Iterator[Entry]:
-        with suppress(GitFailed):
+        with suppress(Refused):
             for commit in History(self._root).commits(".") if self._repo else ():
                 for name in commit.files:
                     if Path(name).suffix.lower() in _SUFFIXES:
@@ -78,7 +79,7 @@ class Folder:
         for path in self.paths:
             try:
                 yield from self._document(path)
-            except (NotText, Damaged) as error:
+            except Unreadable as error:
                 yield Problem(self._where(path), error.line, f"{error} Skipped.")
             except OSError as error:
                 yield Problem(self._where(path), None, f"Cannot read it: {error.strerror}. Skipped.")
@@ -90,10 +91,10 @@ class Folder:
 
     def _document(self, path: Path) -> Iterator[Entry]:
         where = self._where(path)
-        if not path.resolve().is_relative_to(self._repo.root if self._repo else self._root):
-            raise Damaged("It is a link to a file elsewhere.", 0)
+        if not Path(os.path.realpath(path)).is_relative_to(self._repo.root if self._repo else self._root):
+            raise Unreadable("It is a link to a file elsewhere.")
         if path.stat().st_size > LARGEST_FILE or not path.is_file():
-            raise Damaged(f"It is not a file of at most {LARGEST_FILE:,} bytes.", 0)
+            raise Unreadable(f"It is not a file of at most {LARGEST_FILE:,} bytes.")
         document = markdown.read(scrub_thoroughly(decode(path.read_bytes())))
         parts, status = meaning.parts(document), meaning.status(document)
         front_page = path.stem.lower() in _FRONT_PAGES and not parts.structured
@@ -133,7 +134,7 @@ class Folder:
             "source": {
                 "kind": "DOCUMENT",
                 "name": f"{in_repo} in {self._project}" if in_repo else where,
-                "url": links.to_file(self._project, in_repo) if self._project and in_repo else None,
+                "url": sources.file_url(self._project, in_repo) if self._project and in_repo else None,
                 # Spacing is left out, so that an editor which rewraps a file does not make a new version of it.
                 "version": digest(repr([problem.split(), parts.solution.split(), parts.lessons, status in WITHDRAWN])),
                 "project": self._project,

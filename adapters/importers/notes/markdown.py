@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 
+from mycelium.adapters.errors import Unreadable
+
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?P<entries>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FACTS = (
     r"status|date|authors?|owners?|deciders|decision[ _-]makers"
@@ -16,12 +18,6 @@ _FACTS = (
 _FACT = re.compile(rf"[\s>*_|+-]*(?P<name>{_FACTS})[\s*_]*[:|][\s*_]*(?P<value>.*)", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PARSER = MarkdownIt("commonmark").disable("inline")
-
-
-class Damaged(ValueError):
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 @dataclass(frozen=True)
@@ -99,7 +95,7 @@ def _front_matter(source: str, lines_before: int) -> dict[str, list[str]]:
             elif entries and (item := re.fullmatch(r"\s*- (.*)", line)):
                 entries[next(reversed(entries))].append(item[1])
             elif line.strip() and not line.startswith(("#", " ", "\t")):
-                raise Damaged("This line of the front matter is not `name: value`.", number) from None
+                raise Unreadable("This line of the front matter is not `name: value`.", number) from None
     if not isinstance(entries, dict):
         return {}
     return {

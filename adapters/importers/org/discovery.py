@@ -35,7 +35,7 @@ def checkout_of(folder: Path) -> Checkout:
         project = found.project
         name = project.rpartition("/")[2]
         return Checkout(found.root, project, name.rpartition("-")[0] if project.startswith("local/") else name, True)
-    root = folder.resolve()
+    root = Path(os.path.realpath(folder))
     root = root.parent if root.name in (".github", ".gitlab") else root
     name = root.name or "root"
     return Checkout(root, name.casefold(), name, False)
@@ -71,7 +71,7 @@ def walk(top: Path) -> Iterator[tuple[Checkout, list[Path]]]:
         if any(entry.name == ".git" for entry in entries):
             checkout, specs = checkout_of(folder), []
         specs = [*specs, *_ignored_in(folder)]
-        at_root = folder.resolve() == checkout.root
+        at_root = Path(os.path.realpath(folder)) == checkout.root
         # Deeper down, a file with so plain a name is more likely some program's data.
         names = (COMPOSE, CATALOG, _OTHERS) if at_root or folder == top else (COMPOSE, CATALOG)
         files = [

@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.org.findings import Findings, Text
-from mycelium.adapters.importers.problems import Problem
-from mycelium.adapters.local.text import NotText, decode
+from mycelium.adapters.local.text import decode
 
 FILE_BYTES = 5 * 1024 * 1024
 DEPTH = 50
@@ -29,11 +29,6 @@ _FENCED = re.compile(r"\A```\w*\n(.*\n)```\s*\Z", re.DOTALL)
 _MARKED = re.compile("\ue000(\\d+)\ue001")
 
 
-class Unreadable(Exception):
-    def __init__(self, path: Path, line: int | None, message: str) -> None:
-        self.problem = Problem(label(path), line, message)
-
-
 def label(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path).encode(errors="replace").decode()
 
@@ -46,17 +41,14 @@ def content_of(path: Path) -> bytes:
             with path.open("rb") as file:
                 content = file.read(FILE_BYTES + 1)
     except OSError as error:
-        raise Unreadable(path, None, f"Cannot read it: {error.strerror}.") from None
+        raise Unreadable(f"Cannot read it: {error.strerror}.") from None
     if len(content) > FILE_BYTES:
-        raise Unreadable(path, None, f"It is larger than the limit of {FILE_BYTES >> 20} MiB.")
+        raise Unreadable(f"It is larger than the limit of {FILE_BYTES >> 20} MiB.")
     return content
 
 
 def text_of(path: Path) -> str:
-    try:
-        return decode(content_of(path)).removesuffix("\x1a")
-    except NotText as error:
-        raise Unreadable(path, error.line, str(error)) from None
+    return decode(content_of(path)).removesuffix("\x1a")
 
 
 def parse(path: Path, text: str) -> list[Any]:
@@ -72,22 +64,22 @@ def parse(path: Path, text: str) -> list[Any]:
             json.loads(text)
         except json.JSONDecodeError as error:
             if suffix == ".json":
-                raise Unreadable(path, error.lineno, f"It is not JSON: {error.msg}.") from None
+                raise Unreadable(f"It is not JSON: {error.msg}.", error.lineno) from None
             return _yaml(path, text)
         return [_unmarked(json.loads(_marked(text), parse_int=str, parse_float=str), path)]
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise Unreadable(path, int(line[1]) if line else text.count("\n"), f"It is not TOML: {error}.") from None
+        raise Unreadable(f"It is not TOML: {error}.", int(line[1]) if line else text.count("\n")) from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = " ".join(filter(None, [error.problem, error.context]))
         if mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1]):
             cause += ". YAML is indented with spaces, not tabs"
-        raise Unreadable(path, mark.line + 1 if mark else None, f"It is neither JSON nor YAML: {cause}.") from None
+        raise Unreadable(f"It is neither JSON nor YAML: {cause}.", mark.line + 1 if mark else None) from None
     except (yaml.YAMLError, ValueError) as error:
-        raise Unreadable(path, None, f"It is neither JSON nor YAML: {error}") from None
+        raise Unreadable(f"It is neither JSON nor YAML: {error}") from None
     except RecursionError:
-        raise Unreadable(path, None, f"It nests deeper than the limit of {DEPTH} levels.") from None
+        raise Unreadable(f"It nests deeper than the limit of {DEPTH} levels.") from None
 
 
 def _marked(text: str) -> str:
@@ -106,7 +98,7 @@ def _unmarked(value: Any, path: Path) -> Any:
     if isinstance(value, list):
         return [_unmarked(item, path) for item in value]
     if isinstance(value, dict):
-        return _mapping([_unmarked(item, path) for pair in value.items() for item in pair], path)
+        return _mapping([_unmarked(item, path) for pair in value.items() for item in pair])
     if value is None:
         return None
     text = str(value).lower() if isinstance(value, bool) else str(value).encode(errors="replace").decode()
@@ -114,7 +106,7 @@ def _unmarked(value: Any, path: Path) -> Any:
     return Text(text[mark.end() :], label(path), int(mark[1])) if mark else Text(text, label(path))
 
 
-def _mapping(items: list[Any], path: Path) -> dict[Text, Any]:
+def _mapping(items: list[Any]) -> dict[Text, Any]:
     own: dict[Text, Any] = {}
     merged: dict[Text, Any] = {}
     for key, value in zip(items[::2], items[1::2], strict=True):
@@ -124,7 +116,7 @@ def _mapping(items: list[Any], path: Path) -> dict[Text, Any]:
         elif isinstance(key, Text):
             key.line = key.line or origin(value, key).line
             if key in own:
-                raise Unreadable(path, key.line, f"{key!r} is given twice. Is a `-` or a `---` missing?")
+                raise Unreadable(f"{key!r} is given twice. Is a `-` or a `---` missing?", key.line)
             own[key] = value
     return own | {key: value for key, value in merged.items() if key not in own}
 
@@ -147,11 +139,11 @@ def _yaml(path: Path, text: str) -> list[Any]:
             stack.append(_Open(event.anchor, size))
             size += 1
             if len(stack) > DEPTH:
-                raise Unreadable(path, line, f"It nests deeper than the limit of {DEPTH} levels.")
+                raise Unreadable(f"It nests deeper than the limit of {DEPTH} levels.", line)
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             done = stack.pop()
-            value = _mapping(done.items, path) if isinstance(event, yaml.MappingEndEvent) else done.items
+            value = _mapping(done.items) if isinstance(event, yaml.MappingEndEvent) else done.items
             anchors[done.anchor] = value, size - done.size_before
         elif isinstance(event, yaml.ScalarEvent):
             if event.style or event.value not in ("", "~", "null", "Null", "NULL"):
@@ -160,11 +152,11 @@ def _yaml(path: Path, text: str) -> list[Any]:
             anchors[event.anchor] = value, weight
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
-                raise Unreadable(path, line, f"The alias *{event.anchor} refers to nothing that ends before it.")
+                raise Unreadable(f"The alias *{event.anchor} refers to nothing that ends before it.", line)
             value, weight = anchors[event.anchor]
             size, aliased = size + weight, aliased + weight
             if aliased > ALIASED_VALUES:
-                raise Unreadable(path, line, f"Its aliases stand for more than the limit of {ALIASED_VALUES:,} values.")
+                raise Unreadable(f"Its aliases stand for more than the limit of {ALIASED_VALUES:,} values.", line)
         else:
             continue
         stack[-1].items.append(value)

@@ -1,5 +1,6 @@
 """What the files say, before it is merged. Each word keeps the file and line that it came from."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,7 @@ class Checkout(NamedTuple):
 
     def folder(self, path: Path) -> str | None:
         """From the root, which is "" itself. None for what lies outside."""
-        real = path.resolve()
+        real = Path(os.path.realpath(path))
         return "/".join(real.relative_to(self.root).parts) if real.is_relative_to(self.root) else None
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from mycelium.adapters.importers.org.documents import Unreadable, content_of, label
+from mycelium.adapters.errors import Unreadable
+from mycelium.adapters.importers.org.documents import content_of, label
 from mycelium.adapters.importers.org.findings import Findings, Listed, ListedPerson, Text
 from mycelium.adapters.local.text import NotText, decode
 from mycelium.ids import fold
@@ -33,14 +34,14 @@ _ADDRESS = re.compile(r"(?<![^\s<>,;:|\"@])[^\s<>,;:|\"@]+@[^\s<>,;|\"@]+")
 def _text(path: Path, found: Findings) -> str:
     content = content_of(path)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise Unreadable(path, None, "It is a workbook. Save it as CSV.")
+        raise Unreadable("It is a workbook. Save it as CSV.")
     try:
         return decode(content)
     except NotText as error:
         text = content.decode("cp1252", "replace")
         # Western text has lone accented letters. Runs of them mean another code page, or damaged UTF-8.
         if error.line is None or re.search("[\0\ufffd]|[^\0-\x7f]{3}|[ÂÃ][^\0-\x7f]", text):
-            raise Unreadable(path, error.line, str(error)) from None
+            raise
         found.skip(Text("", label(path), error.line), "It is not UTF-8, so it was read as Windows-1252.")
         return decode(text.encode())
 
@@ -97,7 +98,7 @@ def read(path: Path, found: Findings) -> bool:
             else:
                 _person([(column, cell) for column, cell in zip(columns, cells, strict=False) if cell], at, found)
     except csv.Error as error:
-        raise Unreadable(path, line + 1, f"Is a quotation mark never closed? The {error}.") from None
+        raise Unreadable(f"Is a quotation mark never closed? The {error}.", line + 1) from None
     return True
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import Any
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.org import backstage, codeowners, compose, discovery, documents, people, spec
-from mycelium.adapters.importers.org.documents import Unreadable, label
+from mycelium.adapters.importers.org.documents import label
 from mycelium.adapters.importers.org.findings import Checkout, Findings, Source, Text
 
 _TEMPLATE = re.compile(r"^\s*(name|owner):.*\{\{|^\s*\{%", re.MULTILINE)
@@ -53,7 +54,7 @@ class Reading:
             try:
                 targets = self._read(source, file, named=named)
             except Unreadable as error:
-                self.found.problems.append(error.problem)
+                self.found.refuse(Text("", file.where, error.line), str(error))
                 continue
             if targets == [] and self._said() == before:
                 self.found.skip(file, "It lists nothing.")

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from mycelium.adapters.client.model import InputError
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.org import documents
-from mycelium.adapters.importers.org.documents import Fields, Unreadable
+from mycelium.adapters.importers.org.documents import Fields
 from mycelium.adapters.importers.org.findings import (
     Dependency,
     Findings,
@@ -25,7 +26,7 @@ def load(path: Path, found: Findings) -> dict[str, Any]:
     try:
         return read(documents.parse(path, documents.text_of(path)), Text("", documents.label(path)), found)
     except Unreadable as error:
-        found.problems.append(error.problem)
+        found.refuse(Text("", documents.label(path), error.line), str(error))
         return {}
 
 

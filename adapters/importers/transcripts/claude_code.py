@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.transcripts import injected
-from mycelium.adapters.importers.transcripts.records import Damaged, Record, field, objects, text_in
+from mycelium.adapters.importers.transcripts.records import Record, field, objects, text_in
 from mycelium.adapters.importers.transcripts.steps import Recorder, Spent, Step
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
@@ -28,7 +29,7 @@ class ClaudeCode:
         elif kind in ("user", "assistant"):
             message = field(line, "message", dict)
             if not isinstance(message.get("content"), str | list):
-                raise Damaged("The message has no content.")
+                raise Unreadable("The message has no content.")
             self._recorder.open("Claude Code", field(line, "sessionId", str)[:8], field(line, "cwd", str))
             yield from self._user(line, message) if kind == "user" else self._assistant(line, message)
 

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.transcripts.claude_code import ClaudeCode
 from mycelium.adapters.importers.transcripts.codex import Codex
-from mycelium.adapters.importers.transcripts.records import Damaged, Record, field, records
+from mycelium.adapters.importers.transcripts.records import Record, field, records
 from mycelium.adapters.importers.transcripts.steps import Recorder, Step
 
 Timed = tuple[datetime | None, Step]
@@ -57,7 +58,7 @@ def _steps(
         try:
             steps = list((codex if isinstance(line.get("payload"), dict) else claude_code).read(line))
             at = _time(line) if steps else None
-        except Damaged as error:
+        except Unreadable as error:
             report(Problem(str(path), number, f"{error} Skipped."))
         else:
             yield from ((at, step) for step in steps)
@@ -65,7 +66,7 @@ def _steps(
 
 def _start(path: Path) -> datetime:
     for _, line in records(path, lambda _: None, lambda _: None):
-        with suppress(Damaged):
+        with suppress(Unreadable):
             if at := _time(line):
                 return at
     return datetime.max.replace(tzinfo=UTC)
@@ -77,5 +78,5 @@ def _time(line: Record) -> datetime | None:
     try:
         at = datetime.fromisoformat(written)
     except ValueError:
-        raise Damaged("`timestamp` is not like 2030-01-31T09:00:00Z.") from None
+        raise Unreadable("`timestamp` is not like 2030-01-31T09:00:00Z.") from None
     return at if at.tzinfo else at.replace(tzinfo=UTC)

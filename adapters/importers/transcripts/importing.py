@@ -1,15 +1,15 @@
 """One run of the import: what is still to be proposed, and storing what the user accepts."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from mycelium.adapters.client import Client, Rejected
+from mycelium.adapters.importers import sources
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.transcripts import asking, wording
-from mycelium.adapters.importers.transcripts.components import Components
 from mycelium.adapters.importers.transcripts.files import Transcript
 from mycelium.adapters.importers.transcripts.ledger import Ledger
 from mycelium.adapters.importers.transcripts.proposals import Proposal
@@ -18,13 +18,13 @@ from mycelium.adapters.importers.transcripts.turns import Cost, Turn, turns
 from mycelium.adapters.llm import ChatModel
 
 COUNTS = ("transcripts", "proposed", "stored", "dropped", "later", "known", "refused", "modelTurns")
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass
 class Import:
     client: Client
     ledger: Ledger
-    components: Components
     model: ChatModel | None
     audience: dict[str, Any]
     dry_run: bool
@@ -75,9 +75,14 @@ class Import:
             proposal.problem,
             proposal.solution,
             lessons=[{"kind": lesson.kind, "text": lesson.text} for lesson in proposal.lessons],
-            source={"kind": "TRANSCRIPT", "name": proposal.source, "url": None},
+            source={
+                "kind": "TRANSCRIPT",
+                "name": proposal.source,
+                "project": proposal.project,
+                "files": proposal.files,
+            },
             external_id=proposal.id,
-            created_at=at if at and at.astimezone(UTC) < datetime.now(UTC) else None,
+            created_at=at if at and _EPOCH <= at < datetime.now(UTC) else None,
             **proposal.model_dump(include={"components", "visibility", "team", "effort_minutes", "attempts", "tokens"}),
         )
         return memory.id
@@ -121,7 +126,7 @@ class Import:
             if memory := reworded.get(number):
                 fields |= {"by": "model", "problem": memory.problem, "solution": memory.solution}
                 fields["lessons"] = memory.lessons or fields["lessons"]
-            facts = {"id": id, "attempts": len(fix.tries), "components": self.components.at(wording.net(fix.edits))}
+            facts = {"id": id, "attempts": len(fix.tries), **_place(wording.net(fix.edits))}
             yield fields | facts | _figures(fix.cost, fix.at)
 
     def _others(self, turn: Turn, ids: list[str], memories: list[asking.Worded]) -> Iterator[dict[str, Any]]:
@@ -134,7 +139,7 @@ class Import:
             share = Cost(max(0, rest.seconds) / len(others), max(0, rest.tokens) // len(others))
             fields = {"problem": memory.problem, "solution": memory.solution, "lessons": memory.lessons or []}
             attempts = None if turn.fixes else turn.failed_tries + 1
-            facts = {"id": id, "by": "model", "attempts": attempts, "components": self.components.at(turn.files)}
+            facts = {"id": id, "by": "model", "attempts": attempts, **_place(turn.files)}
             yield fields | facts | _figures(share, turn.at)
 
     def _is_new(self, id: str, settled: bool) -> bool:
@@ -143,6 +148,13 @@ class Import:
         self._met.add(id)
         self.counts["known" if settled else "proposed"] += 1
         return not settled
+
+
+def _place(files: Collection[tuple[str | None, str]]) -> dict[str, Any]:
+    """A memory has one project, so it is the one in which most files were edited."""
+    projects = Counter(sorted(project for project, _ in files if project))
+    project = max(projects, key=projects.__getitem__, default=None)
+    return {"project": project, "files": sources.files(sorted(path for own, path in files if own == project))}
 
 
 def _figures(cost: Cost, at: datetime | None) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """A memory that waits for the user's decision."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from mycelium import limits
 from mycelium.ids import fold
 
 _Upper = BeforeValidator(lambda word: word.strip().upper().replace(" ", "_") if isinstance(word, str) else word)
 _Text = Annotated[str, Field(min_length=1, max_length=limits.LONG_TEXT)]
+_Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 Decision = Literal["accept", "drop", "later"]
@@ -29,13 +30,16 @@ class Proposal(BaseModel):
     problem: _Text
     solution: _Text
     lessons: list[Lesson] = Field([], max_length=limits.LIST_ITEMS)
+    project: str | None = None
+    files: list[str] = []
     components: list[str] = []
+    """Besides those of its files, which the server finds."""
     visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], _Upper]
     team: str | None = None
     effort_minutes: _Count | None = None
     attempts: _Count | None = None
     tokens: _Count | None = None
-    solved_at: datetime | None = None
+    solved_at: _Moment | None = None
     by: Literal["rule", "model"]
     source: str
     id: str = Field(pattern=r"^transcript-[0-9a-f]{24}(-\d)?$")

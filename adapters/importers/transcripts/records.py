@@ -1,13 +1,20 @@
-"""The JSON objects of a file, a line at a time, and typed access to their fields."""
+"""The JSON objects of a file, a line at a time, and typed access to their fields.
+
+No message quotes a line, because it has not been scrubbed.
+"""
 
 import codecs
+import errno
 import io
 import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
+from backports import zstd
+
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.local.text import encoding_of
 
@@ -15,6 +22,7 @@ Record = dict[str, Any]
 Value = TypeVar("Value")
 
 LONGEST_LINE = 32_000_000
+MOST_UNPACKED_BYTES = 4_000_000_000
 _HOPELESS = 10
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _UNREADABLE = "mycelium.unreadable"
@@ -23,28 +31,41 @@ _UNREADABLE = "mycelium.unreadable"
 codecs.register_error(_UNREADABLE, lambda error: ("\0", getattr(error, "end", 0)))
 
 
-class Damaged(Exception):
-    """A line that cannot be used. The message never quotes it, because it has not been scrubbed."""
+class _Unpacked(io.RawIOBase):
+    """A Zstandard file's content, as far as it is sound and within the limit."""
+
+    def __init__(self, packed: IO[bytes]) -> None:
+        self._file = zstd.ZstdFile(packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._file.readinto1(buffer)
+        except (zstd.ZstdError, EOFError):
+            raise OSError(errno.EBADMSG, "its compressed data is damaged or cut short") from None
+        if self._file.tell() > MOST_UNPACKED_BYTES:
+            raise OSError(errno.EFBIG, f"it unpacks to over {MOST_UNPACKED_BYTES:,} bytes. Unpack it with `zstd -d`")
+        return count
 
 
 def records(
     path: Path, report: Callable[[Problem], None], advance: Callable[[int], None]
 ) -> Iterator[tuple[int, Record]]:
     """With their line numbers. `advance` is told of the bytes read."""
+    number = position = sound = damaged = 0
     try:
         with path.open("rb") as raw:
-            if raw.peek(4).startswith(_ZSTANDARD):
-                report(Problem(str(path), None, "It is compressed. Unpack it with `zstd -d`. Skipped."))
-                return
-            file = io.TextIOWrapper(raw, encoding_of(raw.peek(512)[:512]), _UNREADABLE)
-            number = position = sound = damaged = 0
+            content = io.BufferedReader(_Unpacked(raw)) if raw.peek(4).startswith(_ZSTANDARD) else raw
+            file = io.TextIOWrapper(content, encoding_of(content.peek(512)[:512]), _UNREADABLE)
             while line := file.readline(LONGEST_LINE):
                 number += 1
                 try:
                     if record := _record(line, file):
                         sound += 1
                         yield number, record
-                except Damaged as error:
+                except Unreadable as error:
                     report(Problem(str(path), number, f"{error} Skipped."))
                     damaged += 1
                     if damaged == _HOPELESS and not sound:
@@ -53,24 +74,24 @@ def records(
                 advance(raw.tell() - position)
                 position = raw.tell()
     except OSError as error:
-        report(Problem(str(path), None, f"Cannot read it: {error.strerror}."))
+        report(Problem(str(path), number or None, f"Cannot read {'the rest' if number else 'it'}: {error.strerror}."))
 
 
 def _record(line: str, file: io.TextIOWrapper) -> Record | None:
     if len(line) == LONGEST_LINE and not line.endswith("\n"):
         while (rest := file.readline(LONGEST_LINE)) and not rest.endswith("\n"):
             pass
-        raise Damaged(f"The line is longer than {LONGEST_LINE:,} characters.")
+        raise Unreadable(f"The line is longer than {LONGEST_LINE:,} characters.")
     if not (line := line.strip().strip("\ufeff\x1a")):
         return None
     if "\0" in line:
-        raise Damaged(f"The line is not {file.encoding.upper()} text.")
+        raise Unreadable(f"The line is not {file.encoding.upper()} text.")
     try:
         record = json.loads(line, strict=False)
     except (ValueError, RecursionError):
-        raise Damaged("The line is not JSON, or is cut short.") from None
+        raise Unreadable("The line is not JSON, or is cut short.") from None
     if not isinstance(record, dict):
-        raise Damaged("The line is not a JSON object.")
+        raise Unreadable("The line is not a JSON object.")
     return record
 
 
@@ -82,7 +103,7 @@ def field(record: Record, name: str, kind: type[Value]) -> Value:
     if kind is int and isinstance(value, float | str) and re.fullmatch(r"-?\d{1,15}(?:\.0)?", str(value)):
         value = int(float(value))
     if not isinstance(value, kind):
-        raise Damaged(f"`{name}` has the wrong type.")
+        raise Unreadable(f"`{name}` has the wrong type.")
     return value
 
 

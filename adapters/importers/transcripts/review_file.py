@@ -1,16 +1,16 @@
 """Proposals as YAML, for a person to edit and give back."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 import yaml
 from pydantic import ValidationError
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.transcripts.proposals import Proposal
-from mycelium.adapters.local.text import NotText, decode
+from mycelium.adapters.local.folders import write_private
+from mycelium.adapters.local.text import decode
 
 SUFFIXES = (".yaml", ".yml")
 MOST_BYTES = 20_000_000
@@ -21,12 +21,6 @@ _HEADER = """\
 """
 _NULLS = ("", "~", "null", "Null", "NULL")
 _DEEPEST = 4
-
-
-class Unreadable(Exception):
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 class _Dumper(yaml.SafeDumper):
@@ -45,33 +39,15 @@ def entry(proposal: Proposal) -> str:
     return yaml.dump([fields], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000)
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Callable[[Proposal], object]]:
-    """The file appears once it is whole, and only if there is something in it."""
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
-    try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-            file.write(_HEADER)
-            empty = file.tell()
-            yield lambda proposal: file.write(f"\n{entry(proposal)}")
-            filled = file.tell() > empty
-        if filled:
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def write(path: Path, proposals: Iterable[Proposal]) -> None:
+    write_private(path, "\n".join([_HEADER, *map(entry, proposals)]))
 
 
 def read(path: Path) -> list[Proposal | Problem]:
+    """Every scalar is read as text, so that a component called `no` keeps its name."""
     if path.stat().st_size > MOST_BYTES:
         raise Unreadable(f"It is larger than {MOST_BYTES:,} bytes. Split it between two entries.")
-    try:
-        return parse(decode(path.read_bytes()), str(path))
-    except NotText as error:
-        raise Unreadable(str(error), error.line) from None
-
-
-def parse(text: str, where: str) -> list[Proposal | Problem]:
-    """Every scalar is read as text, so that a component called `no` keeps its name."""
+    text = decode(path.read_bytes())
     try:
         if alias := next((event for event in yaml.parse(text) if isinstance(event, yaml.AliasEvent)), None):
             line = alias.start_mark.line + 1 if alias.start_mark else None
@@ -85,7 +61,7 @@ def parse(text: str, where: str) -> list[Proposal | Problem]:
     for document in documents:
         if document.value and not isinstance(document, yaml.SequenceNode):
             raise Unreadable("A review file is a list of proposals, as --review writes it.", 1)
-        found += [_proposal(node, text, where) for node in document.value]
+        found += [_proposal(node, text, str(path)) for node in document.value]
     return found
 
 

@@ -82,8 +82,6 @@ def restore(
             return remote.run(job, key=_operator_key(can_ask=file != _STREAM))
     except OSError as error:
         remote.fail(f"Cannot read {file}: {error.strerror}.")
-    except files.Unreadable as error:
-        remote.fail(str(error))
 
 
 @command(org.app, show="{admin_key}")

@@ -1,6 +1,7 @@
 """`mycelium import`: commits, notes and ready-made memories."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,19 +70,15 @@ async def import_git(
     """Turn the commits that explain a fix into memories. Run it again to resume, or to add what is new."""
     from mycelium.adapters.importers.authors import Authors
     from mycelium.adapters.importers.git import fixes
-    from mycelium.adapters.importers.git.log import GitFailed, History
+    from mycelium.adapters.importers.git.log import History
 
     if link is not None and not (link.startswith(("http://", "https://")) and "{commit}" in link):
         remote.fail("--link should look like https://git.example.com/shop/commit/{commit}.")
-    try:
-        history, authors = History(repo, revision), await Authors.of(client)
-        if history.is_shallow:
-            remote.warn("This clone is shallow. For its whole history, run `git fetch --unshallow` and import again.")
-        return await _load(
-            client, "Reading commits", history.count(), lambda on: fixes.entries(history, authors, on, link), dry_run
-        )
-    except GitFailed as error:
-        remote.fail(str(error))
+    history, authors = History(repo, revision), await Authors.of(client)
+    if history.is_shallow:
+        remote.warn("This clone is shallow. For its whole history, run `git fetch --unshallow` and import again.")
+    read = partial(fixes.entries, history, authors, link=link)
+    return await _load(client, "Reading commits", history.count(), read, dry_run)
 
 
 @command(app, "notes", show=summary)

@@ -4,12 +4,13 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command
 from mycelium.cli.history import app
@@ -37,7 +38,6 @@ async def transcripts(
 ) -> None:
     """Propose memories from Claude Code and Codex transcripts, and store those that you accept."""
     from mycelium.adapters.importers.transcripts import review_file
-    from mycelium.adapters.importers.transcripts.components import Components
     from mycelium.adapters.importers.transcripts.files import transcripts_at
     from mycelium.adapters.importers.transcripts.importing import COUNTS, Import
     from mycelium.adapters.importers.transcripts.ledger import Ledger
@@ -50,32 +50,31 @@ async def transcripts(
         _check(path, review, given_back=given_back, yes=yes, asks=asks)
         person_id = await _importer(client, **readers)
         model = None if no_model or given_back else configured_model()
-        components = await Components.of(client)
-        run = Import(client, Ledger(person_id), components, model, readers, dry_run, screen.report, screen.advance)
+        run = Import(client, Ledger(person_id), model, readers, dry_run, screen.report, screen.advance)
         if given_back:
             entries = _entries(path, screen.report, readers if visibility or team is not None else {})
             screen.total, proposals = len(entries), run.reviewed(entries)
         else:
             found = transcripts_at(path)
             screen.total, proposals = sum(each.size for each in found), run.proposals(found)
-        listed = []
-        with ExitStack() as stack:
-            stack.callback(screen.pause)
-            write = stack.enter_context(review_file.writing(review)) if review and not dry_run else None
+        listed, to_review = [], []
+        with closing(screen):
             async for proposed in proposals:
-                screen.pause()
+                screen.close()
                 if not (proposal := _ask(proposed) if asks else proposed):
                     run.counts["later"] += 1
                     break
                 if yes and proposal.decision == "later":
                     proposal.decision = "accept"
                 memory_id = await run.settle(proposal)
-                if write:
-                    write(proposal)
-                elif memory_id or dry_run:
+                if memory_id or dry_run:
                     remote.say(f"{memory_id}  {render.line(proposal.title)}" if memory_id else _shown(proposal))
+                elif review:
+                    to_review.append(proposal)
                 if remote.as_json.get():
                     listed.append({"memoryId": memory_id, **_camel_cased(proposal)})
+        if review and to_review:
+            review_file.write(review, to_review)
     except ModelError as error:
         remote.fail(f"{error} Run this again to go on, with --no-model to go on without it.", remote.SERVICE_FAILED)
     except OSError as error:
@@ -106,12 +105,13 @@ class _Screen:
             self._advance = self._bar.enter_context(remote.progress("Reading", self.total))
             self._advance(self._done)
 
-    def pause(self) -> None:
+    def close(self) -> None:
+        """The next advance brings it back."""
         self._bar.close()
         self._advance = None
 
     def report(self, problem: "Problem") -> None:
-        self.pause()
+        self.close()
         remote.warn(str(problem))
         if len(self.problems) < _MOST_PROBLEMS:
             self.problems.append(vars(problem))
@@ -157,7 +157,7 @@ def _entries(path: Path, report: "Callable[[Problem], None]", readers: dict[str,
 
     try:
         entries = review_file.read(path)
-    except review_file.Unreadable as error:
+    except Unreadable as error:
         remote.fail(str(Problem(str(path), error.line, str(error))))
     for entry in entries:
         if isinstance(entry, Problem):
@@ -193,7 +193,7 @@ def _edited(proposal: "Proposal") -> "Proposal":
         while not subprocess.run(["/bin/sh", "-c", f"{editor} {shlex.quote(str(file))}"], check=False).returncode:
             try:
                 [entry, *_] = review_file.read(file) or [proposal]
-            except review_file.Unreadable as error:
+            except Unreadable as error:
                 entry = Problem(file.name, error.line, str(error))
             if not isinstance(entry, Problem):
                 return entry.model_copy(update={"id": proposal.id})
