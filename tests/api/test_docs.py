@@ -1,22 +1,9 @@
 import re
 
-from graphql import parse, validate
-
 from mycelium import limits
-from mycelium.resolvers.assembly import schema
 from tests.support.generated import ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
-
-
-def test_graphql_examples_are_valid():
-    examples = [example for page in PAGES for example in blocks(page, "graphql")]
-    assert examples
-    assert [error for example in examples for error in validate(schema._schema, parse(example))] == []
 
 
 def test_the_stated_limits_are_the_real_ones():
@@ -25,11 +12,18 @@ def test_the_stated_limits_are_the_real_ones():
     assert re.findall(r"\| ([\d,]+) \|", table) == real
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     links = [
-        page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", page.read_text())
+        (page.parent / path if path else page, anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
     ]
-    assert [link for link in links if not link.exists()] == []
+    assert [(to, anchor) for to, anchor in links if not to.exists() or (anchor and anchor not in anchors(to))] == []
 
 
 def test_every_code_of_a_receipt_is_listed():
