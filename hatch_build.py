@@ -1,4 +1,4 @@
-"""Puts the console into wheels and source distributions."""
+"""Puts the top-level Python folders and the console into wheels and source distributions."""
 
 import subprocess
 import sys
@@ -8,7 +8,11 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class Console(BuildHookInterface):
+class Contents(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if version != "editable":  # There, `make setup` builds it in place.
-            subprocess.run([sys.executable, Path(self.root, "console/bundle.py")], check=True)
+        if version == "editable":  # It follows the links, and `make setup` builds the console in place.
+            return
+        subprocess.run([sys.executable, Path(self.root, "console/bundle.py")], check=True)
+        prefix = "mycelium/" if self.target_name == "wheel" else ""
+        for marker in Path(self.root).glob("*/__init__.py"):
+            build_data["force_include"][str(marker.parent)] = prefix + marker.parent.name
