@@ -18,7 +18,11 @@ from mycelium.adapters.client import Client, IssuePreferenceInput, Negotiation, 
 from mycelium.eval.datasets import DatasetError, Record, Text, find_file, read_records
 from mycelium.eval.metrics import Estimate, share
 from mycelium.eval.report import Figures, Report, Target, progress_bars
-from mycelium.negotiation import Invalid, Issue, MoveKind, Table, check_table, opening, protocols
+from mycelium.negotiation import Issue, MoveKind, Table
+from mycelium.negotiation.problems import Invalid
+from mycelium.negotiation.referee import opening
+from mycelium.negotiation.registry import protocols
+from mycelium.negotiation.table import check_table
 
 TIGHTNESS = 0.85
 """A tight reservation is this share of what the party gets at the Nash point."""

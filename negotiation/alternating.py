@@ -13,6 +13,7 @@ from typing import Any
 
 from mycelium.negotiation.engine import load_negmas
 from mycelium.negotiation.model import (
+    Move,
     MoveKind,
     Offer,
     Proposal,
@@ -21,7 +22,6 @@ from mycelium.negotiation.model import (
     State,
     StatePreferences,
     Table,
-    Turn,
 )
 from mycelium.negotiation.outcomes import Outcome, choices_of, index_of, outcome_at, outcome_of
 
@@ -34,7 +34,7 @@ class Alternating:
     def __init__(self) -> None:
         self._last = threading.local()
 
-    def standing(self, table: Table, moves: Sequence[Turn]) -> Standing:
+    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
         # The referee asks about each prefix of a log in turn. Going on from the last saves a replay for each.
         bargaining: _Bargaining | None = vars(self._last).pop("bargaining", None)
         if not bargaining or bargaining.table != table or bargaining.log != list(moves[: len(bargaining.log)]):
@@ -49,12 +49,12 @@ class Alternating:
 class _Bargaining:
     table: Table
     mechanism: Any
-    log: list[Turn] = field(default_factory=list)
+    log: list[Move] = field(default_factory=list)
     proposed: list[Outcome] = field(default_factory=list)
     positions: dict[str, Outcome] = field(default_factory=dict)
     """The last plan that each seat offered or accepted."""
 
-    def take(self, move: Turn) -> None:
+    def take(self, move: Move) -> None:
         self.log.append(move)
         match move:
             case Offer():

@@ -16,7 +16,7 @@ from mycelium.negotiation.model import (
     Delegate,
     Issue,
     IssuePreference,
-    Move,
+    LoggedMove,
     MoveKind,
     Offer,
     OptionValue,
@@ -36,7 +36,7 @@ from mycelium.negotiation.utility import utility_of
 
 Factory = Callable[[], Protocol]
 
-_LOG = TypeAdapter(list[Move])
+_LOG = TypeAdapter(list[LoggedMove])
 _RESERVATION = 0.4321
 """Distinctive, so that it can be looked for in what a protocol makes public."""
 
@@ -131,7 +131,7 @@ class _Game:
             issues=tuple(Issue(name=f"Issue {n}", options=tuple("WXYZ"[:size])) for n, size in enumerate(sizes)),
             seats=tuple(f"seat{n}" for n in range(seats or self.dice.randint(2, 4))),
         )
-        self.moves: list[Move] = []
+        self.moves: list[LoggedMove] = []
         self.standing = opening(protocol, self.table)
         self.history = {0: self.standing}
         self.last_words: dict[str, tuple[Choice, ...] | None] = {}
@@ -140,7 +140,7 @@ class _Game:
         if not holds:
             raise Nonconforming(f"{broken} (Protocol {self.protocol.name!r}, game {self.seed}.)")
 
-    def play(self, move: Move) -> None:
+    def play(self, move: LoggedMove) -> None:
         made, standing = advance(self.protocol, self.table, self.moves, move)
         for each in made:
             if isinstance(each, Timeout):
@@ -162,7 +162,7 @@ class _Game:
         while not self.standing.ended:
             self.play(self._awaited_move(willingness=0.8, reservation=self.dice.choice([0, _RESERVATION])))
             seat, number = self.dice.choice(self.table.seats), self.dice.randint(1, 3)
-            strays: list[Move] = [
+            strays: list[LoggedMove] = [
                 Respond(seat=seat, proposal=number, accept=self.dice.random() < 0.5),
                 Offer(seat=seat, choices=self._plan(), proposal=number),
                 self.preferences(seat, 0, delegate=self.dice.random() < 0.3),
@@ -187,7 +187,7 @@ class _Game:
             seat=seat, issues=tuple(stated), reservation=reservation, ruled_out=ruled_out, delegate=delegate
         )
 
-    def _awaited_move(self, willingness: float, reservation: float) -> Move:
+    def _awaited_move(self, willingness: float, reservation: float) -> LoggedMove:
         seat, expects, proposal = (
             self.dice.choice(self.standing.awaiting),
             self.standing.expects,

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from mycelium.negotiation.model import (
+    Move,
     Proposal,
     Respond,
     Standing,
     State,
     StatePreferences,
     Table,
-    Turn,
 )
 from mycelium.negotiation.nash import Party, nash_point
 from mycelium.negotiation.outcomes import Outcome, choices_of
@@ -31,14 +31,14 @@ class Mediated:
 
     name = "mediated"
 
-    def standing(self, table: Table, moves: Sequence[Turn]) -> Standing:
+    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
         stated = {move.seat: move for move in moves if isinstance(move, StatePreferences)}
         if silent := tuple(seat for seat in table.seats if seat not in stated):
             return Standing(state=State.WAITING, awaiting=silent)
 
         responses = [move for move in moves if isinstance(move, Respond)]
         refusers = tuple(table.seats.index(move.seat) for move in responses if not move.accept)
-        utilities = tuple(utility_of(table, stated[seat]) for seat in table.seats)
+        utilities = _utilities(table, tuple(stated[seat] for seat in table.seats))
         if len(refusers) >= MAX_PROPOSALS:
             reason = f"{MAX_PROPOSALS} proposals were refused, which is the limit."
             return Standing(state=State.NO_DEAL, reason=reason, blocking_issues=_contested(table, utilities))
@@ -57,6 +57,12 @@ class Mediated:
         if undecided := tuple(seat for seat in table.seats if seat not in accepted):
             return Standing(state=State.NEGOTIATING, awaiting=undecided, proposal=proposal)
         return Standing(state=State.AGREED, agreement=proposal.choices)
+
+
+@lru_cache(maxsize=16)
+def _utilities(table: Table, stated: tuple[StatePreferences, ...]) -> tuple[Utility, ...]:
+    """Cached because a replay asks once for each response, and holds the interpreter's lock meanwhile."""
+    return tuple(utility_of(table, move) for move in stated)
 
 
 @lru_cache(maxsize=128)

@@ -98,10 +98,10 @@ class Timeout(Frozen):
     go_on: bool
 
 
-Turn = StatePreferences | Respond | Offer
+Move = StatePreferences | Respond | Offer
 """The moves that a protocol sees. The referee deals with the others."""
 
-Move = Annotated[Turn | Delegate | Timeout, Field(discriminator="kind")]
+LoggedMove = Annotated[Move | Delegate | Timeout, Field(discriminator="kind")]
 
 
 class MoveKind(StrEnum):
@@ -126,6 +126,8 @@ class State(StrEnum):
 
 class Standing(Frozen):
     """All that any participant may know. `proposal` is the one open for responses, if any."""
+
+    model_config = ConfigDict(extra="forbid")  # A misspelled field would otherwise pass for one left empty.
 
     state: State
     awaiting: tuple[str, ...] = ()
@@ -152,7 +154,7 @@ class Protocol(typing.Protocol):
     @property
     def name(self) -> str: ...
 
-    def standing(self, table: Table, moves: Sequence[Turn]) -> Standing:
+    def standing(self, table: Table, moves: Sequence[Move]) -> Standing:
         """Where these moves lead. Must be deterministic and thread-safe.
 
         The referee has already admitted the table and every move, and has spelled and ordered

@@ -7,6 +7,7 @@ from mycelium.negotiation.audit import consult, fault
 from mycelium.negotiation.model import (
     Choice,
     Delegate,
+    LoggedMove,
     Move,
     MoveKind,
     Proposal,
@@ -17,7 +18,6 @@ from mycelium.negotiation.model import (
     StatePreferences,
     Table,
     Timeout,
-    Turn,
 )
 from mycelium.negotiation.outcomes import choices_of, outcome_of
 from mycelium.negotiation.problems import ProtocolFault
@@ -45,7 +45,7 @@ class Proceedings:
         self._length = 0
         self._begin(table)
 
-    def record(self, move: Move) -> None:
+    def record(self, move: LoggedMove) -> None:
         """Take in a move that has been admitted."""
         match move:
             case Timeout():
@@ -67,7 +67,7 @@ class Proceedings:
 
     def _begin(self, table: Table) -> None:
         self.table = table
-        self.turns: list[Turn] = []
+        self.turns: list[Move] = []
         self._offset = max(self._proposed, default=0)
         self._consents: dict[str, Proposal | None] = dict.fromkeys(table.seats)
         self._consult()
@@ -76,7 +76,7 @@ class Proceedings:
         if self.turns:
             self._consult()
 
-    def _note(self, move: Turn) -> Turn:
+    def _note(self, move: Move) -> Move:
         """Note what the seat has committed itself to, and return the move as the protocol is to see it."""
         if isinstance(move, StatePreferences):
             self.stated[move.seat] = move

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mycelium.negotiation.delegates import delegate_move
 from mycelium.negotiation.model import (
     Delegate,
-    Move,
+    LoggedMove,
     MoveKind,
     Offer,
     Protocol,
@@ -33,12 +33,14 @@ def opening(protocol: Protocol, table: Table) -> Standing:
     return replay(protocol, table, ())
 
 
-def replay(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Standing:
+def replay(protocol: Protocol, table: Table, moves: Sequence[LoggedMove]) -> Standing:
     """Where a log leads. The moves of delegates are in it, so none is consulted."""
     return _proceedings(protocol, table, moves).standing
 
 
-def advance(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move) -> tuple[tuple[Move, ...], Standing]:
+def advance(
+    protocol: Protocol, table: Table, moves: Sequence[LoggedMove], move: LoggedMove
+) -> tuple[tuple[LoggedMove, ...], Standing]:
     """Admit `move` after the log `moves`, then let delegates move until a person is awaited or it ends.
 
     Returns the moves to append, the given one first, and where they lead. Raises Invalid if the move
@@ -53,7 +55,7 @@ def advance(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move)
     refuse(problems)
 
     made = []
-    following: Move | None = move
+    following: LoggedMove | None = move
     while following:
         proceedings.record(following)
         made.append(following)
@@ -61,14 +63,14 @@ def advance(protocol: Protocol, table: Table, moves: Sequence[Move], move: Move)
     return tuple(made), proceedings.standing
 
 
-def _proceedings(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Proceedings:
+def _proceedings(protocol: Protocol, table: Table, moves: Sequence[LoggedMove]) -> Proceedings:
     proceedings = Proceedings(protocol, table)
     for move in moves:
         proceedings.record(move)
     return proceedings
 
 
-def _delegates_moves(proceedings: Proceedings) -> Iterator[Move]:
+def _delegates_moves(proceedings: Proceedings) -> Iterator[LoggedMove]:
     for seat in proceedings.standing.awaiting:
         if seat in proceedings.delegated:
             turns = sum(turn.seat == seat and not isinstance(turn, StatePreferences) for turn in proceedings.turns)
@@ -77,7 +79,7 @@ def _delegates_moves(proceedings: Proceedings) -> Iterator[Move]:
                 yield move
 
 
-def _turn_problems(table: Table, proceedings: Proceedings, move: Move) -> Iterator[Problem]:
+def _turn_problems(table: Table, proceedings: Proceedings, move: LoggedMove) -> Iterator[Problem]:
     standing = proceedings.standing
     if not isinstance(move, Timeout) and move.seat not in table.seats:
         message = f"Only a participant may move. The participants are {listing(table.seats)}."

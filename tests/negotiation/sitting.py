@@ -2,20 +2,10 @@
 
 import pytest
 
-from mycelium.negotiation import (
-    Choice,
-    Invalid,
-    Issue,
-    IssuePreference,
-    Offer,
-    OptionValue,
-    Respond,
-    StatePreferences,
-    Table,
-    advance,
-    opening,
-    protocols,
-)
+from mycelium.negotiation import Choice, Issue, IssuePreference, Offer, OptionValue, Respond, StatePreferences, Table
+from mycelium.negotiation.problems import Invalid
+from mycelium.negotiation.referee import advance, opening
+from mycelium.negotiation.registry import protocols
 
 MEDIATED = protocols()["mediated"]
 ALTERNATING = protocols()["alternating"]

@@ -1,4 +1,5 @@
-from mycelium.negotiation import MAX_ROUNDS, Offer, Standing, State
+from mycelium.negotiation import Offer, Standing, State
+from mycelium.negotiation.alternating import MAX_ROUNDS
 from tests.negotiation.sitting import ALTERNATING, Sitting, plan, ranking, refusal, table
 
 

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from mycelium.negotiation import Delegate, Offer, State
+from mycelium.negotiation import Offer, State
+from mycelium.negotiation.model import Delegate
 from tests.negotiation.sitting import ALTERNATING, Sitting, plan, ranking, refusal, table, values
 
 

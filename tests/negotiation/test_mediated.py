@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
-from mycelium.negotiation import MAX_OUTCOMES, MAX_PROPOSALS, Standing, State
+from mycelium.negotiation import Standing, State
+from mycelium.negotiation.mediated import MAX_PROPOSALS
+from mycelium.negotiation.table import MAX_OUTCOMES
 from tests.negotiation.sitting import Sitting, plan, ranking, table, values
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mycelium.negotiation import checklist, named_in
+from mycelium.negotiation.plan import checklist, named_in
 
 
 @pytest.mark.parametrize(

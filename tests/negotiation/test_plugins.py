@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 
 from mycelium.adapters.client import Client
-from mycelium.negotiation import ProtocolFault, Respond, Standing, State, conformance, protocols
+from mycelium.negotiation import Respond, Standing, State, conformance
 from mycelium.negotiation.alternating import Alternating
 from mycelium.negotiation.mediated import Mediated
+from mycelium.negotiation.problems import ProtocolFault
+from mycelium.negotiation.registry import protocols
 from tests.support.company import Company, start
 from tests.support.servers import OPERATOR_KEY, ServerProcess
 

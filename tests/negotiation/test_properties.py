@@ -9,7 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from mycelium.negotiation import MAX_PROPOSALS, Invalid, Move, State, Table, mediated, replay
+from mycelium.negotiation import State, Table, mediated
+from mycelium.negotiation.mediated import MAX_PROPOSALS
+from mycelium.negotiation.model import LoggedMove
+from mycelium.negotiation.problems import Invalid
+from mycelium.negotiation.referee import replay
 from tests.negotiation.sitting import MEDIATED, Sitting, table, values
 from tests.negotiation.sitting import plan as choices
 
@@ -96,6 +100,6 @@ def test_agreement_needs_every_consent_and_replay_gives_the_same_standing(case, 
     assert unanimous == ({sitting.standing.agreement} if sitting.standing.state is State.AGREED else set())
 
     mediated._propose.cache_clear()
-    log = TypeAdapter(list[Move])
+    log = TypeAdapter(list[LoggedMove])
     stored_table = Table.model_validate_json(sitting.table.model_dump_json())
     assert replay(MEDIATED, stored_table, log.validate_json(log.dump_json(sitting.moves))) == sitting.standing

@@ -5,23 +5,20 @@ import pytest
 from pydantic import TypeAdapter
 
 from mycelium.negotiation import (
-    MAX_RULED_OUT,
     Choice,
-    Invalid,
     Issue,
     IssuePreference,
-    Move,
-    Problem,
     Proposal,
-    ProtocolFault,
     Standing,
     State,
     StatePreferences,
     Table,
-    Timeout,
-    check_table,
     proceedings,
 )
+from mycelium.negotiation.model import LoggedMove, Timeout
+from mycelium.negotiation.preferences import MAX_RULED_OUT
+from mycelium.negotiation.problems import Invalid, Problem, ProtocolFault
+from mycelium.negotiation.table import check_table
 from tests.negotiation.sitting import Sitting, plan, ranking, refusal, table, values
 
 
@@ -81,7 +78,7 @@ def test_an_unknown_name_is_answered_with_the_valid_ones():
 @pytest.mark.parametrize("number", [math.nan, math.inf, -math.inf, -0.5])
 def test_bad_numbers_survive_json_and_are_refused(number):
     move = StatePreferences(seat="a", issues=[values("api", number, x=number)], reservation=number)
-    adapter = TypeAdapter(Move)
+    adapter = TypeAdapter(LoggedMove)
     assert refusal(Sitting(table(api="xy")).play, adapter.validate_json(move.model_dump_json())) == [
         ("INVALID", "reservation"),
         ("INVALID", "issues.0.weight"),
@@ -185,6 +182,7 @@ def test_what_a_protocol_raises_is_a_fault_that_quotes_nothing_and_stops_no_dead
         Standing(state=State.WAITING, awaiting=["stranger"]),
         Standing(state=State.NEGOTIATING, awaiting=["a"], expects=["RESPONSE"]),
         offering("x", 0),
+        offering("x", 10**9),
     ],
 )
 def test_a_standing_that_makes_no_sense_is_a_fault(nonsense):

@@ -12,7 +12,8 @@ from mycelium.ids import fold, new_id
 from mycelium.memory import reading
 from mycelium.memory.records import Memory, MemoryKind
 from mycelium.memory.storing import Draft, origin, store
-from mycelium.negotiation import Choice, account, named_in
+from mycelium.negotiation import Choice
+from mycelium.negotiation.plan import account, named_in
 from mycelium.rooms import plans, rooms
 from mycelium.rooms.agenda import Item
 from mycelium.rooms.negotiations import Negotiation, Seat, session_ids

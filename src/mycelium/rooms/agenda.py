@@ -16,7 +16,8 @@ from mycelium.gate import Command
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Distinct, Identifier
 from mycelium.ids import fold
-from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, MAX_OUTCOMES, Choice, IssuePreference
+from mycelium.negotiation import Choice, IssuePreference
+from mycelium.negotiation.table import MAX_ISSUES, MAX_OPTIONS, MAX_OUTCOMES
 from mycelium.scrub import scrub
 
 _MOST_CONTESTED = 8

@@ -10,8 +10,9 @@ from mycelium.gate import Change, Result, mutation
 from mycelium.gate.fields import Items
 from mycelium.graph import Step, Unscoped
 from mycelium.ids import fold
-from mycelium.negotiation import MAX_SEATS, Choice, Standing, State, StatePreferences, check_table
-from mycelium.rooms import agenda, negotiations, turns
+from mycelium.negotiation import Choice, Standing, State, StatePreferences
+from mycelium.negotiation.table import MAX_SEATS, check_table
+from mycelium.rooms import agenda, negotiations, refereeing, turns
 from mycelium.rooms.agenda import IssueContent, Item, Position
 from mycelium.rooms.negotiations import Negotiation, Seat
 from mycelium.rooms.rooms import Room
@@ -114,7 +115,7 @@ def with_issues(negotiation: Negotiation, issues: Sequence[Item]) -> Negotiation
     if errors := agenda.order_faults(issues):
         raise Rejected(*errors)
     if issues:
-        with turns.refereed():
+        with refereeing.refusals():
             check_table(negotiation.table)
     return negotiation
 

@@ -8,7 +8,7 @@ from mycelium.errors import Forbidden, InputError, Rejected
 from mycelium.gate import Change, Command, Raw, Result, mutation
 from mycelium.gate.fields import InSession, KnownPerson, KnownTeam, LongRemark, Name, chosen_scope
 from mycelium.ids import fold, is_id, new_id
-from mycelium.negotiation import MIN_SEATS
+from mycelium.negotiation.table import MIN_SEATS
 from mycelium.rooms import chat, gathering, opening, rooms
 from mycelium.rooms.agenda import Position
 from mycelium.rooms.rooms import KnownRoom, Room, SilenceRule

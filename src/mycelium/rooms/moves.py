@@ -14,7 +14,9 @@ from mycelium.errors import Rejected
 from mycelium.gate import Change, Command, Result, mutation, transact
 from mycelium.gate.fields import Identifier, Items, Remark
 from mycelium.graph import Unscoped
-from mycelium.negotiation import MAX_ISSUES, MAX_OPTIONS, Delegate, Move, Offer, Respond, StatePreferences, Timeout
+from mycelium.negotiation import Offer, Respond, StatePreferences
+from mycelium.negotiation.model import Delegate, LoggedMove, Timeout
+from mycelium.negotiation.table import MAX_ISSUES, MAX_OPTIONS
 from mycelium.rooms import gathering, negotiations, turns
 from mycelium.rooms.negotiations import Negotiation
 from mycelium.rooms.turns import AtTable
@@ -31,7 +33,7 @@ def _proposal_number(id: str) -> int:
     return int(match[1]) if match else 0
 
 
-async def _move(change: Change, command: AtTable, kind: type[Move], **content: object) -> Result:
+async def _move(change: Change, command: AtTable, kind: type[LoggedMove], **content: object) -> Result:
     negotiation, seat = await command.seat(change)
     if negotiation.gathering:
         waiting = ", ".join(negotiation.standing.awaiting)

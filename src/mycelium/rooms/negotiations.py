@@ -11,7 +11,8 @@ from pydantic import BaseModel, TypeAdapter
 from mycelium.caller import Caller
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record, Time
-from mycelium.negotiation import Choice, Issue, Move, Offer, Proposal, Respond, Standing, State, Table, Timeout
+from mycelium.negotiation import Choice, Issue, Offer, Proposal, Respond, Standing, State, Table
+from mycelium.negotiation.model import LoggedMove, Timeout
 from mycelium.paging import Listing, Page
 from mycelium.rooms.agenda import Item
 
@@ -124,11 +125,11 @@ async def negotiations(
 
 KnownNegotiation = Annotated[Negotiation, Lookup("negotiation", by_id)]
 
-_moves = TypeAdapter[Move](Move)
+_moves = TypeAdapter[LoggedMove](LoggedMove)
 _time = TypeAdapter[datetime](Time)
 
 
-async def sealed_log(caller: Caller, negotiation: Negotiation) -> list[Move]:
+async def sealed_log(caller: Caller, negotiation: Negotiation) -> list[LoggedMove]:
     rows = await caller.read(_LOG, ids=[negotiation.id])
     return [_moves.validate_json(row["node"]["move"]) for row in rows[: negotiation.logged]]
 

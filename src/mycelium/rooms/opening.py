@@ -18,7 +18,8 @@ from mycelium.gate.fields import Distinct, InSession, Items, LongText, OpenSessi
 from mycelium.graph import Guard, Step, Unscoped
 from mycelium.ids import new_id
 from mycelium.memory.records import title_of
-from mycelium.negotiation import MAX_SEATS, MIN_SEATS, protocols
+from mycelium.negotiation.registry import protocols
+from mycelium.negotiation.table import MAX_SEATS, MIN_SEATS
 from mycelium.rooms import agenda, chat, gathering, rooms, turns
 from mycelium.rooms.agenda import IssueContent, Item
 from mycelium.rooms.negotiations import Negotiation, Seat

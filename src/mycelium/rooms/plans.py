@@ -15,7 +15,7 @@ from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.gate.fields import InSession
 from mycelium.graph import Guard, Packed, Read, Record, Step, Time
 from mycelium.ids import only_ids
-from mycelium.negotiation import checklist
+from mycelium.negotiation.plan import checklist
 from mycelium.rooms import rooms
 
 STANDS_FOR = timedelta(days=30)

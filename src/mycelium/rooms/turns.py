@@ -1,37 +1,24 @@
 """Taking a negotiation from one state to the next. The graph holds all of it, so any worker can take the next step."""
 
-import asyncio
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from pydantic import Field
 
 from mycelium import inbox, session
 from mycelium.activity import ActivityKind
-from mycelium.errors import Forbidden, InputError, Rejected
+from mycelium.errors import Forbidden
 from mycelium.gate import Change, Command
 from mycelium.gate.fields import OwnSession
 from mycelium.graph import Guard, Step
 from mycelium.ids import digest
-from mycelium.negotiation import (
-    Invalid,
-    Move,
-    Protocol,
-    ProtocolFault,
-    Standing,
-    State,
-    Timeout,
-    advance,
-    opening,
-    protocols,
-)
-from mycelium.rooms import adopting
+from mycelium.negotiation import Standing, State
+from mycelium.negotiation.model import LoggedMove, Timeout
+from mycelium.negotiation.referee import advance, opening
+from mycelium.rooms import adopting, refereeing
 from mycelium.rooms.negotiations import KnownNegotiation, Negotiation, Seat, sealed_log
 from mycelium.visibility import ORG
-
-log = logging.getLogger(__name__)
 
 _ADD = Step(
     "negotiation.add",
@@ -53,24 +40,6 @@ _LOG = Step(
     SET m = row
     """,
 )
-
-
-@contextmanager
-def refereed() -> Iterator[None]:
-    """Turn what the referee refuses into a rejected receipt."""
-    try:
-        yield
-    except Invalid as invalid:
-        raise Rejected(*(InputError(p.code, p.path, p.message) for p in invalid.problems)) from invalid
-    except ProtocolFault as fault:
-        log.error("%s", fault)
-        raise Rejected.at(code="PROTOCOL_FAULT", message=f"{fault} Tell whoever runs the server.") from fault
-
-
-def protocol_of(negotiation: Negotiation) -> Protocol:
-    if (protocol := protocols().get(negotiation.protocol)) is None:
-        raise ProtocolFault(f"The protocol {negotiation.protocol!r} is no longer installed.")
-    return protocol
 
 
 class AtTable(Command):
@@ -112,20 +81,18 @@ def abandoned(negotiation: Negotiation, reason: str) -> Negotiation:
 
 async def begin(negotiation: Negotiation) -> Negotiation:
     """Close the agenda, and let the protocol say who moves first."""
-    with refereed():
-        standing = await asyncio.to_thread(opening, protocol_of(negotiation), negotiation.table)
+    standing = await refereeing.rule(negotiation, opening)
     return negotiation.model_copy(update={"gathering": False, "standing": standing})
 
 
-async def play(change: Change, negotiation: Negotiation, moves: Sequence[Move]) -> Negotiation:
+async def play(change: Change, negotiation: Negotiation, moves: Sequence[LoggedMove]) -> Negotiation:
     """Log these moves, and those that delegates make in reply."""
     history = await sealed_log(change.caller, negotiation) if negotiation.logged else []
     standing = negotiation.standing
     for move in moves:
-        with refereed():
-            made, standing = await asyncio.to_thread(
-                advance, protocol_of(negotiation), negotiation.table, history, move
-            )
+        if standing.ended:  # A protocol may end it before every position has been stated.
+            break
+        made, standing = await refereeing.rule(negotiation, partial(advance, moves=history, move=move))
         history += made
     people = {seat.name: seat.person_id for seat in negotiation.seats}
     rows = [
