@@ -19,7 +19,7 @@ from mycelium.eval.report import Figures, Report, Target, progress_bars
 from mycelium.eval.speed import peer_systems
 from mycelium.eval.speed.memories import Stocked, embedder, empty_server, padded, real_items
 from mycelium.eval.speed.peer_systems import Peer
-from mycelium.eval.speed.timing import Timer, embed, in_turns, percentile, ratio, recall_timer, since
+from mycelium.eval.speed.timing import Timer, embed, in_turns, percentile, ratio, recall_timer, since, unembedded
 from mycelium.memory.gist import gist
 
 _OURS = "Mycelium"
@@ -137,12 +137,11 @@ async def _on_duplicates(
     await fill(len(real), max(size, len(real)))
     timers = {_OURS: recall_timer(field.ours)} | {name: field.timer(*recipe) for name, recipe in _PLAIN.items()}
     await in_turns(timers, ["warm up"], "Warming up", field.progress)
-    times = {}
-    for label, queries in [("Titles", titles[:timed]), ("Whole reports", whole[: timed // 2])]:
-        # The space keeps our worker from reusing the embeddings that it made above.
-        times[label] = await in_turns(
-            timers, [f"{query.text} " for query in queries], f"Timing {label}", field.progress
-        )
+    times, embedded = {}, {gist(query.text) for query in (*titles, *whole)}
+    for label, queries, count in [("Titles", titles, timed), ("Whole reports", whole, timed // 2)]:
+        # The space changes no token, and makes a text new to our worker's cache.
+        texts = list(islice(unembedded((f" {query.text}" for query in queries), embedded), count))
+        times[label] = await in_turns(timers, texts, f"Timing {label}", field.progress)
     return found, times
 
 

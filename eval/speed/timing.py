@@ -1,7 +1,7 @@
 """Times several ways of answering the same texts, in turns, so that the machine's other load falls on all alike."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -42,6 +42,14 @@ def recall_timer(stocked: Stocked) -> Timer:
         return since(started)
 
     return timer
+
+
+def unembedded(texts: Iterable[str], embedded: set[str]) -> Iterator[str]:
+    """Leaves out any text whose embedding a worker would have cached, and adds the gists of the rest to `embedded`."""
+    for text in texts:
+        if (short := gist(text)) not in embedded:
+            embedded.add(short)
+            yield text
 
 
 def floor_timer(stocked: Stocked) -> Timer:

@@ -9,7 +9,8 @@ from mycelium.embedding import cosine
 from mycelium.eval.datasets import Document
 from mycelium.eval.report import progress_bars
 from mycelium.eval.speed.memories import empty_server, padded, real_items
-from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer
+from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer, unembedded
+from mycelium.memory.gist import gist
 
 REPORTS = [
     Document(id="pool", title="The connection pool is exhausted", body="Requests wait\0 for a free connection."),
@@ -35,6 +36,13 @@ async def test_padded_memories_are_stored_like_any_other(tmp_path):
         timers = {"recall": recall_timer(stocked), "floor": floor_timer(stocked)}
         times = await in_turns(timers, ["pool", "cent"], "Timing", progress)
         assert [len(each) for each in times.values()] == [2, 2]
+
+
+def test_no_timed_text_has_a_cached_embedding():
+    log = "\n".join(f"12:00:{second} ERROR pool.acquire() timeout=30s" for second in range(10, 40))
+    embedded = {gist(text) for text in ("A title", log)}
+    assert list(unembedded([" A title"], embedded)) == [" A title"]
+    assert list(unembedded([" A title", f" {log}", " A title\nand a body"], embedded)) == [" A title\nand a body"]
 
 
 def test_load_that_falls_on_both_series_cancels_out_of_their_ratio():
