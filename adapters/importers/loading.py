@@ -31,7 +31,7 @@ class Superseded:
     where: str
     external_id: str
     successor_external_id: str
-    reason: str
+    reason: str | None
 
 
 @dataclass(frozen=True)
@@ -86,13 +86,19 @@ class Loader:
         known = await self._client.imported(named | {each.revert["external_id"] for each in reverts})
         new = [each for each in found if _is_new(each.memory, known)]
         self.tally.known += len(found) - len(new)
+        # One that was stored from another branch may have met other predecessors there.
+        late = [link for each in found if each not in new for link in _links(each)]
         renewed = {each.memory["external_id"] for each in new}
         reverts = [r for r in reverts if r.revert["external_id"] in renewed or not _is_reverted(r.revert, known)]
         if self._dry_run:
             for each in new:
                 self._tell(each)
             self._count(len(new), len(reverts), sum(len(_replaced(each)) for each in new))
-            return
+        else:
+            await self._send(new, reverts, known)
+        await self._link(late)
+
+    async def _send(self, new: list[Found], reverts: list[Reverted], known: dict[str, Imported]) -> None:
         while new or reverts:
             # What was rejected is not there to be linked to.
             there = known.keys() | {each.memory["external_id"] for each in new}
@@ -120,6 +126,8 @@ class Loader:
         return [each for each in new if each not in faulty], [each for each in reverts if each not in faulty]
 
     async def _link(self, links: list[Superseded]) -> None:
+        if not links:
+            return
         known = await self._client.imported({id for e in links for id in (e.external_id, e.successor_external_id)})
         for link in links:
             if link.external_id not in known or link.successor_external_id not in known:
@@ -146,6 +154,11 @@ class Loader:
 
 def _replaced(found: Found) -> list[str]:
     return list(found.memory.get("supersedes_external_ids", ()))
+
+
+def _links(found: Found) -> list[Superseded]:
+    own, reason = found.memory["external_id"], found.memory.get("supersede_reason")
+    return [Superseded(found.where, id, own, reason) for id in _replaced(found)]
 
 
 def _is_new(memory: ImportedMemoryInput, known: dict[str, Imported]) -> bool:

@@ -1,4 +1,5 @@
 import json
+from hashlib import sha256
 
 import pytest
 
@@ -16,7 +17,7 @@ def shop(tmp_path):
 
 
 def stored(admin):
-    return {each["externalId"].removeprefix("git:"): each for each in admin.json("memory", "list")["nodes"]}
+    return {each["source"]["url"].rpartition("/")[2]: each for each in admin.json("memory", "list")["nodes"]}
 
 
 def test_a_fix_becomes_a_claim_with_its_author_date_components_and_link(admin, shop):
@@ -178,3 +179,59 @@ def test_a_namesake_at_another_address_is_another_author(admin, shop):
 def test_a_long_drawing_in_a_message_does_not_stall_the_import(admin, shop):
     shop.commit(POOL + "\n|" * 90_000 + " " * 15_000 + "end")
     assert admin.json("import", "git", shop.path)["imported"] == 1
+
+
+def release_branch(shop):
+    shop.commit("Start")
+    shop.git("branch", "release")
+
+
+@pytest.mark.parametrize("way", ["plain", "-x", "backport"])
+def test_a_cherry_picked_fix_is_one_memory(admin, shop, way):
+    release_branch(shop)
+    fix = shop.commit(POOL)
+    shop.git("checkout", "release")
+    if way == "backport":
+        shop.commit(f"[1.x] {POOL}\n\nBackport of {fix} from main.", by="Ben <ben@example.com>")
+    else:
+        shop.git("cherry-pick", *["-x"] * (way == "-x"), fix)
+    copy = shop.git("rev-parse", "HEAD")
+    admin("import", "git", shop.path, "--revision", "main")
+    assert admin("import", "git", shop.path) == "Imported 0 new memories, 1 known already. Left out: 1 not fixes."
+
+    shop.git("merge", "--no-edit", "main")
+    shop.commit(f"Take it out\n\nThis reverts commit {copy}.")
+    assert admin.json("import", "git", shop.path)["leftOut"]["cherry-picked"] == 1
+    assert {sha: each["status"] for sha, each in stored(admin).items()} == {fix: "FAILED"}
+
+
+def test_a_fix_is_known_after_a_rebase_a_new_mailmap_and_an_upgrade(admin, shop):
+    release_branch(shop)
+    shop.commit(POOL)
+    admin("import", "git", shop.path)
+    shop.git("checkout", "release")
+    shop.commit("Add a mailmap", ".mailmap", "Ana <lima@example.com> <ana@example.com>\n")
+    shop.git("rebase", "release", "main")
+    admin("import", "git", shop.path)
+    [memory] = stored(admin).values()
+    said = b'["ana@example.com 1700000480", "Fix pool exhaustion under load"]'
+    assert memory["externalId"] == f"git:{sha256(said).hexdigest()}"
+
+
+def test_neither_a_shared_subject_nor_a_quoted_or_unknown_origin_makes_a_copy(admin, shop):
+    first, second = shop.commit(POOL), shop.commit(POOL)
+    squashed = shop.commit(f"{CHARGE}\n\n* {POOL}\n\n(cherry picked from commit {first})")
+    foreign = shop.commit(f"{POOL}\n\n(cherry picked from commit {'a' * 40})")
+    admin("import", "git", shop.path)
+    assert stored(admin).keys() == {first, second, squashed, foreign}
+
+
+def test_a_fix_that_was_first_met_as_a_copy_still_supersedes(admin, shop):
+    release_branch(shop)
+    first = shop.commit(POOL)
+    second = shop.commit(f"{CHARGE}\n\nFixes: {first[:12]}")
+    shop.git("checkout", "release")
+    shop.git("cherry-pick", second)
+    admin("import", "git", shop.path)
+    assert [admin.json("import", "git", shop.path, "--revision", "main")["superseded"] for _ in range(2)] == [1, 0]
+    assert len(stored(admin)[first]["supersededBy"]) == 1

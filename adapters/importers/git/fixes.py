@@ -14,6 +14,7 @@ from mycelium.adapters.importers.git.messages import Message
 from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.secrets import scrub_thoroughly
+from mycelium.ids import digest
 
 _LONGEST_EXPLANATION = 8_000
 _FILES_SHOWN = 10
@@ -39,6 +40,12 @@ class _Reader:
             yield LeftOut("merges")
             return
         message = Message.of(commit)
+        change = self._change(commit, message)
+        earlier = self._ledger.latest("change", change)
+        if earlier and not earlier.reverted:
+            self._ledger.add(messages.plain(message.subject), earlier._replace(sha=commit.sha))
+            yield LeftOut("cherry-picked")
+            return
         targets = self._targets(message)
         # Reverting a revert lands the first commit again.
         undone = [fate for fate in targets if not fate.undid] if message.is_revert else []
@@ -46,26 +53,35 @@ class _Reader:
         if not message.is_revert:
             relanded += [fate for fate in targets if not fate.undid]
         for fate in undone:
-            self._ledger.mark(fate.sha, reverted=True)
+            self._ledger.mark_reverted(fate)
             if fate.memory and not fate.reverted:
                 yield self._reverted(commit, message, fate.memory)
-        relanded = [fate for fate in (*relanded, *self._all(message.relands)) if fate.memory]
+        relanded = [fate for fate in (earlier, *relanded, *self._all(message.relands)) if fate and fate.memory]
         # A revert often names what it takes out in `Fixes:` too, and a typo's repair must not hide the fix itself.
         slight = messages.is_bot(commit) or messages.is_trivial(commit, message)
         mended = [] if slight else [f for f in self._all(message.fixes) if all(f.sha != u.sha for u in undone)]
         replaced = list(dict.fromkeys(fate.memory for fate in (*relanded, *mended) if fate.memory))
 
-        own = Fate(commit.sha, None, [fate.sha for fate in undone], False, "", "")
+        own = Fate(commit.sha, [fate.sha for fate in undone])
         if replaced or not (reason := _why_left_out(commit, message, undone)):
             if commit.at is None:
                 yield Problem(commit.sha[:12], None, "Its date is damaged or in the future, so today's is used.")
             title, explanation = _wording(message, relanded)
-            memory = self._memory(commit, title, explanation, replaced, relanded=bool(relanded))
-            own = own._replace(memory=memory["external_id"], title=title, explanation=explanation)
+            id = f"git:{digest(earlier.memory) if earlier else change}"
+            own = own._replace(memory=id, change=change, title=title, explanation=explanation)
+            memory = self._memory(id, commit, title, explanation, replaced, relanded=bool(relanded))
             yield Found(commit.sha[:12], memory)
         elif not any(fate.memory for fate in undone):
             yield LeftOut(reason)
         self._ledger.add(messages.plain(message.subject), own)
+
+    def _change(self, commit: Commit, message: Message) -> str:
+        """What a commit shares with its copies. Stored memories are known by it, so its form must stay."""
+        origin = self._history.commit(message.picked) if message.picked else None
+        # A squashed branch quotes the messages of all its commits, and is a copy of none.
+        if origin and (origin.stamp == commit.stamp or messages.plain(origin.subject) in commit.subject):
+            commit = origin
+        return digest(commit.stamp, commit.subject)
 
     def _targets(self, message: Message) -> list[Fate]:
         """What it reverts or lands again. Squashing and rebasing change hashes, so the subject is the fallback."""
@@ -74,7 +90,7 @@ class _Reader:
         ]
         if named := self._all(shas):
             return named
-        fate = self._ledger.by_subject(message.about)
+        fate = self._ledger.latest("subject", message.about)
         return [fate] if fate and (message.is_revert or message.is_reland or fate.reverted) else []
 
     def _all(self, shas: list[str]) -> list[Fate]:
@@ -89,13 +105,13 @@ class _Reader:
         )
 
     def _memory(
-        self, commit: Commit, subject: str, explanation: str, replaced: list[str], *, relanded: bool
+        self, id: str, commit: Commit, subject: str, explanation: str, replaced: list[str], *, relanded: bool
     ) -> ImportedMemoryInput:
         short, project = commit.sha[:12], self._history.project
         files = sources.files(commit.files)
         changed = ", ".join(files[:_FILES_SHOWN]) + (", and more" if len(files) > _FILES_SHOWN else "")
         return {
-            "external_id": f"git:{commit.sha}",
+            "external_id": id,
             "problem": f"{subject}\n\n{explanation}".strip(),
             "solution": "\n\n".join(filter(None, [subject, explanation, f"See `git show {short}`: {changed}"])),
             "author": self._authors.name(commit.author, commit.email),

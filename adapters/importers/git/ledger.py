@@ -1,19 +1,20 @@
 """What became of each commit so far. It is a temporary database on disk, so memory does not grow with history."""
 
 import sqlite3
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Fate(NamedTuple):
     sha: str
-    memory: str | None
-    """The external id of the memory that it became."""
     undid: list[str]
     """For a revert, the commits that it took out."""
-    reverted: bool
-    title: str
-    explanation: str
-    """These two are what its memory says, and are empty if it has none."""
+    reverted: bool = False
+    memory: str | None = None
+    """The external id of the memory that it became. Without one, the fields below are empty."""
+    change: str = ""
+    """What all copies of the commit share."""
+    title: str = ""
+    explanation: str = ""
 
 
 class Ledger:
@@ -22,9 +23,11 @@ class Ledger:
         self._db.executescript(
             """
             CREATE TABLE commits (
-                subject TEXT, sha TEXT UNIQUE, memory TEXT, undid TEXT, reverted INT, title TEXT, explanation TEXT
+                subject TEXT, sha TEXT UNIQUE, undid TEXT, reverted INT,
+                memory TEXT, change TEXT, title TEXT, explanation TEXT
             );
             CREATE INDEX by_subject ON commits (subject);
+            CREATE INDEX by_change ON commits (change);
             """
         )
 
@@ -32,21 +35,25 @@ class Ledger:
         self._db.close()
 
     def add(self, subject: str, fate: Fate) -> None:
-        row = (subject, fate.sha, fate.memory, " ".join(fate.undid), fate.reverted, fate.title, fate.explanation)
-        self._db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        sha, undid, *rest = fate
+        self._db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (subject, sha, " ".join(undid), *rest))
 
-    def mark(self, sha: str, *, reverted: bool) -> None:
-        self._db.execute("UPDATE commits SET reverted = ? WHERE sha = ?", (reverted, sha))
+    def mark_reverted(self, fate: Fate) -> None:
+        """With the copies that share its memory."""
+        self._db.execute("UPDATE commits SET reverted = 1 WHERE sha = ?", (fate.sha,))
+        if fate.memory:
+            self._db.execute(
+                "UPDATE commits SET reverted = 1 WHERE change = ? AND memory = ?", (fate.change, fate.memory)
+            )
 
     def by_sha(self, prefix: str) -> Fate | None:
         """None for an abbreviation that fits two."""
         found = self._select("sha >= ? AND sha < ? LIMIT 2", prefix, f"{prefix}g")
         return found[0] if len(found) == 1 else None
 
-    def by_subject(self, subject: str) -> Fate | None:
-        """The latest."""
-        return next(iter(self._select("subject = ? ORDER BY rowid DESC LIMIT 1", subject)), None)
+    def latest(self, column: Literal["subject", "change"], value: str) -> Fate | None:
+        return next(iter(self._select(f"{column} = ? ORDER BY rowid DESC LIMIT 1", value)), None)
 
     def _select(self, condition: str, *values: str) -> list[Fate]:
         rows = self._db.execute(f"SELECT * FROM commits WHERE {condition}", values)
-        return [Fate(sha, memory, undid.split(), bool(gone), *text) for _, sha, memory, undid, gone, *text in rows]
+        return [Fate(sha, undid.split(), bool(reverted), *rest) for _, sha, undid, reverted, *rest in rows]

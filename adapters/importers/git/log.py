@@ -15,7 +15,8 @@ from mycelium.adapters.errors import Refused
 from mycelium.adapters.local.repo import Repo
 
 # Every record starts with an empty field. No file's name is empty, and no field can hold a NUL.
-_FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%at%x00%B"
+_FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%ae%x00%at%x00%B"
+_FIELDS = _FORMAT.count("%x00")
 # Whatever the user's settings say.
 _PLAIN = f"{_FORMAT} -z --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
 _SMALL_CACHES = "-c core.deltaBaseCacheLimit=16m -c core.packedGitWindowSize=4m -c core.packedGitLimit=16m"
@@ -31,6 +32,8 @@ class Commit:
     email: str
     at: datetime | None
     """None if it is damaged, or in the future."""
+    stamp: str
+    """Who wrote it and when, whatever `.mailmap` says. A cherry-pick and a rebase keep that."""
     subject: str
     body: str
     files: list[str]
@@ -62,6 +65,14 @@ class History:
         except Refused:
             return []
 
+    def commit(self, sha: str) -> Commit | None:
+        """On any branch, and without its files. None if this clone does not have it."""
+        try:
+            shown = self._git("log", "--max-count=1", *_PLAIN.split(), f"{sha}^{{commit}}", "--", GIT_NO_LAZY_FETCH="1")
+        except Refused:
+            return None
+        return _commit([_text(os.fsencode(field)) for field in shown.split("\0")[1 : _FIELDS + 1]], [])
+
     def commits(self, *paths: str) -> Iterator[Commit]:
         """Parents come before their children. Authors are as `.mailmap` names them."""
         if not self._tips:
@@ -75,15 +86,15 @@ class History:
         ):
             fields = _fields(cast(BufferedIOBase, git.stdout))
             next(fields, None)
-            while len(head := list(islice(fields, 6))) == 6:
+            while len(head := list(islice(fields, _FIELDS))) == _FIELDS:
                 yield _commit(head, [name.removeprefix("\n") for name in takewhile(bool, fields)])
             if git.wait():
                 errors.seek(0)
                 raise Refused(f"git could not read all of the history: {_text(errors.read(2000)).strip()}")
 
-    def _git(self, *words: str) -> str:
+    def _git(self, *words: str, **variables: str) -> str:
         try:
-            ran = subprocess.run(["git", *words], cwd=self._folder, env=_environment(), capture_output=True)
+            ran = subprocess.run(["git", *words], cwd=self._folder, env=_environment() | variables, capture_output=True)
         except OSError as error:
             raise Refused(f"Cannot run git: {error.strerror}.") from error
         if ran.returncode:
@@ -112,9 +123,19 @@ def _text(content: bytes) -> str:
 
 
 def _commit(head: list[str], files: list[str]) -> Commit:
-    sha, parents, author, email, seconds, message = head
+    sha, parents, author, email, own_email, seconds, message = head
     lines = message.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff \t\n")
     subject, _, body = lines.partition("\n")
     sane = seconds.isdigit() and int(seconds) <= datetime.now(UTC).timestamp() + 3600
     at = datetime.fromtimestamp(int(seconds), UTC) if sane else None
-    return Commit(sha, " " in parents, author, email, at, subject.strip(), body.strip(), files)
+    return Commit(
+        sha,
+        " " in parents,
+        author,
+        email,
+        at,
+        f"{own_email} {seconds}" if sane else sha,
+        subject.strip(),
+        body.strip(),
+        files,
+    )

@@ -46,6 +46,10 @@ _REVERTS = re.compile(
 )
 _RELANDS = re.compile(rf"This (?:is a re-?land of|re-?(?:lands|applies))\s+(?:commit\s+)?({_SHA})\b\.?", re.IGNORECASE)
 _FIXES = re.compile(rf"^[ \t]*Fixes:[ \t]*(?:commit )?({_SHA})\b.*", re.IGNORECASE | re.MULTILINE)
+_PICKED = re.compile(
+    rf"^[ \t(\[]*+(?:(?:cherry.picked from|backport of|upstream) (?:commit )?({_SHA})\b|commit ({_SHA}) upstream)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _CLOSES = re.compile(r"^[ \t]*(?:Fixes|Bug):|\bfix(?:e[sd])? (?:[\w./-]*#|[A-Z]+-)\d", re.IGNORECASE | re.MULTILINE)
 _BOILERPLATE = re.compile(
     r"^[ \t]*+(?:[\w-]+-by:|Change-Id:|Cc:|Reviewed-on:|\(cherry picked from|Reverts [\w./-]*#\d"
@@ -71,6 +75,8 @@ class Message:
     """Each commit and, if that is a merge, its mainline."""
     relands: list[str]
     fixes: list[str]
+    picked: str | None
+    """The commit that it says it is a copy of. Of a chain of copies, the first."""
     closes_bug: bool
 
     @classmethod
@@ -88,6 +94,7 @@ class Message:
             reverts=reverts,
             relands=[sha.lower() for sha in _RELANDS.findall(body)],
             fixes=[sha.lower() for sha in _FIXES.findall(body)],
+            picked=picked[1] or picked[2] if (picked := _PICKED.search(body)) else None,
             closes_bug=bool(_CLOSES.search(body)),
         )
 
