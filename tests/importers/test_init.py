@@ -1,7 +1,12 @@
+import os
+import pty
+import pwd
 import secrets
+import subprocess
 
 import pytest
 
+from tests.connect.laptop import MYCELIUM
 from tests.importers.repositories import Repository
 from tests.importers.test_git import CHARGE
 
@@ -79,3 +84,40 @@ def test_notes_are_found_under_their_usual_names_but_not_through_a_link_to_elsew
     output = admin("init", "--dry-run")
 
     assert ("The disk filled up" in output, "Monday" in output) == (True, False)
+
+
+@pytest.fixture
+def nameless(shop, shell):
+    shop.git("config", "--remove-section", "user")
+    shell.environment["GIT_CONFIG_NOSYSTEM"] = "1"
+    return shell
+
+
+@pytest.mark.parametrize(
+    ("variables", "name"),
+    [
+        ({}, pwd.getpwuid(os.getuid()).pw_name),
+        ({"GIT_AUTHOR_NAME": "Ida Berg", "USER": "root"}, "Ida Berg"),
+        ({"EMAIL": "ida@example.com", "USER": "root"}, "ida"),
+        ({"USER": "ana"}, "ana"),
+    ],
+)
+def test_with_no_name_in_gits_settings_the_user_has_their_own(nameless, shop, variables, name):
+    shop.commit("Own", "CODEOWNERS", "/billing/ @ana\n")
+    nameless.environment |= variables
+    nameless("init", "--yes")
+    assert nameless.json("whoami")["person"]["name"] == name
+
+
+def test_a_terminal_is_asked_for_the_name_that_git_lacks(nameless):
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as typed, os.fdopen(terminal, "rb") as stdin:
+        typed.write(b"Ida Berg\ny\ny\ny\n")
+        ran = subprocess.run([MYCELIUM, "init"], env=nameless.environment, stdin=stdin, capture_output=True, text=True)
+    assert "Logged in as Ida Berg." in ran.stdout, ran.stderr
+
+
+def test_without_git_no_org_is_created(shell, shop):
+    shell.environment["PATH"] = str(shop.path)
+    ran = shell.run("init", "--yes")
+    assert (ran.exit_code, ran.stdout, "git is not on PATH" in ran.stderr) == (2, "", True)

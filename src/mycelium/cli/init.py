@@ -1,12 +1,14 @@
 """`mycelium init`: from a repository to a connected agent that has something to recall."""
 
+import getpass
 import os
 import re
 import shutil
 import subprocess
+import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -16,6 +18,7 @@ from mycelium.cli.connect import ClientName
 from mycelium.cli.declare import ask, command
 from mycelium.cli.options import DryRun, Yes, opt
 from mycelium.cli.org_import import import_org
+from mycelium.ids import fold
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
@@ -25,6 +28,11 @@ top = typer.Typer()
 _PROGRAMS = dict(zip(ClientName, ["claude", "codex", "cursor", "openclaw"], strict=True))
 _LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost)(?::\d+)?(?:/|\Z)")
 _NOTES = re.compile(r"(?:adr|decision(?:[_-]record)?|post[_-]?mortem|incident|runbook)s?", re.IGNORECASE)
+
+
+class _User(NamedTuple):
+    name: str
+    email: str
 
 
 @command(top, panel="Set up")
@@ -42,13 +50,17 @@ def init(
     """Import this repository's teams, components, commits and notes, and connect your coding agent."""
     if not (here := repo.find(Path.cwd())):
         remote.fail("This folder is in no git repository. Run the command inside one.")
-    if login.load():
-        if org:
-            remote.fail("--org creates an org, but you have a key already. Run `mycelium logout` first.")
-        log_in = not (dry_run or login.path().exists())
-        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run, log_in=log_in))
+    if not shutil.which("git"):
+        remote.fail("git is not on PATH. Install it first.")
+    has_key = login.load() is not None
+    if has_key and org:
+        remote.fail("--org creates an org, but you have a key already. Run `mycelium logout` first.")
+    user = None if dry_run or (has_key and login.path().exists()) else _user(here, yes)
+    job = partial(_import, here=here, yes=yes, dry_run=dry_run, user=user)
+    if has_key:
+        remote.run(job)
     elif admin_key := _found_org(org or _slug(here), yes, dry_run):
-        remote.run(partial(_import, here=here, yes=yes, dry_run=dry_run, log_in=True), key=admin_key)
+        remote.run(job, key=admin_key)
 
     chosen = clients or [name for name, program in _PROGRAMS.items() if shutil.which(program)]
     for name in chosen:
@@ -94,18 +106,19 @@ def _operator_key() -> str:
     return file.read_text().strip()
 
 
-async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, log_in: bool) -> None:
+async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, user: _User | None) -> None:
+    """`user` is who to log in, if anyone."""
     if (await client.viewer()).role != "ADMIN":
         remote.say("Imports take an admin's key, so they are skipped. An admin can run: MYCELIUM_KEY=... mycelium init")
         return
     try:
         await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_slug(here))
     except typer.Exit:
-        if log_in:
+        if user:
             remote.warn("To go on later, run: MYCELIUM_KEY=<the admin key> mycelium init")
         raise
-    if log_in:
-        await _log_in(client, here)
+    if user:
+        await _log_in(client, user)
     folders = _note_folders(here.root)
     if not dry_run:
         ask(
@@ -127,19 +140,39 @@ def _note_folders(root: Path) -> list[Path]:
     return [path for path in named if path.is_dir() and path.resolve().is_relative_to(root) and documents(path)]
 
 
-async def _log_in(admin: "Client", here: repo.Repo) -> None:
+async def _log_in(admin: "Client", user: _User) -> None:
     """As a member: an agent should not hold a key that can reach everything."""
     from mycelium.adapters.importers.authors import Authors
 
-    name, email = (_git_setting(here, f"user.{part}") for part in ("name", "email"))
     authors = await Authors.of(admin)
-    if (person := authors.known(name, email)) is None:
-        person = authors.name(name or os.environ.get("USER", ""), email)
+    if (person := authors.known(*user)) is None:
+        person = authors.name(*user)
         teams = [team["name"] for team in await admin.directory("teams", "name")]
         await admin.change_org(people=[{"name": person, "add": True, "teams": teams if len(teams) == 1 else []}])
     login.save(admin.url, (await admin.create_key(person, label="mycelium init")).key)
     render.tell({"person": person, "role": "MEMBER"}, f"Logged in as {person}.")
 
 
-def _git_setting(here: repo.Repo, name: str) -> str:
-    return subprocess.run(["git", "config", name], cwd=here.root, capture_output=True, errors="replace").stdout.strip()
+def _user(here: repo.Repo, yes: bool) -> _User:
+    """As git names them, so that their commits are theirs."""
+    user = _User(_git_identity(here, "name"), _git_identity(here, "email") or os.environ.get("EMAIL", "").strip())
+    if any(user):
+        return user
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):  # An account with no name, as in some containers.
+        name = ""
+    if not yes and sys.stdin.isatty():
+        name = typer.prompt("git does not know who you are. Your name", default=name or None, err=True)
+    elif name and yes:
+        remote.warn(f"git has no user.name, so you are {name}, as on this machine.")
+    if not fold(name):
+        remote.fail('git does not know who you are. Run `git config user.name "Your Name"` first.')
+    return _User(name, "")
+
+
+def _git_identity(here: repo.Repo, part: str) -> str:
+    if given := os.environ.get(f"GIT_AUTHOR_{part.upper()}", "").strip():
+        return given
+    command = ["git", "config", f"user.{part}"]
+    return subprocess.run(command, cwd=here.root, capture_output=True, errors="replace").stdout.strip()
