@@ -6,17 +6,46 @@ box that is merely out of date, even in a file that an editor held open for hour
 
 import re
 
-from mycelium.adapters.client import Plan
+from mycelium import note_keys
+from mycelium.adapters.client import Client, Plan
 from mycelium.adapters.sync import markdown
+from mycelium.adapters.sync.files import Files
 from mycelium.adapters.sync.markdown import Document
+from mycelium.adapters.sync.reports import Action, Report, Skipped, reporting
 from mycelium.ids import digest
+
+PATH = f"{note_keys.PLAN}.md"
 
 _BOX = re.compile(r"^[ \t]*[-*+][ \t]+\[(?P<mark>[^\]\n]{0,3})\]", re.MULTILINE)
 _TAG = re.compile(r"<!-- (?P<task>\w+) (?P<was>open|done) -->\s*$")
 _MEANS_DONE = {"": False, "x": True, "✓": True, "✔": True}
 
 
-def render(plan: Plan) -> bytes:
+async def settle(client: Client, room: str, plan: Plan, files: Files) -> None:
+    """Send the ticks to the room, then write the file afresh from the room's plan."""
+    file = files.read(PATH)
+    ticks = _ticks(file.document) if file else {}
+    tasks = {task.id: task for task in plan.tasks}
+    for task_id, done in ticks.items():
+        with reporting(PATH, files.tell):
+            if (task := tasks.get(task_id)) is None:
+                raise Skipped(f"The task {task_id} is no longer in the plan, so its box changed nothing.")
+            if task.done != done:
+                if not files.dry_run:
+                    await client.complete_task(task.id, done=done)
+                files.tell(Report(Action.COMPLETED if done else Action.REOPENED, PATH, task.text))
+    if file and _reworded(file.document, plan):
+        files.set_aside(note_keys.PLAN, file, "Only the plan's boxes can be edited.")
+    if ticks and (ticked := await client.room(room)):
+        plan = ticked.plan or plan
+    content = _render(plan)
+    if file is None or file.document != markdown.read(content):
+        files.write(PATH, content, file)
+        if not ticks:
+            files.tell(Report(Action.PULLED, PATH))
+
+
+def _render(plan: Plan) -> bytes:
     tasks = iter(plan.tasks)
     lines = [
         f"{line} <!-- {task.id} {'done' if task.done else 'open'} -->"
@@ -28,7 +57,7 @@ def render(plan: Plan) -> bytes:
     return markdown.write(text, {"plan": plan.id, "checksum": _checksum(text)})
 
 
-def ticks(document: Document) -> dict[str, bool]:
+def _ticks(document: Document) -> dict[str, bool]:
     """The tasks whose boxes someone changed, and whether each is now ticked."""
     changed = {}
     for line in document.text.split("\n"):
@@ -39,9 +68,9 @@ def ticks(document: Document) -> dict[str, bool]:
     return changed
 
 
-def reworded(document: Document, plan: Plan) -> bool:
+def _reworded(document: Document, plan: Plan) -> bool:
     """Whether someone changed more than boxes and spacing."""
-    known = (document.stamp.get("checksum"), markdown.read(render(plan)).stamp["checksum"])
+    known = (document.stamp.get("checksum"), markdown.read(_render(plan)).stamp["checksum"])
     return bool(document.text.strip()) and _checksum(document.text) not in known
 
 

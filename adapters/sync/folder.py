@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.sync.errors import Skipped
+from mycelium.adapters.sync.reports import Skipped
 
 _MOST_BYTES = 16 * 1024 * 1024
 _CHANGED = "It changed while it was being synced. The next sync takes it up."

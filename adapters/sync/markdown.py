@@ -10,8 +10,7 @@ from typing import Any
 
 import yaml
 
-from mycelium.adapters.local.text import NotText, decode
-from mycelium.adapters.sync.errors import Skipped
+from mycelium.adapters.local.text import decode
 
 _FRONT_MATTER = re.compile(r"\s*(?P<open>---[ \t]*\n)(?P<entries>(?:.*\n)*?)(?P<close>(?:---|\.\.\.)[ \t]*\n)")
 _OUR_ENTRY = re.compile(r"^mycelium:.*\n(?:\n*[ \t].*\n)*", re.MULTILINE)
@@ -26,10 +25,7 @@ class Document:
 
 
 def read(content: bytes) -> Document:
-    try:
-        return _split(tidy(decode(content)))
-    except NotText as error:
-        raise Skipped(str(error)) from error
+    return _split(tidy(decode(content)))
 
 
 def write(text: str, stamp: Mapping[str, Any]) -> bytes:

@@ -1,46 +1,22 @@
 """One round of a sync: compare each file and note with their base, and carry over whichever changed."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import StrEnum
 
 from mycelium import limits, note_keys
-from mycelium.adapters.client import ApiError, Client, Note, Plan, Rejected, Room
+from mycelium.adapters.client import Client, Note, Rejected, Room
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.sync import checklist, markdown, private, state
-from mycelium.adapters.sync.errors import Skipped
+from mycelium.adapters.sync import checklist, markdown, state
+from mycelium.adapters.sync.files import File, Files
 from mycelium.adapters.sync.folder import Folder
-from mycelium.adapters.sync.markdown import Document
+from mycelium.adapters.sync.reports import Action, Report, Skipped, Tell, reporting
 from mycelium.adapters.sync.state import Base
 from mycelium.ids import digest
 from mycelium.scrub import scrub
 
-_PLAN_FILE = f"{note_keys.PLAN}.md"
 _MANY = 5
 _PAGE = 100
 _RACES = 3
-
-
-class Action(StrEnum):
-    PULLED = "pulled"
-    PUSHED = "pushed"
-    DELETED_FILE = "deleted file"
-    DELETED_NOTE = "deleted note"
-    RESTORED = "restored"
-    CONFLICT = "conflict"
-    SCRUBBED = "scrubbed"
-    COMPLETED = "completed"
-    REOPENED = "reopened"
-    PROBLEM = "problem"
-
-
-@dataclass(frozen=True)
-class Report:
-    action: Action
-    path: str
-    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,43 +27,22 @@ class Options:
     """Whether to rewrite a file for its front matter alone, which disturbs an editor that has it open."""
 
 
-@dataclass(frozen=True)
-class _File:
-    path: str
-    content: bytes
-    document: Document
-    shared: str
-
-    @property
-    def digest(self) -> str:
-        return digest(self.shared)
-
-    @property
-    def has_private_parts(self) -> bool:
-        return self.shared != self.document.text
-
-    def predates(self, base: Base) -> bool:
-        version = str(self.document.stamp.get("version"))[:18]
-        return version.isdecimal() and int(version) < base.pulled
-
-
 async def find_room(client: Client, name: str) -> Room:
     if (room := await client.room(name)) is None:
         raise Refused(f"There is no room {name!r} that you may see.")
     return room
 
 
-async def sync(client: Client, room: Room, folder: Folder, options: Options, tell: Callable[[Report], None]) -> None:
+async def sync(client: Client, room: Room, folder: Folder, options: Options, tell: Tell) -> None:
     """Safe to interrupt at any point: the next round finds what was carried over, and does the rest."""
     folder.require_in_place()
     await _Round(client, room, folder, options, tell).run()
 
 
 class _Round:
-    def __init__(
-        self, client: Client, room: Room, folder: Folder, options: Options, tell: Callable[[Report], None]
-    ) -> None:
+    def __init__(self, client: Client, room: Room, folder: Folder, options: Options, tell: Tell) -> None:
         self._client, self._room, self._folder, self._options, self._tell = client, room, folder, options, tell
+        self._files = Files(folder, tell, options.dry_run)
         self._state = state.load(folder, room)
         self._bases = self._state.notes
 
@@ -95,14 +50,14 @@ class _Round:
         self._save_state()
         try:
             if plan := self._room.plan:
-                with self._reporting(_PLAN_FILE):
-                    await self._settle_plan(plan)
+                with reporting(checklist.PATH, self._tell):
+                    await checklist.settle(self._client, self._room.name, plan, self._files)
             notes = await self._fetch_notes()
             files = self._read_files(notes)
             self._restore_if_emptied(files, notes)
             # Known keys go first, so that a name which changes only in case is free again when it is needed.
             for key in sorted(files, key=lambda key: (key not in self._bases, key)):
-                with self._reporting(f"{key}.md"):
+                with reporting(f"{key}.md", self._tell):
                     await self._settle_despite_races(key, files[key], notes.get(key))
         finally:
             self._save_state()
@@ -111,23 +66,6 @@ class _Round:
         if not self._options.dry_run:
             self._folder.require_in_place()
             state.save(self._folder, self._state)
-
-    @contextmanager
-    def _reporting(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except Skipped as skipped:
-            self._tell(Report(Action.PROBLEM, path, str(skipped)))
-        except OSError as error:
-            self._tell(Report(Action.PROBLEM, path, f"{error.strerror}."))
-        except UnicodeEncodeError:
-            self._tell(Report(Action.PROBLEM, path, "This locale cannot spell its name. Set PYTHONUTF8=1."))
-        except Rejected as rejected:
-            self._tell(Report(Action.PROBLEM, path, " ".join(error.message for error in rejected.errors)))
-        except ApiError as error:
-            if error.code != "FORBIDDEN":
-                raise
-            self._tell(Report(Action.PROBLEM, path, error.message))
 
     async def _fetch_notes(self) -> dict[str, Note]:
         notes: dict[str, Note] = {}
@@ -139,28 +77,24 @@ class _Round:
                 return notes
             after = page.page_info.end_cursor
 
-    def _read_files(self, notes: dict[str, Note]) -> dict[str, _File | None]:
+    def _read_files(self, notes: dict[str, Note]) -> dict[str, File | None]:
         """Each key that can be synced, with its file or None. One that cannot is reported and left out."""
         paths = {key: f"{key}.md" for key in (*self._bases, *notes)}
         found: dict[str, str] = {}
         for path in self._folder.markdown_files():
-            if path != _PLAN_FILE or not self._room.plan:
-                with self._reporting(path):
+            if path != checklist.PATH or not self._room.plan:
+                with reporting(path, self._tell):
                     if (twin := found.setdefault(unicodedata.normalize("NFC", path[:-3]), path)) != path:
                         raise Skipped(f"It has the same key as {twin}. Rename one of them.")
-        files: dict[str, _File | None] = {}
+        files: dict[str, File | None] = {}
         for key, path in sorted((paths | found).items()):
-            with self._reporting(path):
+            with reporting(path, self._tell):
                 if fault := note_keys.fault(key):
                     raise Skipped(fault)
-                files[key] = self._read(path)
+                files[key] = self._files.read(path)
         return files
 
-    def _read(self, path: str) -> _File | None:
-        content = self._folder.read(path)
-        return None if content is None else _parsed(path, content)
-
-    def _restore_if_emptied(self, files: dict[str, _File | None], notes: dict[str, Note]) -> None:
+    def _restore_if_emptied(self, files: dict[str, File | None], notes: dict[str, Note]) -> None:
         """Losing every file, or most of many, is more often an accident than a decision. Moved files are not lost."""
         known = [key for key in self._bases if key in files]
         moved = {file.digest for key, file in files.items() if file and key not in self._bases}
@@ -172,7 +106,7 @@ class _Round:
                 detail = "Most files were gone. To delete their notes, sync with --allow-mass-delete."
                 self._tell(Report(Action.RESTORED, f"{key}.md", detail))
 
-    async def _settle_despite_races(self, key: str, file: _File | None, note: Note | None) -> None:
+    async def _settle_despite_races(self, key: str, file: File | None, note: Note | None) -> None:
         for _ in range(_RACES):
             try:
                 return await self._settle(key, file, note)
@@ -182,7 +116,7 @@ class _Round:
             note = await self._client.note(self._room.name, key)
         raise Skipped("Its note keeps changing. The next sync takes it up.")
 
-    async def _settle(self, key: str, file: _File | None, note: Note | None) -> None:
+    async def _settle(self, key: str, file: File | None, note: Note | None) -> None:
         base = self._bases.get(key)
         if base and not await self._room_remembers(key, base, note):
             del self._bases[key]
@@ -223,20 +157,20 @@ class _Round:
             pulled = base.pulled if (base := self._bases.get(note.key)) else 0
         self._bases[note.key] = Base(digest=digest(text), version=note.version, at=note.updated_at, pulled=pulled)
 
-    def _agree(self, file: _File, note: Note) -> None:
+    def _agree(self, file: File, note: Note) -> None:
         self._rebase(note, file.shared)
         restamped = markdown.write(file.document.text, _stamp(note))
         stale = file.document.stamp != markdown.read(restamped).stamp
         if stale and (self._options.restamp or file.predates(self._bases[note.key])):
-            self._write(file.path, restamped, file)
+            self._files.write(file.path, restamped, file)
 
-    def _pull(self, file: _File | None, note: Note) -> None:
+    def _pull(self, file: File | None, note: Note) -> None:
         path = file.path if file else f"{note.key}.md"
-        self._write(path, _rendered(note), file)
+        self._files.write(path, _rendered(note), file)
         self._rebase(note, _text(note), pulled=note.version)
         self._tell(Report(Action.PULLED, path))
 
-    async def _push(self, key: str, file: _File, note: Note | None) -> None:
+    async def _push(self, key: str, file: File, note: Note | None) -> None:
         text = file.shared
         if not text.strip():
             lack = "All of it is private" if file.has_private_parts else "It is empty"
@@ -259,25 +193,13 @@ class _Round:
             else:
                 self._adopt_scrubbed(file, written.note)
 
-    def _adopt_scrubbed(self, file: _File, note: Note) -> None:
+    def _adopt_scrubbed(self, file: File, note: Note) -> None:
         """The file follows the room, and what the server left out stays on this machine."""
-        original = self._keep_original(file)
+        original = self._files.keep_original(file)
         self._rebase(note, _text(note))
-        self._write(file.path, _rendered(note), file)
+        self._files.write(file.path, _rendered(note), file)
         detail = f"The room keeps no secrets or control characters. Your text is in {original}."
         self._tell(Report(Action.SCRUBBED, file.path, detail))
-
-    def _keep_original(self, file: _File) -> str:
-        original = f"{state.HOME}/originals/{digest(file.content)[:16]}.md"
-        if not self._options.dry_run and self._folder.read(original) is None:
-            self._folder.write(original, file.content, over=None, mode=0o600)
-        return original
-
-    def _keep_private_parts(self, file: _File) -> None:
-        """Before the file is replaced or deleted: the room's history cannot bring them back."""
-        if file.has_private_parts:
-            detail = f"Your text, with its private parts, is kept in {self._keep_original(file)}."
-            self._tell(Report(Action.SCRUBBED, file.path, detail))
 
     async def _delete_note(self, note: Note) -> None:
         if self._folder.read(f"{note.key}.md") is not None:  # Some editors save by moving the old file away first.
@@ -287,68 +209,19 @@ class _Round:
         del self._bases[note.key]
         self._tell(Report(Action.DELETED_NOTE, f"{note.key}.md"))
 
-    def _delete_file(self, key: str, file: _File) -> None:
-        self._keep_private_parts(file)
-        if not self._options.dry_run:
-            self._folder.delete(file.path, holding=file.content)
+    def _delete_file(self, key: str, file: File) -> None:
+        self._files.delete(file)
         del self._bases[key]
         self._tell(Report(Action.DELETED_FILE, file.path))
 
-    async def _keep_both(self, file: _File, note: Note) -> None:
+    async def _keep_both(self, file: File, note: Note) -> None:
         if not file.shared.strip():
             self._pull(file, note)
             return
-        key, copy = self._set_aside(note.key, file, "Both sides changed.")
+        key, copy = self._files.set_aside(note.key, file, "Both sides changed.")
         self._pull(file, note)
-        with self._reporting(copy.path):
+        with reporting(copy.path, self._tell):
             await self._settle_despite_races(key, copy, await self._client.note(self._room.name, key))
-
-    def _set_aside(self, key: str, file: _File, reason: str) -> tuple[str, _File]:
-        """Copy the text to a key of its own. That depends only on the text, so a repeat makes no second copy."""
-        suffix = f".conflict-{file.digest[:8]}"
-        key = key.encode()[: note_keys.MOST_BYTES - len(suffix)].decode(errors="ignore").rstrip("/") + suffix
-        copy = _parsed(f"{key}.md", markdown.write(file.document.text, {"key": key}))
-        if (existing := self._read(copy.path)) and existing.digest == copy.digest:
-            copy = existing
-        else:
-            self._write(copy.path, copy.content, None)
-        self._tell(Report(Action.CONFLICT, file.path, f"{reason} Yours is kept as {copy.path}."))
-        return key, copy
-
-    async def _settle_plan(self, plan: Plan) -> None:
-        file = self._read(_PLAN_FILE)
-        ticks = checklist.ticks(file.document) if file else {}
-        for task_id, done in ticks.items():
-            with self._reporting(_PLAN_FILE):
-                await self._tick(plan, task_id, done)
-        if file and checklist.reworded(file.document, plan):
-            self._set_aside(note_keys.PLAN, file, "Only the plan's boxes can be edited.")
-        if ticks:
-            plan = (await find_room(self._client, self._room.name)).plan or plan
-        content = checklist.render(plan)
-        if file is None or file.document != markdown.read(content):
-            self._write(_PLAN_FILE, content, file)
-            if not ticks:
-                self._tell(Report(Action.PULLED, _PLAN_FILE))
-
-    async def _tick(self, plan: Plan, task_id: str, done: bool) -> None:
-        if (task := next((task for task in plan.tasks if task.id == task_id), None)) is None:
-            raise Skipped(f"The task {task_id} is no longer in the plan, so its box changed nothing.")
-        if task.done != done:
-            if not self._options.dry_run:
-                await self._client.complete_task(task.id, done=done)
-            self._tell(Report(Action.COMPLETED if done else Action.REOPENED, _PLAN_FILE, task.text))
-
-    def _write(self, path: str, content: bytes, over: _File | None) -> None:
-        if over and over.document.text != markdown.read(content).text:
-            self._keep_private_parts(over)
-        if not self._options.dry_run:
-            self._folder.write(path, content, over=over.content if over else None)
-
-
-def _parsed(path: str, content: bytes) -> _File:
-    document = markdown.read(content)
-    return _File(path, content, document, private.shared(document.text))
 
 
 def _text(note: Note) -> str:

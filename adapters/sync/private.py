@@ -1,7 +1,7 @@
 """`<private>` spans stay in the file and never leave this machine, so the room's note is the file without them."""
 
 from mycelium.adapters.sync import markdown
-from mycelium.adapters.sync.errors import Skipped
+from mycelium.adapters.sync.reports import Skipped
 from mycelium.scrub import clean, scrub
 
 _END = "\n\n(end)"

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 
 from mycelium.adapters.client import Room
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.sync.errors import Skipped
 from mycelium.adapters.sync.folder import Folder
+from mycelium.adapters.sync.reports import Skipped
 
 HOME = ".mycelium"
 _PATH = f"{HOME}/sync.json"

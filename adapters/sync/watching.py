@@ -1,7 +1,6 @@
 """Keeps a folder and a room in step. A signal from either side only starts a round, so a lost one loses nothing."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,15 @@ import watchfiles
 
 from mycelium.adapters.client import Client, ClientError, Unavailable
 from mycelium.adapters.sync.folder import Folder
-from mycelium.adapters.sync.mirror import Action, Options, Report, find_room, sync
+from mycelium.adapters.sync.mirror import Options, find_room, sync
+from mycelium.adapters.sync.reports import Action, Report, Tell
 
 _FIRST_PAUSE_SECONDS = 1
 _LONGEST_PAUSE_SECONDS = 16
 _QUIET_MILLISECONDS = 200
 
 
-async def watch(client: Client, room: str, folder: Folder, options: Options, tell: Callable[[Report], None]) -> None:
+async def watch(client: Client, room: str, folder: Folder, options: Options, tell: Tell) -> None:
     """Runs until it is cancelled. A problem is told once, and again only after it has gone away."""
     changed = asyncio.Event()
     problems: set[Report] = set()

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.sync import markdown
-from mycelium.adapters.sync.errors import Skipped
 
 TEXT = "# Café\n\nUse cursors.\n"
 LINES = ["---", "...", "", " ", "mycelium:", "  version: 9", "tags: [a]", "- x", "{", "# é", "a: |", "\ufeff", "b: *x"]
@@ -19,9 +19,9 @@ def test_encodings_and_line_endings_read_alike(encoding, ending):
 
 
 def test_what_is_not_text_is_refused_with_its_cause():
-    with pytest.raises(Skipped, match="Line 1 is not UTF-8"):
+    with pytest.raises(Unreadable, match="Line 1 is not UTF-8"):
         markdown.read(TEXT.encode("cp1252"))
-    with pytest.raises(Skipped, match="NUL"):
+    with pytest.raises(Unreadable, match="NUL"):
         markdown.read(b"PK\x03\x04\0\0\0\0")
 
 

@@ -4,16 +4,18 @@ import asyncio
 import json
 import shutil
 import sys
+from contextlib import AsyncExitStack
 
 import pytest
 
 from mycelium.adapters.client import Client
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.sync import markdown, mirror, state
-from mycelium.adapters.sync.errors import Skipped
 from mycelium.adapters.sync.folder import locked
+from mycelium.adapters.sync.reports import Skipped
+from tests.cli.shell import running
 from tests.support.company import Company, start
-from tests.support.servers import OPERATOR_KEY, ServerProcess, environment, eventually, mycelium
+from tests.support.servers import OPERATOR_KEY, environment, eventually, free_port, threaded_server
 
 
 class Desk:
@@ -216,36 +218,30 @@ async def test_the_agreed_version_is_found_on_a_later_page_of_the_history(desk, 
     assert await desk.sync() == ["pulled log/a.md"]
 
 
-async def test_a_server_restored_from_a_backup_destroys_no_edit(tmp_path):
+async def test_a_server_restored_from_a_backup_destroys_no_edit(co, tmp_path):
     keys = ["older", "rewritten", "overtaken", "deleted", "recreated"]
-    with ServerProcess(tmp_path / "data") as server:
-        async with Client(server.url, OPERATOR_KEY) as operator:
-            desk = Desk((await Company.onboard(operator)).ana, tmp_path / "hall")
-            await desk.client.create_room("hall")
-            for key in [*keys, "untouched"]:
-                await desk.put(key, "Old")
-            await desk.client.delete_note("hall", "recreated", expected_version=1)
-            await desk.sync()
-            server.stop()
-            shutil.copytree(server.data_dir, tmp_path / "backup")
-            server.start()
-            for key in [*keys, "new"]:
-                desk.save(key, f"My {key}")
-            await desk.sync()
-            server.stop()
-            server.data_dir = tmp_path / "backup"
-            server.start()
+    desk = Desk(co.ana, tmp_path / "hall")
+    await desk.client.create_room("hall")
+    for key in [*keys, "untouched"]:
+        await desk.put(key, "Old")
+    await desk.client.delete_note("hall", "recreated", expected_version=1)
+    await desk.sync()
+    backup = co.admin.with_key((await co.admin.copy_org("backup", OPERATOR_KEY)).admin_key)
+    for key in [*keys, "new"]:
+        desk.save(key, f"My {key}")
+    await desk.sync()
+    desk.client = backup.with_key((await backup.create_key("ana")).key)
 
-            for key, text in [("rewritten", "Second"), ("overtaken", "Second"), ("overtaken", "Third")]:
-                await desk.put(key, text)
-            await desk.put("untouched", "Changed")
-            await desk.client.delete_note("hall", "deleted", expected_version=1)
-            await desk.sync()
-            assert desk.files() == await desk.notes()
-            expected = [f"My {key}" for key in [*keys, "new"]] + ["Old", "Second", "Third", "Changed"]
-            assert sorted(desk.files().values()) == sorted(expected)
-            desk.edit("older", "Old", "Merged")
-            assert await desk.sync() == ["pushed older.md"]
+    for key, text in [("rewritten", "Second"), ("overtaken", "Second"), ("overtaken", "Third")]:
+        await desk.put(key, text)
+    await desk.put("untouched", "Changed")
+    await desk.client.delete_note("hall", "deleted", expected_version=1)
+    await desk.sync()
+    assert desk.files() == await desk.notes()
+    expected = [f"My {key}" for key in [*keys, "new"]] + ["Old", "Second", "Third", "Changed"]
+    assert sorted(desk.files().values()) == sorted(expected)
+    desk.edit("older", "Old", "Merged")
+    assert await desk.sync() == ["pushed older.md"]
 
 
 async def test_links_are_not_followed_and_delete_nothing(desk, tmp_path):
@@ -324,16 +320,20 @@ async def test_a_refused_tick_is_reported_and_undone(co, planned):
     assert "[x]" not in planned.files()["plan/tasks"]
 
 
-async def test_the_command_exits_by_what_happened(server, desk):
-    def run(room):
-        return mycelium("room", "sync", room, desk.path, url=server.url, key=desk.client.key)
-
+def test_the_command_exits_by_what_happened_and_its_json_is_a_line_for_each_file(admin, tmp_path):
+    admin("room", "create", "hall")
+    desk = Desk(None, tmp_path / "hall")
     desk.save("good", "Good")
     desk.save("bad\x1b[2J", "Bad")
-    partly, unknown = run("hall"), run("nowhere")
-    assert (partly.returncode, partly.stdout.split()) == (1, ["pushed", "good.md"])
+    partly, unknown = (admin.run("room", "sync", room, desk.path) for room in ("hall", "nowhere"))
+    assert (partly.exit_code, partly.stdout.split()) == (1, ["pushed", "good.md"])
     assert partly.stderr.startswith("mycelium: 'bad\\x1b[2J.md': A key holds no control")
-    assert (unknown.returncode, unknown.stderr) == (2, "mycelium: There is no room 'nowhere' that you may see.\n")
+    assert (unknown.exit_code, unknown.stderr) == (2, "mycelium: There is no room 'nowhere' that you may see.\n")
+
+    desk.save("good", "Better")
+    ran = admin.run("room", "sync", "hall", desk.path, "--json")
+    actions = {report["path"]: report["action"] for report in map(json.loads, ran.stdout.splitlines())}
+    assert (ran.exit_code, actions, ran.stderr) == (1, {"good.md": "PUSHED", "bad\x1b[2J.md": "PROBLEM"}, "")
 
 
 async def test_watching_follows_both_sides_across_a_restart(tmp_path):
@@ -343,32 +343,21 @@ async def test_watching_follows_both_sides_across_a_restart(tmp_path):
 
         assert await eventually(check)
 
-    with ServerProcess(tmp_path / "data") as server:
-        async with Client(server.url, OPERATOR_KEY) as operator:
+    port = free_port()
+    command = [sys.executable, "-P", "-m", "mycelium", "room", "sync", "hall", tmp_path / "hall", "--watch"]
+    async with AsyncExitStack() as stack:
+        with threaded_server(tmp_path / "data", port=port) as server:
+            operator = await stack.enter_async_context(Client(server.url, OPERATOR_KEY))
             desk = Desk((await Company.onboard(operator)).ana, tmp_path / "hall")
             await desk.client.create_room("hall")
             await desk.put("a", "One")
-            command = [sys.executable, "-P", "-m", "mycelium", "room", "sync", "hall", desk.path, "--watch"]
-            watcher = await asyncio.create_subprocess_exec(
-                *command, env=environment(url=server.url, key=desk.client.key)
-            )
-            try:
-                await in_step({"a": "One"})
-                desk.save("b", "Two")
-                await in_step({"a": "One", "b": "Two"})
-                server.stop()
-                desk.save("b", "Meanwhile")
-                server.start()
-                await desk.put("a", "Back")
-                await in_step({"a": "Back", "b": "Meanwhile"})
-            finally:
-                watcher.terminate()
-                assert await watcher.wait() == 130
-
-
-async def test_json_is_a_line_for_each_file(server, desk):
-    desk.save("good", "Good")
-    desk.save("bad\x1b[2J", "Bad")
-    ran = mycelium("room", "sync", "hall", desk.path, "--json", url=server.url, key=desk.client.key)
-    actions = {report["path"]: report["action"] for report in map(json.loads, ran.stdout.splitlines())}
-    assert (ran.returncode, actions, ran.stderr) == (1, {"good.md": "PUSHED", "bad\x1b[2J.md": "PROBLEM"}, "")
+            settings = environment(url=server.url, key=desk.client.key)
+            watcher = await stack.enter_async_context(running(*command, env=settings))
+            await in_step({"a": "One"})
+            desk.save("b", "Two")
+            await in_step({"a": "One", "b": "Two"})
+        desk.save("b", "Meanwhile")
+        with threaded_server(tmp_path / "data", port=port):
+            await desk.put("a", "Back")
+            await in_step({"a": "Back", "b": "Meanwhile"})
+    assert watcher.returncode == 130

@@ -26,17 +26,18 @@ def sync(
     from mycelium.adapters.client import Client
     from mycelium.adapters.sync import mirror, watching
     from mycelium.adapters.sync.folder import locked
+    from mycelium.adapters.sync.reports import Action, Report
 
     if watch and (dry_run or allow_mass_delete):
         remote.fail("--watch goes with neither --dry-run nor --allow-mass-delete.")
     options = mirror.Options(dry_run=dry_run, allow_mass_delete=allow_mass_delete)
-    actions: set[mirror.Action] = set()
+    actions: set[Action] = set()
 
-    def tell(report: mirror.Report) -> None:
+    def tell(report: Report) -> None:
         actions.add(report.action)
         path = report.path if report.path.isprintable() else ascii(report.path)
         line = f"{path}: {' '.join(report.detail.split())}" if report.detail else path
-        problem = report.action is mirror.Action.PROBLEM
+        problem = report.action is Action.PROBLEM
         if problem:
             remote.warn(line)
         result = {"action": report.action.name, "path": report.path, "detail": scrub(report.detail)}
@@ -56,5 +57,5 @@ def sync(
         remote.say("The folder and the room are in step.")
     elif dry_run:
         remote.say("This was a dry run: nothing changed.")
-    if mirror.Action.PROBLEM in actions:
-        raise typer.Exit(1)
+    if Action.PROBLEM in actions:
+        raise typer.Exit(remote.NEGATIVE)
