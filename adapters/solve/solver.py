@@ -18,13 +18,13 @@ from mycelium.adapters.solve.proposal import BadProposal, Proposal, parse
 from mycelium.adapters.solve.workspace import Changes, Workspace
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
-from mycelium.adapters.verify.recording import SHORT_TEXT, patiently
+from mycelium.adapters.verify.recording import patiently
 from mycelium.adapters.verify.repository import Revision, revision
 from mycelium.adapters.verify.trial import Run, Trial
+from mycelium.limits import NAME, SHORT_TEXT
 
 _READS_PER_ATTEMPT = 3
 _STORED_PATCH = 20_000
-_NAME = 100
 _TELLING = re.compile(r"^E  |Error\b|Exception\b|\berror\b|panicked|^\s*(FAIL|--- FAIL|not ok)|[Ee]xpected")
 
 
@@ -170,7 +170,7 @@ class Solver:
                 _fitted(proposal.approach, SHORT_TEXT) or "Undescribed",
                 run is not None and run.evidence["exit_code"] == 0,
                 category=_category(proposal),
-                agent=_fitted(f"solve/{self.model.name}", _NAME),
+                agent=_fitted(f"solve/{self.model.name}", NAME),
                 error=error,
                 evidence=run.evidence if run else None,
                 environment=self._failure.environment,
@@ -221,7 +221,7 @@ def _telling(run: Run) -> str:
 
 
 def _category(proposal: Proposal) -> str | None:
-    return _fitted("-".join(re.findall(r"\w+", conceal(proposal.category).lower())), _NAME) or None
+    return _fitted("-".join(re.findall(r"\w+", conceal(proposal.category).lower())), NAME) or None
 
 
 def _fitted(text: str, limit: int) -> str:

@@ -13,7 +13,7 @@ class Audience(NamedTuple):
 
 async def choose_audience(client: Client, visibility: str | None, team: str | None) -> Audience:
     """Settled before the run, which a refusal afterwards would waste. Naming a team is enough to narrow to it."""
-    visibility = (visibility or ("org" if team is None else "team")).upper()
+    visibility = visibility or ("ORG" if team is None else "TEAM")
     if visibility != "TEAM":
         if team is not None:
             raise Refused("--team goes with --visibility team only.")

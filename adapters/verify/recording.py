@@ -11,10 +11,10 @@ from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
 from mycelium.adapters.verify.trial import Run
+from mycelium.limits import SHORT_TEXT
 
 Result = TypeVar("Result")
 
-SHORT_TEXT = 5_000
 _PAUSES = (1, 2, 4, 8)
 
 

@@ -5,6 +5,7 @@
         return await client.rooms(first=first)
 
 Each gains --json. A parameter of type `Session` that was not given becomes the person's command-line session.
+A keyword-only parameter whose type is a dataclass stands for its fields, so that commands can share flags.
 An `AdapterError` ends the command with its message.
 """
 
@@ -12,6 +13,7 @@ import inspect
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -65,8 +67,15 @@ def command(
         parameters = dict(inspect.signature(function).parameters)
         connected = parameters.pop("client", None) is not None
         needs_session = "session" in parameters and parameters["session"].annotation is Session
+        shared: dict[str, Any] = {key: p.annotation for key, p in parameters.items() if is_dataclass(p.annotation)}
+        for key, flags in shared.items():
+            del parameters[key]
+            parameters |= inspect.signature(flags).parameters
 
         def invoke(as_json: bool, **values: Any) -> None:
+            for key, flags in shared.items():
+                values[key] = flags(**{field.name: values.pop(field.name) for field in fields(flags)})
+
             async def job(client: "Client") -> object:
                 if needs_session and not values["session"]:
                     values["session"] = await own_session(client)

@@ -3,47 +3,59 @@
 import os
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mycelium.cli import declare, remote, render
+from mycelium.cli.options import Team, Visibility, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Attempt, Memory
+    from mycelium.adapters.verify.trial import Trial
 
 top = typer.Typer()
 
-_EXIT_CODES = {"PASSED": 0, "FAILED": 1, "INCONCLUSIVE": 3}
-_SANDBOX = "Sandbox"
+_EXIT_CODES = {"PASSED": 0, "FAILED": remote.NEGATIVE, "INCONCLUSIVE": remote.NO_REPLY}
 
 Command = Annotated[list[str], typer.Argument(help="The test command, after `--`. No shell reads it.")]
-Labels = Annotated[list[str] | None, typer.Option("--env", help='Describes the environment, as in "postgres 16".')]
-Junit = Annotated[Path | None, typer.Option(help="Count tests from the JUnit reports at this file, folder or glob.")]
-Visibility = Annotated[
-    Literal["org", "team", "private"] | None,
-    typer.Option(case_sensitive=False, help="Who may read what is stored.", show_default="org, or team with --team"),
-]
-Team = Annotated[str | None, typer.Option(help="Which of your teams may read it.", show_default="your only team")]
-Timeout = Annotated[float, typer.Option(help="Seconds for a run.", rich_help_panel=_SANDBOX)]
-MemoryLimit = Annotated[int, typer.Option(min=0, help="MB for each process; 0 for no limit.", rich_help_panel=_SANDBOX)]
-Network = Annotated[bool, typer.Option("--network", help="Allow the network.", rich_help_panel=_SANDBOX)]
-Readable = Annotated[
-    list[Path] | None,
-    typer.Option("--read", exists=True, resolve_path=True, help="Another path to read.", rich_help_panel=_SANDBOX),
-]
-Writable = Annotated[
-    list[Path] | None,
-    typer.Option("--write", exists=True, resolve_path=True, help="Another path to write.", rich_help_panel=_SANDBOX),
-]
-Passed = Annotated[
-    list[str] | None, typer.Option("--pass-env", help="The name of a variable to pass on.", rich_help_panel=_SANDBOX)
-]
-NoSandbox = Annotated[
-    bool, typer.Option("--no-sandbox", help="Run as a subprocess with your own access.", rich_help_panel=_SANDBOX)
-]
+
+
+def _sandbox(help: str, *names: str, **settings: Any) -> Any:
+    return opt(help, *names, rich_help_panel="Sandbox", **settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    visibility: Visibility = None
+    team: Team = None
+    env: Annotated[list[str] | None, opt('Describes the environment, as in "postgres 16". Repeatable.')] = None
+    junit: Annotated[Path | None, opt("Count tests from the JUnit reports at this file, folder or glob.")] = None
+    timeout: Annotated[float, _sandbox("Seconds for a run.")] = 600
+    memory_limit: Annotated[int, _sandbox("MB for each process; 0 for no limit.", min=0)] = 4096
+    network: Annotated[bool, _sandbox("Allow the network.", "--network")] = False
+    read: Annotated[list[Path] | None, _sandbox("Another path to read.", exists=True, resolve_path=True)] = None
+    pass_env: Annotated[list[str] | None, _sandbox("The name of a variable to pass on.")] = None
+    no_sandbox: Annotated[bool, _sandbox("Run as a subprocess with your own access.", "--no-sandbox")] = False
+
+    def trial(self, command: list[str], *, sandboxed: bool, writable: Sequence[Path] = ()) -> "Trial":
+        from mycelium.adapters.verify.trial import Trial
+
+        return Trial(
+            command,
+            sandboxed=sandboxed,
+            seconds=self.timeout,
+            megabytes=self.memory_limit,
+            network=self.network,
+            readable=self.read or (),
+            writable=writable,
+            passed_variables=self.pass_env or (),
+            junit=self.junit,
+            labels=self.env or (),
+        )
 
 
 @declare.command(top, panel="Remember")
@@ -53,46 +65,27 @@ def verify(
     task: Annotated[str | None, typer.Option(help="With no memory: the task.", show_default="the command")] = None,
     note: Annotated[str | None, typer.Option(help="What you did.")] = None,
     session: Annotated[str | None, typer.Option(help="The id of the session that did it.")] = None,
-    visibility: Visibility = None,
-    team: Team = None,
-    env: Labels = None,
-    junit: Junit = None,
-    timeout: Timeout = 600,
-    memory_limit: MemoryLimit = 4096,
-    network: Network = False,
-    read: Readable = None,
-    write: Writable = None,
-    pass_env: Passed = None,
-    no_sandbox: NoSandbox = False,
+    write: Annotated[list[Path] | None, _sandbox("Another path to write.", exists=True, resolve_path=True)] = None,
+    *,
+    flags: RunFlags,
 ) -> None:
     """Run tests and record them as evidence. Exits 0 if they passed, 1 if they failed, 3 if they prove nothing."""
     from mycelium.adapters.client import Client
     from mycelium.adapters.verify import bubblewrap, repository
     from mycelium.adapters.verify.audience import choose_audience
     from mycelium.adapters.verify.recording import Subject
-    from mycelium.adapters.verify.trial import Place, Trial
+    from mycelium.adapters.verify.trial import Place
 
-    if memory is not None and (visibility or team is not None):
+    if memory is not None and (flags.visibility or flags.team is not None):
         remote.fail("--visibility and --team do not go with --memory: whoever can read a memory can read its evidence.")
-    obstacle = None if no_sandbox else bubblewrap.why_unavailable()
+    obstacle = None if flags.no_sandbox else bubblewrap.why_unavailable()
     subject, place = Subject(memory, task, note, session), Place.here()
-    trial = Trial(
-        command,
-        sandboxed=not (no_sandbox or obstacle),
-        seconds=timeout,
-        megabytes=memory_limit,
-        network=network,
-        readable=read or (),
-        writable=write or (),
-        passed_variables=pass_env or (),
-        junit=junit,
-        labels=env or (),
-    )
+    trial = flags.trial(command, sandboxed=not (flags.no_sandbox or obstacle), writable=write or ())
 
     async def job(client: Client) -> str:
         trial.check(place)
         await subject.check(client)
-        audience = await choose_audience(client, visibility, team)
+        audience = await choose_audience(client, flags.visibility, flags.team)
         if obstacle:
             remote.warn(f"{obstacle}, so the command runs as a subprocess with your files and network.")
         run = await trial.run(place, repository.revision(place.root), _echo)
@@ -112,16 +105,8 @@ def solve(
     attempts: Annotated[int, typer.Option(min=1, max=50, help="How many patches to ask for.")] = 3,
     output: Annotated[Path | None, typer.Option(help="The new patch file.", show_default="a temporary file")] = None,
     edit_tests: Annotated[bool, typer.Option("--edit-tests", help="Let the model change tests.")] = False,
-    visibility: Visibility = None,
-    team: Team = None,
-    env: Labels = None,
-    junit: Junit = None,
-    timeout: Timeout = 600,
-    memory_limit: MemoryLimit = 4096,
-    network: Network = False,
-    read: Readable = None,
-    pass_env: Passed = None,
-    no_sandbox: NoSandbox = False,
+    *,
+    flags: RunFlags,
 ) -> None:
     """Have a model fix failing tests in a scratch clone. Exits 0 with a tested patch, 1 without one."""
     from mycelium.adapters.client import Client
@@ -130,25 +115,15 @@ def solve(
     from mycelium.adapters.solve.workspace import Workspace
     from mycelium.adapters.verify import bubblewrap, recording
     from mycelium.adapters.verify.audience import choose_audience
-    from mycelium.adapters.verify.trial import Place, Trial
+    from mycelium.adapters.verify.trial import Place
 
-    if not no_sandbox and (obstacle := bubblewrap.why_unavailable()):
+    if not flags.no_sandbox and (obstacle := bubblewrap.why_unavailable()):
         remote.fail(f"{obstacle}. --no-sandbox would run a model's code with your files and network.")
     if output and (os.path.lexists(output) or not (output.parent.is_dir() and os.access(output.parent, os.W_OK))):
         remote.fail(f"--output must be a new file in a folder that you can write to, and {output} is not.")
     model = ChatModel.from_environment()
     place = Place.here()
-    trial = Trial(
-        command,
-        sandboxed=not no_sandbox,
-        seconds=timeout,
-        megabytes=memory_limit,
-        network=network,
-        readable=read or (),
-        passed_variables=pass_env or (),
-        junit=junit,
-        labels=env or (),
-    )
+    trial = flags.trial(command, sandboxed=not flags.no_sandbox)
 
     def deliver(patch: bytes) -> None:
         saved = str(_save(patch, output))
@@ -159,7 +134,7 @@ def solve(
         trial.check(place)
         recording.check_text("The task", task)
         await recording.check_writer(client)
-        audience = await choose_audience(client, visibility, team)
+        audience = await choose_audience(client, flags.visibility, flags.team)
         with Workspace.of(place) as workspace:
             solver = Solver(
                 client, model, workspace, trial, task, audience, remote.say, remote.warn, attempts, edit_tests
