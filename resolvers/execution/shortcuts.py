@@ -9,9 +9,9 @@ from functools import cache
 from typing import Any
 
 from graphql import GraphQLField, GraphQLLeafType, GraphQLList, GraphQLNonNull, GraphQLObjectType, get_nullable_type
-from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 
+from mycelium.resolvers.execution.closing import ClosingExecutor
 from mycelium.schema.fields import DIRECT, Answer
 
 
@@ -50,7 +50,7 @@ def _shortcut(field: GraphQLField) -> _Shortcut | None:
     )
 
 
-class Executor(StrawberryGraphQLCoreExecutionContext):
+class Executor(ClosingExecutor):
     def execute_fields(self, parent_type: GraphQLObjectType, parent: Any, path: Any, fields: Any, position: Any) -> Any:
         """Leaves, nulls and empty lists are done here, and the library does the rest."""
         shortcuts, context = _shortcuts(parent_type), self.context_value
@@ -64,7 +64,9 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
                     if value is None:
                         if shortcut.nullable:
                             continue
-                    elif shortcut.serialise and not self.is_awaitable(value):
+                    elif self.is_awaitable(value):
+                        pass
+                    elif shortcut.serialise:
                         results[key] = shortcut.serialise(value)
                         continue
                     elif shortcut.is_list and value in ((), []):

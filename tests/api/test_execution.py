@@ -1,10 +1,16 @@
 """The executor's shortcuts give what the library's own execution gives."""
 
+import asyncio
+import gc
+import warnings
+
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
+from mycelium import tasks
 from mycelium.adapters.client.recall import RECALL
 from mycelium.memory.records import Memory
 from mycelium.resolvers.assembly import schema
+from mycelium.schema.context import Connection
 from tests.support.company import imported
 
 ODD = """
@@ -38,3 +44,32 @@ async def test_a_field_that_fails_is_reported_at_its_path(co, monkeypatch):
         [error], [expected] = quick.errors, plain.errors
         assert error["path"] == expected["path"] == ["memories", "nodes", 0, "title"]
         assert error["extensions"]["code"] == expected["extensions"]["code"]
+
+
+async def test_an_operation_that_is_stopped_at_any_step_leaves_no_coroutine_unawaited(co, server):
+    await co.admin.import_memories([imported(str(n), f"Problem {n}") for n in range(3)])
+    fields = "history { reason } failedAttempts { id } detail"
+    document = f"{{ org {{ history {{ totalCount }} }} memories {{ totalCount nodes {{ {fields} }} }} }}"
+
+    async def stop_ever_later():
+        """Each step is one at which the executor has made new tasks."""
+        for steps in range(1000):
+            connection = Connection(server.registry, None, co.admin.key, traced=False)
+            operation = asyncio.create_task(schema.execute(document, context_value=connection))
+            seen, left = asyncio.all_tasks(), steps
+            while left and not operation.done():
+                await asyncio.sleep(0)
+                left -= bool(asyncio.all_tasks() - seen)
+                seen |= asyncio.all_tasks()
+            if operation.done():
+                return steps, operation.result().errors
+            await tasks.stop(operation)
+        raise AssertionError("It never ran to its end.")
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RuntimeWarning)
+        steps, errors = await server.run(stop_ever_later())
+        await co.admin.viewer()
+        gc.collect()
+    assert (steps > 3, errors) == (True, None)
+    assert [str(warning.message) for warning in caught] == []
