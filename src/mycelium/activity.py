@@ -6,7 +6,6 @@ from mycelium import paging
 from mycelium.caller import Caller
 from mycelium.errors import CursorExpired
 from mycelium.graph import Read, Record, Step
-from mycelium.graph.records import ticks
 from mycelium.paging import Listing, Page
 
 APPEND = Step(
@@ -61,7 +60,7 @@ class Activity(Record):
     @property
     def cursor(self) -> str:
         """It does not hold the number, whose gaps would count what the viewer may not see."""
-        return paging.cursor(ticks(self.created_at), self.id)
+        return _LIST.cursor_at(self)
 
     def subject(self, kind: str) -> str | None:
         return self.subject_id if self.subject_id.startswith(f"{kind}_") else None
@@ -77,7 +76,7 @@ async def recent(caller: Caller, first: int, after: str | None) -> Page[Activity
 async def position(caller: Caller, cursor: str | None) -> int:
     if cursor is None:
         return caller.org.last_activity
-    for row in await caller.read(_NUMBER, id=paging.read_cursor(cursor)[1]):
+    for row in await caller.read(_NUMBER, id=paging.read_cursor(cursor, _LIST.name)[1]):
         return int(row["number"])
     raise CursorExpired(caller.services.settings.retention_days)
 

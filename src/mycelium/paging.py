@@ -21,25 +21,30 @@ R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
 _PAST_CURSOR = "n.created_at < $at OR (n.created_at = $at AND n.id < $id)"
+_OF_ANOTHER_LIST = "This cursor belongs to another list. Pass one that this field gave you."
+_BY_NAME = "directory"
 
 
-def cursor(position: int, id: str) -> str:
-    return base64.urlsafe_b64encode(f"{position}:{id}".encode()).decode().rstrip("=")
+def cursor(position: int, id: str, list_name: str = "") -> str:
+    """An inbox's cursors name no list: their id is that of the session."""
+    return base64.urlsafe_b64encode(f"{position}:{id}:{list_name}".encode()).decode().rstrip("=")
 
 
-def read_cursor(text: str) -> tuple[int, str]:
+def read_cursor(text: str, list_name: str = "") -> tuple[int, str]:
     try:
-        position, _, id = base64.urlsafe_b64decode(text[:200] + "==").decode().partition(":")
+        position, id, origin = base64.urlsafe_b64decode(text[:200] + "==").decode().split(":")
         if is_id(id) and 0 <= int(position) < 2**63:
+            if origin != list_name:
+                raise BadArgument(_OF_ANOTHER_LIST)
             return int(position), id
     except ValueError:
         pass
     raise BadArgument("This is not a cursor. Pass back one that the server gave you, unchanged.")
 
 
-def _start(first: int, after: str | None) -> tuple[int, str]:
+def _start(first: int, after: str | None, list_name: str) -> tuple[int, str]:
     limits.within("first", first, 0, limits.PAGE_SIZE)
-    return (2**63 - 1, "") if after is None else read_cursor(after)
+    return (2**63 - 1, "") if after is None else read_cursor(after, list_name)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Listing(Generic[R]):
 
     def __init__(self, kind: type[R], name: str, pattern: str, returning: str = "RETURN properties(n) AS node"):
         pattern = dedent(pattern).strip()
-        self._kind = kind
+        self._kind, self.name = kind, name
         self._count = Read(f"{name}.count", f"{pattern}\nRETURN count(DISTINCT n) AS count")
         self._page = Read(
             f"{name}.page",
@@ -66,7 +71,7 @@ class Listing(Generic[R]):
         )
 
     async def page(self, caller: Caller, first: int, after: str | None, /, **parameters: Any) -> Page[R]:
-        at, id = _start(first, after)
+        at, id = _start(first, after, self.name)
         found = await caller.records(self._kind, self._page, at=at, id=id, limit=first + 1, **parameters)
         nodes = sorted(found, key=lambda node: (node.created_at, node.id), reverse=True)[:first]
 
@@ -74,8 +79,10 @@ class Listing(Generic[R]):
             [row] = await caller.read(self._count, **parameters)
             return int(row["count"])
 
-        end = cursor(ticks(nodes[-1].created_at), nodes[-1].id) if nodes else after
-        return Page(nodes, len(found) > first, end, count)
+        return Page(nodes, len(found) > first, self.cursor_at(nodes[-1]) if nodes else after, count)
+
+    def cursor_at(self, node: R) -> str:
+        return cursor(ticks(node.created_at), node.id, self.name)
 
 
 def check_walked(items: int) -> None:
@@ -91,6 +98,7 @@ class Branches:
 
     def __init__(self, name: str, pattern: str) -> None:
         pattern = f"UNWIND $owners AS owner\n{dedent(pattern).strip()}"
+        self._name = name
         self._counts = Read(f"{name}.counts", f"{pattern}\nRETURN owner, count(DISTINCT n) AS count")
         self._pages = Read(
             f"{name}.pages",
@@ -111,7 +119,7 @@ class Branches:
         /,
         **parameters: Any,
     ) -> dict[str, Page[T]]:
-        at, id = _start(first, after)
+        at, id = _start(first, after, self._name)
         parameters["owners"] = only_ids(owners)
         rows = await caller.read(self._pages, at=at, id=id, limit=first + 1, **parameters)
         places = {row["owner"]: row["places"] for row in rows}
@@ -131,20 +139,21 @@ class Branches:
             found = places.get(owner, [])
             shown = found[:first]
             nodes = [records[id] for _, id in shown if id in records]
-            return Page(nodes, len(found) > first, cursor(*shown[-1]) if shown else after, count)
+            end = cursor(shown[-1][0], shown[-1][1], self._name) if shown else after
+            return Page(nodes, len(found) > first, end, count)
 
         return {owner: page(owner) for owner in parameters["owners"]}
 
 
 def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str | None) -> Page[N]:
     """A page of some of a roster's entries, which are in order of name. No entry is deleted, so no cursor dies."""
-    _, id = _start(first, after)
+    _, id = _start(first, after, _BY_NAME)
     if id and id not in roster:
-        raise BadArgument("This cursor belongs to another list.")
+        raise BadArgument(_OF_ANOTHER_LIST)
     start = bisect_right(entries, fold(roster[id].name), key=lambda entry: fold(entry.name)) if id else 0
     nodes = entries[start : start + first]
 
     async def count() -> int:
         return len(entries)
 
-    return Page(nodes, start + first < len(entries), cursor(0, nodes[-1].id) if nodes else after, count)
+    return Page(nodes, start + first < len(entries), cursor(0, nodes[-1].id, _BY_NAME) if nodes else after, count)

@@ -1,0 +1,87 @@
+"""Every field that takes a cursor, given those of other lists. The fields come from the schema."""
+
+import json
+
+import httpx
+import pytest
+from graphql import get_named_type
+
+from mycelium.resolvers.assembly import schema
+from tests.support.world import World
+
+PAGED = {
+    (kind.name, name): field
+    for kind in schema._schema.type_map.values()
+    for name, field in getattr(kind, "fields", {}).items()
+    if "after" in getattr(field, "args", {})
+}
+PARENTS = {
+    "Query": [],
+    "Subscription": [],
+    "Org": ["org"],
+    "Team": ["org", 'team(name: "core")'],
+    "Person": ["org", 'person(name: "ana")'],
+    "Component": ["org", 'component(name: "auth")'],
+    "Room": ['room(name: "hall")'],
+}
+SOURCES = [
+    *(("Query", name) for name in ("activity", "receipts", "inbox", "exportPage")),
+    ("Org", "teams"),
+    ("Person", "sessions"),
+]
+"""One list or more for each way of paging."""
+FILLING = ("openNegotiation", "postMessage", "claimFiles", "flagMemory", "changeOrg")
+
+
+@pytest.fixture(scope="module")
+def world(server):
+    """No list in it is empty."""
+    with httpx.Client(base_url=server.url, timeout=60) as http:
+        world = World(http)
+        world.one_of_each()
+        for name in FILLING:
+            world.write(name, **world.valid(name)["input"])
+        world.write("writeNote", room="hall", key="status/now", text="Fine", expectedVersion=0)
+        world.write("remember", problem="Tokens expire", solution="Renew them.", components=["auth"])
+        needs = [{"component": "auth", "dependsOn": "db"}, {"component": "db", "dependsOn": "auth"}]
+        world.write("changeOrg", components=[{"name": "db", "add": True, "team": "core"}], addDependencies=needs)
+        world.required = {name: world.valid(name) for kind, name in PAGED if kind == "Query"}
+        yield world
+
+
+def ask(world, kind, name, after):
+    required = world.required.get(name, {}) if not PARENTS[kind] else {}
+    required = {"name": "hall"} if (kind, name) == ("Subscription", "room") else required
+    arguments = " ".join(f"{key}: {json.dumps(value)}" for key, value in required.items())
+    selected = "end: nextCursor" if name == "exportPage" else "pageInfo { end: endCursor }"
+    body = f"{name}({arguments} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
+    for parent in reversed(PARENTS[kind]):
+        body = f"{parent} {{ {body} }}"
+    if kind != "Subscription":
+        return world.post(world.key, f"query ($after: String) {{ {body} }}", {"after": after}).json()
+    query = f"subscription ($after: String) {{ {body} }}"
+    sent = world.post(world.key, query, {"after": after}, accept="text/event-stream").text
+    return json.loads(sent.partition("data: ")[2].splitlines()[0])
+
+
+def items(field):
+    kind = get_named_type(field.type)
+    return get_named_type(kind.fields["nodes"].type) if "nodes" in kind.fields else kind
+
+
+def test_a_cursor_is_taken_by_its_own_list_and_refused_by_a_list_of_other_things(world):
+    cursors = {}
+    for place in PAGED:
+        if place[0] != "Subscription":
+            end = ask(world, *place, None)["data"]
+            while isinstance(end, dict):
+                [end] = end.values()
+            assert end, f"Give {place} an item."
+            assert "errors" not in ask(world, *place, end), place
+            cursors[place] = end
+
+    for place, field in PAGED.items():
+        for source in SOURCES:
+            if items(PAGED[source]) is not items(field):
+                errors = ask(world, *place, cursors[source]).get("errors", [])
+                assert [error["extensions"]["code"] for error in errors] == ["BAD_ARGUMENT"], (place, source)
