@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -23,7 +23,7 @@ from graphql import (
 from strawberry.extensions import MaskErrors, SchemaExtension, max_aliases, query_depth_limiter
 
 from mycelium import limits
-from mycelium.errors import LimitExceeded, PublicError
+from mycelium.errors import Forbidden, LimitExceeded, PublicError
 from mycelium.graph.trace import TracedQuery, current_trace
 from mycelium.resolvers.execution import metrics
 from mycelium.resolvers.execution.cost import UNPAGED_ITEMS, Costs
@@ -35,7 +35,8 @@ log = logging.getLogger(__name__)
 _Checked = tuple[DocumentNode | None, Costs | None, list[GraphQLError]]
 
 _LONGEST_CACHED, _MOST_CACHED = 20_000, 512
-_CACHED_CHARACTERS = 250_000  # A parsed document takes up to 150 bytes for each, and anyone may send one.
+_CACHED_CHARACTERS = 250_000  # A parsed document takes up to 150 bytes for each.
+_KEYLESS_CHARACTERS, _KEYLESS_TOKENS = 10_000, 400  # The full introspection query has 1,700 and 190.
 _TOO_DEEP = f"The query is nested too deeply; the depth limit is {limits.QUERY_DEPTH}."
 _LIMITS = {
     _TOO_DEEP: query_depth_limiter.create_validator(limits.QUERY_DEPTH, None),
@@ -48,23 +49,24 @@ _LIMITS = {
 class Operation(SchemaExtension):
     """Gives each operation a context and a key check of its own, also on a websocket."""
 
-    def on_operation(self) -> Iterator[None]:
+    async def on_operation(self) -> AsyncIterator[None]:
         connection = self.execution_context.context
-        self.execution_context.context = Context(connection)
+        context = self.execution_context.context = Context(connection)
         self._started = time.perf_counter()
         self._trace: list[TracedQuery] | None = [] if connection.traced else None
         current_trace.set(self._trace)  # Each operation runs in a task of its own.
+        self._request = current_request.get() or Served("")
+        await context.authenticate()
+        with suppress(PublicError):
+            self._request.org, self._request.key_id = context.caller.org.slug, context.caller.key_id
         yield
 
-    async def on_execute(self) -> AsyncIterator[None]:
-        context, request = self.execution_context.context, current_request.get() or Served("")
+    def on_execute(self) -> Iterator[None]:
+        request = self._request
         kind, field = self._first_field()
         request.fields.add(field)
         request.writing += kind == "mutation"
         try:
-            await context.authenticate()
-            with suppress(PublicError):
-                request.org, request.key_id = context.caller.org.slug, context.caller.key_id
             yield
         finally:
             request.writing -= kind == "mutation"
@@ -92,7 +94,7 @@ class Documents(SchemaExtension):
 
     def on_parse(self) -> Iterator[None]:
         context = self.execution_context
-        document, costs, self._errors = _recent.checked(context.schema._schema, str(context.query))
+        document, costs, self._errors = self._document()
         name = context.operation_name
         if not self._errors and not (document and get_operation_ast(document, name)):
             fault = f"No operation is named {name!r}." if name else "Say in `operationName` which operation to run."
@@ -102,9 +104,31 @@ class Documents(SchemaExtension):
         context.graphql_document = _stand_in(name) if self._errors else document
         yield
 
+    def _document(self) -> _Checked:
+        """Without a valid key, only a request as small as an introspection gets as far as its fields."""
+        context = self.execution_context
+        text = str(context.query)
+        try:
+            with suppress(Forbidden):  # The operator's key is valid, though of no org.
+                _ = context.context.caller
+        except PublicError as refusal:
+            if not _is_small(text, context.variables or {}):
+                return None, None, [GraphQLError(str(refusal), original_error=refusal)]
+        return _recent.checked(context.schema._schema, text)
+
     def on_validate(self) -> Iterator[None]:
         self.execution_context.pre_execution_errors = list(self._errors)
         yield
+
+
+def _is_small(text: str, variables: Mapping[str, Any]) -> bool:
+    if len(text) > _KEYLESS_CHARACTERS or any(isinstance(value, list | dict) for value in variables.values()):
+        return False
+    try:
+        parse(text, max_tokens=_KEYLESS_TOKENS)
+    except (GraphQLError, RecursionError):
+        return False
+    return True
 
 
 class _Recent:

@@ -93,7 +93,9 @@ async def test_a_costly_query_is_refused_before_it_runs(co, way):
     [error] = refused.errors
     assert error["extensions"]["code"] == "LIMIT_EXCEEDED"
     assert re.match(rf"The query costs [\d,]+; the limit is {limits.QUERY_COST:,}", error["message"])
-    assert refused.extensions.get("trace", {"queries": []})["queries"] == []
+    only_the_key = await co.ana.request("{ __typename }", trace=True)
+    ran, least = ([query["name"] for query in each.extensions["trace"]["queries"]] for each in (refused, only_the_key))
+    assert ran == least
 
 
 async def test_one_document_is_priced_by_each_calls_variables(co):

@@ -241,5 +241,25 @@ def test_graphiql_and_its_introspection_need_no_key(server):
     page = httpx.get(f"{server.url}/graphql", headers={"accept": "text/html"})
     assert (page.status_code, page.headers["content-type"]) == (200, "text/html; charset=utf-8")
     assert "GraphiQL" in page.text
-    introspected = httpx.post(f"{server.url}/graphql", json={"query": get_introspection_query()})
+    fullest = get_introspection_query(True, True, True, True, True)
+    introspected = httpx.post(f"{server.url}/graphql", json={"query": fullest})
     assert "recall" in build_client_schema(introspected.json()["data"]).query_type.fields
+
+
+IMPORT = "mutation ($input: ImportMemoriesInput!) { importMemories(input: $input) { __typename } }"
+
+
+@pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}], ids=["no key", "wrong key"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"query": "{" + " nothing" * 1000 + "}"},
+        {"query": "{ nothing }" + " " * 100_000},
+        {"query": IMPORT, "variables": {"input": {"memories": [{"nothing": 1}]}}},
+    ],
+    ids=["tokens", "characters", "variables"],
+)
+def test_a_large_request_without_a_valid_key_is_refused_before_its_faults_are_sought(http, server, headers, body):
+    assert http.post("/graphql", json=body).json()["errors"][0]["extensions"]["code"] == "BAD_QUERY"
+    [error] = httpx.post(f"{server.url}/graphql", json=body, headers=headers).json()["errors"]
+    assert error["extensions"]["code"] == "UNAUTHENTICATED"
