@@ -1,6 +1,7 @@
 """/graphql: HTTP, websockets, server-sent events and GraphiQL."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
@@ -9,7 +10,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
-from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http import GraphQLRequestData
 from strawberry.http.types import QueryParams
 from strawberry.schema.exceptions import InvalidOperationTypeError
@@ -19,8 +19,8 @@ from strawberry.types.graphql import OperationType
 
 from mycelium import limits
 from mycelium.app import browser
-from mycelium.app.websocket import CheckedWebSocket, as_graphql
-from mycelium.errors import Forbidden, LimitExceeded, RateLimited, Unauthenticated, Unavailable
+from mycelium.app.websocket import CheckedWebSocket, Handler, as_graphql
+from mycelium.errors import LimitExceeded, RateLimited, Unauthenticated, Unavailable
 from mycelium.resolvers.assembly import schema
 from mycelium.resolvers.execution import metrics
 from mycelium.schema.context import Connection
@@ -28,6 +28,7 @@ from mycelium.schema.context import Connection
 
 class Endpoint(GraphQL[Connection, None]):
     websocket_adapter_class = CheckedWebSocket
+    graphql_transport_ws_handler_class = Handler
 
     def __init__(self) -> None:
         super().__init__(
@@ -65,12 +66,10 @@ class Endpoint(GraphQL[Connection, None]):
         given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
         context.key = bearer(given.get("authorization")) or context.key
         context.traced |= str(given.get("x-mycelium-trace")).lower() in ("1", "true")
-        try:
+        if not context.key:
+            raise Unauthenticated('Send your key in `connection_init`, as {"authorization": "Bearer KEY"}.')
+        with suppress(Unavailable):  # No reason to say that the key is bad: each operation checks it again.
             await context.registry.caller(context.key)
-        except (Unauthenticated, Forbidden) as refusal:
-            raise ConnectionRejectionError from refusal
-        except Unavailable:
-            pass  # No reason to say that the key is bad: each operation checks it again.
         return {}
 
     async def parse_http_body(self, request: AsyncHTTPRequestAdapter) -> GraphQLRequestData | list[GraphQLRequestData]:

@@ -5,8 +5,8 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -23,6 +23,10 @@ _SANE_ID = re.compile(rb"[A-Za-z0-9.:=-]{8,64}")  # No underscore, so a key sent
 _ROUTES = {"/graphql", "/mcp", "/health", "/metrics"}
 _STATUSES = {"websocket.accept": 101, "websocket.close": 403}
 _NO_ANSWER = 499
+_RESTARTING = 1012
+_STOPPING = "This server is shutting down. Connect again, and resume from your cursor."
+
+Close = Callable[[int, str], Coroutine[None, None, None]]
 
 
 class Traffic:
@@ -30,19 +34,31 @@ class Traffic:
         self._watch, self._log_requests = watch, log_requests
         self._sockets: set[Served] = set()
         self._flags: set[asyncio.Event] = set()
+        self._closers: set[Close] = set()
         self._stopping = False
 
     def refuse_if_stopping(self) -> None:
         if self._stopping:
-            raise Unavailable("This server is shutting down. Connect again, and resume from your cursor.")
+            raise Unavailable(_STOPPING)
 
     async def stop(self, seconds: float) -> None:
-        """End subscriptions and long polls, and wait for writes on websockets. uvicorn waits for those over HTTP."""
+        """End subscriptions and long polls, and close websockets once their writes are done. uvicorn does HTTP."""
         self._stopping, end = True, time.monotonic() + seconds
         for flag in self._flags:
             flag.set()
         while any(socket.writing for socket in self._sockets) and time.monotonic() < end:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
+        with suppress(TimeoutError):  # A socket that nobody reads takes no close frame either.
+            await asyncio.wait_for(asyncio.gather(*(close(_RESTARTING, _STOPPING) for close in self._closers)), 1)
+
+    @contextmanager
+    def closing_on_stop(self, close: Close) -> Iterator[None]:
+        """uvicorn would close a websocket with no reason."""
+        self._closers.add(close)
+        try:
+            yield
+        finally:
+            self._closers.discard(close)
 
     @asynccontextmanager
     async def watch(self, ids: Sequence[str]) -> AsyncIterator[Any]:

@@ -1,22 +1,47 @@
-"""Checks the size and shape of each graphql-transport-ws message, which Strawberry takes on trust, and its rate."""
+"""graphql-transport-ws: checks each message, which Strawberry takes on trust, and says why a socket is closed."""
 
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from json import JSONDecodeError
 from typing import Any
 
-from starlette.websockets import WebSocketState
+from starlette.websockets import WebSocketDisconnect, WebSocketState
 from strawberry.asgi import ASGIWebSocketAdapter
 from strawberry.http.exceptions import WebSocketDisconnected
+from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import BaseGraphQLTransportWSHandler
+from strawberry.subscriptions.protocols.graphql_transport_ws.types import ConnectionInitMessage
 
-from mycelium import limits
-from mycelium.errors import PublicError, RateLimited, Unavailable
+from mycelium import limits, tasks
+from mycelium.errors import Forbidden, PublicError, RateLimited, Unauthenticated, Unavailable
+from mycelium.schema.context import Connection
 
 LONGEST_READ = 2 * limits.BODY_BYTES
 """Hanging up in mid-message resets the connection and loses the reason, so one a little too large is read first."""
 
 _TOO_LARGE = 1009
 _BAD_MESSAGE = 4400
+_BAD_KEY = 4403
+_REASON_BYTES = 123
+
+
+class Handler(BaseGraphQLTransportWSHandler[Connection, None]):
+    async def handle(self) -> None:
+        with self.websocket.ws.state.traffic.closing_on_stop(self.websocket.close):  # type: ignore[attr-defined]
+            await super().handle()
+
+    async def handle_connection_init(self, message: ConnectionInitMessage) -> None:
+        if message.get("payload") is None:  # The protocol allows null, and the key may be in a header.
+            message["payload"] = {}
+        try:
+            await super().handle_connection_init(message)
+        except (Unauthenticated, Forbidden) as refusal:
+            await self.websocket.close(_BAD_KEY, str(refusal))
+
+    async def cleanup_operation(self, operation_id: str) -> None:
+        """Strawberry cancels once. An operation that outlived that would go on under an id that is free again."""
+        if (operation := self.operations.pop(operation_id, None)) and operation.task:
+            operation.completed = True
+            await tasks.stop(operation.task)
 
 
 class CheckedWebSocket(ASGIWebSocketAdapter):
@@ -47,6 +72,14 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
         if self.ws.application_state is WebSocketState.CONNECTED:
             with suppress(WebSocketDisconnected):
                 await super().send_json(message)
+        if reason := _lost_key(message):
+            await self.close(_BAD_KEY, reason)
+
+    async def close(self, code: int, reason: str) -> None:
+        """Strawberry's own reasons may quote an id of any length."""
+        if self.ws.application_state is WebSocketState.CONNECTED:
+            with suppress(WebSocketDisconnect):
+                await super().close(code, reason.encode(errors="replace")[:_REASON_BYTES].decode(errors="ignore"))
 
     def _refusal(self) -> PublicError | None:
         state = self.ws.state
@@ -63,8 +96,16 @@ def as_graphql(refusal: PublicError) -> dict[str, object]:
     return {"message": str(refusal), "extensions": {"code": refusal.code, **details}}
 
 
+def _lost_key(sent: Mapping[str, object]) -> str | None:
+    """Why the socket's key no longer works, if this message says that it does not."""
+    match sent:
+        case {"payload": list(errors)} | {"payload": {"errors": list(errors)}}:
+            refusals = (error for error in errors if error.get("extensions", {}).get("code") == Unauthenticated.code)
+            return next((error["message"] for error in refusals), None)
+    return None
+
+
 def _fault(message: object) -> str | None:
-    """The reason in a close frame has room for 123 bytes, so none quotes the message."""
     match message:
         case {"type": "connection_init" | "ping" | "pong"} | {"type": "complete", "id": str()}:
             return None
