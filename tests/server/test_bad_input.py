@@ -1,5 +1,7 @@
 """Text as agents paste it, in every field that takes text. The fields come from the schema, so none is forgotten."""
 
+from itertools import product
+
 import httpx
 import pytest
 from graphql import (
@@ -50,9 +52,17 @@ def replaced(value, path, text):
     return (value or {}) | {step: replaced((value or {}).get(step), rest, text)}
 
 
-def faults(world, name, path, text):
-    reply = world.send(name, replaced(world.valid(name), path, text))
-    return [(path, text, reply.status_code)] if reply.status_code != 200 or '"INTERNAL"' in reply.text else []
+def faults(world, name, trials):
+    """A refusal changes nothing, so valid arguments serve until a write is accepted."""
+    found, valid = [], None
+    for path, text in trials:
+        valid = valid or world.valid(name)
+        reply = world.send(name, replaced(valid, path, text))
+        if reply.status_code != 200 or '"INTERNAL"' in reply.text:
+            found.append((path, text, reply.status_code))
+        elif name in MUTATIONS and (data := reply.json()["data"]) and data[name]["receipt"]["accepted"]:
+            valid = None
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +80,7 @@ def test_valid_arguments_give_a_whole_answer(world, name):
 
 @pytest.mark.parametrize("name", PATHS)
 def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
-    assert [fault for path in PATHS[name] for text in PASTED for fault in faults(world, name, path, text)] == []
+    assert faults(world, name, product(PATHS[name], PASTED)) == []
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=120)
@@ -79,7 +89,8 @@ def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
     pieces=st.lists(st.sampled_from(FRAGMENTS) | st.text(st.characters(), max_size=8), min_size=1, max_size=5),
 )
 def test_any_mixture_of_such_text_is_too(world, place, pieces):
-    assert faults(world, *place, "".join(pieces)) == []
+    name, path = place
+    assert faults(world, name, [(path, "".join(pieces))]) == []
 
 
 async def test_cypher_stays_text(co):

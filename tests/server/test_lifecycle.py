@@ -33,6 +33,13 @@ def refusal(data_dir, *flags, **settings):
     return ended.stderr
 
 
+def host_refusal(data_dir, port=0):
+    """The same for a fault that comes before any worker starts, without the seconds that a new process takes."""
+    with pytest.raises(StartupError) as refused, open_host(Settings(data_dir=data_dir, port=port, database_url=None)):
+        pass
+    return str(refused.value)
+
+
 def test_a_second_server_on_one_folder_is_refused_and_leaves_the_first_alone(tmp_path):
     with embedded_database(tmp_path) as url, redis.Redis.from_url(url) as first:
         engine = first.info()["process_id"]
@@ -42,7 +49,7 @@ def test_a_second_server_on_one_folder_is_refused_and_leaves_the_first_alone(tmp
 
 def test_a_port_is_busy_even_while_its_server_is_still_loading(tmp_path):
     with open_host(Settings(data_dir=tmp_path / "first", port=0, database_url=None)) as loading:
-        assert "Choose another --port" in refusal(tmp_path / "second", "--port", loading.socket.getsockname()[1])
+        assert "Choose another --port" in host_refusal(tmp_path / "second", loading.socket.getsockname()[1])
 
 
 def test_an_unreachable_database_is_named_without_its_password(tmp_path):
@@ -65,7 +72,7 @@ def test_an_engine_that_cannot_start_is_quoted_and_its_files_are_kept(tmp_path):
     with embedded_database(tmp_path):
         [log] = tmp_path.glob("database/*/*.incr.aof")
     log.write_text("damaged\n")
-    said = refusal(tmp_path)
+    said = host_refusal(tmp_path)
     assert "Bad file format" in said
     assert "MYCELIUM_DATABASE_URL" in said
     assert log.read_text() == "damaged\n"

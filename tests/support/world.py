@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from functools import cache
 
 from graphql import (
     get_named_type,
@@ -32,6 +33,7 @@ def selection(kind, depth=3):
     return f"{{ __typename {' '.join(name + selection(field.type, depth - 1) for name, field in wanted.items())} }}"
 
 
+@cache
 def document(name, selected=None):
     field = FIELDS[name]
     declared = ", ".join(
