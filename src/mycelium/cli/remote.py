@@ -32,6 +32,8 @@ EXIT_CODES = {
     INTERRUPTED: "Interrupted.",
 }
 
+_INPUT_FAULTS = {"BAD_ARGUMENT", "BAD_QUERY", "CURSOR_EXPIRED", "LIMIT_EXCEEDED", "NOT_FOUND"}
+
 as_json: ContextVar[bool] = ContextVar("as_json", default=False)
 """Whether the running command was given --json."""
 
@@ -74,7 +76,7 @@ def _explain(error: "ClientError", *, logged_in: bool) -> NoReturn:
         case ApiError(code="UNAUTHENTICATED") if logged_in:
             fail(f"{error} Run `mycelium login`, or check MYCELIUM_KEY.", SERVICE_FAILED, code=error.code)
         case ApiError():
-            fail(str(error), BAD_INPUT if error.code.startswith("BAD_") else SERVICE_FAILED, code=error.code)
+            fail(str(error), BAD_INPUT if error.code in _INPUT_FAULTS else SERVICE_FAILED, code=error.code)
     fail(str(error), SERVICE_FAILED)
 
 
