@@ -21,13 +21,10 @@ from mycelium.adapters.connect.installing import connecting
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import connected, login, repo
 
-DATA_FORMAT = 1
-"""The server's data format that this release was made for."""
-
 _PATIENCE_SECONDS = 30
-_SAME_RELEASE = "Install the same release of Mycelium here and on the server."
+_SAME_RELEASE = "Upgrade the server, or install its release of Mycelium here."
 _OWN_KEY = "Ask an admin for a key in your name, then run: mycelium login"
-_WHO = "{ viewer { person { name } } org { slug dataFormat embeddingModel } }"
+_WHO = "{ viewer { person { name } } org { slug embeddingModel } }"
 
 
 class Finding(NamedTuple):
@@ -60,13 +57,15 @@ async def _server() -> AsyncIterator[Finding]:
             who = await client.execute(_WHO)
             yield Finding("ok", "server", f"{client.url} answers.")
             yield _key(who)
-            yield await _versions(client, who["org"]["dataFormat"])
+            yield await _versions(client)
             yield await _model(client, who["org"]["embeddingModel"])
     except ApiError as error:
         if error.code in ("UNAUTHENTICATED", "FORBIDDEN"):
             yield Finding("fail", "key", str(error), _OWN_KEY)
-        else:
+        elif error.code == "BAD_QUERY":
             yield Finding("fail", "versions", str(error), _SAME_RELEASE)
+        else:
+            yield Finding("fail", "server", str(error), "Read the server's log.")
     except ClientError as error:
         yield Finding("fail", "server", str(error), "Start it (mycelium serve), or name another (mycelium login).")
 
@@ -80,10 +79,8 @@ def _key(who: dict[str, Any]) -> Finding:
     return Finding("ok", "key", detail)
 
 
-async def _versions(client: Client, data_format: int) -> Finding:
-    if data_format != DATA_FORMAT:
-        detail = f"The server has data format {data_format}, and this release expects {DATA_FORMAT}."
-        return Finding("fail", "versions", detail, _SAME_RELEASE)
+async def _versions(client: Client) -> Finding:
+    """A later server passes, since releases only add to the API."""
     # Read as a file: importing the schema's package would load the server.
     ours = graphql.build_schema(resources.files("mycelium").joinpath("schema/schema.graphql").read_text("utf-8"))
     described = await client.execute(graphql.get_introspection_query(descriptions=False))
@@ -91,7 +88,7 @@ async def _versions(client: Client, data_format: int) -> Finding:
     if breaks := graphql.find_breaking_changes(ours, theirs):
         detail = f"The server's API differs in {len(breaks)} ways that matter. First: {breaks[0].description}"
         return Finding("fail", "versions", detail, _SAME_RELEASE)
-    return Finding("ok", "versions", f"Data format {data_format}, and the server has all of this release's API.")
+    return Finding("ok", "versions", "The server has all of this release's API.")
 
 
 async def _model(client: Client, name: str) -> Finding:

@@ -135,7 +135,7 @@ async def plan(
     - show (room): its tasks, with their ids, owners and what they wait for.
     - claim (task_id): before you start, so that nobody else does.
     - complete (task_id): tick it off. Those who waited for it are told.
-    - release (task_id): give up a claim. reopen (task_id): undo that.
+    - release (task_id): give up a claim. reopen (task_id): undo a completion.
     """
     if action == "show":
         room = room or next((n["room"]["name"] for n in await _mine(call, open=False) if n["state"] == "AGREED"), None)
@@ -195,8 +195,9 @@ async def _status(call: Call, id: str) -> str:
     elif found["state"] == "AGENDA":
         says += ' It is your turn: call action="raise", with your `issues` or `position` if you have any.'
     else:
-        moves = ", or ".join(_MOVES[kind] for kind in found["expects"])
-        says += f" It is your turn: call {moves.format(proposal=proposal and proposal['id'])}."
+        moves = ", or ".join(_MOVES[kind] for kind in found["expects"] if kind in _MOVES)
+        step = f"call {moves}" if moves else "tell your user to upgrade Mycelium, which lacks the move that is due"
+        says += f" It is your turn: {step.format(proposal=proposal and proposal['id'])}."
     quotes = [
         quote(
             f"Topic: {found['topic']}",

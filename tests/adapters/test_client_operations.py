@@ -14,10 +14,20 @@ import pytest
 
 from mycelium.adapters import client as api
 from mycelium.adapters.client.connection import Connection
-from mycelium.adapters.client.inbox import EVENTS
 from mycelium.adapters.client.memory import REMEMBER
 
 SCHEMA = graphql.build_schema((Path(__file__).parents[2] / "schema/schema.graphql").read_text("utf-8"))
+LATER_SCHEMA = graphql.extend_schema(
+    SCHEMA,
+    graphql.parse(
+        "type Novel implements InboxEvent { id: ID! cursor: String! at: DateTime! brief: String! news: Int }"
+        + "".join(
+            f" extend enum {name} {{ NOVEL }}"
+            for name, kind in SCHEMA.type_map.items()
+            if graphql.is_enum_type(kind) and not name.startswith("__")
+        )
+    ),
+)
 METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)) - {"directory"})  # It takes GraphQL, as `execute` does.
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
 ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
@@ -47,22 +57,23 @@ def value_of(kind, *, nulls):
     if graphql.is_list_type(kind):
         return [value_of(kind.of_type, nulls=nulls)]
     if graphql.is_enum_type(kind):
-        return next(iter(kind.values))
+        return list(kind.values)[-1]
     return SCALARS.get(kind.name, "text") if graphql.is_scalar_type(kind) else {}
 
 
 class SchemaClient(api.Client):
     """Validates what it would send, and answers with values that the schema allows."""
 
+    schema = SCHEMA
     event_type = "ChangeAnnounced"
     nulls = False
 
     async def execute(self, document, variables=None):
         self.document = graphql.parse(document)
         self.variables = json.dumps(variables, default=datetime.isoformat)
-        assert graphql.validate(SCHEMA, self.document) == []
+        assert graphql.validate(self.schema, self.document) == []
         result = graphql.execute_sync(
-            SCHEMA,
+            self.schema,
             self.document,
             variable_values=json.loads(self.variables),
             field_resolver=self.resolve,
@@ -154,22 +165,25 @@ async def test_every_event_type_has_its_class(offline, name):
     offline.event_type = name
     assert type((await offline.inbox("s")).nodes[0]) is getattr(api, name)
     assert type(await offline.call("follow_inbox")) is getattr(api, name)
+    offline.schema = LATER_SCHEMA
+    assert type(await offline.call("follow_inbox")) is getattr(api, name)
 
 
-def test_an_event_from_a_newer_server_keeps_its_cursor():
-    event = EVENTS.parse(
-        {"inbox": {"__typename": "Novel", "id": "e", "cursor": "7", "brief": "News.", "at": NOW.isoformat()}}
-    )
-    assert (type(event), event.type, event.cursor) == (api.UnknownEvent, "Novel", "7")
+async def test_a_later_servers_enum_values_and_event_types_pass_through_every_method(offline):
+    offline.schema, offline.event_type = LATER_SCHEMA, "Novel"
+    results = {name: await offline.call(name) for name in METHODS}
+    assert results["memory"].status == results["viewer"].role == results["follow_activity"].kind == "NOVEL"
+    for event in (results["follow_inbox"], *results["inbox"].nodes, *results["waiting"]):
+        assert (type(event), event.type, event.cursor) == (api.UnknownEvent, "Novel", "text")
 
 
 def test_a_rejected_receipt_raises_with_every_error():
     errors = [
         {"code": "EMPTY", "path": ["problem"], "message": "Say something."},
-        {"code": "UNKNOWN", "path": ["components", "0"], "message": "No such name."},
+        {"code": "NOVEL", "path": ["components", "0"], "message": "No such name."},
     ]
     receipt = {"id": "r1", "mutation": "remember", "at": NOW.isoformat(), "accepted": False, "errors": errors}
     with pytest.raises(api.Rejected, match=r"problem: Say something.*components\.0: No such name") as caught:
         REMEMBER.parse({"remember": {"receipt": receipt, "memory": None}})
     assert caught.value.receipt_id == "r1"
-    assert [error.code for error in caught.value.errors] == ["EMPTY", "UNKNOWN"]
+    assert [error.code for error in caught.value.errors] == ["EMPTY", "NOVEL"]

@@ -6,10 +6,12 @@ import subprocess
 from pathlib import Path
 
 import graphql
+import pytest
 
-from mycelium.adapters.connect import doctor
 from mycelium.graph.format import FORMAT
 from tests.connect.laptop import MYCELIUM
+from tests.support.generated import ROOT
+from tests.support.loopback import serving
 from tests.support.servers import OPERATOR_KEY
 
 SERVER_ONLY = {"fastembed", "onnxruntime", "falkordb", "negmas", "strawberry"}
@@ -64,14 +66,35 @@ def test_keys_that_cannot_start_a_session(server, cli, laptop):
         assert failures(output).get("key", "").startswith("Ask an admin"), output
 
 
-def test_a_server_of_another_release(server, co, cli, laptop, monkeypatch):
-    assert doctor.DATA_FORMAT == FORMAT
+def test_an_earlier_server_fails(server, co, cli, laptop, monkeypatch):
     laptop.log_in(server.url, co.ana.key)
     build = graphql.build_schema
     monkeypatch.setattr(graphql, "build_schema", lambda text: build(text + "extend type Org { future: Int }"))
     assert "Org.future" in cli("doctor").output
-    monkeypatch.setattr(doctor, "DATA_FORMAT", FORMAT + 1)
-    assert f"fail versions: The server has data format {FORMAT}" in cli("doctor").output
+
+
+def test_a_later_server_passes(cli, laptop):
+    additions = "extend type Org { future: Int } extend enum Role { AUDITOR }"
+    later = graphql.build_schema((ROOT / "schema/schema.graphql").read_text("utf-8") + additions)
+    org = {"slug": "acme", "dataFormat": FORMAT + 1, "embeddingModel": "any"}
+    data = {"viewer": {"person": {"name": "ana"}}, "org": org, "recall": {"hits": [], "warnings": []}}
+
+    def respond(handler, body):
+        request = json.loads(body)
+        result = graphql.graphql_sync(later, request["query"], data, variable_values=request["variables"])
+        handler.reply(200, json.dumps(result.formatted).encode())
+
+    with serving(respond) as url:
+        laptop.log_in(url, "any")
+        assert re.findall(r"^ok +(.+?):", cli("doctor").output, re.MULTILINE) == ["server", "key", "versions", "model"]
+
+
+@pytest.mark.parametrize(("code", "subject"), [("BAD_QUERY", "versions"), ("INTERNAL", "server"), ("NOVEL", "server")])
+def test_only_a_refused_query_is_blamed_on_the_release(cli, laptop, code, subject):
+    refusal = json.dumps({"errors": [{"message": "No.", "extensions": {"code": code}}]}).encode()
+    with serving(lambda handler, _: handler.reply(200, refusal)) as url:
+        laptop.log_in(url, "any")
+        assert f"fail {subject}: {code}: No." in cli("doctor").output
 
 
 def test_it_runs_the_installed_commands_themselves(cli, laptop):

@@ -5,6 +5,7 @@ import socket
 
 import httpx
 
+from tests.cli.shell import Shell
 from tests.mcp.agents import PROJECT, id_of, over_http, over_stdio
 from tests.support.company import start
 from tests.support.loopback import serving
@@ -96,3 +97,26 @@ async def test_http_wants_a_key_and_takes_any_host(co, operator):
         assert len(reply.json()["result"]["tools"]) == 16
         assert "mcp-session-id" not in reply.headers
         assert (await http.get("/mcp")).status_code == 405
+
+
+def test_a_folder_that_is_not_there_is_refused(tmp_path):
+    ran = Shell(tmp_path, "").run("mcp", "--folder", tmp_path / "typo")
+    assert (ran.exit_code, "--folder" in ran.stderr) == (2, True)
+
+
+async def test_a_move_that_only_a_later_server_has_asks_for_an_upgrade(co, tmp_path):
+    seat = {"name": "ana", "person": {"id": "person_1"}}
+    table = {"id": "negotiation_1", "topic": "Cache", "state": "NOVEL", "expects": ["NOVEL"], "room": {"name": "hall"}}
+    table |= {"awaitingSeats": [seat], "proposal": None, "deadline": None, "issues": [], "moves": []}
+    table |= {"background": {"plans": [], "deadEnds": []}}
+    later = {"data": {"viewer": {"person": seat["person"]}, "negotiation": table}}
+
+    def respond(handler, body):
+        if "blockingIssues" in body:
+            handler.reply(200, json.dumps(later).encode())
+        else:
+            handler.relay(co.ana.url, body)
+
+    with serving(respond) as url:
+        async with over_stdio(tmp_path, url, co.ana.key) as agent:
+            assert "upgrade Mycelium" in await agent.negotiate(action="show", negotiation_id=table["id"])

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from mycelium.cli.options import opt
 
 
 def mcp(
     folder: Annotated[
         Path | None,
-        typer.Option(help="Where the agent works, if its client starts this command elsewhere.", show_default=False),
+        opt("Where the agent works, if its client starts this command elsewhere.", exists=True, file_okay=False),
     ] = None,
 ) -> None:
     """Serve Mycelium's tools to a coding client, over stdin and stdout."""
