@@ -10,9 +10,9 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from mycelium.adapters.errors import AdapterError, Refused
+from mycelium.adapters.local.login import LOOPBACK
 from mycelium.scrub import REDACTED, scrub
 
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _BUSY = {429, 500, 502, 503, 504, 529}
 _PAUSES = (1, 4, 10)
 
@@ -99,7 +99,7 @@ class ChatModel:
         async with httpx.AsyncClient(
             headers={"authorization": f"Bearer {self.key}"} if self.key else {},
             timeout=httpx.Timeout(self.timeout, connect=10),
-            trust_env=self._endpoint.host not in _LOOPBACK,
+            trust_env=self._endpoint.host not in LOOPBACK,
         ) as http:
             try:
                 for pause in _PAUSES:

@@ -28,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3.0
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _GATEWAY_FAILURES = {502, 503, 504}
 _BAD_KEY = 4403
 _PROTOCOL_VIOLATIONS = {1009, 4400, 4401, 4406, 4409, 4429}
@@ -52,13 +51,12 @@ class Connection:
         """
         saved = login.load() if not url or key is None else None
         url = url or (saved.url if saved else os.environ.get("MYCELIUM_URL")) or login.LOCAL_SERVER
-        self.url = url.strip().rstrip("/").removesuffix("/graphql")
+        self.url = login.base_url(url)
         self._endpoint = _endpoint(self.url)
         if key is None:
             key = saved.key if saved and saved.url == self.url else os.environ.get("MYCELIUM_KEY", "")
         self.key = _checked(key)
-        # A proxy from the environment cannot reach this machine's loopback, and should not see the key.
-        self._direct = self._endpoint.host in _LOOPBACK
+        self._direct = self._endpoint.host in login.LOOPBACK
         self._http = httpx.AsyncClient(
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             limits=httpx.Limits(max_connections=100, keepalive_expiry=_KEEP_ALIVE_SECONDS),

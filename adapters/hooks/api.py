@@ -5,18 +5,23 @@ import os
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from mycelium.adapters.errors import AdapterError
 from mycelium.adapters.hooks.watchdog import Watchdog
-from mycelium.adapters.local.login import Login
+from mycelium.adapters.local.login import LOOPBACK, Login
 
 if TYPE_CHECKING:
     from http.client import HTTPConnection
 
 _MOST_BYTES = 4_000_000
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+_TRY_LATER = {429, 502, 503, 504}
 
 
-class ApiError(Exception):
+class ApiError(AdapterError):
     """The server did not do what was asked."""
+
+
+class Unavailable(ApiError):
+    """The server is restarting, or wants fewer requests."""
 
 
 class Api:
@@ -31,10 +36,11 @@ class Api:
             reply = json.loads(body)
         except ValueError:
             reply = None
+        failure = Unavailable if status in _TRY_LATER else ApiError
         if isinstance(reply, dict) and reply.get("errors"):
-            raise ApiError(reply["errors"][0]["message"])
+            raise failure(reply["errors"][0]["message"])
         if status != 200 or not isinstance(reply, dict) or not reply.get("data"):
-            raise ApiError(f"The server answered with HTTP {status} and no data.")
+            raise failure(f"The server answered with HTTP {status} and no data.")
         return reply["data"]
 
     def mutate(self, name: str, fields: str = "", **input: object) -> Any:
@@ -83,7 +89,7 @@ class Api:
 
 def _proxy(host: str) -> tuple[str, int] | None:
     address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
-    if not address or host in _LOOPBACK:
+    if not address or host in LOOPBACK:
         return None
     from urllib.request import proxy_bypass
 

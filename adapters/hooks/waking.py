@@ -4,7 +4,7 @@ import os
 import time
 from http.client import HTTPException
 
-from mycelium.adapters.hooks.api import Api
+from mycelium.adapters.hooks.api import Api, Unavailable
 from mycelium.adapters.hooks.clients import Call
 from mycelium.adapters.hooks.events import WAKE_SECONDS
 from mycelium.adapters.hooks.run import locked
@@ -17,7 +17,7 @@ from mycelium.adapters.local.repo import Repo
 WORTH_A_TURN = {"QuestionRouted", "QuestionAnswered", "TurnRequested", "IssuesRequested"}
 
 _POLL_SECONDS = 25
-_PAUSE_SECONDS = 5
+_PAUSE_SECONDS = 2
 _WAIT = """
 query HookWait($session: ID!, $after: String, $seconds: Float!) {
   inbox(sessionId: $session, first: 100, after: $after, waitSeconds: $seconds) { nodes { __typename cursor } }
@@ -45,7 +45,7 @@ def listen(call: Call, repo: Repo, login: Login, watchdog: Watchdog) -> None:
                     continue
             api.mutate("heartbeat", sessionId=session)  # Questions go only to live sessions.
             events = api.call(_WAIT, session=session, after=after, seconds=_POLL_SECONDS)["inbox"]["nodes"]
-        except (ConnectionError, HTTPException) as error:
+        except (ConnectionError, HTTPException, Unavailable) as error:
             if watchdog.exit_code or isinstance(error, BrokenPipeError):
                 return
             time.sleep(_PAUSE_SECONDS)  # The server may be restarting.

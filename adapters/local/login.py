@@ -8,6 +8,8 @@ from typing import NamedTuple
 from mycelium.adapters.local import folders
 
 LOCAL_SERVER = "http://127.0.0.1:8470"
+LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+"""Hosts that no proxy from the environment can reach, so it should not see their keys."""
 
 
 class Login(NamedTuple):
@@ -26,18 +28,22 @@ def path() -> Path:
 def load() -> Login | None:
     """None without a key. MYCELIUM_URL and MYCELIUM_KEY win over the saved file, and a damaged file counts as none."""
     saved = _saved()
-    url = _base(os.environ.get("MYCELIUM_URL", "").strip() or saved.get("url") or LOCAL_SERVER)
+    url = base_url(os.environ.get("MYCELIUM_URL", "").strip() or saved.get("url") or LOCAL_SERVER)
     # A saved key goes only to the server that it was saved for.
     key = os.environ.get("MYCELIUM_KEY", "").strip() or (saved.get("key") if saved.get("url") == url else None)
     return Login(url, key) if key else None
 
 
 def save(url: str, key: str) -> None:
-    folders.write_private(path(), json.dumps({"url": _base(url), "key": key.strip()}, indent=2) + "\n")
+    folders.write_private(path(), json.dumps({"url": base_url(url), "key": key.strip()}, indent=2) + "\n")
 
 
 def forget() -> None:
     path().unlink(missing_ok=True)
+
+
+def base_url(url: str) -> str:
+    return url.strip().rstrip("/").removesuffix("/graphql")
 
 
 def _saved() -> dict[str, str]:
@@ -46,7 +52,3 @@ def _saved() -> dict[str, str]:
     except (OSError, ValueError):
         return {}
     return {name: value for name, value in saved.items() if isinstance(value, str)} if isinstance(saved, dict) else {}
-
-
-def _base(url: str) -> str:
-    return url.strip().rstrip("/").removesuffix("/graphql")

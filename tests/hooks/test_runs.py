@@ -247,6 +247,21 @@ async def test_a_question_wakes_an_idle_agent_only_if_that_is_turned_on(co, lapt
     assert await events(co.ana, session) == []
 
 
+async def test_the_waking_hook_listens_on_after_an_outage(co, laptop, server):
+    _, other = await on_billing(co, laptop)
+    await co.cy.ask(other, "Why is a retried payment charged twice?", components=["billing"], skip_memory=True)
+    laptop.connect(wake=True)
+    outage = [503]
+
+    def respond(handler, body):
+        handler.reply(outage.pop(), b"Restarting") if outage else handler.relay(server.url, body)
+
+    with serving(respond) as url:
+        laptop.environment["MYCELIUM_URL"] = url
+        woken = laptop.run(laptop.input("Stop"), "--wake")
+    assert (woken.returncode, outage) == (2, [])
+
+
 @pytest.mark.parametrize("work", [Laptop.edit, lambda laptop: laptop.fail(ERROR)], ids=["edit", "failure"])
 async def test_work_starts_a_session_that_no_prompt_did(co, laptop, work):
     await co.cy.remember(PROBLEM, "Send an idempotency key.")
