@@ -2,6 +2,7 @@ from urllib.parse import quote
 
 from playwright.async_api import expect
 
+from mycelium.negotiation import StatePreferences, Table, utility_of
 from tests.console.browsing import MARKUP
 from tests.support.company import events, start
 
@@ -14,6 +15,19 @@ async def key_of(co, person, **options):
 
 async def latest(client):
     return (await client.negotiations(first=1)).nodes[0]
+
+
+async def scores(client, stated):
+    """Of the proposals, newest first, as the server reads this input of `statePreferences`."""
+    document = "query($id: ID!) { negotiation(id: $id) { issues { name options } proposals { choices { option } } } }"
+    talk = (await client.execute(document, {"id": stated["negotiationId"]}))["negotiation"]
+    table = Table(issues=talk["issues"], seats=[])
+    utility = utility_of(table, StatePreferences(seat="ana", issues=stated["issues"]))
+    plans = [
+        [issue.options.index(choice["option"]) for issue, choice in zip(table.issues, one["choices"], strict=True)]
+        for one in reversed(talk["proposals"])
+    ]
+    return [f"{utility(plan):.0%}" for plan in plans]
 
 
 def row(tab, heading):
@@ -70,7 +84,9 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.press("Move postgres up")
     await tab.press("Rule out files")
     await tab.audit()
-    await tab.press("Seal my preferences")
+    async with tab.page.expect_request(lambda one: "mutation StatePreferences" in (one.post_data or "")) as sent:
+        await tab.press("Seal my preferences")
+    stated = (await sent.value).post_data_json["variables"]["input"]
     await tab.sees("All 6 possible plans")
     await reviewer.state_preferences(None, talk.id, [{"issue": "store", "ranking": ["redis", "postgres"]}])
     # She gets the issue that weighs 3/4, and her second of three options on the other.
@@ -81,6 +97,7 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await expect(tab.role("region", "Moves")).to_contain_text(MARKUP)
     await tab.page.reload()
     await expect(row(tab, "For you")).to_have_text(["100%", "88%"])
+    assert await scores(reviewer, stated) == ["100%", "88%"]
     await tab.sees("The others' preferences stay sealed.")
     await tab.press("Accept")
     await tab.sees("Waiting for reviewer.")
@@ -103,6 +120,19 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.role("link", "Rooms", exact=True).click()
     await expect(tab.role("link", name)).to_have_attribute("href", f"#/rooms/{quote(name, safe='')}")
     await tab.audit()
+
+
+async def test_an_offer_that_only_a_delegate_saw_is_not_taken_for_its_counter(tab, co):
+    await co.ana.create_room("store")
+    talk = await co.ana.start_mission("store", "@ana @ben, choose a store.", protocol="alternating")
+    for client in (co.ana, co.ben):
+        await client.raise_issues(None, talk.id, issues=[STORE])
+    await co.ben.state_preferences(None, talk.id, [{"issue": "store", "ranking": ["redis"]}], delegate=True)
+    talk = await co.ana.propose(None, talk.id, [{"issue": "store", "option": "postgres"}])
+    await co.ana.propose(None, talk.id, [{"issue": "store", "option": "files"}], proposal_id=talk.proposal.id)
+    await tab.sign_in(await key_of(co, "ana"), "/rooms/store")
+    offers = ["ben offered proposal 2", "ana offered a plan", "ben offered proposal 1", "ana offered a plan"]
+    await expect(tab.role("region", "Moves").get_by_role("listitem")).to_contain_text(offers)
 
 
 async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab, co):

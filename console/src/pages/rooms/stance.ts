@@ -27,7 +27,10 @@ export const same = (a: ChoiceInput, b: ChoiceInput) => a.issue === b.issue && a
 export const isRuledOut = ({ ruledOut }: Stance, plan: ChoiceInput[]) =>
   plan.some((choice) => ruledOut.some((banned) => same(banned, choice)));
 
-/** What each option adds, as the mediator reads rankings: rank-order centroid weights, and evenly spaced values. */
+/**
+ * What each option adds, as the mediator reads rankings: rank-order centroid weights, and evenly spaced values.
+ * The API gives no scores, since they would unseal the preferences. A test holds this to `utility_of`.
+ */
 function worths({ issues }: Stance): number[][] {
   return issues.map(({ ranking }, rank) => {
     const weight = issues.slice(rank).reduce((sum, _, later) => sum + 1 / (rank + later + 1), 0) / issues.length;
