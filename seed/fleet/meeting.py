@@ -36,7 +36,7 @@ async def move(agent: Agent, negotiation_id: str, mind: Mind, simulated: Collect
     elif "PREFERENCES" in talks.expects:
         await client.state_preferences(*at, _preferences(agent, talks))
         agent.tell("states its preferences")
-    elif talks.proposal and not (talks.protocol == "alternating" and _worth_a_counter(agent, talks)):
+    elif talks.proposal and "RESPONSE" in talks.expects and not _worth_a_counter(agent, talks):
         await client.respond(*at, talks.proposal.id, "ACCEPT")
         agent.tell("accepts the proposal")
     else:
@@ -79,6 +79,8 @@ def _preferences(agent: Agent, talks: Negotiation) -> list[IssuePreferenceInput]
 
 def _worth_a_counter(agent: Agent, talks: Negotiation) -> bool:
     """It holds out once for what it cares for most."""
+    if "OFFER" not in talks.expects:
+        return False
     keenest = _preferences(agent, talks)[0]
     offered = {choice.issue: choice.option for choice in talks.proposal.choices} if talks.proposal else {}
     moved = any(past.person and past.person.name == agent.name for past in talks.moves)

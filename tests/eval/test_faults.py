@@ -3,7 +3,7 @@
 import asyncio
 import io
 import json
-from copy import deepcopy
+import pickle
 
 import pytest
 from rich.console import Console
@@ -16,12 +16,13 @@ from mycelium.eval.faults.trial import suffer
 
 @pytest.fixture(scope="module")
 def trial():
-    return asyncio.run(suffer(10, 0, lambda: None))
+    """This seed kills the worker last, so the last negotiations' deadlines run out while it starts again."""
+    return asyncio.run(suffer(10, 18, lambda: None))
 
 
 @pytest.fixture
 def evidence(trial):
-    return deepcopy(trial[1])
+    return pickle.loads(pickle.dumps(trial[1]))
 
 
 def nodes(evidence, label):

@@ -13,7 +13,7 @@ from mycelium.adapters.client import Client
 from mycelium.adapters.llm import ChatModel
 from mycelium.graph import Read
 from mycelium.seed.company import HUMAN, load, read_company
-from mycelium.seed.fleet import Fleet, FleetError, admit
+from mycelium.seed.fleet import Fleet, FleetError, admit, working
 from mycelium.seed.fleet.missions import alternatives
 from mycelium.seed.fleet.roster import read_roster
 from mycelium.seed.story import play
@@ -34,6 +34,12 @@ class Watched(Fleet):
     async def play(self, rounds):
         for _ in range(rounds):
             await self.play_round()
+
+    async def save_twice(self, name):
+        """By the dice, an agent first repeats a task after some fifty rounds."""
+        self._agents[name].steps = ["save", "save"]
+        for _ in range(2):
+            await working.step(self._agents[name], self._dice, [], [])
 
     @property
     def verbs(self):
@@ -190,9 +196,11 @@ async def test_the_fleet_does_everything_follows_its_seed_and_leaves_no_more_beh
             at_rest = await census(server)
 
             fleet = Watched(demo.admin, seed=1)
-            await fleet.play(55)
+            await fleet.play(30)
+            await fleet.save_twice("wei")
             did = "starts reuses asks answers does announces overlaps opens states accepts claims finishes saves"
-            assert set(did.split()) <= set(fleet.verbs)
+            assert {*did.split(), "finds"} <= set(fleet.verbs)
+            assert fleet.verbs["starts"] > 10
             assert (await demo.members[HUMAN].questions(for_me=True)).nodes
             assert await history(demo.admin) == loaded
             busy = await census(server)
