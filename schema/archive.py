@@ -2,9 +2,8 @@
 
 import strawberry
 
-from mycelium.org.registry import key_for
 from mycelium.schema.fields import derived, field, idempotency_key, optional
-from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.receipts import ReceiptPayload, new_key, result
 
 
 @strawberry.input(description="An export to start.")
@@ -70,8 +69,5 @@ class CopyOrgInput:
 @strawberry.type(description="The result of `finishRestore` or `copyOrg`.")
 class NewOrgPayload(ReceiptPayload):
     slug: str | None = derived(result("slug"), "The new org's name on this server.")
-    admin_key: str | None = derived(
-        lambda written: written.secret and key_for(written.receipt.result["slug"], written.secret),
-        "A new key to it. Keep it: it is stored only as a digest.",
-    )
+    admin_key: str | None = derived(new_key, "A new key to it. Keep it: it is stored only as a digest.")
     keys_kept: bool | None = derived(result("keys_kept"), "Whether the original's keys work in it.")

@@ -14,6 +14,7 @@ from mycelium.caller import Caller
 from mycelium.directory import Directory, Roster
 from mycelium.errors import LimitExceeded, PublicError
 from mycelium.org.registry import Registry, channels, slug_of
+from mycelium.paging import Page, check_walked
 
 Fetch = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, Any]]]
 """One of the core's `by_id` functions."""
@@ -59,8 +60,7 @@ class Context:
         self.connection = connection
         self._caller: Caller | PublicError | None = None
         self._has_written = False
-        self.linked = 0
-        """How many items the lists without pages have asked for, in this response."""
+        self._linked = self._walked = 0
         self._loaders: dict[Fetch, DataLoader[str, Any]] = {}
 
     async def authenticate(self) -> None:
@@ -103,9 +103,19 @@ class Context:
         self._follow(len(wanted))
         return [found for found in await asyncio.gather(*map(self._loader(fetch).load, wanted)) if found]
 
+    def walk(self, page: Page[Any]) -> Page[Any]:
+        """Count a page of the org. Its paged fields form cycles, so a short query could ask for billions of items."""
+        self._walked += len(page.nodes)
+        check_walked(self._walked)
+        return page
+
+    def end_response(self) -> None:
+        """The limits hold for each of a subscription's responses by itself."""
+        self._linked = self._walked = 0
+
     def _follow(self, links: int) -> None:
-        self.linked += links
-        if self.linked > limits.LINKED_ITEMS:
+        self._linked += links
+        if self._linked > limits.LINKED_ITEMS:
             raise LimitExceeded(f"The query follows too many links; the limit is {limits.LINKED_ITEMS:,}. Nest less.")
 
     def _loader(self, fetch: Fetch) -> DataLoader[str, Any]:

@@ -7,12 +7,11 @@ import strawberry
 from mycelium.caller import Role
 from mycelium.gate import Written
 from mycelium.org import history
-from mycelium.org.registry import key_for
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team
 from mycelium.schema.fields import After, First, derived, enum, field, idempotency_key, one, optional, resolver
 from mycelium.schema.paging import Connection
-from mycelium.schema.receipts import ReceiptPayload, result
+from mycelium.schema.receipts import ReceiptPayload, new_key, result
 from mycelium.schema.reorganising import OrgChange, OrgSpecInput
 from mycelium.schema.walking import by_name, everyone
 
@@ -69,10 +68,6 @@ class CreateOrgInput(OrgSpecInput):
     idempotency_key: str | None = idempotency_key()
 
 
-def _new_key(written: Written) -> str | None:
-    return key_for(written.receipt.result["slug"], written.secret) if written.secret else None
-
-
 @strawberry.type(description="The result of a mutation on an org.")
 class OrgPayload(ReceiptPayload):
     @resolver("The org as it is now.", Org | None)
@@ -84,7 +79,7 @@ class OrgPayload(ReceiptPayload):
 
 @strawberry.type(description="The result of `createOrg`.")
 class CreateOrgPayload(OrgPayload):
-    admin_key: str | None = derived(_new_key, "The org's first key. Keep it: it is stored only as a digest.")
+    admin_key: str | None = derived(new_key, "The org's first key. Keep it: it is stored only as a digest.")
 
 
 @strawberry.input(description="An org to erase.")
@@ -110,7 +105,7 @@ class CreateKeyInput:
 @strawberry.type(description="The result of `createKey`.")
 class CreateKeyPayload(ReceiptPayload):
     key_id: strawberry.ID | None = derived(result("key"), "For `revokeKey`.")
-    key: str | None = derived(_new_key, "The secret. Keep it: it is stored only as a digest.")
+    key: str | None = derived(new_key, "The secret. Keep it: it is stored only as a digest.")
 
 
 @strawberry.input(description="A key to revoke.")

@@ -8,6 +8,7 @@ import strawberry
 
 from mycelium.gate import Written
 from mycelium.ids import is_id
+from mycelium.org.registry import key_for
 from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one
@@ -42,3 +43,7 @@ class ReceiptPayload:
 def result(name: str, default: Any = None) -> Callable[[Written], Any]:
     """Reads one entry of a mutation's result."""
     return lambda written: written.receipt.result.get(name, default)
+
+
+def new_key(written: Written) -> str | None:
+    return key_for(written.receipt.result["slug"], written.secret) if written.secret else None

@@ -3,31 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
-from weakref import WeakKeyDictionary
 
 from mycelium import limits, session
 from mycelium.caller import Caller
 from mycelium.directory import Directory, Named, Roster
 from mycelium.memory import reading
-from mycelium.paging import Branches, Page, check_walked, page_by_name
-from mycelium.schema.context import Context, Fetch, Info
+from mycelium.paging import Branches, page_by_name
+from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import After, First, argument, field
 
 RosterOf = Callable[[Directory], Roster[Any]]
-
-_walked: WeakKeyDictionary[Context, tuple[Caller, int]] = WeakKeyDictionary()
-
-
-def _counted(context: Context, page: Page[Any]) -> Page[Any]:
-    """These fields form cycles, so a short query could otherwise ask for billions of items.
-
-    The count starts again when the key is checked again, since a subscription keeps its context.
-    """
-    caller, before = _walked.get(context, (None, 0))
-    total = len(page.nodes) + (before if caller is context.caller else 0)
-    _walked[context] = (context.caller, total)
-    check_walked(total)
-    return page
 
 
 def everyone(roster: RosterOf, description: str) -> Any:
@@ -39,7 +24,7 @@ def everyone(roster: RosterOf, description: str) -> Any:
     ) -> Any:
         entries = roster(info.context.caller.directory)
         listed = [entry for entry in entries if include_retired or not entry.retired]
-        return _counted(info.context, page_by_name(entries, listed, first, after))
+        return info.context.walk(page_by_name(entries, listed, first, after))
 
     return field(f"{description} In order of name.", resolver=resolve)
 
@@ -54,7 +39,7 @@ def by_name(roster: RosterOf, noun: str) -> Any:
 def related(roster: RosterOf, find: Callable[[Directory, str], Sequence[Named]], description: str) -> Any:
     def resolve(root: Any, info: Info, first: First = 50, after: After = None) -> Any:
         directory = info.context.caller.directory
-        return _counted(info.context, page_by_name(roster(directory), find(directory, root.id), first, after))
+        return info.context.walk(page_by_name(roster(directory), find(directory, root.id), first, after))
 
     return field(f"{description} In order of name.", resolver=resolve)
 
@@ -82,7 +67,7 @@ def sessions(branches: Branches, description: str) -> Any:
         live_only: Annotated[bool, argument("Leave out those that have ended or timed out.")] = False,
     ) -> Any:
         page = await info.context.load(_Pages(branches, session.by_id, first, after, live_only), root.id)
-        return _counted(info.context, page)
+        return info.context.walk(page)
 
     return field(f"{description} Newest first.", resolver=resolve)
 
@@ -90,6 +75,6 @@ def sessions(branches: Branches, description: str) -> Any:
 def memories(branches: Branches, description: str) -> Any:
     async def resolve(root: Any, info: Info, first: First = 50, after: After = None) -> Any:
         page = await info.context.load(_Pages(branches, reading.by_id, first, after), root.id)
-        return _counted(info.context, page)
+        return info.context.walk(page)
 
     return field(f"{description} Newest first.", resolver=resolve)

@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Awaitable
 from inspect import CORO_CREATED, getcoroutinestate
 from types import CoroutineType
-from typing import Any
+from typing import Any, TypeGuard
 
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
@@ -19,7 +19,7 @@ class ClosingExecutor(StrawberryGraphQLCoreExecutionContext):
         made: list[Any] = []
         self._made, is_awaitable = made, self.is_awaitable
 
-        def noting(value: Any) -> Any:
+        def noting(value: Any) -> TypeGuard[Awaitable[Any]]:
             if type(value) is CoroutineType:
                 made.append(value)
                 return True
@@ -29,7 +29,7 @@ class ClosingExecutor(StrawberryGraphQLCoreExecutionContext):
         result = super().execute_operation(serially)
         return self._closing_after(result) if is_awaitable(result) else result
 
-    def complete_list_item_value(self, item: Any, results: list[Any], *details: Any) -> bool:  # type: ignore[override]
+    def complete_list_item_value(self, item: Any, results: list[Any], *details: Any) -> bool:
         """The one wrapper that it does not ask about."""
         if pending := super().complete_list_item_value(item, results, *details):
             self._made.append(results[-1])

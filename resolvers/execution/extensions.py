@@ -82,7 +82,7 @@ class Operation(SchemaExtension):
         return operation.operation.value, next((name for name in names if name != "__typename"), "other")
 
     def get_results(self) -> dict[str, Any]:
-        self.execution_context.context.linked = 0  # A subscription's next frame starts afresh.
+        self.execution_context.context.end_response()
         if self._trace is None:
             return {}
         queries, self._trace[:] = list(self._trace), []  # A subscription's frames each get their own.

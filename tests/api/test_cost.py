@@ -5,7 +5,7 @@ import gc
 import importlib
 import pkgutil
 import re
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 import pytest
 from graphql import FragmentDefinitionNode, GraphQLSyntaxError, Source, get_introspection_query, parse, print_ast
@@ -15,6 +15,7 @@ from mycelium.adapters import client
 from mycelium.adapters.client.operation import Operation
 from mycelium.resolvers.assembly import schema
 from mycelium.resolvers.execution.cost import Costs
+from tests.support.company import take
 from tests.support.generated import ROOT
 
 
@@ -117,6 +118,17 @@ async def test_lists_far_longer_than_the_estimate_stop_the_query(co, monkeypatch
     assert {(e["extensions"]["code"], e["message"][:32]) for e in errors} == {
         ("LIMIT_EXCEEDED", "The query follows too many links")
     }
+
+
+async def test_each_response_of_a_subscription_may_walk_as_far_as_a_query(co, say, monkeypatch):
+    monkeypatch.setattr(limits, "WALKED_ITEMS", 3)
+    after = (await co.ana.activity()).nodes[0].cursor
+    for number in range(3):
+        await say(number)
+    follow = "subscription ($at: String) { activity(after: $at) { person { teams { people { nodes { id } } } } } }"
+    async with aclosing(co.ana.subscribe(follow, {"at": after})) as stream:
+        heard = await take(stream, 3)
+    assert [len(each["activity"]["person"]["teams"][0]["people"]["nodes"]) for each in heard] == [2, 2, 2]
 
 
 async def test_long_queries_do_not_pile_up_in_memory(co):
