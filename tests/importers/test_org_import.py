@@ -355,3 +355,15 @@ def test_a_link_to_itself_is_no_folder(admin):
     admin.take("shop", "--team", "red")
     assert admin.owners["api"] == "red"
     assert "Cannot read it" in admin.error("org", "import", "shop/loop/org.yaml", "--yes")["message"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["```csv\nTeam,Login\nred,al\n```\n", "| Team | Login |\n|:---|-----|\n| red | al |\n"],
+    ids=["fence", "rule"],
+)
+def test_the_markup_around_a_pasted_table_is_no_team(admin, table):
+    write(".", {"people.csv": table})
+    assert admin.take("people.csv") == []
+    assert [team["name"] for team in admin.json("org", "show")["teams"]] == ["red"]
+    assert admin.people == {"al": ([], ["red"])}

@@ -51,11 +51,15 @@ def text_of(path: Path) -> str:
     return decode(content_of(path)).removesuffix("\x1a")
 
 
+def unpasted(text: str) -> str:
+    """Less what comes along from a web page or a chat. The lines keep their numbers."""
+    return _FENCED.sub(r"\n\1", text.replace("\xa0", " "))
+
+
 def parse(path: Path, text: str) -> list[Any]:
     """The file's documents, less the empty ones."""
     suffix = path.suffix.lower()
-    # As text is copied from a web page or a chat. The lines keep their numbers.
-    text = _FENCED.sub(r"\n\1", text.replace("\xa0", " "))
+    text = unpasted(text)
     try:
         if suffix == ".toml" or (suffix not in (".json", ".yaml", ".yml") and _LOOKS_LIKE_TOML.search(text)):
             tomllib.loads(text)  # For its errors, whose columns the marks would shift.

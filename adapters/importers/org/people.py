@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from mycelium.adapters.errors import Unreadable
-from mycelium.adapters.importers.org.documents import content_of, label
+from mycelium.adapters.importers.org.documents import content_of, label, unpasted
 from mycelium.adapters.importers.org.findings import Findings, Listed, ListedPerson, Text
 from mycelium.adapters.local.text import NotText, decode
 from mycelium.ids import fold
@@ -26,7 +26,7 @@ _HEADINGS = {
     "department": "department",
 }
 _COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
-_BLANK = {"", "-", "--", "–", "—", "n/a", "#n/a", "none", "null", "tbd", "\\n"}  # noqa: RUF001
+_BLANK = re.compile(r":?[-\u2013\u2014]*:?|#?n/a|none|null|tbd|\\n")
 _LOGIN = re.compile(r"[a-z0-9_.-]+|\S+@\S+")
 _ADDRESS = re.compile(r"(?<![^\s<>,;:|\"@])[^\s<>,;:|\"@]+@[^\s<>,;|\"@]+")
 
@@ -49,7 +49,7 @@ def _text(path: Path, found: Findings) -> str:
 def _cell(text: str) -> str:
     text = re.sub(r"""\A(?:="(.*)"|'(?=[@=+\d-])(.*))\Z""", r"\1\2", text.strip().replace("\n", ";"))
     text = " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
-    return "" if fold(text) in _BLANK else text
+    return "" if _BLANK.fullmatch(fold(text)) else text
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -79,7 +79,7 @@ def _header(text: str) -> tuple[int, str, list[str]] | None:
 
 def read(path: Path, found: Findings) -> bool:
     """False if it is some other table."""
-    text = _text(path, found).rstrip("\x1a")
+    text = unpasted(_text(path, found).rstrip("\x1a"))
     if not (header := _header(text)):
         return False
     start, delimiter, headings = header
