@@ -4,7 +4,7 @@ import codecs
 import gzip
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -42,6 +42,10 @@ class Query(Record):
     @property
     def title(self) -> str:
         return self.text.splitlines()[0]
+
+
+def titles_of(queries: Iterable[Query]) -> list[Query]:
+    return [query.model_copy(update={"text": query.title}) for query in queries]
 
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)

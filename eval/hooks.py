@@ -7,17 +7,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from math import sqrt
 from pathlib import Path
-from statistics import median
 
 from rich.console import Console
 
 from mycelium.adapters.client import Client
 from mycelium.adapters.hooks.memories import MIN_RELEVANCE, MOST_MEMORIES
 from mycelium.eval.corpus import Corpus, ask_each
-from mycelium.eval.datasets import Query, read_dataset
-from mycelium.eval.metrics import Estimate, share
+from mycelium.eval.datasets import Query, read_dataset, titles_of
+from mycelium.eval.metrics import Estimate, middle, share
 from mycelium.eval.report import Figures, Report, Target, progress_bars
 
 _IDLE = "Idle hook / bare Python"
@@ -34,7 +32,7 @@ _CONNECT = "from mycelium.adapters.local import connected, repo; connected.add(r
 async def run(operator: Client, folder: Path, console: Console) -> Report:
     """Loads the duplicates set in `folder` into a new org, takes its queries for prompts and prints the report."""
     dataset = read_dataset(folder, "duplicates", ["duplicate"])
-    titles = [query.model_copy(update={"text": query.title}) for query in dataset.queries]
+    titles = titles_of(dataset.queries)
     with progress_bars(console) as progress:
         corpus = await Corpus.load(operator, dataset, progress)
         tables = [
@@ -87,10 +85,9 @@ def idle_cost(url: str, key: str, pairs: int = _PAIRS) -> Estimate:
 
         seconds(_CONNECT)
         seconds(_HOOK, hook_event_name="UserPromptSubmit", prompt="Measure what an idle hook costs")
-        ratios = sorted(
+        ratios = [
             seconds(_HOOK, hook_event_name="PostToolUse", tool_name="Edit", tool_input={"file_path": f"{n}.py"})
             / seconds("pass")
             for n in range(pairs)
-        )
-    outside = max(0, int(pairs / 2 - 0.98 * sqrt(pairs)))  # The ranks that bound a median with 95% confidence.
-    return Estimate(median(ratios), ratios[outside], ratios[-1 - outside], pairs)
+        ]
+    return middle(ratios)

@@ -1,9 +1,9 @@
 """Figures with their 95% intervals. A rank counts from 1, and None is a miss."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from math import sqrt
-from statistics import NormalDist, fmean, pvariance
+from statistics import NormalDist, fmean, median, pvariance
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -57,6 +57,13 @@ def _mean(scores: list[float]) -> Estimate:
     centre = (mean + _Z**2 / (2 * n)) / shrink
     radius = _Z * sqrt(pvariance(scores) / n + (_Z / (2 * n)) ** 2) / shrink
     return Estimate(mean, max(0.0, min(mean, centre - radius)), min(1.0, max(mean, centre + radius)), n)
+
+
+def middle(samples: Sequence[float]) -> Estimate:
+    """The median, between the ranks that bound it with 95% confidence."""
+    ordered, n = sorted(samples), len(samples)
+    outside = max(0, int(n / 2 - 0.98 * sqrt(n)))
+    return Estimate(median(ordered), ordered[outside], ordered[-1 - outside], n)
 
 
 def once(value: float) -> Estimate:

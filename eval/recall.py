@@ -9,7 +9,7 @@ from rich.console import Console
 
 from mycelium.adapters.client import Client
 from mycelium.eval.corpus import DEPTH, Corpus
-from mycelium.eval.datasets import Query, read_dataset
+from mycelium.eval.datasets import Query, read_dataset, titles_of
 from mycelium.eval.metrics import Estimate, mean_reciprocal_rank, rank_of, recall_at, share
 from mycelium.eval.replay import compare, replay
 from mycelium.eval.report import Figures, Report, Target, progress_bars
@@ -56,7 +56,7 @@ async def run(operator: Client, folder: Path, console: Console) -> Report:
         reports = await Corpus.load(operator, duplicates, progress)
         standards = await Corpus.load(operator, supersession, progress)
         whole = await _rank("Duplicates", reports, duplicates.of_kind("duplicate"))
-        titles = await _rank("Titles only", reports, _titles(whole.queries))
+        titles = await _rank("Titles only", reports, titles_of(whole.queries))
         traps = await _rank("Stale traps", standards, supersession.of_kind("trap"))
         controls = await _rank("Controls", standards, supersession.of_kind("control"))
         silence = {
@@ -100,10 +100,6 @@ async def run(operator: Client, folder: Path, console: Console) -> Report:
     )
     console.print("", report)
     return report
-
-
-def _titles(queries: Iterable[Query]) -> list[Query]:
-    return [query.model_copy(update={"text": query.title}) for query in queries]
 
 
 async def _rank(label: str, corpus: Corpus, queries: Sequence[Query]) -> Trial:

@@ -6,7 +6,7 @@ from operator import ge, gt, le
 from typing import Literal
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
@@ -24,15 +24,21 @@ class Figures:
     title: str
     rows: Mapping[str, Mapping[str, Estimate]]
 
-    def __rich__(self) -> Table:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+        """Where the terminal is too narrow, each interval goes under its value."""
+        table = self._table(narrow=False)
+        width = console.measure(table, options=options.update_width(10_000)).maximum
+        yield table if width <= options.max_width else self._table(narrow=True)
+
+    def _table(self, *, narrow: bool) -> Table:
         methods = list(next(iter(self.rows.values())))
         table = Table(title=Text(self.title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-        table.add_column("Measure")
+        table.add_column("Measure", overflow="fold")
         for heading in ("n", *methods):
-            table.add_column(Text(heading), justify="right", no_wrap=True)
+            table.add_column(Text(heading), justify="right", overflow="fold")
         for measure, estimates in self.rows.items():
             samples = str(estimates[methods[0]].samples)
-            table.add_row(Text(measure), samples, *(_with_interval(estimates[method]) for method in methods))
+            table.add_row(Text(measure), samples, *(_with_interval(estimates[method], narrow) for method in methods))
         return table
 
 
@@ -75,10 +81,10 @@ def progress_bars(console: Console) -> Progress:
     return Progress(*columns, console=console)
 
 
-def _with_interval(estimate: Estimate) -> Text:
+def _with_interval(estimate: Estimate, narrow: bool) -> Text:
     if estimate.samples == 1:
         return Text(f"{estimate.value:,.{0 if estimate.value >= 100 else 2}f}")
-    to = ", " if estimate.low < 0 else "-"
+    gap, to = ("\n", " to ") if narrow else (" ", ", " if estimate.low < 0 else "-")
     value, bound = (".4f", ".4f") if 0 < estimate.low < estimate.high < _RARE else (".3f", ".2f")
     interval = f"({estimate.low:{bound}}{to}{estimate.high:{bound}})"
-    return Text.assemble(f"{estimate.value:{value}} ", (interval, "dim"))
+    return Text.assemble(f"{estimate.value:{value}}{gap}", (interval, "dim"))

@@ -12,7 +12,7 @@ from mycelium.eval.faults.checker import Breach, check
 from mycelium.eval.faults.history import Evidence
 from mycelium.eval.faults.planting import caught
 from mycelium.eval.faults.trial import NoRecovery, Round, suffer
-from mycelium.eval.metrics import Estimate
+from mycelium.eval.metrics import once
 from mycelium.eval.report import Report, Target, progress_bars
 
 _SHOWN = 20
@@ -25,7 +25,7 @@ async def run(count: int, seed: int, console: Console) -> Report:
             rounds, evidence = await suffer(count, seed, lambda: progress.advance(bar))
     except NoRecovery as failure:
         console.print(str(failure), markup=False)
-        report = Report([], [Target("Faults without recovery", _exactly(1), 0, "at most")])
+        report = Report([], [Target("Faults without recovery", once(1), 0, "at most")])
     else:
         report = judge(rounds, evidence, console)
     console.print(*report.targets, sep="\n")
@@ -55,14 +55,10 @@ def judge(rounds: Sequence[Round], evidence: Evidence, console: Console) -> Repo
     for breach, detail in violations[:_SHOWN]:
         console.print(f"{breach}: {detail}", markup=False)
     targets = [
-        Target(f"Violations in {len(rounds)} faults", _exactly(len(violations)), 0, "at most"),
-        Target("Planted violations caught", _exactly(sum(planted.values())), len(Breach)),
+        Target(f"Violations in {len(rounds)} faults", once(len(violations)), 0, "at most"),
+        Target("Planted violations caught", once(sum(planted.values())), len(Breach)),
     ]
     return Report([], targets)
-
-
-def _exactly(value: float) -> Estimate:
-    return Estimate(value, value, value, 1)
 
 
 def _table(subject: str, *headings: str) -> Table:

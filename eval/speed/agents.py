@@ -14,7 +14,7 @@ from rich.console import Console
 from mycelium.embedding import Embedder
 from mycelium.eval.corpus import SOLUTION, import_all
 from mycelium.eval.datasets import DatasetError, Document, read_dataset
-from mycelium.eval.metrics import Estimate, once
+from mycelium.eval.metrics import Estimate, middle, once
 from mycelium.eval.process import ServerProcess
 from mycelium.eval.report import Figures, Report, Target, progress_bars
 from mycelium.eval.speed import negotiating
@@ -26,7 +26,6 @@ from mycelium.eval.speed.crowd import (
     Write,
     company,
     cpu_seconds,
-    middle,
     milliseconds,
     serving,
     share_out,

@@ -8,15 +8,12 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from math import sqrt
 from pathlib import Path
-from statistics import median
 from typing import Any, TypeVar
 
 import psutil
 
 from mycelium.adapters.client import Client
-from mycelium.eval.metrics import Estimate
 from mycelium.eval.process import ServerProcess
 
 T = TypeVar("T")
@@ -147,10 +144,3 @@ async def milliseconds(work: Awaitable[object]) -> float:
 def cpu_seconds(pid: int) -> float:
     times = psutil.Process(pid).cpu_times()
     return times.user + times.system
-
-
-def middle(samples: Sequence[float]) -> Estimate:
-    """The median, between the ranks that bound it with 95% confidence."""
-    ordered, n = sorted(samples), len(samples)
-    outside = max(0, int(n / 2 - 0.98 * sqrt(n)))
-    return Estimate(median(ordered), ordered[outside], ordered[-1 - outside], n)

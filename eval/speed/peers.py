@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mycelium.eval.corpus import Corpus, as_memories, import_all
-from mycelium.eval.datasets import Dataset, Query, read_dataset
+from mycelium.eval.datasets import Dataset, Query, read_dataset, titles_of
 from mycelium.eval.metrics import Estimate, change_in_recall_at, rank_of, recall_at, share
 from mycelium.eval.report import Figures, Report, Target, progress_bars
 from mycelium.eval.speed import peer_systems
@@ -131,7 +131,7 @@ async def _on_duplicates(
 
     await fill(0, len(real))
     whole = dataset.of_kind("duplicate")
-    titles = [query.model_copy(update={"text": query.title}) for query in whole]
+    titles = titles_of(whole)
     found = await field.quality("Titles", titles, _PLAIN) | await field.quality("Whole reports", whole, _PLAIN)
 
     await fill(len(real), max(size, len(real)))

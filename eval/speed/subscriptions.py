@@ -12,9 +12,9 @@ from rich.console import Console
 from websockets import Subprotocol
 from websockets.asyncio.client import ClientConnection, connect
 
-from mycelium.eval.metrics import once
+from mycelium.eval.metrics import middle, once
 from mycelium.eval.report import Figures, Report, Target, progress_bars
-from mycelium.eval.speed.crowd import START, Agent, Failed, Write, company, cpu_seconds, middle, milliseconds, serving
+from mycelium.eval.speed.crowd import START, Agent, Failed, Write, company, cpu_seconds, milliseconds, serving
 
 _INBOX = (
     "subscription($session: ID!) { inbox(sessionId: $session) { cursor ... on HandoffOffered { handoff { id } } } }"
@@ -53,9 +53,10 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
                 arrival.append(await _deliver(writer, own, session, inboxes[session]))
 
     ratio = once(middle(arrival).value / middle(plain).value)
+    in_all = (before + each * count) / 1e6
     costs = {
         "Worker's memory for each, kB": each / 1000,
-        "Worker's memory in all, MB": (before + each * count) / 1e6,
+        "Worker's memory in all, MB": in_all,
         "Worker and database while idle, % of a core": 100 * idle,
     }
     times = {"p50, ms": {"Plain mutation": middle(plain), "Write to arrival": middle(arrival)}}
@@ -64,7 +65,10 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
             Figures(f"{count:,} open subscriptions", {name: {"Cost": once(cost)} for name, cost in costs.items()}),
             Figures("A heartbeat's round trip, and from sending a handoff until its event arrives", times),
         ],
-        [Target("Write to arrival / plain mutation, p50", ratio, 3, "at most")],
+        [
+            Target("Write to arrival / plain mutation, p50", ratio, 3, "at most"),
+            Target("The worker's memory, MB", once(in_all), 500, "at most"),
+        ],
     )
     console.print("", report)
     return report

@@ -7,7 +7,8 @@ from rich.console import Console
 
 from mycelium.embedding import cosine
 from mycelium.eval.datasets import Document
-from mycelium.eval.report import progress_bars
+from mycelium.eval.metrics import Estimate
+from mycelium.eval.report import Figures, progress_bars
 from mycelium.eval.speed.memories import empty_server, padded, real_items
 from mycelium.eval.speed.timing import floor_timer, in_turns, percentile, ratio, recall_timer, unembedded
 from mycelium.memory.gist import gist
@@ -43,6 +44,16 @@ def test_no_timed_text_has_a_cached_embedding():
     embedded = {gist(text) for text in ("A title", log)}
     assert list(unembedded([" A title"], embedded)) == [" A title"]
     assert list(unembedded([" A title", f" {log}", " A title\nand a body"], embedded)) == [" A title\nand a body"]
+
+
+def test_a_wide_table_loses_nothing_in_a_narrow_terminal():
+    row = dict.fromkeys(["Mycelium", "mem0", "Graphiti", "Graphiti, cosine"], Estimate(122.8, 60.14, 162.61, 10))
+    console = Console(width=80)
+    with console.capture() as shown:
+        console.print(Figures("Latency", {"Whole reports p50, ms": row}))
+    words = shown.get().split()
+    assert {"Whole", "reports", "p50,", "ms"} <= set(words)
+    assert words.count("122.800") == words.count("(60.14") == words.count("162.61)") == 4
 
 
 def test_load_that_falls_on_both_series_cancels_out_of_their_ratio():
