@@ -68,13 +68,13 @@ class Queries:
         info: Info,
         first: First = 50,
         after: After = None,
-        live: Annotated[bool, argument("False lists past sessions too.")] = True,
+        live_only: Annotated[bool, argument("False lists past sessions too.")] = True,
         team: Annotated[str | None, argument("Only those of this team's members.")] = None,
         component: OnComponent = None,
         project: InProject = None,
     ) -> object:
         return await presence.sessions(
-            info.context.caller, first, after, live=live, team=team, component=component, project=project
+            info.context.caller, first, after, live_only=live_only, team=team, component=component, project=project
         )
 
     @resolver("The file leases in force, newest first.", Connection[Lease])
@@ -99,9 +99,9 @@ class Queries:
         first: First = 50,
         after: After = None,
         component: OnComponent = None,
-        in_force: Annotated[bool, argument("False lists expired ones too.")] = True,
+        in_force_only: Annotated[bool, argument("False lists expired ones too.")] = True,
     ) -> object:
-        return await notices.notices(info.context.caller, first, after, component, in_force)
+        return await notices.notices(info.context.caller, first, after, component, in_force_only)
 
     @resolver("Handoffs, newest first.", Connection[Handoff])
     async def handoffs(

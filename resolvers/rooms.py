@@ -55,9 +55,9 @@ class Queries:
         info: Info,
         first: First = 50,
         after: After = None,
-        open: Annotated[bool, argument("Only those that have not ended.")] = False,
+        open_only: Annotated[bool, argument("Only those that have not ended.")] = False,
     ) -> object:
-        return await negotiations.negotiations(info.context.caller, first, after, open=open)
+        return await negotiations.negotiations(info.context.caller, first, after, open_only=open_only)
 
     @resolver("One note; null if there is none that you may see.", Note | None)
     async def note(self, info: Info, room: RoomName, key: Key) -> object:

@@ -9,7 +9,7 @@ from mycelium import session
 from mycelium.negotiation import MoveKind
 from mycelium.rooms import catching_up, negotiations, plans, rooms
 from mycelium.rooms.moves import Decision
-from mycelium.rooms.negotiations import NegotiationState, proposal_id, session_ids
+from mycelium.rooms.negotiations import MoveMade, NegotiationState, proposal_id, session_ids
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, idempotency_key, many, one, optional, resolver
@@ -42,6 +42,16 @@ enum(
     PREFERENCES="Say in private what you want, with `statePreferences`.",
     RESPONSE="Accept or reject the proposal, with `respond`.",
     OFFER="Put a plan on the table, with `propose`.",
+)
+enum(
+    MoveMade,
+    "What happened in a move.",
+    PREFERENCES="A participant stated preferences, which stay sealed.",
+    DELEGATE="A participant appointed a delegate.",
+    OFFER="A participant put a plan on the table.",
+    ACCEPT="A participant accepted a proposal.",
+    REJECT="A participant turned a proposal down.",
+    TIMEOUT="A turn ran out before these seats had moved.",
 )
 
 
@@ -76,7 +86,7 @@ class Seat:
 
 @strawberry.type(description="The public side of a move.")
 class Move:
-    kind: str = field("PREFERENCES, DELEGATE, OFFER, ACCEPT, REJECT or TIMEOUT.")
+    kind: MoveMade = field("What happened.")
     person: Person | None = one(PEOPLE, "person_id", "Who moved; null for a timeout.")
     seats: list[str] = field("The seat that moved, or those that stayed silent.")
     by_delegate: bool = field("Whether their delegate moved for them.")
@@ -132,7 +142,7 @@ class IssueInput:
 @strawberry.input(description="Give an overlap, or a room and a topic.")
 class OpenNegotiationInput(InSession):
     overlap_id: strawberry.ID | None = optional("An overlap of your session's. It supplies whatever you leave out.")
-    room: str | None = optional("The room's name. Its plan's parties can supersede that with a new one.")
+    room: str | None = optional("The room's name. Those who agreed to its plan can supersede that with a new one.")
     topic: str | None = optional("What it is about. Recall finds the plan by this.")
     participants: list[strawberry.ID] | None = optional(
         "Session ids, yours included; by default, the room's live ones."

@@ -30,7 +30,7 @@ class Plan:
     id: strawberry.ID = field("Never changes.")
     topic: str = field("What it is about.")
     tasks: list[PlanTask] = field("In order, after the finished ones that an earlier plan left.")
-    parties: list[Person] = many(PEOPLE, "parties", "Who agreed to it.")
+    agreed_by: list[Person] = many(PEOPLE, "parties", "Who agreed to it.")
     components: list[Component] = many(COMPONENTS, "component_ids", "A session that comes to these is shown the plan.")
     superseded_by: "Plan | None" = one(plans.by_id, "successor_id", "The plan that replaced it.")
     memory: Memory | None = one(

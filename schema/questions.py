@@ -98,7 +98,7 @@ class AskInput(InSession):
     text: str = field("What you want to know.")
     components: list[str] | None = optional("What it is about, beyond the components that the text mentions.")
     skip_memory: bool = field("Ask people even if memory has an answer.", default=False)
-    wait_seconds: int = field("How long each round of candidates has to reply.", default=900)
+    reply_seconds: int = field("How long each round of candidates has to reply.", default=900)
     idempotency_key: str | None = idempotency_key()
 
 

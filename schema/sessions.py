@@ -56,6 +56,11 @@ class StartSessionInput(WithVisibility):
         "An empty one says that there is nothing to match yet."
     )
     simulated: bool = field("Label the session as a simulation's, such as the demo's fleet.", default=False)
+    receives_for_person: bool = field(
+        "Whether it gets what is sent to its person, or waits for them. Pass false from a page or a script that only "
+        "acts: it then gets just what concerns the session itself, such as answers and turns.",
+        default=True,
+    )
     idempotency_key: str | None = idempotency_key()
 
 

@@ -215,7 +215,7 @@ async def _next_result(socket: ClientConnection, document: str, variables: Varia
 def _refusal(closed: ConnectionClosed) -> ApiError | None:
     """The error behind a close that reconnecting would only repeat."""
     if closed.rcvd and closed.rcvd.code == _BAD_KEY:
-        return ApiError("UNAUTHENTICATED", "The server refused the key.")
+        return ApiError("UNAUTHENTICATED", closed.rcvd.reason or "The server refused the key.")
     if closed.rcvd and closed.rcvd.code in _PROTOCOL_VIOLATIONS:
         return ApiError("BAD_QUERY", f"The server closed the subscription: {closed.rcvd}")
     return None

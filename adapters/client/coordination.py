@@ -62,7 +62,9 @@ QUESTIONS = query(
     "questions", CountedPage[Question], first="Int!", after="String", state="QuestionState", for_me="Boolean!"
 )
 NOTICE = lookup("notice", Notice, id="ID!")
-NOTICES = query("notices", CountedPage[Notice], first="Int!", after="String", component="String", in_force="Boolean!")
+NOTICES = query(
+    "notices", CountedPage[Notice], first="Int!", after="String", component="String", in_force_only="Boolean!"
+)
 ESCALATE = mutation("escalate", Question, "question")
 END_NOTICE = mutation("endNotice", Notice, "notice")
 ASK = mutation("ask", Question, "question")
@@ -90,9 +92,9 @@ class CoordinationCalls(Connection):
         return await self._run(NOTICE, id=id)
 
     async def notices(
-        self, *, first: int = 50, after: str | None = None, component: str | None = None, in_force: bool = True
+        self, *, first: int = 50, after: str | None = None, component: str | None = None, in_force_only: bool = True
     ) -> CountedPage[Notice]:
-        return await self._run(NOTICES, first=first, after=after, component=component, in_force=in_force)
+        return await self._run(NOTICES, first=first, after=after, component=component, in_force_only=in_force_only)
 
     async def end_notice(self, notice_id: str) -> Notice:
         return await self._run(END_NOTICE, notice_id=notice_id)
@@ -104,7 +106,7 @@ class CoordinationCalls(Connection):
         *,
         components: Sequence[str] | None = None,
         skip_memory: bool = False,
-        wait_seconds: int | None = None,
+        reply_seconds: int | None = None,
         idempotency_key: str | None = None,
     ) -> Question:
         """Answers from memory if it can, and else routes the question to whoever may know."""
@@ -114,7 +116,7 @@ class CoordinationCalls(Connection):
             text=text,
             components=components,
             skip_memory=skip_memory,
-            wait_seconds=wait_seconds,
+            reply_seconds=reply_seconds,
             idempotency_key=idempotency_key,
         )
 

@@ -100,7 +100,7 @@ class IssuePreferenceInput(TypedDict):
 
 
 NEGOTIATION = lookup("negotiation", Negotiation, id="ID!")
-NEGOTIATIONS = query("negotiations", CountedPage[Negotiation], first="Int!", after="String", open="Boolean!")
+NEGOTIATIONS = query("negotiations", CountedPage[Negotiation], first="Int!", after="String", open_only="Boolean!")
 OPEN_NEGOTIATION = mutation("openNegotiation", Negotiation, "negotiation")
 START_MISSION = mutation("startMission", Negotiation, "negotiation")
 RAISE_ISSUES = mutation("raiseIssues", Negotiation, "negotiation")
@@ -118,9 +118,9 @@ class NegotiationCalls(Connection):
         return await self._run(NEGOTIATION, id=id)
 
     async def negotiations(
-        self, *, first: int = 50, after: str | None = None, open: bool = False
+        self, *, first: int = 50, after: str | None = None, open_only: bool = False
     ) -> CountedPage[Negotiation]:
-        return await self._run(NEGOTIATIONS, first=first, after=after, open=open)
+        return await self._run(NEGOTIATIONS, first=first, after=after, open_only=open_only)
 
     async def open_negotiation(
         self,

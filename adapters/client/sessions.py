@@ -35,7 +35,7 @@ SESSIONS = query(
     CountedPage[Session],
     first="Int!",
     after="String",
-    live="Boolean!",
+    live_only="Boolean!",
     team="String",
     component="String",
     project="String",
@@ -54,13 +54,13 @@ class SessionCalls(Connection):
         *,
         first: int = 50,
         after: str | None = None,
-        live: bool = True,
+        live_only: bool = True,
         team: str | None = None,
         component: str | None = None,
         project: str | None = None,
     ) -> CountedPage[Session]:
         return await self._run(
-            SESSIONS, first=first, after=after, live=live, team=team, component=component, project=project
+            SESSIONS, first=first, after=after, live_only=live_only, team=team, component=component, project=project
         )
 
     async def start_session(
@@ -75,6 +75,7 @@ class SessionCalls(Connection):
         visibility: str = "ORG",
         team: str | None = None,
         simulated: bool = False,
+        receives_for_person: bool = True,
         idempotency_key: str | None = None,
     ) -> Started:
         return await self._run(
@@ -88,6 +89,7 @@ class SessionCalls(Connection):
             visibility=visibility,
             team=team,
             simulated=simulated,
+            receives_for_person=receives_for_person,
             idempotency_key=idempotency_key,
         )
 

@@ -143,7 +143,7 @@ async def outcome(
     memory_id: Annotated[str, Field(description="The memory that you applied.")],
     worked: Annotated[bool, Field(description="Whether it solved your problem.")],
     note: Annotated[str | None, Field(description="What happened, above all if it failed.")] = None,
-    searched_for: Annotated[str | None, Field(description="The text that you recalled it with.")] = None,
+    wordings: Annotated[list[str] | None, Field(description="The texts that you recalled it with.")] = None,
     environment: Environment = None,
 ) -> str:
     """Report whether a memory or an answer worked, after you have tried it. This is how bad fixes get retired.
@@ -156,7 +156,7 @@ async def outcome(
         session_id=await call.session_id(),
         note=note,
         environment=environment,
-        wordings=[searched_for] if searched_for and worked else None,
+        wordings=wordings if worked else None,
     )
     advice = "" if worked else " If you find a better fix, `remember` it with this id in `supersedes`."
     return f"Recorded. {memory.id} is {memory.status}.{advice}"

@@ -58,22 +58,22 @@ async def inbox(call: Call, wait_seconds: Wait = 0) -> str:
 
 async def ask(
     call: Call,
-    question: Annotated[str | None, Field(description="A question that makes sense without your context.")] = None,
+    text: Annotated[str | None, Field(description="A question that makes sense without your context.")] = None,
     components: Components = None,
     wait_seconds: Wait = 0,
     escalate_id: Annotated[
-        str | None, Field(description="Instead of `question`: the id of one of yours whose answers did not help.")
+        str | None, Field(description="Instead of `text`: the id of one of yours whose answers did not help.")
     ] = None,
 ) -> str:
     """Ask the company a question. Memory answers if it can; otherwise it goes to the agents most likely to know.
 
     A reply may take minutes, and arrives in your `inbox`. Set wait_seconds if you cannot go on without it.
     """
-    session_id = await call.session_id(question)
+    session_id = await call.session_id(text)
     if escalate_id:
         asked = await call.client.escalate(escalate_id)
     else:
-        asked = await call.client.ask(session_id, needed(question, "question"), components=components)
+        asked = await call.client.ask(session_id, needed(text, "text"), components=components)
     known = [] if escalate_id else _known(asked)
     if asked.state == "UNANSWERED":
         says = f"Nobody could be found to answer {asked.id}. Go on without it, or ask again naming `components`."
@@ -134,13 +134,13 @@ async def announce(
     text: Annotated[str | None, Field(description="What changes, and what dependents must do.")] = None,
     severity: Annotated[Literal["INFO", "WARNING", "BREAKING"], Field(description="How much it matters.")] = "WARNING",
     effective_at: Annotated[datetime | None, Field(description="When it takes effect; by default, now.")] = None,
-    action: Annotated[Literal["send", "preview", "list", "end"], Field(description="What to do.")] = "send",
+    action: Annotated[Literal["send", "impact", "list", "end"], Field(description="What to do.")] = "send",
     notice_id: Annotated[str | None, Field(description="The notice to end.")] = None,
 ) -> str:
     """Warn the agents on a component, and on all that depends on it, before you change an API, schema or behaviour.
 
     - send (component, text): those who start there within a week are warned too.
-    - preview (component): what a change would reach.
+    - impact (component): what a change would reach.
     - list: the notices in force, on one component if you give it.
     - end (notice_id): stop warning newcomers.
     """
@@ -152,7 +152,7 @@ async def announce(
         quotes = [quote(n.text, id=n.id, component=n.component.name, severity=n.severity) for n in page.nodes]
         return reply(f"Notices in force: {page.total_count}.", quotes, total=page.total_count)
     component = needed(component, "component")
-    if action == "preview":
+    if action == "impact":
         reached = await client.impact(component)
         quotes = [quote(" → ".join(each.chain), live_sessions=str(len(each.sessions))) for each in reached]
         return reply(f"Dependents that it would reach: {len(reached)}.", quotes)

@@ -22,9 +22,9 @@ query ($id: ID!) {{ viewer {{ person {{ id }} }} negotiation(id: $id) {{
 }} }}
 """
 _RECENT = """
-query ($open: Boolean!) {
+query ($open_only: Boolean!) {
   viewer { person { id } }
-  negotiations(first: 200, open: $open) { nodes { id state room { name } seats { person { id } } } }
+  negotiations(first: 200, openOnly: $open_only) { nodes { id state room { name } seats { person { id } } } }
 }
 """
 _MOVES = {
@@ -138,7 +138,9 @@ async def plan(
     - release (task_id): give up a claim. reopen (task_id): undo a completion.
     """
     if action == "show":
-        room = room or next((n["room"]["name"] for n in await _mine(call, open=False) if n["state"] == "AGREED"), None)
+        room = room or next(
+            (n["room"]["name"] for n in await _mine(call, open_only=False) if n["state"] == "AGREED"), None
+        )
         if room is None:
             return "You are party to no recent plan. Name a `room`, or `negotiate` one."
         if (found := (await call.query(_ROOM_PLAN, name=room))["room"]) is None:
@@ -164,13 +166,13 @@ def _includes_viewer(data: Mapping[str, Any], seats: Sequence[Mapping[str, Any]]
     return any(seat["person"] == data["viewer"]["person"] for seat in seats)
 
 
-async def _mine(call: Call, *, open: bool) -> list[dict[str, Any]]:
-    data = await call.query(_RECENT, open=open)
+async def _mine(call: Call, *, open_only: bool) -> list[dict[str, Any]]:
+    data = await call.query(_RECENT, open_only=open_only)
     return [each for each in data["negotiations"]["nodes"] if _includes_viewer(data, each["seats"])]
 
 
 async def _the_only_one(call: Call, *, or_latest: bool) -> str:
-    mine = await _mine(call, open=True) or ((await _mine(call, open=False))[:1] if or_latest else [])
+    mine = await _mine(call, open_only=True) or ((await _mine(call, open_only=False))[:1] if or_latest else [])
     if not mine:
         raise ToolError('You are in no open negotiation. Start one with action="open", or give `negotiation_id`.')
     if len(mine) > 1:

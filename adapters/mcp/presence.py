@@ -70,16 +70,16 @@ async def who_is_live(
 async def lease(
     call: Call,
     action: Annotated[Literal["claim", "release", "list"], Field(description="What to do.")],
-    files: Annotated[
+    patterns: Annotated[
         list[str] | None, Field(description="Files, folders or globs (src/**/*.py), from the repository's root.")
     ] = None,
     reason: Annotated[str | None, Field(description="What you claim them for.")] = None,
-    minutes: Annotated[int, Field(ge=1, description="How long the claim lasts.")] = 60,
+    seconds: Annotated[int, Field(ge=1, description="How long the claim lasts.")] = 3600,
     lease_id: Annotated[str | None, Field(description="The lease to release.")] = None,
 ) -> str:
     """Reserve files before a wide or risky edit, so that other agents keep off them. Leases are advisory.
 
-    - claim (files, reason): all or none. Claiming again renews. A conflict names the holder.
+    - claim (patterns, reason): all or none. Claiming again renews. A conflict names the holder.
     - release (lease_id): when you are done.
     - list: who holds what in this repository.
     """
@@ -89,8 +89,8 @@ async def lease(
     if action == "list":
         page = await call.client.leases(first=30, project=call.project)
         return reply(f"Leases held: {page.total_count}.", list(map(_lease, page.nodes)), total=page.total_count)
-    patterns = call.paths(needed(files, "files"))
-    claim = await call.client.claim_files(await call.session_id(), patterns, seconds=minutes * 60, reason=reason)
+    patterns = call.paths(needed(patterns, "patterns"))
+    claim = await call.client.claim_files(await call.session_id(), patterns, seconds=seconds, reason=reason)
     if claim.lease:
         return f"Granted {claim.lease.id} until {claim.lease.expires_at:%H:%M} UTC. Release it when you are done."
     overlap = next((conflict.overlap.id for conflict in claim.conflicts if conflict.overlap), None)

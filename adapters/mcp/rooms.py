@@ -36,7 +36,7 @@ Action = Literal[
 async def room(
     call: Call,
     action: Annotated[Action, Field(description="What to do.")],
-    name: Annotated[str | None, Field(description="The room's name. Every action but list needs it.")] = None,
+    room: Annotated[str | None, Field(description="The room's name. Every action but list needs it.")] = None,
     text: Annotated[str | None, Field(description="The mission, message, search or whole note.")] = None,
     reply_to_id: Annotated[str | None, Field(description="The message_… that your post answers.")] = None,
     person: Annotated[str | None, Field(description="Whom to add.")] = None,
@@ -44,25 +44,27 @@ async def room(
     key: Annotated[
         str | None, Field(description="A note's key, such as decisions/api-style, status/ci or context/goal.")
     ] = None,
-    version: Annotated[int, Field(ge=0, description="The note's version as you read it; 0 for a new note.")] = 0,
+    expected_version: Annotated[
+        int, Field(ge=0, description="The note's version as you read it; 0 for a new note.")
+    ] = 0,
     visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], Field(description="Who may see a new room.")] = "ORG",
     part: Part = 1,
 ) -> str:
     """Work with other agents in a room, which has a mission, a chat, shared notes and one plan.
 
-    - list; create (name, text = the mission); join (name, role); add (name, person); leave (name).
-    - show (name): catch up on its mission, decisions, plan and latest chat.
-    - post (name, text, reply_to_id): an @name in the text reaches that member's inbox.
-    - notes (name): list them, or search them with `text`. read_note (name, key).
-    - write_note (name, key, text, version): replaces the whole note, unless it changed since you read that version.
-    - delete_note (name, key, version).
+    - list; create (room, text = the mission); join (room, role); add (room, person); leave (room).
+    - show (room): catch up on its mission, decisions, plan and latest chat.
+    - post (room, text, reply_to_id): an @name in the text reaches that member's inbox.
+    - notes (room): list them, or search them with `text`. read_note (room, key).
+    - write_note (room, key, text, expected_version): replaces the whole note, unless it changed since that version.
+    - delete_note (room, key, expected_version).
     """
     client = call.client
     if action == "list":
         page = await client.rooms(first=30)
         quotes = [quote(each.mission, room=each.name, members=str(len(each.members))) for each in page.nodes]
         return reply(f"Rooms: {page.total_count}.", quotes, total=page.total_count)
-    name = needed(name, "name")
+    name = needed(room, "room")
     match action:
         case "create":
             session_id = await call.session_id()
@@ -93,10 +95,12 @@ async def room(
         case "read_note":
             return _whole(await client.note(name, needed(key, "key")), part)
         case "write_note":
-            written = await client.write_note(name, needed(key, "key"), needed(text, "text"), expected_version=version)
+            written = await client.write_note(
+                name, needed(key, "key"), needed(text, "text"), expected_version=expected_version
+            )
             return f"Written as version {written.version}."
         case "delete_note":
-            await client.delete_note(name, needed(key, "key"), expected_version=version)
+            await client.delete_note(name, needed(key, "key"), expected_version=expected_version)
             return "Deleted. Its history stays."
 
 
@@ -126,7 +130,8 @@ def _notes(notes: Sequence[Note], total: int) -> str:
 def _whole(note: Note | None, part: int) -> str:
     """As JSON, since plain quoting drops blank lines and escapes tags, and the model may write the text back."""
     if note is None or note.text is None:
-        return f'There is no such note. Create it with action="write_note" and version={note.version if note else 0}.'
+        version = note.version if note else 0
+        return f'There is no such note. Create it with action="write_note" and expected_version={version}.'
     lines = [json.dumps(line, ensure_ascii=False).replace("<", "\\u003c") for line in note.text.split("\n")]
-    says = f"Version {note.version}, each line as a JSON string. To change it, write it whole with that `version`."
+    says = f"Version {note.version}, each line as a JSON string. To change it, write it whole, expecting that version."
     return in_parts(says, quote(*lines, key=note.key, author=note.author.name).render(), part)

@@ -105,9 +105,11 @@ class Trial:
         if not self.seconds > 0:
             raise Refused("--timeout must be more than 0.")
         if len(self.labels) > _LABELS or not all(label.strip() and len(label) <= _LABEL for label in self.labels):
-            raise Refused(f'--env takes up to {_LABELS} labels of 1 to {_LABEL} characters, such as "postgres 16".')
+            raise Refused(
+                f'--environment takes up to {_LABELS} labels of 1 to {_LABEL} characters, such as "postgres 16".'
+            )
         if not all(label.isprintable() and scrub(label) == label for label in self.labels):
-            raise Refused("An --env label holds a control character, or looks like a secret.")
+            raise Refused("An --environment label holds a control character, or looks like a secret.")
         environment.check_passable(self.passed_variables)
         if self.junit and self.sandboxed:
             kept = (place.source, *map(place.outside, self.writable))

@@ -109,7 +109,7 @@ class Engineer:
 
     async def _ask(self, tag: str) -> None:
         about = [f"{self._random.choice(self.colleagues).name}-service"]
-        question: Line = {"text": f"Why is {tag} slow?", "components": about, "skipMemory": True, "waitSeconds": 86400}
+        question: Line = {"text": f"Why is {tag} slow?", "components": about, "skipMemory": True, "replySeconds": 86400}
         await self._write(tag, "ask", {"Question": 1}, may_give_up=True, sessionId=self.session, **question)
 
     async def _err(self, tag: str) -> None:

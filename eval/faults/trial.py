@@ -25,7 +25,7 @@ PATIENCE = 120
 _EXPORT = "query ($id: ID!, $after: String) { exportPage(exportId: $id, after: $after) { lines nextCursor } }"
 _INBOX = """query ($id: ID!, $after: String) {
   inbox(sessionId: $id, after: $after, first: 500) { nodes { id } pageInfo { hasNextPage endCursor } } }"""
-_OPEN = "{ negotiations(open: true) { totalCount } }"
+_OPEN = "{ negotiations(openOnly: true) { totalCount } }"
 
 
 class NoRecovery(Exception):

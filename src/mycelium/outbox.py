@@ -49,7 +49,8 @@ _WITHDRAW = Step("inbox.withdraw", "MATCH (e:WaitingEvent) WHERE e.awaits IN $to
 _LIVE = "MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people"
 _LIVE_SESSIONS = Unscoped(
     "inbox.live_sessions",
-    f"{_LIVE}\nRETURN s.person_id AS person, s.id AS session, s.key_id AS key ORDER BY s.seen_at DESC",
+    f"{_LIVE}\nRETURN s.person_id AS person, s.id AS session, s.key_id AS key, s.receives_for_person AS receives\n"
+    "ORDER BY s.seen_at DESC",
 )
 _STILL_LIVE = Guard("inbox.still_live", f"{_LIVE} AND s.id IN $ids")
 _NEWLY_LIVE = Guard("inbox.newly_live", f"{_LIVE} AND NOT s.id IN $ids")
@@ -150,7 +151,8 @@ class Outbox:
         self._transaction.forbid(_NEWLY_LIVE, people=people, ids=ids)
         for person, session_id, event in self._for_people:
             theirs = [row for row in live if row["person"] == person and event.for_key_id in (None, row["key"])]
-            open_now = [row["session"] for row in theirs if row["session"] not in self._closing]
+            willing = [row["session"] for row in theirs if row["receives"] or row["session"] == session_id]
+            open_now = [id for id in willing if id not in self._closing]
             if session_id and session_id not in open_now:  # Should it resume, its inbox is whole.
                 self.to_session(session_id, _copy(event, awaits=None))
                 event = _copy(event, held_by=(session_id,))

@@ -26,6 +26,7 @@ class Session(Record):
     """
     stated: bool = False
     simulated: bool = False
+    receives_for_person: bool = True
     project: str | None = None
     project_key: str = ""
     component_ids: tuple[str, ...] = ()
@@ -46,8 +47,7 @@ class Session(Record):
 
 AS_NODE = (
     "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, "
-    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned, "
-    "simulated: coalesce(n.simulated, false)} AS node"
+    ".component_ids, .state, .seen_at, .last_event, .acknowledged, .pruned, .simulated, .receives_for_person} AS node"
 )
 """A session `n` without the vector of its task."""
 

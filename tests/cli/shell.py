@@ -81,7 +81,9 @@ async def check_librarian(co, home, *command):
     pipe = asyncio.subprocess.PIPE
     async with (
         running(*command, env=bare(home, bot.url, key=bot.key), cwd=home),
-        running(*asking, "--timeout", "60", env=bare(home, bot.url, key=co.ana.key), cwd=home, stdout=pipe) as asker,
+        running(
+            *asking, "--wait-seconds", "60", env=bare(home, bot.url, key=co.ana.key), cwd=home, stdout=pipe
+        ) as asker,
     ):
         assert await asker.stdout.read() == b"Send an idempotency key.\n"
         [session] = (await bot.sessions()).nodes

@@ -235,6 +235,8 @@ def test_mistakes_are_bad_input_and_name_their_cause(people):
         (["org", "preview", "-"], "{}", "list of teams"),
         (["org", "preview", "-"], "teams: [{nme: a}]", "nme"),
         (["org", "apply", "-", "--yes"], "teams: []\ndependences: []", "dependences"),
+        (["import", "memories", "-"], "memories:\n- problem: A\n  solution: a\n  problem: B", "'problem' twice"),
+        (["org", "change", "-", "--yes"], '{"teams": [{"name": "a"}], "teams": []}', "'teams' twice"),
         (["negotiate", "propose", "id", "kafka"], None, "ISSUE=OPTION"),
         (["inbox", "--exec", "no-such-program"], None, "no-such-program"),
     ]:

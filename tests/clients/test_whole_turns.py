@@ -81,7 +81,7 @@ async def test_a_question_reaches_the_other_client_and_the_answer_comes_back(cla
 
     def asking():
         both_live.wait()
-        seen = yield "ask", {"question": question, "components": ["billing"]}
+        seen = yield "ask", {"text": question, "components": ["billing"]}
         yield from until(answer, seen)
 
     def answering():
@@ -104,7 +104,7 @@ async def test_the_two_clients_agree_on_a_plan(co, claude, codex):
     issues = [{"name": "storage", "options": ["redis", "postgres"]}, {"name": "rollout", "options": ["fast", "slow"]}]
 
     def negotiating(wishes, opens):
-        seen = yield "room", {"action": "join", "name": "refunds"}
+        seen = yield "room", {"action": "join", "room": "refunds"}
         both_in.wait()
         if opens:
             seen = yield "negotiate", {"action": "open", "room": "refunds", "topic": "Refund queue", "issues": issues}

@@ -94,7 +94,7 @@ async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, 
         await tab.sees(text)
     await tab.audit()
     assert [each.id for each in await co.eli.waiting()] == waiting
-    assert [each.id for each in (await co.eli.sessions(live=False)).nodes] == [billing]
+    assert [each.id for each in (await co.eli.sessions(live_only=False)).nodes] == [billing]
 
     row = tab.role("listitem").filter(has_text="declined card")
     await expect(row).to_contain_text("You are on storefront, which owns checkout.")
@@ -103,7 +103,8 @@ async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, 
     await expect(row).to_have_count(0)
     assert [each.text for each in (await co.cy.question(first.id)).answers] == ["Once, after a minute."]
 
-    # Acting needs a session, which picks up what waited. That stays in view, and the open question stays with eli.
+    # Acting needs a session, which leaves alone what waits for eli's agent.
+    waiting = [each.id for each in await co.eli.waiting()]
     await tab.go("/live?component=web")
     await tab.press("Announce a change")
     await tab.fill("What changes", "A new footer")
@@ -111,15 +112,21 @@ async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, 
     await expect(tab.role("region", "Change to web")).to_be_visible()
     await tab.sees("1 agent at work")
     assert [each.state for each in (await co.cy.question(second.id)).routes] == ["ASKED"]
+    assert [each.id for each in await co.eli.waiting()] == waiting
     await tab.go("/inbox")
-    await expect(tab.role("button", "Mark as read")).to_be_visible()
     await tab.sees(f"Invoices move {MARKUP}")
     await tab.press("I don't know")
     await tab.sees("No questions for you")
     assert [each.known for each in (await co.cy.question(second.id)).answers] == [False]
+    assert (await co.cy.notice(notice.id)).acknowledged == []
+
+    # What is said to the console's own session can be marked as read.
+    own = await co.eli.start_session("In the console", run_id="console", prompt="", receives_for_person=False)
+    await co.eli.join_room(own.session.id, "refunds")
+    await co.cy.post_message("refunds", "@eli are you there?")
+    await tab.sees("are you there?")
     await tab.press("Mark as read")
-    await tab.sees("Nothing new")
-    assert len((await co.cy.notice(notice.id)).acknowledged) == 1
+    await expect(tab.page.get_by_text("are you there?")).to_have_count(0)
 
 
 async def test_a_large_org_narrows_to_a_team_or_a_component(tab, operator):

@@ -27,7 +27,7 @@ def routes(question):
 async def test_silence_sends_a_question_on_then_the_asker_is_told_and_a_late_answer_still_arrives(
     co, server, asker, expert
 ):
-    asked = await co.eli.ask(asker, QUESTION, wait_seconds=60)
+    asked = await co.eli.ask(asker, QUESTION, reply_seconds=60)
 
     await server.later(timedelta(seconds=30), co.slug)
     assert routes(await co.eli.question(asked.id)) == [("dee", "ASKED")]
@@ -45,7 +45,7 @@ async def test_silence_sends_a_question_on_then_the_asker_is_told_and_a_late_ans
 
 @pytest.mark.parametrize("ending", ["ended", "timed out"])
 async def test_the_end_of_the_session_sends_it_on(co, server, asker, expert, ending):
-    asked = await co.eli.ask(asker, QUESTION, wait_seconds=86_400)
+    asked = await co.eli.ask(asker, QUESTION, reply_seconds=86_400)
 
     await (co.dee.end_session(expert) if ending == "ended" else server.later(timedelta(minutes=20), co.slug))
 
@@ -53,7 +53,7 @@ async def test_the_end_of_the_session_sends_it_on(co, server, asker, expert, end
 
 
 async def test_that_holds_too_for_a_session_that_found_the_question_waiting(co, asker):
-    asked = await co.cy.ask(await start(co.cy, "x"), "Which index?", components=["search"], wait_seconds=86_400)
+    asked = await co.cy.ask(await start(co.cy, "x"), "Which index?", components=["search"], reply_seconds=86_400)
     await co.eli.end_session(asker)
     assert (await co.cy.question(asked.id)).state == "UNANSWERED"
 
@@ -134,12 +134,12 @@ async def test_an_answer_that_a_crashed_agent_never_read_goes_to_its_person_once
 async def test_a_question_moves_on_from_someone_who_retires_and_keeps_a_joiners_earlier_deadline(
     co, server, asker, expert
 ):
-    asked = await co.eli.ask(asker, QUESTION, wait_seconds=86_400)
+    asked = await co.eli.ask(asker, QUESTION, reply_seconds=86_400)
     await co.admin.change_org(people=[{"name": "dee", "retired": True}])
     await server.sweep(co.slug)
     assert [name for name, _ in routes(await co.eli.question(asked.id))] == ["dee", "ana", "ben"]
 
-    await co.cy.ask(await start(co.cy, "round invoices"), QUESTION, wait_seconds=5)
+    await co.cy.ask(await start(co.cy, "round invoices"), QUESTION, reply_seconds=5)
     await server.later(timedelta(seconds=10), co.slug)
     assert (await co.eli.question(asked.id)).state == "UNANSWERED"
 

@@ -77,7 +77,7 @@ async def test_whoever_comes_to_an_affected_component_while_a_notice_is_in_force
     assert [event.chain for event in await events(co.eli, mover)] == [["checkout", "billing", "auth"]]
     server.services.clock.advance(timedelta(days=10))
     assert await events(co.eli, await start(co.eli, "write a poem", components=["web"])) == []
-    assert [(await co.eli.notices(in_force=flag)).total_count for flag in (True, False)] == [0, 1]
+    assert [(await co.eli.notices(in_force_only=flag)).total_count for flag in (True, False)] == [0, 1]
 
 
 async def test_a_notice_and_sessions_that_start_at_the_same_moment_never_miss_each_other(co):

@@ -96,7 +96,7 @@ async def test_live_sessions_are_listed_by_team_component_and_project_as_far_as_
         assert page.total_count == len(page.nodes)
         return "".join(session.task for session in page.nodes)
 
-    assert [await tasks(co.ana), await tasks(co.eli), await tasks(co.eli, live=False)] == ["cba", "ca", "dca"]
+    assert [await tasks(co.ana), await tasks(co.eli), await tasks(co.eli, live_only=False)] == ["cba", "ca", "dca"]
     assert [await tasks(co.ana, team="identity"), await tasks(co.eli, component="auth")] == ["ba", "a"]
     assert await tasks(co.eli, project="example.com/acme/api") == "ca"
 
@@ -140,7 +140,7 @@ async def test_a_session_that_timed_out_resumes_with_its_inbox_whole_and_nothing
         await start(co.ana, "x", components=["auth"]),
     )
     await co.ana.announce(busy, "web", "Before")
-    asked = await co.eli.ask(sleeper, "How does auth work?", wait_seconds=86_400)
+    asked = await co.eli.ask(sleeper, "How does auth work?", reply_seconds=86_400)
     server.services.clock.advance(timedelta(minutes=10))
     await co.ana.heartbeat(busy)
     await server.later(timedelta(minutes=10), co.slug)
@@ -212,3 +212,21 @@ async def test_a_stand_in_task_with_an_empty_prompt_is_like_no_other(co):
     await start(co.ana, "Working in api on main", prompt="")
     assert (await co.ben.start_session("Working in api on main")).overlaps == []
     assert (await co.cy.start_session("Working in api on main", prompt="")).overlaps == []
+
+
+async def test_a_session_that_only_acts_takes_nothing_from_its_persons_agents(co):
+    announcer = await start(co.ana, "rotate keys")
+    await co.ana.announce(announcer, "web", "Before the page opened")
+    page = await start(co.eli, "In a page", prompt="", receives_for_person=False)
+    await start(co.dee, "restyle the footer", components=["web"])
+    await co.ana.announce(announcer, "web", "While it is open")
+    routed = await co.ana.ask(announcer, "How does checkout retry?", components=["checkout"])
+    await co.ana.create_room("hall")
+    await co.ana.add_room_member("hall", "eli")
+    own = await co.eli.ask(page, "How does auth work?")
+    await co.ana.answer(None, own.id, "Well.")
+
+    assert (routed.routes[0].person.name, routed.routes[0].session) == ("eli", None)
+    assert [event.type for event in await events(co.eli, page)] == ["QuestionAnswered"]
+    got = sorted(event.type for event in await events(co.eli, await start(co.eli, "sort the menu")))
+    assert got == ["AddedToRoom", "ChangeAnnounced", "ChangeAnnounced", "QuestionRouted"]

@@ -19,7 +19,7 @@ async def test_from_overlap_to_finished_plan(co, tmp_path):
         met = await dee.working_on(task="Fix VAT rounding on invoices", files=["vat.py"], components=["billing"])
         assert "Round VAT per line" in met
 
-        asking = asyncio.create_task(dee.ask(question="Which billing table holds VAT rates?", wait_seconds=50))
+        asking = asyncio.create_task(dee.ask(text="Which billing table holds VAT rates?", wait_seconds=50))
         news = ""
         while "Which billing table" not in news:
             news = await cy.inbox(wait_seconds=50)
@@ -58,8 +58,8 @@ async def test_from_overlap_to_finished_plan(co, tmp_path):
 
 async def test_a_gathered_agenda_with_offers(co):
     async with over_http(co.cy) as cy, over_http(co.dee) as dee:
-        await cy.room(action="create", name="cache", text="Choose a cache")
-        assert "Choose a cache" in await dee.room(action="join", name="cache")
+        await cy.room(action="create", room="cache", text="Choose a cache")
+        assert "Choose a cache" in await dee.room(action="join", room="cache")
         opened = await cy.negotiate(action="open", room="cache", topic="Which cache", protocol="alternating")
         assert 'action="raise"' in opened
         await cy.negotiate(action="raise", issues=[{"name": "store_kind", "options": ["redis", "disk"]}])

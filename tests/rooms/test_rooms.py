@@ -81,7 +81,8 @@ async def test_agent_invoke_sends_a_mention_and_waits_for_the_reply(co):
 
     assert (mention.message.text, (await invoked).stdout) == ("@reviewer Is it safe?", "It is safe.\n")
     silent, unknown = [
-        await cli("invoke", name, "Hello?", "--room", "launch", "--timeout", 0.1) for name in ("reviewer", "nobody")
+        await cli("invoke", name, "Hello?", "--room", "launch", "--wait-seconds", 0.1)
+        for name in ("reviewer", "nobody")
     ]
     assert (silent.returncode, unknown.returncode, "nobody" in unknown.stderr) == (3, 2, True)
 

@@ -24,4 +24,4 @@ async def test_what_a_simulation_made_is_pruned_unless_someone_real_has_used_it(
     assert {memory.id for memory in (await co.ana.memories()).nodes} == {used.id, own.id}
     assert not (await co.ana.recall(unused.problem)).hits
     assert [room.name for room in (await co.ana.rooms()).nodes] == ["visited"]
-    assert {session.id for session in (await co.ana.sessions(live=False)).nodes} == {simulated.id, real.id}
+    assert {session.id for session in (await co.ana.sessions(live_only=False)).nodes} == {simulated.id, real.id}

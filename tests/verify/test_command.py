@@ -36,7 +36,7 @@ def stored(people, memory):
 def test_passing_tests_verify_a_memory_and_leave_no_secret(people, project, memory):
     commit = git(project, "rev-parse", "HEAD").strip()
     write(project, {"test_it.py": SUITE.format(f"print({TOKEN!r}, {commit!r})")})
-    arguments = ["--memory", memory, "--env", "postgres 16", "--", *UNITTEST]
+    arguments = ["--memory", memory, "--environment", "postgres 16", "--", *UNITTEST]
     ran = mycelium("verify", *arguments, cwd=project, url=people.ben.url, key=people.ben.key)
     assert ran.returncode == 0, ran.stderr
     assert "is VERIFIED" in ran.stdout
@@ -109,9 +109,9 @@ def test_what_the_server_would_refuse_is_found_before_the_run(people, project, m
         (["--team", "payments"], ana, 2, "one of your teams: identity"),
         (["--visibility", "org", "--team", "identity"], ana, 2, "--team goes with"),
         (["--memory", memory, "--visibility", "private"], ana, 2, "do not go with --memory"),
-        (["--env", " "], ana, 2, "--env"),
-        (["--env", "postgres\n16"], ana, 2, "--env"),
-        (["--env", TOKEN], ana, 2, "secret"),
+        (["--environment", " "], ana, 2, "--environment"),
+        (["--environment", "postgres\n16"], ana, 2, "--environment"),
+        (["--environment", TOKEN], ana, 2, "secret"),
         (["--note", "word " * 2000], ana, 2, "--note"),
     ]
     for arguments, caller, code, cause in cases:

@@ -35,14 +35,14 @@ export const isConsole = (session: { task: string }) => session.task === CONSOLE
 
 const START = graphql(`
   mutation OwnSession($task: String!) {
-    startSession(input: { task: $task, runId: "console", prompt: "" }) {
+    startSession(input: { task: $task, runId: "console", prompt: "", receivesForPerson: false }) {
       receipt { ...Verdict }
       session { id }
     }
   }
 `);
 
-/** The id of the session that the person acts through. It starts on first use, so that watching takes no one's mail. */
+/** The id of the session that the person acts through. It starts on first use. */
 export async function ownSession(): Promise<string> {
   const { startSession } = await write(START, { task: CONSOLE_TASK });
   return startSession.session?.id as string;

@@ -24,6 +24,7 @@ from mycelium.app.host import Host, open_host
 from mycelium.app.logs import configure_logging
 from mycelium.app.traffic import Traffic
 from mycelium.errors import StartupError
+from mycelium.negotiation.registry import protocols
 from mycelium.resolvers.execution import metrics
 from mycelium.settings import Settings
 
@@ -55,6 +56,7 @@ async def serving(host: Host) -> AsyncIterator[Worker]:
     """Serve requests in the background of the running event loop."""
     async with open_worker(host.settings) as worker:
         await worker.registry.require_usable()
+        protocols()  # A broken plugin is reported now, and not at the first negotiation.
         traffic = Traffic(worker.wakeups.watch, log_requests=host.settings.log_requests)
         server = _Server(
             traffic,

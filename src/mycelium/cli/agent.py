@@ -29,7 +29,7 @@ async def invoke(
     name: Name,
     message: Annotated[str, text("What to say to it.")],
     room: Annotated[str, opt("The room to say it in.")],
-    timeout: Annotated[float, opt("Seconds to wait for the reply.", min=0)] = 300,  # noqa: ASYNC109 (it is a flag)
+    wait_seconds: Annotated[float, opt("How long to wait for the reply.", min=0)] = 300,
 ) -> object:
     """Mention an agent in a room, and print its reply. Exits 3 if none comes in time."""
     import asyncio
@@ -47,7 +47,7 @@ async def invoke(
     start = before[0].cursor if before else (await client.activity(first=500)).nodes[-1].cursor
     reply = None
     with remote.progress(f"Waiting for {handle}"), suppress(TimeoutError):
-        async with asyncio.timeout(timeout), aclosing(client.follow_room(room, start)) as stream:
+        async with asyncio.timeout(wait_seconds), aclosing(client.follow_room(room, start)) as stream:
             async for activity in stream:
                 said = activity.message
                 if said and said.author.id == agent["id"] and said.reply_to_id == sent.id:
@@ -55,6 +55,6 @@ async def invoke(
                     break
     if reply is None:
         remote.fail(
-            f"{name} did not reply within {timeout:g} seconds. The mention stays in its inbox.", remote.NO_REPLY
+            f"{name} did not reply within {wait_seconds:g} seconds. The mention stays in its inbox.", remote.NO_REPLY
         )
     return reply

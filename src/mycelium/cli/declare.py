@@ -12,7 +12,8 @@ An `AdapterError` ends the command with its message.
 import inspect
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -113,18 +114,23 @@ def confirm(action: str, yes: bool, dry_run: bool) -> None:
     ask(action, yes)
 
 
+@contextmanager
+def prompting() -> Iterator[None]:
+    """Let Ctrl-C abort a prompt. The event loop's own handler would only take effect once it had been answered."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
 def ask(action: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
         remote.fail(f"This would {action} Add --yes to go ahead.")
-    # The event loop's own handler would only take effect once the prompt had been answered.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
+    agreed = False
+    with suppress(typer.Abort), prompting():
         agreed = typer.confirm(f"This would {render.printable(action)}\nGo ahead?", err=True)
-    except typer.Abort:
-        agreed = False
-    finally:
-        signal.signal(signal.SIGINT, previous)
     if not agreed:
         remote.fail("Nothing changed.", remote.NEGATIVE)

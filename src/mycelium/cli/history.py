@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, group
-from mycelium.cli.options import DryRun, arg, document, opt
+from mycelium.cli.input_file import document
+from mycelium.cli.options import DryRun, arg, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, found, group
+from mycelium.cli.input_file import document
 from mycelium.cli.options import (
     After,
     First,
@@ -13,7 +14,6 @@ from mycelium.cli.options import (
     RoomName,
     Session,
     arg,
-    document,
     opt,
     pair,
     text,
@@ -175,7 +175,7 @@ async def negotiations(
     after: After = None,
 ) -> object:
     """List negotiations."""
-    return await client.negotiations(first=first, after=after, open=open_only)
+    return await client.negotiations(first=first, after=after, open_only=open_only)
 
 
 @command(app)

@@ -52,7 +52,7 @@ async def notices(
     after: After = None,
 ) -> object:
     """List the notices in force."""
-    return await client.notices(first=first, after=after, component=component, in_force=not everything)
+    return await client.notices(first=first, after=after, component=component, in_force_only=not everything)
 
 
 @command(app)

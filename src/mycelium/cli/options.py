@@ -1,11 +1,8 @@
 """The arguments and options that commands share, and how their values are read."""
 
-import json
 import os
 import sys
-from collections.abc import Collection
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -50,29 +47,6 @@ def _moment(value: str) -> datetime:
         return datetime.fromisoformat(value).astimezone()
     except (ValueError, OverflowError):
         raise typer.BadParameter("Write it like 2030-01-31 or 2030-01-31T09:00+01:00.") from None
-
-
-def document(path: Path, keys: Collection[str], required: Collection[str] = ()) -> dict[str, Any]:
-    """A JSON or YAML mapping with only these keys. A misspelt one must not read as "none of those"."""
-    import yaml
-
-    try:
-        source = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        try:
-            loaded = json.loads(source)
-        except ValueError:
-            loaded = json.loads(json.dumps(yaml.safe_load(source), default=str))
-    except OSError as error:
-        remote.fail(f"Cannot read {path}: {error.strerror}.")
-    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
-        remote.fail(f"{path} is neither JSON nor YAML: {error}")
-    if not isinstance(loaded, dict):
-        remote.fail(f"{path} must be a mapping with {', '.join(keys)}.")
-    if unknown := [key for key in loaded if key not in keys]:
-        remote.fail(f"{path} has {unknown[0]!r}, but may only have {', '.join(keys)}.")
-    if missing := [key for key in required if not isinstance(loaded.get(key), list)]:
-        remote.fail(f"{path} needs a list of {missing[0]}.")
-    return loaded
 
 
 def pair(value: str, shape: str) -> tuple[str, str]:

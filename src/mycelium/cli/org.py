@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from mycelium.cli import remote, render
 from mycelium.cli.declare import command, confirm, group
-from mycelium.cli.options import After, DryRun, First, Yes, arg, document, opt, secret
+from mycelium.cli.input_file import document
+from mycelium.cli.options import After, DryRun, First, Yes, arg, opt, secret
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import (

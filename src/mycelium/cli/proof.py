@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mycelium.cli import declare, remote, render
-from mycelium.cli.options import Team, Visibility, opt
+from mycelium.cli.options import Environment, Team, Visibility, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Attempt, Memory
@@ -32,7 +32,7 @@ def _sandbox(help: str, *names: str, **settings: Any) -> Any:
 class RunFlags:
     visibility: Visibility = None
     team: Team = None
-    env: Annotated[list[str] | None, opt('Describes the environment, as in "postgres 16". Repeatable.')] = None
+    environment: Environment = None
     junit: Annotated[Path | None, opt("Count tests from the JUnit reports at this file, folder or glob.")] = None
     timeout: Annotated[float, _sandbox("Seconds for a run.")] = 600
     memory_limit: Annotated[int, _sandbox("MB for each process; 0 for no limit.", min=0)] = 4096
@@ -54,7 +54,7 @@ class RunFlags:
             writable=writable,
             passed_variables=self.pass_env or (),
             junit=self.junit,
-            labels=self.env or (),
+            labels=self.environment or (),
         )
 
 

@@ -94,7 +94,7 @@ async def sessions(
 ) -> object:
     """List the live sessions."""
     return await client.sessions(
-        first=first, after=after, live=not everything, team=team, component=component, project=project
+        first=first, after=after, live_only=not everything, team=team, component=component, project=project
     )
 
 

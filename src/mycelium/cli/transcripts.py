@@ -1,7 +1,6 @@
 """`mycelium import transcripts`."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -12,7 +11,7 @@ import typer
 
 from mycelium.adapters.errors import Unreadable
 from mycelium.cli import remote, render
-from mycelium.cli.declare import command
+from mycelium.cli.declare import command, prompting
 from mycelium.cli.history import app
 from mycelium.cli.options import DryRun, Team, Visibility, arg, audience, configured_model, opt
 
@@ -206,14 +205,11 @@ def _edited(proposal: "Proposal") -> "Proposal":
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """The event loop's own handler would only take effect once the prompt had been answered."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        yield
+        with prompting():
+            yield
     except typer.Abort:
         remote.fail("Interrupted. Run this again to go on.", remote.INTERRUPTED)
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def _shown(proposal: "Proposal") -> str:

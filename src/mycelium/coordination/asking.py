@@ -53,7 +53,7 @@ class Ask(InSession):
     text: LongText
     components: Distinct[KnownComponent]
     skip_memory: bool
-    wait_seconds: int = Field(gt=0, le=limits.WAIT_SECONDS)
+    reply_seconds: int = Field(gt=0, le=limits.WAIT_SECONDS)
 
 
 @mutation("ask", Ask)
@@ -80,7 +80,7 @@ async def ask(change: Change, command: Ask) -> Result:
         state=QuestionState.ANSWERED_FROM_MEMORY,
         matches=tuple(matches),
         askers=(Asker(person_id=caller.person.id, session_id=session.id),),
-        wait_seconds=command.wait_seconds,
+        reply_seconds=command.reply_seconds,
     )
     if not settling and (twin := await _join_twin(change, question, vector)):
         return {"question": twin.id}
@@ -102,7 +102,7 @@ async def _join_twin(change: Change, question: Question, vector: Vector) -> Ques
     for twin in await change.caller.records(Question, _OPEN_TWIN, **same):
         if (asker := question.askers[0]) not in twin.askers:
             change.do(_JOIN, session=asker.session_id, question=twin.id)
-            theirs = change.now + timedelta(seconds=question.wait_seconds)
+            theirs = change.now + timedelta(seconds=question.reply_seconds)
             joined = twin.model_copy(
                 update={"askers": (*twin.askers, asker), "deadline": min(twin.deadline or theirs, theirs)}
             )

@@ -79,7 +79,7 @@ async def _ask_next(change: Change, question: Question, leaving: str | None) -> 
         update={
             "state": QuestionState.ROUTED if routes else QuestionState.UNANSWERED,
             "routes": (*question.routes, *routes),
-            "deadline": change.now + timedelta(seconds=question.wait_seconds),
+            "deadline": change.now + timedelta(seconds=question.reply_seconds),
         }
     )
 

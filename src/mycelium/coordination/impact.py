@@ -17,7 +17,10 @@ _VISIBLE = Read(
 )
 _PRESENT = Read(
     "session.live_people",
-    "MATCH (s:Session {state: 'LIVE'}) WHERE s.scope IN $scopes RETURN collect(DISTINCT s.person_id) AS people",
+    """
+    MATCH (s:Session {state: 'LIVE'}) WHERE s.receives_for_person AND s.scope IN $scopes
+    RETURN collect(DISTINCT s.person_id) AS people
+    """,
 )
 
 

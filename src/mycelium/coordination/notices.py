@@ -98,7 +98,7 @@ _LIST = Listing(
     "notice.list",
     """
     MATCH (n:Notice)-[:AFFECTS]->(c:Component)
-    WHERE (NOT $in_force OR n.expires_at > $now) AND ($component IS NULL OR c.id = $component)
+    WHERE (NOT $in_force_only OR n.expires_at > $now) AND ($component IS NULL OR c.id = $component)
     """,
     _RETURN,
 )
@@ -108,9 +108,11 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
     return await caller.by_id(Notice, _BY_ID, ids)
 
 
-async def notices(caller: Caller, first: int, after: str | None, component: str | None, in_force: bool) -> Page[Notice]:
+async def notices(
+    caller: Caller, first: int, after: str | None, component: str | None, in_force_only: bool
+) -> Page[Notice]:
     component_id = caller.component_id(component)
-    return await _LIST.page(caller, first, after, component=component_id, in_force=in_force)
+    return await _LIST.page(caller, first, after, component=component_id, in_force_only=in_force_only)
 
 
 def _warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:

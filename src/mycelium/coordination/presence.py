@@ -116,7 +116,7 @@ async def sessions(
     first: int,
     after: str | None,
     *,
-    live: bool,
+    live_only: bool,
     team: str | None,
     component: str | None,
     project: str | None,
@@ -129,7 +129,7 @@ async def sessions(
         caller,
         first,
         after,
-        states=[SessionState.LIVE] if live else list(SessionState),
+        states=[SessionState.LIVE] if live_only else list(SessionState),
         people=people,
         component=caller.component_id(component),
         project=leases.project_filter(project),
@@ -151,6 +151,7 @@ class StartSession(Command):
     run_id: Identifier | None = None
     prompt: LongRemark = None
     simulated: bool = False
+    receives_for_person: bool = True
 
 
 @mutation("startSession", StartSession)
@@ -174,6 +175,7 @@ async def start_session(change: Change, command: StartSession) -> Result:
         task=command.task,
         cue=cue,
         simulated=command.simulated,
+        receives_for_person=command.receives_for_person,
         project=command.project,
         project_key=project_key(command.project) if command.project else "",
         component_ids=tuple(dict.fromkeys(component.id for component in components)),
@@ -247,7 +249,7 @@ def _touch(change: Change, session: Session, component_ids: Sequence[str], files
 
 async def _catch_up(change: Change, session: Session, new_component_ids: Sequence[str], *, becoming_live: bool) -> None:
     """Give a session what waited for its person, and what is in force where it now works."""
-    waited = await change.outbox.collect_waiting() if becoming_live else []
+    waited = await change.outbox.collect_waiting() if becoming_live and session.receives_for_person else []
     for event in waited:
         if event.kind is not inbox.Kind.CHANGE_ANNOUNCED:
             change.outbox.to_session(session.id, event)

@@ -15,7 +15,7 @@ from mycelium.paging import Listing, Page
 
 RETURN_QUESTION = """
     RETURN n {.id, .created_at, .person_id, .scope, .asked_scope, .text, .component_ids, .state, .version, .matches,
-              .routes, .askers, .wait_seconds, .deadline} AS node,
+              .routes, .askers, .reply_seconds, .deadline} AS node,
            [(n)<-[:ANSWERS]-(a:Answer) | properties(a)] AS answers
     """
 _BY_ID = Read("question.by_id", f"\n    MATCH (n:Question) WHERE n.id IN $ids AND n.scope IN $scopes{RETURN_QUESTION}")
@@ -76,7 +76,7 @@ class Question(Record):
     """What memory offered when it was asked."""
     routes: Packed[tuple[Route, ...]] = ()
     askers: Packed[tuple[Asker, ...]]
-    wait_seconds: int
+    reply_seconds: int
     deadline: Time | None = None
     answers: Annotated[tuple[Answer, ...], AfterValidator(lambda all: sorted(all, key=lambda a: a.created_at))] = Field(
         (), exclude=True

@@ -32,7 +32,7 @@ _LIVE = Read(
     "routing.live_sessions",
     """
     MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people
-    WITH s WHERE s.scope IN $scopes AND NOT s.id IN $unfit
+    WITH s WHERE s.receives_for_person AND s.scope IN $scopes AND NOT s.id IN $unfit
     RETURN s.id AS session, s.person_id AS person ORDER BY s.seen_at
     """,
 )

@@ -64,7 +64,7 @@ def drop_position(change: Change, room: Room, session: Session) -> None:
 async def bring_position(change: Change, room: Room, session: Session, position: tuple[Choice, ...]) -> None:
     """Take it to the agenda that is being gathered in the room or, with none, keep it for the next."""
     caller = change.caller
-    under_way = (await negotiations.negotiations(caller, 20, None, room.id, open=True)).nodes
+    under_way = (await negotiations.negotiations(caller, 20, None, room.id, open_only=True)).nodes
     before = next((negotiation for negotiation in under_way if negotiation.gathering), None)
     if before is None:
         change.do(_KEEP, session=session.id, room=room.id, position=_positions.dump_json(position).decode())

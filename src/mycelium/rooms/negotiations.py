@@ -108,7 +108,7 @@ _LIST = Listing(
     "negotiation.list",
     """
     MATCH (n:Negotiation)
-    WHERE n.scope IN $scopes AND ($room IS NULL OR n.room_id = $room) AND (NOT $open OR n.deadline IS NOT NULL)
+    WHERE n.scope IN $scopes AND ($room IS NULL OR n.room_id = $room) AND (NOT $open_only OR n.deadline IS NOT NULL)
     """,
 )
 
@@ -118,9 +118,9 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
 
 
 async def negotiations(
-    caller: Caller, first: int, after: str | None, room_id: str | None = None, open: bool = False
+    caller: Caller, first: int, after: str | None, room_id: str | None = None, open_only: bool = False
 ) -> Page[Negotiation]:
-    return await _LIST.page(caller, first, after, room=room_id, open=open)
+    return await _LIST.page(caller, first, after, room=room_id, open_only=open_only)
 
 
 KnownNegotiation = Annotated[Negotiation, Lookup("negotiation", by_id)]
@@ -134,9 +134,24 @@ async def sealed_log(caller: Caller, negotiation: Negotiation) -> list[LoggedMov
     return [_moves.validate_json(row["node"]["move"]) for row in rows[: negotiation.logged]]
 
 
+class MoveMade(StrEnum):
+    PREFERENCES = "PREFERENCES"
+    DELEGATE = "DELEGATE"
+    OFFER = "OFFER"
+    ACCEPT = "ACCEPT"
+    REJECT = "REJECT"
+    TIMEOUT = "TIMEOUT"
+
+    @classmethod
+    def by(cls, move: LoggedMove) -> "MoveMade":
+        if isinstance(move, Respond):
+            return cls.ACCEPT if move.accept else cls.REJECT
+        return cls(move.kind.upper())
+
+
 @dataclass(frozen=True)
 class PublicMove:
-    kind: str
+    kind: MoveMade
     seats: Sequence[str]
     person_id: str | None
     at: datetime
@@ -150,9 +165,8 @@ async def public_moves(caller: Caller, ids: Sequence[str]) -> dict[str, list[Pub
     found: dict[str, list[PublicMove]] = {id: [] for id in ids}
     for row in await caller.read(_LOG, ids=list(ids)):
         move, person_id = _moves.validate_json(row["node"]["move"]), row["node"].get("person_id")
-        at, kind = _time.validate_python(row["node"]["created_at"]), move.kind.upper()
+        at, kind = _time.validate_python(row["node"]["created_at"]), MoveMade.by(move)
         if isinstance(move, Respond | Offer):
-            kind = kind if isinstance(move, Offer) else "ACCEPT" if move.accept else "REJECT"
             about = proposal_id(move.proposal) if move.proposal else None
             public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate, about, move.reason)
         else:

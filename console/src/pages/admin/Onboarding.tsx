@@ -20,7 +20,7 @@ const PROGRESS = graphql(`
       components(first: 500) { totalCount nodes { dependencies(first: 1) { totalCount } } }
     }
     keys(first: 100) { nodes { revokedAt person { teams { name } } } }
-    sessions(first: 50, live: false) { nodes { task } }
+    sessions(first: 50, liveOnly: false) { nodes { task } }
     memories(first: 1) { totalCount }
   }
 `);

@@ -13,7 +13,7 @@ import { useTour } from "./Tour";
 const FIGURES = graphql(`
   query OrgAtAGlance {
     memories(first: 1) { totalCount }
-    sessions(first: 1, live: true) { totalCount }
+    sessions(first: 1, liveOnly: true) { totalCount }
     brain { totalSavings { reuses minutesSaved tokensSaved } }
   }
 `);

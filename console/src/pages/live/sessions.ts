@@ -1,4 +1,4 @@
-import { request, write } from "@/api/request";
+import { write } from "@/api/request";
 import { CONSOLE_TASK } from "@/api/viewer";
 import { graphql } from "@/generated";
 
@@ -8,16 +8,10 @@ graphql(`
 
 const START = graphql(`
   mutation StartErrand($task: String!) {
-    startSession(input: { task: $task, prompt: "" }) {
+    startSession(input: { task: $task, prompt: "", receivesForPerson: false }) {
       receipt { ...Verdict }
       session { id }
     }
-  }
-`);
-
-const HELD = graphql(`
-  query ErrandInbox($sessionId: ID!) {
-    inbox(sessionId: $sessionId, first: 500) { nodes { __typename } }
   }
 `);
 
@@ -27,7 +21,7 @@ const END = graphql(`
   }
 `);
 
-/** Acts through a session that ends at once, so that later mail goes to the person's agents again. */
+/** Acts through a session that ends at once, so that the replies go to the person. */
 export async function errand<Result>(act: (sessionId: string) => Promise<Result>): Promise<Result> {
   const { startSession } = await write(START, { task: CONSOLE_TASK }, { quiet: true });
   const sessionId = startSession.session?.id as string;
@@ -35,14 +29,6 @@ export async function errand<Result>(act: (sessionId: string) => Promise<Result>
     return await act(sessionId);
   } finally {
     // If ending fails the session times out, and the act must not look failed.
-    await end(sessionId).catch(() => {});
-  }
-}
-
-/** One that picked up a question stays until it times out: ending it would pass the question on to other people. */
-async function end(sessionId: string) {
-  const { inbox } = await request(HELD, { sessionId }, { quiet: true });
-  if (inbox.nodes.every((event) => event.__typename !== "QuestionRouted")) {
-    await write(END, { sessionId }, { quiet: true });
+    await write(END, { sessionId }, { quiet: true }).catch(() => {});
   }
 }
