@@ -6,7 +6,7 @@ import strawberry
 
 from mycelium.gate import receipts
 from mycelium.org import agents, keys, onboarding, policy, reorganising
-from mycelium.resolvers.declare import of_caller, raw, write
+from mycelium.resolvers.declare import arrives_raw, of_caller, write
 from mycelium.schema.brain import Brain
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
@@ -35,6 +35,8 @@ from mycelium.schema.reorganising import (
     PersonInput,
     TeamInput,
 )
+
+arrives_raw(TeamInput, DependencyInput, PersonInput)
 
 
 @strawberry.type
@@ -71,7 +73,7 @@ class Queries:
         dependencies: Annotated[list[DependencyInput] | None, argument("Which components need which.")] = None,
         people: Annotated[list[PersonInput] | None, argument("Those who are on no team.")] = None,
     ) -> object:
-        spec = {"teams": raw(teams), "dependencies": raw(dependencies or []), "people": raw(people or [])}
+        spec = {"teams": teams, "dependencies": dependencies or [], "people": people or []}
         return await reorganising.preview(info.context.caller, spec)
 
 

@@ -11,7 +11,8 @@ from mycelium.adapters.client.recall import RECALL
 from mycelium.memory.records import Memory
 from mycelium.resolvers.assembly import schema
 from mycelium.schema.context import Connection
-from tests.support.company import imported
+from mycelium.schema.memory_writes import ImportedMemoryInput
+from tests.support.company import imported, rejected
 
 ODD = """
 { recall(text: "pool exhausted") { __typename hits { b: score memory { ...M title @skip(if: true) } a: score } } }
@@ -73,3 +74,12 @@ async def test_an_operation_that_is_stopped_at_any_step_leaves_no_coroutine_unaw
         gc.collect()
     assert (steps > 3, errors) == (True, None)
     assert [str(warning.message) for warning in caught] == []
+
+
+async def test_a_list_far_over_its_limit_is_refused_before_an_object_is_built_for_each_item(co, monkeypatch):
+    built = []
+    monkeypatch.setattr(ImportedMemoryInput, "__init__", lambda self, **fields: built.append(fields))
+    memories = [{"external_id": str(n), "problem": "p", "solution": "s", "author": "ana"} for n in range(2_000)]
+    with rejected("LIMIT_EXCEEDED memories"):
+        await co.admin.import_memories(memories)
+    assert built == []
