@@ -121,7 +121,7 @@ class Queries:
 class Mutations:
     remember: MemoryPayload = write(remembering.remember, RememberInput, "Save what was learned.")
     import_memories: ImportMemoriesPayload = write(
-        importing.import_memories, ImportMemoriesInput, "Bring in history. For admins."
+        importing.import_memories, ImportMemoriesInput, "Bring in history. For admins and CI keys."
     )
     report_outcome: MemoryPayload = write(outcomes.report_outcome, ReportOutcomeInput, "Say whether a memory worked.")
     record_attempt: AttemptPayload = write(

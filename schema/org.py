@@ -21,7 +21,7 @@ enum(
     ADMIN="What a member may, and also make keys, import, export and change the org.",
     MEMBER="Read, and write in their own name.",
     VIEWER="Read, flag a memory, and revoke itself.",
-    CI="What a member may. Its test runs are marked as CI's, which an org can require.",
+    CI="What a member may, and `importMemories`. Its test runs are marked as CI's, which an org can require.",
 )
 
 
@@ -29,6 +29,7 @@ enum(
 class Viewer:
     person: Person | None = field("The key's holder. An org's first key belongs to `org-admin`, who is on no team.")
     role: Role = field("What the key may do.")
+    key_id: strawberry.ID = field("The key's id, as `keys` and `revokeKey` have it.")
 
 
 @strawberry.type(description="One company. It has a graph of its own.")

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from mycelium import limits
 from mycelium.adapters.errors import Unreadable
@@ -64,3 +64,7 @@ def lines_of(file: IO[bytes]) -> Iterator[str]:
                 yield line.strip("\ufeff\x1a\n")
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
         raise Unreadable(f"The file is damaged or cut short after line {number}: {error}.") from error
+
+
+def packed(out: IO[bytes]) -> IO[bytes]:
+    return cast(IO[bytes], gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=out))

@@ -36,6 +36,7 @@ class Component(Model):
 class Viewer(Model):
     person: Person | None
     role: str
+    key_id: str
 
 
 class Key(Model):

@@ -22,6 +22,8 @@ OPERATIONS = Histogram(
     registry=_OWN,
 )
 _ERRORS = Counter("mycelium_errors", "Errors that callers got.", ["code"], registry=_OWN)
+for _code in ("INTERNAL", "UNAVAILABLE"):  # A series that starts with its first error shows no rise.
+    _ERRORS.labels(_code)
 SUBSCRIBERS = Gauge(
     "mycelium_subscribers", "Open subscriptions and long polls.", multiprocess_mode="livesum", registry=_OWN
 )

@@ -34,3 +34,8 @@ def fold(name: str) -> str:
     """What two spellings of one name share, whatever their case, Unicode form or invisible characters."""
     name = name if name.isascii() else "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def new_secret() -> str:
+    """43 characters, as the pattern of a key expects."""
+    return secrets.token_urlsafe(32)

@@ -1,11 +1,14 @@
 """The commands, against a real server."""
 
+import gzip
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import graphql
@@ -61,15 +64,21 @@ def tour_org(admin, ana, ben, cy):
     assert "changeOrg" in admin("org", "receipts", "--accepted")
     assert "person: ana" in ana("whoami")
     spare = admin.json("key", "create", "flo", "--role", "viewer", "--expires", "2099-01-01")
-    assert f"{spare['keyId']}  flo  VIEWER" in admin("key", "list")
+    assert re.search(f"{spare['keyId']}  flo  VIEWER  made: .*  by: org-admin", admin("key", "list"))
+    assert ana.with_key(spare["key"]).json("whoami")["keyId"] == spare["keyId"]
+    admin("key", "create", "gus", "--expires", "90d")
+    expiry = datetime.fromisoformat(admin.json("key", "list")["nodes"][0]["expiresAt"])
+    assert (expiry - datetime.now(UTC)).days == 89
     admin("key", "revoke", spare["keyId"], "--yes")
-    assert ana.with_key(spare["key"]).error("whoami")["exitCode"] == 4
+    assert ana.with_key(spare["key"]).error("whoami")["exitCode"] == 5
 
 
 def tour_import_and_export(admin, ana, ben, cy):
     Path("note.md").write_text("# Queue jobs in Redis\n\nUse streams.")
     assert "Imported 1 new" in admin("import", "notes", "note.md")
     admin("export", "org.jsonl")
+    admin("export", "org.jsonl.gz")
+    assert gzip.decompress(Path("org.jsonl.gz").read_bytes())[:50] == Path("org.jsonl").read_bytes()[:50]
     moved = admin.with_key(admin("restore", "org.jsonl", "--slug", "moved"))
     assert "Use streams." in moved("recall", "Queue jobs in Redis")
     Path("cut.jsonl").write_text("".join(Path("org.jsonl").read_text().splitlines(keepends=True)[:-1]))
@@ -87,7 +96,8 @@ def tour_memory(admin, ana, ben, cy):
     assert rival in ben("memory", "build-on", rival, new)
     assert new in cy("memory", "outcome", new, "--worked")
     assert "DEAD_END  A longer timeout" in cy("recall", "a retried payment is charged twice")
-    assert "idempotency key" in cy("recall", TWICE, "--brief", 500)
+    assert "idempotency key" in cy("recall", TWICE, "--token-budget", 500)
+    assert cy("recall", TWICE, "--brief").count("<memory") >= 1
     ben("memory", "amend", rival, "--solution", "Lock the order.")
     assert "solution: Lock the order." in cy("memory", "show", rival)
     assert "A longer timeout" in cy("memory", "lessons", new)
@@ -204,7 +214,7 @@ def test_every_root_field_is_reached_by_a_command(reached, people):
 
 
 def test_login_checks_the_key_and_logout_forgets_it(shell, people):
-    assert shell.error("login", input="wrong\n")["exitCode"] == 4
+    assert shell.error("login", input="wrong\n")["exitCode"] == 5
     assert "No key" in shell.error("whoami")["message"]
     assert shell("login", input=f"{people.ana.key}\n") == f"Logged in to {shell.url} as ana (MEMBER)."
     assert shell.json("whoami")["person"]["name"] == "ana"

@@ -1,4 +1,4 @@
-"""A refusal by the server exits 2 if the input was at fault, and 4 otherwise."""
+"""A refusal by the server exits 2 if the input was at fault, 5 if the key was, and 4 otherwise."""
 
 import json
 
@@ -8,7 +8,7 @@ from tests.cli.shell import Shell
 from tests.support.loopback import serving
 
 FAULTS = dict.fromkeys(["BAD_ARGUMENT", "BAD_QUERY", "CURSOR_EXPIRED", "LIMIT_EXCEEDED", "NOT_FOUND"], 2)
-FAILURES = dict.fromkeys(["FORBIDDEN", "INTERNAL", "FROM_A_LATER_SERVER"], 4)
+FAILURES = dict.fromkeys(["INTERNAL", "FROM_A_LATER_SERVER"], 4) | {"UNAUTHENTICATED": 5, "FORBIDDEN": 5}
 
 
 @pytest.mark.parametrize(("code", "exit_code"), list((FAULTS | FAILURES).items()))

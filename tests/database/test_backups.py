@@ -61,6 +61,25 @@ async def test_a_backup_under_writes_is_one_moment_of_every_org(tmp_path):
             assert [hit.memory.id for hit in (await ana.recall(POOL)).hits] == [memory.id]
 
 
+async def test_whoever_holds_the_database_can_make_an_admin_key(tmp_path):
+    with threaded_server(tmp_path) as server:
+        async with Client(server.url, OPERATOR_KEY) as operator:
+            co = await Company.onboard(operator, TEAMS, [], "acme")
+            successor = await co.client_for("ana", role="ADMIN")
+            await successor.change_org(people=[{"name": "org-admin", "retired": True}])
+
+            def database(*words):
+                return asyncio.to_thread(mycelium, "database", *words, "--data-dir", tmp_path)
+
+            assert (await database("orgs")).stdout == "acme\n"
+            assert "has: acme" in (await database("admin-key", "acne")).stderr
+            admin = operator.with_key((await database("admin-key", "acme")).stdout.strip())
+            viewer = await admin.viewer()
+            assert (viewer.person.name, viewer.role) == ("org-admin", "ADMIN")
+            assert "admin-key" in (await successor.keys()).nodes[0].label
+            await admin.create_key("org-admin")
+
+
 @pytest.mark.parametrize("diskless", ["yes", "no"])
 def test_an_outside_server_is_backed_up_and_nothing_is_ever_half_written(tmp_path, diskless):
     shell, backup, new = Shell(tmp_path, ""), tmp_path / "backups/first", tmp_path / "new"

@@ -1,6 +1,6 @@
 import asyncio
 
-from tests.support.company import imported, rejected, run
+from tests.support.company import imported, refused, rejected, run
 
 SOURCE = {"kind": "TRANSCRIPT", "name": "a session"}
 
@@ -46,3 +46,18 @@ async def test_a_revert_only_disputes_a_fix_that_has_proof(co):
     assert (await co.ana.memory(id)).status == "DISPUTED"
     with rejected("NOT_FOUND reverts.0.externalId"):
         await co.admin.import_memories([], reverts=[{"external_id": "b", "person": "ben"}])
+
+
+async def test_forgetting_a_document_takes_its_earlier_versions_too(co):
+    ci = await co.client_for("eli", role="CI")
+    for version, author in enumerate(["ben", "ana", "ana", "ana"]):
+        text = f"Deploy with the password, take {version}"
+        await ci.import_memories([imported("doc", text, author=author, source=SOURCE | {"version": str(version)})])
+    *_, third, fourth = sorted((await co.ana.memories()).nodes, key=lambda memory: memory.problem)
+    with refused("FORBIDDEN"):
+        await co.ana.forget(fourth.id)
+
+    await co.admin.forget(third.id)
+    assert [memory.id for memory in (await co.ana.memories()).nodes] == [fourth.id]
+    await co.ana.forget(fourth.id)
+    assert (await co.ana.recall("Deploy with the password")).hits == []

@@ -46,6 +46,9 @@ async def test_an_agent_answers_to_its_owner_and_stops_with_them(co):
     await co.admin.change_org(people=[{"name": "ana", "retired": True}])
     with refused("UNAUTHENTICATED"):
         await bot.viewer()
+    await co.admin.change_org(people=[{"name": "ana", "retired": False}])
+    with refused("UNAUTHENTICATED"):
+        await bot.viewer()
 
 
 async def test_a_mention_lands_in_the_inbox_and_outlives_a_session_that_did_not_read_it(co):

@@ -207,6 +207,7 @@ async def test_metrics_add_up_over_workers_and_outlive_one(server, co, listener,
             await asyncio.gather(*streams, return_exceptions=True)
 
     assert seen["mycelium_operation_seconds_count query recall"] == 2
+    assert seen["mycelium_errors_total INTERNAL"] == 0
     assert seen["mycelium_errors_total BAD_QUERY"] == seen["mycelium_requests_total 404 other"] == 2
     lines = [json.loads(line) for line in pair.log.read_text().splitlines()]
     assert len({line["pid"] for line in lines if line.get("fields") == ["recall"]}) == 2

@@ -102,7 +102,7 @@ def test_what_the_server_would_refuse_is_found_before_the_run(people, project, m
     ana, viewer = people.ana, with_role(people, "ben", "VIEWER")
     cases = [
         (["--memory", "nonsense"], ana, 2, "no memory 'nonsense'"),
-        (["--memory", memory], ana.with_key("wrong"), 4, "MYCELIUM_KEY"),
+        (["--memory", memory], ana.with_key("wrong"), 5, "MYCELIUM_KEY"),
         ([], ana.with_key(None), 2, "No key"),
         ([], viewer, 2, "cannot record"),
         (["--session", "nonsense"], ana, 2, "session"),

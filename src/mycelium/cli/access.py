@@ -58,19 +58,22 @@ def logout() -> object:
 @command(top, panel=_PANEL)
 async def whoami(client: "Client") -> object:
     """Show the server, the org and whose key this is."""
-    return {"url": client.url, "org": (await client.org()).slug, **dict(await client.viewer())}
+    org, viewer = await client.org(), await client.viewer()
+    return {"url": client.url, "org": org.slug, "person": viewer.person, "role": viewer.role, "keyId": viewer.key_id}
 
 
 @command(app, show="{key}")
 async def create(
     client: "Client",
-    person: Annotated[str, arg("Whose key it is.")],
+    person: Annotated[str, arg("Whose key it is. `org change` adds a person, and `agent create` a program.")],
     role: Annotated[Literal["ADMIN", "MEMBER", "VIEWER", "CI"], opt("What it may do.")] = "MEMBER",
     label: Annotated[str | None, opt("What it is for.")] = None,
     expires: Expires = None,
 ) -> object:
     """Make a key, and print it. It is shown only once."""
-    return await client.create_key(person, role=role, label=label, expires_at=expires)
+    created = await client.create_key(person, role=role, label=label, expires_at=expires)
+    remote.warn(f"Made {created.key_id}, with the role {role}.")
+    return created
 
 
 @command(app, "list")

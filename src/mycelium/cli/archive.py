@@ -37,7 +37,7 @@ def _patient(client: "Client") -> "Client":
 @command(top, show="Wrote {nodes} nodes and {edges} edges to {file}.", panel=_PANEL)
 async def export(
     client: "Client",
-    file: Annotated[Path, arg("Where to write it. `-` is standard output.")],
+    file: Annotated[Path, arg("Where to write it, gzipped if the name ends in .gz. `-` is standard output.")],
     overwrite: Annotated[bool, opt("Replace the file if it exists.", "--overwrite")] = False,
 ) -> object:
     """Write the whole org as JSONL, with everyone's private memories. For admins."""
@@ -45,7 +45,8 @@ async def export(
 
     try:
         with (
-            nullcontext(sys.stdout.buffer) if file == _STREAM else files.private_file(file, overwrite=overwrite) as out
+            nullcontext(sys.stdout.buffer) if file == _STREAM else files.private_file(file, overwrite=overwrite) as raw,
+            files.packed(raw) if file.suffix == ".gz" else nullcontext(raw) as out,
         ):
             async with _patient(client) as admin:
                 with remote.progress("Taking a snapshot"):

@@ -60,7 +60,8 @@ def connect(
         with installing.backed_up_and_applied(client, changes):
             if marking:
                 connected.add(marking, wake=wake)
-    say(f"Connected {name}. Backups are in {installing.backups()}.\n{client.trust}")
+    backups = f" Backups are in {installing.backups()}." if installing.backups().exists() else ""
+    say(f"Connected {name}.{backups}\n{client.trust}")
     if not here:
         say("This is no project's repository. Run the command again in each repository where hooks should act.")
     say(f"Next: {'' if login.load() else 'mycelium login, then '}restart the client, and run mycelium doctor.")

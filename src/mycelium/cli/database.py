@@ -1,4 +1,4 @@
-"""`mycelium database`: backups and migrations. These reach the database itself, not the API."""
+"""`mycelium database`: backups, migrations and lost keys. These reach the database itself, not the API."""
 
 from collections.abc import Coroutine
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from mycelium.cli.declare import command, confirm, group
 from mycelium.cli.options import DryRun, Yes, arg, opt
 from mycelium.cli.server import DataDir
 
-app = group("Back up, restore and migrate the whole database.")
+app = group("Back up, restore and migrate the whole database, and get back into an org.")
 
 _KEEP_SAFE = "holds every org's private memories, unencrypted, and `forget` does not reach it."
 
@@ -110,5 +110,35 @@ def migrate(
                 remote.warn(f"Delete the backup {kept} once all is well: it {_KEEP_SAFE}")
             await migrations.migrate(database, lambda slug: remote.say(f"{slug}: migrated"))
             return {"migrated": True, "format": FORMAT, "backup": kept or None}
+
+    return _run(job())
+
+
+@command(app, show=lambda found: "\n".join(found["orgs"]) or "There are no orgs.")
+def orgs(data_dir: DataDir = None) -> object:
+    """List the orgs, while the server runs or not."""
+    from mycelium.app import backups
+    from mycelium.cli import local
+    from mycelium.org import migrations
+
+    async def job() -> object:
+        async with backups.connected(local.settings(data_dir=data_dir), alone=False) as database:
+            (await migrations.state_of(database)).require_known()
+            return {"orgs": list(await migrations.orgs_in(database))}
+
+    return _run(job())
+
+
+@command(app, show="{key}")
+def admin_key(slug: Annotated[str, arg("The org.")], data_dir: DataDir = None) -> object:
+    """Make a new admin key for an org that has lost its own, and print it. The server may be running."""
+    from mycelium.app import backups
+    from mycelium.cli import local
+    from mycelium.org import recovery
+
+    async def job() -> object:
+        async with backups.connected(local.settings(data_dir=data_dir), alone=False) as database:
+            stored, key = await recovery.new_admin_key(database, slug, datetime.now(UTC))
+        return {"keyId": stored.id, "key": key}
 
     return _run(job())

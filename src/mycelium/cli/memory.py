@@ -77,17 +77,20 @@ async def recall(
     approach: Annotated[str | None, opt("What you mean to try, to be warned if it has failed.")] = None,
     environment: Environment = None,
     min_relevance: Annotated[float | None, opt("The cut, from 0 to 1.")] = None,
-    brief: Annotated[int | None, opt("Print text for a prompt, within this many tokens.")] = None,
+    brief: Annotated[bool, opt("Print text for a prompt.", "--brief")] = False,
+    token_budget: Annotated[int | None, opt("The most tokens of that text. It implies --brief.")] = None,
     session: OptionalSession = None,
 ) -> object:
     """Find what anyone has learned about a problem."""
     given: dict[str, Any] = {"first": first, "approach": approach, "environment": environment}
     given |= {"min_relevance": min_relevance, "session_id": session}
-    if brief is None:
+    if not brief and token_budget is None:
         return await client.recall(problem, components=components, **given)
     if components:
         remote.fail("--component does not go with --brief.")
-    return await client.brief(problem, token_budget=brief, **given)
+    if token_budget is not None:
+        given["token_budget"] = token_budget
+    return await client.brief(problem, **given)
 
 
 @command(top, show=render.line, panel=_PANEL)

@@ -1,8 +1,9 @@
 """The arguments and options that commands share, and how their values are read."""
 
 import os
+import re
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -11,6 +12,8 @@ from mycelium.cli import remote
 
 if TYPE_CHECKING:
     from mycelium.adapters.llm import ChatModel
+
+_UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
 
 
 def arg(help: str) -> Any:
@@ -44,9 +47,13 @@ def _text(context: typer.Context, value: str | None) -> str | None:
 
 def _moment(value: str) -> datetime:
     try:
+        if ahead := re.fullmatch(r"(\d+)([mhd])", value):
+            return datetime.now().astimezone() + int(ahead[1]) * _UNITS[ahead[2]]
         return datetime.fromisoformat(value).astimezone()
     except (ValueError, OverflowError):
-        raise typer.BadParameter("Write it like 2030-01-31 or 2030-01-31T09:00+01:00.") from None
+        raise typer.BadParameter(
+            "Write it like 2030-01-31 or 2030-01-31T09:00+01:00, or from now like 90d, 2h or 30m."
+        ) from None
 
 
 def pair(value: str, shape: str) -> tuple[str, str]:
@@ -92,7 +99,7 @@ Visibility = Annotated[
 ]
 Team = Annotated[str | None, opt("Which of your teams may see it.")]
 Reason = Annotated[str | None, opt("Why.")]
-Expires = Annotated[datetime | None, time_opt("When it stops holding.")]
+Expires = Annotated[datetime | None, time_opt("When it expires: a date, or a span such as 90d.")]
 ForMe = Annotated[bool, opt("Only those that are for you.", "--for-me")]
 Follow = Annotated[bool, opt("Keep going, and print what comes.", "--follow", "-f")]
 Yes = Annotated[bool, opt("Do not ask first.", "--yes", "-y")]

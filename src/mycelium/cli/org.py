@@ -114,7 +114,10 @@ async def change(
     yes: Yes = False,
     dry_run: DryRun = False,
 ) -> object:
-    """Add, rename, move or retire some teams, people, components and dependencies."""
+    """Add, rename, move or retire some teams, people, components and dependencies.
+
+    For example: `people: [{name: dee, add: true, teams: [payments]}, {name: ben, retired: true}]`.
+    """
     given = document(edits, _EDITS)
     confirm(f"send these edits, which the server has yet to check: {render.as_json(given)}", yes, dry_run)
     return await client.change_org(**{_EDITS[name]: value for name, value in given.items()})

@@ -21,6 +21,7 @@ NEGATIVE = 1
 BAD_INPUT = 2
 NO_REPLY = 3
 SERVICE_FAILED = 4
+NOT_ALLOWED = 5
 INTERRUPTED = 130
 
 EXIT_CODES = {
@@ -28,11 +29,15 @@ EXIT_CODES = {
     NEGATIVE: "The answer is no: a lease was refused, you declined, a handler or a test failed, or nobody knew.",
     BAD_INPUT: "Bad input: a wrong flag, a rejected write, something that is not there, or no login. Nothing changed.",
     NO_REPLY: "No result: a wait ran out, or a test run proved nothing.",
-    SERVICE_FAILED: "The server could not be reached, failed, or refused the key or its role.",
+    SERVICE_FAILED: "The server could not be reached, or it failed. Trying again may help.",
+    NOT_ALLOWED: "The server refused the key, or its role.",
     INTERRUPTED: "Interrupted.",
 }
 
-_INPUT_FAULTS = {"BAD_ARGUMENT", "BAD_QUERY", "CURSOR_EXPIRED", "LIMIT_EXCEEDED", "NOT_FOUND"}
+_BY_ERROR_CODE = {
+    **dict.fromkeys(["BAD_ARGUMENT", "BAD_QUERY", "CURSOR_EXPIRED", "LIMIT_EXCEEDED", "NOT_FOUND"], BAD_INPUT),
+    **dict.fromkeys(["UNAUTHENTICATED", "FORBIDDEN"], NOT_ALLOWED),
+}
 
 as_json: ContextVar[bool] = ContextVar("as_json", default=False)
 """Whether the running command was given --json."""
@@ -74,9 +79,9 @@ def _explain(error: "ClientError", *, logged_in: bool) -> NoReturn:
         case Rejected():
             fail(str(error), receiptId=error.receipt_id, errors=[each.model_dump() for each in error.errors])
         case ApiError(code="UNAUTHENTICATED") if logged_in:
-            fail(f"{error} Run `mycelium login`, or check MYCELIUM_KEY.", SERVICE_FAILED, code=error.code)
+            fail(f"{error} Run `mycelium login`, or check MYCELIUM_KEY.", NOT_ALLOWED, code=error.code)
         case ApiError():
-            fail(str(error), BAD_INPUT if error.code in _INPUT_FAULTS else SERVICE_FAILED, code=error.code)
+            fail(str(error), _BY_ERROR_CODE.get(error.code, SERVICE_FAILED), code=error.code)
     fail(str(error), SERVICE_FAILED)
 
 

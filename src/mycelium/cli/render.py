@@ -33,7 +33,10 @@ _LINES = {
     "Impact": "{depth}  {component}  via {chain}; owners: {owners}",
     "InputError": "{path}: {message}",
     "Issue": "{name}: {options}",
-    "Key": "{id}  {person}  {role}  {label}  expires: {expires_at}  revoked: {revoked_at}",
+    "Key": (
+        "{id}  {person}  {role}  {label}  made: {created_at}  by: {created_by}  expires: {expires_at}  "
+        "revoked: {revoked_at}"
+    ),
     "KnowledgeGap": "{times_asked} times  {text}",
     "KnowledgeRisk": "{holder}  {memory}",
     "Lease": "{id}  {patterns}  until {expires_at}  {session}",

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
@@ -14,7 +13,7 @@ from mycelium.activity import Activity, ActivityKind
 from mycelium.caller import Caller
 from mycelium.errors import Unavailable
 from mycelium.graph import Graph, Transaction
-from mycelium.ids import new_id
+from mycelium.ids import new_id, new_secret
 from mycelium.outbox import Outbox
 
 T = TypeVar("T")
@@ -43,7 +42,7 @@ class Change(Transaction):
         self._activity: list[Activity] = []
         self.wakes: set[str] = set()
         """Ids whose watchers to wake, beyond the sessions that get an event."""
-        self.make_secret: Callable[[], str] = lambda: secrets.token_urlsafe(32)
+        self.make_secret: Callable[[], str] = new_secret
         self.secret: str | None = None
         self.afterwards: list[Callable[[], Awaitable[None]]] = []
         """Run once it is committed. A crash can skip them, so the janitor must be able to catch up."""

@@ -47,12 +47,16 @@ class Mutation(Generic[C]):
     roles: Collection[Role]
     large: bool
 
+    @property
+    def _roles(self) -> str:
+        return " or ".join(role for role in Role if role in self.roles)
+
     async def __call__(self, caller: Caller, input: Raw) -> Written:
         raw = dict(input)
         key: str | None = raw.pop("idempotency_key", None)
         try:
             if caller.role not in self.roles:
-                raise Forbidden(f"A key with the role {caller.role} may not call {self.name}.")
+                raise Forbidden(f"A key with the role {caller.role} may not call {self.name}. It takes {self._roles}.")
             if key is not None and not 0 < len(key) <= limits.IDENTIFIER:
                 message = f"`idempotencyKey` must have 1 to {limits.IDENTIFIER:,} characters."
                 raise Rejected.at("idempotencyKey", code="LIMIT_EXCEEDED" if key else "EMPTY", message=message)

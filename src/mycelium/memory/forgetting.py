@@ -10,7 +10,7 @@ from mycelium.caller import Caller
 from mycelium.errors import Forbidden, Unavailable
 from mycelium.gate import Change, Command, Lookup, Result, mutation
 from mycelium.graph import DatabaseError, Read, Step
-from mycelium.memory import flags, learning, phrasings, reading
+from mycelium.memory import flags, learning, phrasings, reading, sources
 from mycelium.memory.attempts import KnownAttempt
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.records import FORGOTTEN, Memory
@@ -82,8 +82,18 @@ async def forget(change: Change, command: Forget) -> Result:
     caller, memory = change.caller, command.memory
     if not caller.answers_for(memory.author_id):
         raise Forbidden("Only its author or an admin may forget a memory.")
+    editions = [*await sources.earlier_editions(caller, memory), memory]
+    if not all(caller.answers_for(each.author_id) for each in editions):
+        raise Forbidden("Its earlier versions would go with it, and others wrote them. Ask an admin.")
+    await phrasings.write_off(change, [each.id for each in editions])
+    for each in editions:
+        _erase(change, each)
+    _purge_afterwards(change)
+    return {}
+
+
+def _erase(change: Change, memory: Memory) -> None:
     reading.alter(change, memory)
-    await phrasings.write_off(change, [memory.id])
     for step in (
         _BLANK_QUESTION,
         _BLANK_NEGOTIATION,
@@ -98,8 +108,6 @@ async def forget(change: Change, command: Forget) -> Result:
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
     change.do(_ENTOMB, tombstone=tombstone)
     tell(change, memory, MemoryChange.FORGOTTEN)
-    _purge_afterwards(change)
-    return {}
 
 
 class ForgetAttempt(Command):

@@ -1,4 +1,4 @@
-"""`importMemories`: an admin brings in history, a whole batch or none of it."""
+"""`importMemories`: an admin or a pipeline brings in history, a whole batch or none of it."""
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
@@ -91,7 +91,7 @@ def _cycles(links: list[tuple[str, str, tuple[str, int, str, int]]], positions: 
             yield InputError.at("memories", positions[cycle[0]], name, code="CYCLE", message=message)
 
 
-@mutation("importMemories", ImportMemories, roles={Role.ADMIN}, large=True)
+@mutation("importMemories", ImportMemories, roles={Role.ADMIN, Role.CI}, large=True)
 async def import_memories(change: Change, command: ImportMemories) -> Result:
     items = command.memories
     named = {id for m in items for id in (m.external_id, *m.supersedes_external_ids, *m.builds_on_external_ids)}

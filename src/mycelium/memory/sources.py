@@ -15,7 +15,8 @@ from mycelium.gate.command import problem
 from mycelium.gate.fields import Identifier, identifier
 from mycelium.graph import Guard, Unscoped
 from mycelium.ids import digest
-from mycelium.memory.records import Source, SourceKind
+from mycelium.memory import reading
+from mycelium.memory.records import Memory, Source, SourceKind
 
 _STORED = Unscoped(
     "memory.by_external_id",
@@ -92,6 +93,12 @@ async def stored(caller: Caller, external_ids: Iterable[str], owner_id: str | No
     for row in await caller.read(_STORED, digests=list(ids)) if ids else ():
         editions[ids[row.pop("digest")]].append(Edition(**row))
     return {external_id: Imported(external_id, each) for external_id, each in editions.items()}
+
+
+async def earlier_editions(caller: Caller, memory: Memory) -> list[Memory]:
+    """What an imported document said before it was edited, less what is forgotten."""
+    rows = await caller.read(_STORED, digests=[memory.external_digest]) if memory.edition else []
+    return list((await reading.by_id(caller, [row["id"] for row in rows[: memory.edition]])).values())
 
 
 async def imported(caller: Caller, external_ids: Sequence[str]) -> list[Imported]:

@@ -43,7 +43,7 @@ class Preview:
 
 async def preview(caller: Caller, raw: Raw) -> Preview:
     if caller.role is not Role.ADMIN:
-        raise Forbidden(f"A key with the role {caller.role} may not call previewOrgSpec.")
+        raise Forbidden(f"A key with the role {caller.role} may not call previewOrgSpec. It takes ADMIN.")
     old = caller.directory
     found: list[Difference] = []
     try:
@@ -104,4 +104,6 @@ async def _reorganise(change: Change, wish: OrgSpec | OrgEdits) -> Result:
 
 
 def _leavers(old: Directory, new: Directory) -> list[str]:
-    return [person.id for person in old.people if new.people[person.id].retired and not person.retired]
+    """Those who are retired now, and the agents that they answered for."""
+    retired = {person.id for person in old.people if new.people[person.id].retired and not person.retired}
+    return [person.id for person in old.people if retired & {person.id, person.owner_id}]

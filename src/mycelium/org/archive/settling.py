@@ -3,7 +3,7 @@
 from mycelium.directory import Person
 from mycelium.gate import Change, Result
 from mycelium.graph import Graph, Step, Transaction
-from mycelium.org import keys
+from mycelium.org import keys, recovery
 
 # Events refer to keys, so their records stay. No secret has an id as its digest.
 _VOID_KEYS = Step(
@@ -17,9 +17,6 @@ _DESCRIBE = Step(
     WITH o SET o.reindexing_since = null
     """,
 )
-_REINSTATE = Step(
-    "settle.reinstate", "MATCH (p:Person {id: $person}) SET p.active = true WITH p SET p.retired_at = null"
-)
 
 
 async def settle(change: Change, graph: Graph, slug: str, admin: Person, *, keep_keys: bool) -> Result:
@@ -30,7 +27,7 @@ async def settle(change: Change, graph: Graph, slug: str, admin: Person, *, keep
         transaction.do(_VOID_KEYS, now=change.now)
     transaction.do(_DESCRIBE, slug=slug, model=embedder.name, dimension=embedder.dimension)
     if admin.retired:
-        transaction.do(_REINSTATE, person=admin.id)
+        transaction.do(recovery.REINSTATE, person=admin.id)
     transaction.do(keys.STORE, key=key)
     await graph.commit(transaction)
     return {"key": key.id, "slug": slug, "keys_kept": keep_keys}
