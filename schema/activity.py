@@ -33,11 +33,16 @@ enum(
     OVERLAP_FOUND="Two live sessions turned out to do similar or colliding work.",
     MEMORY_SAVED="Someone saved a memory with `remember`.",
     OUTCOME_REPORTED="Someone said whether a memory worked.",
+    MEMORY_CHANGED="A memory was amended, superseded, disputed, failed or forgotten.",
     QUESTION_ASKED="A session asked a new question.",
     QUESTION_ANSWERED="Someone who knew answered a question.",
+    QUESTION_DECLINED="Someone said that they do not know the answer to a question.",
+    QUESTION_UNANSWERED="Nobody is left to ask. `person` is whoever asked first.",
     CHANGE_ANNOUNCED="Someone announced a change, which `notice` holds.",
+    NOTICE_ENDED="Someone ended a notice before it expired.",
     HANDOFF_OFFERED="Someone offered their unfinished work to others.",
     HANDOFF_ACCEPTED="Someone took over offered work.",
+    HANDOFF_CANCELLED="Someone withdrew their offer of work.",
     NEGOTIATION_OPENED="A negotiation began in a room.",
     NEGOTIATION_MOVED="A negotiation changed, and is still open.",
     MEMBER_JOINED="`person` joined a room, or was added to it.",
@@ -60,6 +65,7 @@ class Activity:
     at: datetime = derived("created_at", "When.")
     kind: ActivityKind = field("What.")
     person: Person = one(PEOPLE, "person_id", "Who.")
+    subject_id: strawberry.ID = field("The id of what it is about. A forgotten memory is known only by this.")
     room: Room | None = one(rooms.by_id, "room_id", "Where, if in a room.")
     message: Message | None = _subject(chat.by_id, "message")
     note: Note | None = _subject(notes.by_id, "note")

@@ -21,6 +21,7 @@ class Session:
     project: str | None = field("The repository that it works in.")
     live: bool = field("False once it has ended, or has sent no heartbeat for 15 minutes (a setting).")
     simulated: bool = field("True if a simulation runs it, and no real work is being done.")
+    receives_for_person: bool = field("False for a page or a script that only acts, which is no agent at work.")
     visibility: Visibility = visibility_field()
     components: list[Component] = many(COMPONENTS, "component_ids", "What it touches.")
     files: list[str] = one(presence.files_of, "id", "The files that it has touched.")
@@ -58,7 +59,8 @@ class StartSessionInput(WithVisibility):
     simulated: bool = field("Label the session as a simulation's, such as the demo's fleet.", default=False)
     receives_for_person: bool = field(
         "Whether it gets what is sent to its person, or waits for them. Pass false from a page or a script that only "
-        "acts: it then gets just what concerns the session itself, such as answers and turns.",
+        "acts: it then gets just what concerns the session itself, such as answers and turns. Its task is matched "
+        "with no other task and no question.",
         default=True,
     )
     idempotency_key: str | None = idempotency_key()

@@ -64,7 +64,7 @@ def sessions(branches: Branches, description: str) -> Any:
         info: Info,
         first: First = 50,
         after: After = None,
-        live_only: Annotated[bool, argument("Leave out those that have ended or timed out.")] = False,
+        live_only: Annotated[bool, argument("False lists past sessions too.")] = True,
     ) -> Any:
         page = await info.context.load(_Pages(branches, session.by_id, first, after, live_only), root.id)
         return info.context.walk(page)

@@ -174,6 +174,32 @@ async def test_activity_streams_what_the_viewer_may_see_and_resumes(co):
     assert [len((await client.activity()).nodes) for client in (co.cy, co.ben, co.ana)] == [4, 5, 6]
 
 
+async def test_activity_shows_what_is_taken_back_too(co):
+    session = await start(co.ana, "rotate keys")
+    memory, hidden = await co.ana.remember("Login fails", "Retry"), await co.ana.remember("Logout fails", "Retry")
+    notice = await co.ana.announce(session, "auth", "Tokens get shorter")
+    handoff = await co.ana.hand_off(session, "Half done", to_team="payments")
+    question = await co.ana.ask(session, "Which font does the footer use?", components=["web"])
+    before = len((await co.cy.activity()).nodes)
+
+    await co.ana.remember("Logout fails", "ZEBRA", supersedes=[hidden.id], visibility="PRIVATE")
+    await co.ana.amend(memory.id, solution="Retry twice")
+    await co.ana.forget(memory.id)
+    await co.ana.end_notice(notice.id)
+    await co.ana.cancel_handoff(handoff.id)
+    await co.eli.answer(None, question.id, known=False)
+
+    seen = (await co.cy.execute("{ activity { nodes { kind subjectId } } }"))["activity"]["nodes"][:-before]
+    assert [(each["kind"], each["subjectId"]) for each in reversed(seen)] == [
+        ("MEMORY_CHANGED", memory.id),
+        ("MEMORY_CHANGED", memory.id),
+        ("NOTICE_ENDED", notice.id),
+        ("HANDOFF_CANCELLED", handoff.id),
+        ("QUESTION_DECLINED", question.id),
+        ("QUESTION_UNANSWERED", question.id),
+    ]
+
+
 async def test_sessions_of_two_different_teams_leave_no_sign_in_either(co):
     await co.admin.change_org(people=[{"name": name, "teams": ["identity", "payments"]} for name in ("ana", "cy")])
     await start(co.ana, "a", files=["layoffs.py"], visibility="TEAM", team="payments")
@@ -217,7 +243,8 @@ async def test_a_stand_in_task_with_an_empty_prompt_is_like_no_other(co):
 async def test_a_session_that_only_acts_takes_nothing_from_its_persons_agents(co):
     announcer = await start(co.ana, "rotate keys")
     await co.ana.announce(announcer, "web", "Before the page opened")
-    page = await start(co.eli, "In a page", prompt="", receives_for_person=False)
+    page = await start(co.eli, "How does checkout retry?", receives_for_person=False)
+    await start(co.cy, "How does checkout retry?", receives_for_person=False)
     await start(co.dee, "restyle the footer", components=["web"])
     await co.ana.announce(announcer, "web", "While it is open")
     routed = await co.ana.ask(announcer, "How does checkout retry?", components=["checkout"])

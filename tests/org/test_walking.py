@@ -3,7 +3,7 @@ import pytest
 from tests.support.company import Company, imported, refused, start, team
 
 WORK = """
-  sessions { totalCount nodes { task person { name } } }
+  sessions(liveOnly: false) { totalCount nodes { task person { name } } }
   memories { totalCount nodes { problem author { name } components { name } } }
 """
 WHOLE_ORG = f"""{{ org {{ teams(first: 12) {{ nodes {{ {WORK}

@@ -35,7 +35,7 @@ export const isConsole = (session: { task: string }) => session.task === CONSOLE
 
 const START = graphql(`
   mutation OwnSession($task: String!) {
-    startSession(input: { task: $task, runId: "console", prompt: "", receivesForPerson: false }) {
+    startSession(input: { task: $task, runId: "console", receivesForPerson: false }) {
       receipt { ...Verdict }
       session { id }
     }

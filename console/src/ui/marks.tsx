@@ -31,7 +31,7 @@ export function Simulated({ session }: { session?: { simulated: boolean } | null
 }
 
 graphql(`
-  fragment Actor on Person { name sessions(first: 1) { nodes { simulated } } }
+  fragment Actor on Person { name sessions(first: 1, liveOnly: false) { nodes { simulated } } }
 `);
 
 /** Where no session is on record, the person's latest one tells. */

@@ -70,8 +70,8 @@ async def answer(change: Change, command: GiveAnswer) -> Result:
     escalation.tell_askers(change, question, inbox.Kind.QUESTION_ANSWERED, answer=given.id)
     done = question.awaited_ids if given.known else []
     change.outbox.settle(*(escalation.token(question.id, id) for id in (caller.person.id, *done)))
-    if given.known:
-        change.log(ActivityKind.QUESTION_ANSWERED, question.id, question.scope)
+    kind = ActivityKind.QUESTION_ANSWERED if given.known else ActivityKind.QUESTION_DECLINED
+    change.log(kind, question.id, question.scope)
 
     state = QuestionState.ANSWERED if given.known else question.state
     question = question.model_copy(update={"answers": (*question.answers, given), "state": state})

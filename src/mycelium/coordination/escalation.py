@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import partial
 
 from mycelium import inbox
+from mycelium.activity import ActivityKind
 from mycelium.caller import Caller
 from mycelium.coordination.questions import RETURN_QUESTION, Question, QuestionState, RouteState
 from mycelium.coordination.routing import next_routes
@@ -102,6 +103,7 @@ async def move_on(change: Change, *questions: Question, leaving: str | None = No
             moved[n] = await _ask_next(change, question, leaving)
             if moved[n].state is QuestionState.UNANSWERED:
                 tell_askers(change, moved[n], inbox.Kind.QUESTION_UNANSWERED)
+                change.log(ActivityKind.QUESTION_UNANSWERED, question.id, question.scope, question.person_id)
     change.do_each(_ROUTE, [row for rows in map(_new_routes, questions, moved) for row in rows])
     update(change, *moved)
 

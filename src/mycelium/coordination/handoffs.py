@@ -220,4 +220,5 @@ async def cancel_handoff(change: Change, command: AboutHandoff) -> Result:
     change.do(_DROP_LEASES, handoff=command.handoff.id)
     change.do(_CANCEL, handoff=command.handoff.id)
     change.outbox.settle(command.handoff.id)
+    change.log(ActivityKind.HANDOFF_CANCELLED, command.handoff.id, command.handoff.scope)
     return {"handoff": command.handoff.id}

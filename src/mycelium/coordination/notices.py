@@ -199,4 +199,6 @@ async def end_notice(change: Change, command: EndNotice) -> Result:
     change.do(_END, notice=notice.id, now=change.now)
     change.do(_CALL_OFF, notice=notice.id, now=change.now)
     change.outbox.settle(notice.id)
+    if notice.expires_at > change.now:
+        change.log(ActivityKind.NOTICE_ENDED, notice.id, ORG)
     return {"notice": notice.id}

@@ -157,7 +157,8 @@ class StartSession(Command):
 @mutation("startSession", StartSession)
 async def start_session(change: Change, command: StartSession) -> Result:
     caller = change.caller
-    cue = gist(command.prompt or "") if "prompt" in command.model_fields_set else None
+    matched_by_task = command.receives_for_person and "prompt" not in command.model_fields_set
+    cue = None if matched_by_task else gist(command.prompt or "")
     run = command.run_id and digest(caller.person.id, command.run_id)
     if run:
         for running in await caller.records(Session, _RUNNING, run=run):

@@ -3,9 +3,10 @@
 from enum import StrEnum
 
 from mycelium import inbox
+from mycelium.activity import ActivityKind
 from mycelium.gate import Change
 from mycelium.memory.records import Memory
-from mycelium.visibility import scopes_of
+from mycelium.visibility import narrowest, scopes_of
 
 
 class MemoryChange(StrEnum):
@@ -26,6 +27,7 @@ def tell(change: Change, memory: Memory, what: MemoryChange, successor: Memory |
     event = inbox.event(
         inbox.Kind.MEMORY_CHANGED, memory.id, change.now, scope, change=what, successor=successor and successor.id
     )
+    change.log(ActivityKind.MEMORY_CHANGED, memory.id, narrowest(change.caller.person, scope, memory.scope))
     people = change.caller.directory.people
     for person in (people[id] for id in sorted(told - {change.caller.person.id}) if id in people):
         if person.active and {scope, memory.scope} <= set(scopes_of(person)):

@@ -2,7 +2,6 @@ import { Circle, CircleCheck } from "lucide-react";
 import { Link } from "react-router";
 import { useMutation, useQuery } from "@/api/hooks";
 import { ENDPOINT } from "@/api/request";
-import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { OnboardingProgressQuery } from "@/generated/graphql";
 import { Copy } from "@/ui/Copy";
@@ -20,7 +19,7 @@ const PROGRESS = graphql(`
       components(first: 500) { totalCount nodes { dependencies(first: 1) { totalCount } } }
     }
     keys(first: 100) { nodes { revokedAt person { teams { name } } } }
-    sessions(first: 50, liveOnly: false) { nodes { task } }
+    sessions(first: 50, liveOnly: false) { nodes { receivesForPerson } }
     memories(first: 1) { totalCount }
   }
 `);
@@ -62,7 +61,7 @@ function steps({ org: { teams, components }, keys, sessions, memories }: Onboard
     },
     {
       title: "Connect a coding agent",
-      done: sessions.nodes.some((each) => !isConsole(each)),
+      done: sessions.nodes.some((each) => each.receivesForPerson),
       note: "Each person does this in their repository. It also takes codex, cursor and openclaw.",
       command: "mycelium connect claude-code",
     },

@@ -20,7 +20,7 @@ const WAITING = graphql(`
     viewer {
       person {
         live: sessions(first: 100, liveOnly: true) { nodes { id task } }
-        recent: sessions(first: 200) { nodes { id task } }
+        recent: sessions(first: 200, liveOnly: false) { nodes { id task } }
       }
     }
   }

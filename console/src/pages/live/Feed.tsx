@@ -1,6 +1,5 @@
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
-import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
 import { Card } from "@/ui/layout";
@@ -15,7 +14,7 @@ const FEED = graphql(`
         id at kind
         person { ...Actor }
         room { name }
-        session { task simulated components { name } }
+        session { receivesForPerson task simulated components { name } }
         overlap { reason }
         memory { id title }
         question { id text }
@@ -38,11 +37,16 @@ const VERBS: Record<ActivityKind, string> = {
   OVERLAP_FOUND: "overlaps with another agent",
   MEMORY_SAVED: "saved a memory",
   OUTCOME_REPORTED: "tried a memory",
+  MEMORY_CHANGED: "changed a memory",
   QUESTION_ASKED: "asked",
   QUESTION_ANSWERED: "answered",
+  QUESTION_DECLINED: "did not know",
+  QUESTION_UNANSWERED: "got no answer to",
   CHANGE_ANNOUNCED: "announced a change",
+  NOTICE_ENDED: "ended a notice",
   HANDOFF_OFFERED: "offered a handoff",
   HANDOFF_ACCEPTED: "took over",
+  HANDOFF_CANCELLED: "withdrew a handoff",
   NEGOTIATION_OPENED: "opened a negotiation",
   NEGOTIATION_MOVED: "negotiated",
   NEGOTIATION_ENDED: "finished a negotiation",
@@ -72,7 +76,7 @@ export function Feed() {
     <Card title="Activity">
       <Loaded query={pages}>
         {(all) => {
-          const items = all.filter(({ session }) => !session || !isConsole(session));
+          const items = all.filter(({ session }) => session?.receivesForPerson !== false);
           if (!items.length)
             return <p className="muted small">What agents and people do appears here as it happens.</p>;
           return (

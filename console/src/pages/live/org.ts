@@ -1,6 +1,5 @@
 import { useMemo } from "react";
 import { useEveryPage, usePages, useQuery } from "@/api/hooks";
-import { isConsole } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
 import { useTeamColour } from "@/ui/teams";
@@ -65,7 +64,7 @@ export function useComponents() {
 
 export function useAgents() {
   const pages = useEveryPage(usePages(AGENTS, {}, (result) => result.sessions, { live: true }));
-  return { data: pages.data?.filter((each) => !isConsole(each)), error: pages.error, refetch: pages.refetch };
+  return { data: pages.data?.filter((each) => each.receivesForPerson), error: pages.error, refetch: pages.refetch };
 }
 
 export function useImpact(component: string | undefined, depth = 0, keep = false) {

@@ -3,12 +3,12 @@ import { CONSOLE_TASK } from "@/api/viewer";
 import { graphql } from "@/generated";
 
 graphql(`
-  fragment AgentAtWork on Session { id task simulated person { name } components { name } }
+  fragment AgentAtWork on Session { id task simulated receivesForPerson person { name } components { name } }
 `);
 
 const START = graphql(`
   mutation StartErrand($task: String!) {
-    startSession(input: { task: $task, prompt: "", receivesForPerson: false }) {
+    startSession(input: { task: $task, receivesForPerson: false }) {
       receipt { ...Verdict }
       session { id }
     }
