@@ -20,10 +20,10 @@ def consult(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Standing
         raise fault(protocol, "gave an agreement without AGREED, or AGREED without an agreement")
     if said.state is State.AGREED:
         return Standing(state=said.state, agreement=said.agreement)
+    reason = "".join(letter if letter.isprintable() else " " for letter in (said.reason or "")[:_MAX_REASON]).strip()
     if said.state is State.NO_DEAL:
-        words = "".join(letter if letter.isprintable() else " " for letter in (said.reason or "")[:_MAX_REASON])
         blocking = tuple(issue.name for issue in table.issues if issue.name in said.blocking_issues)
-        return Standing(state=said.state, reason=words.strip() or "No plan was agreed.", blocking_issues=blocking)
+        return Standing(state=said.state, reason=reason or "No plan was agreed.", blocking_issues=blocking)
 
     expects = said.expects or (MoveKind.RESPONSE if said.proposal else MoveKind.PREFERENCES,)
     if not said.awaiting or not set(said.awaiting) <= set(table.seats):
@@ -35,7 +35,7 @@ def consult(protocol: Protocol, table: Table, moves: Sequence[Move]) -> Standing
     if MoveKind.RESPONSE in expects and not said.proposal:
         raise fault(protocol, "expects a response to no proposal")
     awaiting = tuple(seat for seat in table.seats if seat in said.awaiting)
-    return Standing(state=said.state, awaiting=awaiting, proposal=said.proposal, expects=expects)
+    return Standing(state=said.state, awaiting=awaiting, proposal=said.proposal, expects=expects, reason=reason or None)
 
 
 def fault(protocol: Protocol, deed: str) -> ProtocolFault:

@@ -28,7 +28,7 @@ from mycelium.negotiation.model import (
     Timeout,
 )
 from mycelium.negotiation.outcomes import outcome_of
-from mycelium.negotiation.problems import Invalid
+from mycelium.negotiation.problems import Invalid, ProtocolFault, listing
 from mycelium.negotiation.proceedings import MAX_MOVES
 from mycelium.negotiation.referee import advance, opening, replay
 from mycelium.negotiation.table import MAX_SEATS
@@ -54,12 +54,13 @@ def willing_parties_agree(factory: Factory) -> None:
 
 
 def unwilling_parties_part(factory: Factory) -> None:
-    """Refusals lead to NO_DEAL by the protocol's own rules, and its reason keeps the seal."""
+    """Refusals lead to NO_DEAL by the protocol's own rules, and no reason on the way breaks the seal."""
     for game in _games(factory, 4):
         game.finish(willingness=0, reservation=_RESERVATION)
         game.require(game.standing.state is State.NO_DEAL, "Everyone refused, yet there is an agreement.")
         game.require(len(game.moves) < MAX_MOVES, "The protocol does not end by itself.")
-        game.require(f"{_RESERVATION:.2f}" not in (game.standing.reason or ""), "The reason quotes a reservation.")
+        for standing in game.history.values():
+            game.require(f"{_RESERVATION:.2f}" not in (standing.reason or ""), "The reason quotes a reservation.")
 
 
 def agreement_has_every_consent(factory: Factory) -> None:
@@ -101,7 +102,9 @@ def delegates_can_finish(factory: Factory) -> None:
         for move in stated:
             if not game.standing.ended:
                 game.play(move)
-        game.require(game.standing.ended, "Every seat has a delegate, yet a person is awaited.")
+        awaited = f"{listing(game.standing.awaiting)} must move in person ({' or '.join(game.standing.expects)})"
+        game.require(game.standing.ended, f"Every seat has a delegate, yet {awaited}.")
+        game.require(len(game.moves) < MAX_MOVES, "Delegates, who repeat their preferences if asked, never finish.")
         if plan := game.standing.agreement:
             acceptable = all(utility_of(game.table, move).accepts(outcome_of(game.table, plan)) for move in stated)
             game.require(acceptable, "A delegate agreed to what its owner had excluded.")
@@ -141,7 +144,10 @@ class _Game:
             raise Nonconforming(f"{broken} (Protocol {self.protocol.name!r}, game {self.seed}.)")
 
     def play(self, move: LoggedMove) -> None:
-        made, standing = advance(self.protocol, self.table, self.moves, move)
+        try:
+            made, standing = advance(self.protocol, self.table, self.moves, move)
+        except ProtocolFault as fault:
+            raise Nonconforming(f"{fault} (Game {self.seed}, at move {len(self.moves) + 1}.)") from None
         for each in made:
             if isinstance(each, Timeout):
                 self.last_words.clear()

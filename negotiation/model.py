@@ -1,12 +1,13 @@
 """The vocabulary of a negotiation: the table, the moves made at it, and where it stands.
 
 These models check shape only. Content is judged by the referee, which can name every problem at once.
+They take any iterable and keep a tuple, which the `__init__` stubs tell a type checker.
 """
 
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,6 +21,10 @@ class Issue(Frozen):
     name: str
     options: tuple[str, ...]
 
+    if TYPE_CHECKING:
+
+        def __init__(self, *, name: str, options: Iterable[str]) -> None: ...
+
 
 class Choice(Frozen):
     issue: str
@@ -31,6 +36,10 @@ class Table(Frozen):
 
     issues: tuple[Issue, ...]
     seats: tuple[str, ...]
+
+    if TYPE_CHECKING:
+
+        def __init__(self, *, issues: Iterable[Issue], seats: Iterable[str]) -> None: ...
 
 
 class OptionValue(Frozen):
@@ -46,6 +55,17 @@ class IssuePreference(Frozen):
     values: tuple[OptionValue, ...] | None = None
     ranking: tuple[str, ...] | None = None
 
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            issue: str,
+            weight: float | None = None,
+            values: Iterable[OptionValue] | None = None,
+            ranking: Iterable[str] | None = None,
+        ) -> None: ...
+
 
 class StatePreferences(Frozen):
     """A sealed move. `reservation` is the least utility that the seat finds acceptable.
@@ -59,6 +79,20 @@ class StatePreferences(Frozen):
     reservation: float = 0
     ruled_out: tuple[tuple[Choice, ...], ...] = ()
     delegate: bool = False
+    by_delegate: bool = False
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            seat: str,
+            issues: Iterable[IssuePreference],
+            reservation: float = 0,
+            ruled_out: Iterable[Iterable[Choice]] = (),
+            delegate: bool = False,
+            by_delegate: bool = False,
+        ) -> None: ...
 
 
 class Respond(Frozen):
@@ -81,6 +115,18 @@ class Offer(Frozen):
     proposal: int | None = None
     reason: str | None = None
     by_delegate: bool = False
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            seat: str,
+            choices: Iterable[Choice],
+            proposal: int | None = None,
+            reason: str | None = None,
+            by_delegate: bool = False,
+        ) -> None: ...
 
 
 class Delegate(Frozen):
@@ -116,6 +162,10 @@ class Proposal(Frozen):
     number: int
     choices: tuple[Choice, ...]
 
+    if TYPE_CHECKING:
+
+        def __init__(self, *, number: int, choices: Iterable[Choice]) -> None: ...
+
 
 class State(StrEnum):
     WAITING = "WAITING"
@@ -134,6 +184,7 @@ class Standing(Frozen):
     proposal: Proposal | None = None
     agreement: tuple[Choice, ...] | None = None
     reason: str | None = None
+    """For everyone to read: what this round is for or, with NO_DEAL, why it ended. AGREED has none."""
     expects: tuple[MoveKind, ...] = ()
     """What the awaited seats may do. Left empty, it is a response to a proposal, and otherwise preferences."""
     blocking_issues: tuple[str, ...] = ()
@@ -142,6 +193,22 @@ class Standing(Frozen):
     """The seats still at the table. Filled in by the referee."""
     alternatives: tuple[tuple[Choice, ...], ...] = ()
     """With AGREED, the other plans that were proposed. Filled in by the referee."""
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            state: State,
+            awaiting: Iterable[str] = (),
+            proposal: Proposal | None = None,
+            agreement: Iterable[Choice] | None = None,
+            reason: str | None = None,
+            expects: Iterable[MoveKind] = (),
+            blocking_issues: Iterable[str] = (),
+            bound: Iterable[str] = (),
+            alternatives: Iterable[Iterable[Choice]] = (),
+        ) -> None: ...
 
     @property
     def ended(self) -> bool:

@@ -19,12 +19,16 @@ from mycelium.negotiation.model import (
     Table,
     Timeout,
 )
-from mycelium.negotiation.outcomes import choices_of, outcome_of
-from mycelium.negotiation.problems import ProtocolFault
+from mycelium.negotiation.problems import ProtocolFault, listing
 from mycelium.negotiation.table import MIN_SEATS
 
 MAX_MOVES = 1_000
 """Ends a protocol that would not end by itself, such as one that delegates could play for ever."""
+
+_CONSENT = (
+    "Each seat's last word must be to offer the agreed plan, or to accept one and the same proposal of it. "
+    "A protocol that votes must end by proposing the winner under a new number, for all to ratify"
+)
 
 Plan = tuple[Choice, ...]
 
@@ -60,15 +64,13 @@ class Proceedings:
             self._end(f"There was no agreement in {MAX_MOVES:,} moves, which is the limit.", self._unsettled())
 
     def has_responded(self, seat: str, number: int) -> bool:
-        return any(
-            isinstance(turn, Respond) and (turn.seat, turn.proposal + self._offset) == (seat, number)
-            for turn in self.turns
-        )
+        return (seat, number) in self._responses
 
     def _begin(self, table: Table) -> None:
         self.table = table
         self.turns: list[Move] = []
         self._offset = max(self._proposed, default=0)
+        self._responses: set[tuple[str, int]] = set()
         self._consents: dict[str, Proposal | None] = dict.fromkeys(table.seats)
         self._consult()
         self.asks_preferences = MoveKind.PREFERENCES in self.standing.expects
@@ -84,11 +86,11 @@ class Proceedings:
             return move
         number = move.proposal and move.proposal - self._offset
         if isinstance(move, Respond):
+            self._responses.add((move.seat, move.proposal))
             self._consents[move.seat] = self.standing.proposal if move.accept else None
-            return move.model_copy(update={"proposal": number})
-        choices = choices_of(self.table, outcome_of(self.table, move.choices))
-        self._consents[move.seat] = Proposal(number=0, choices=choices)  # The protocol has yet to number it.
-        return move.model_copy(update={"proposal": number, "choices": choices})
+        else:
+            self._consents[move.seat] = Proposal(number=0, choices=move.choices)  # The protocol has yet to number it.
+        return move.model_copy(update={"proposal": number})
 
     def _consult(self) -> None:
         standing = consult(self.protocol, self.table, self.turns)
@@ -97,10 +99,14 @@ class Proceedings:
             number, choices = standing.proposal.number + self._offset, standing.proposal.choices
             if self._proposed.setdefault(number, choices) != choices:
                 raise fault(self.protocol, "changed a proposal without changing its number")
+            stuck = [seat for seat in standing.awaiting if self.has_responded(seat, number)]
+            if stuck and set(standing.expects) == {MoveKind.RESPONSE}:
+                deed = f"awaits a second response to proposal {number} from {listing(stuck)}"
+                raise fault(self.protocol, f"{deed}. To ask again, it must give the plan a new number")
             filled["proposal"] = Proposal(number=number, choices=choices)
         elif standing.agreement is not None:
-            if not self._is_ratified(standing.agreement):
-                raise fault(self.protocol, "declared an agreement without everyone's consent")
+            if lack := self._lack_of_consent(standing.agreement):
+                raise fault(self.protocol, f"declared an agreement without everyone's consent: {lack}. {_CONSENT}")
             filled["alternatives"] = tuple(
                 dict.fromkeys(plan for plan in self._proposed.values() if plan != standing.agreement)
             )
@@ -108,11 +114,19 @@ class Proceedings:
             filled["blocking_issues"] = self._unsettled()
         self.standing = standing.model_copy(update=filled)
 
-    def _is_ratified(self, agreement: Plan) -> bool:
-        """Whether each seat's last word was to offer this plan, or to accept one and the same proposal of it."""
-        consents = [consent for consent in self._consents.values() if consent and consent.choices == agreement]
-        numbers = {consent.number for consent in consents if consent.number}
-        return len(consents) == len(self.table.seats) and len(numbers) <= 1
+    def _lack_of_consent(self, agreement: Plan) -> str | None:
+        accepted: dict[int, str] = {}
+        for seat, consent in self._consents.items():
+            if consent is None:
+                refused = any(responder == seat for responder, _ in self._responses)
+                return f"{seat!r} last rejected a proposal" if refused else f"{seat!r} has not offered or accepted it"
+            if consent.choices != agreement:
+                return f"{seat!r} last {'accepted' if consent.number else 'offered'} another plan"
+            if consent.number:
+                accepted.setdefault(consent.number, seat)
+        if len(accepted) > 1:
+            return ", and ".join(f"{seat!r} last accepted proposal {number}" for number, seat in accepted.items())
+        return None
 
     def _unsettled(self) -> tuple[str, ...]:
         """The issues on which the proposals differed, or else all that leave a choice, or else all."""

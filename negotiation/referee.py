@@ -15,6 +15,7 @@ from mycelium.negotiation.model import (
     Table,
     Timeout,
 )
+from mycelium.negotiation.outcomes import choices_of, outcome_of
 from mycelium.negotiation.preferences import offer_problems, preference_problems
 from mycelium.negotiation.problems import Problem, listing, refuse
 from mycelium.negotiation.proceedings import Proceedings
@@ -43,8 +44,9 @@ def advance(
 ) -> tuple[tuple[LoggedMove, ...], Standing]:
     """Admit `move` after the log `moves`, then let delegates move until a person is awaited or it ends.
 
-    Returns the moves to append, the given one first, and where they lead. Raises Invalid if the move
-    must not be logged, and ProtocolFault if the protocol fails or breaks the referee's rules.
+    Returns the moves to append, the given one first, and where they lead. An offer is spelled and ordered as the
+    table is. Raises Invalid if the move must not be logged, and ProtocolFault if the protocol fails or breaks
+    the referee's rules.
     """
     proceedings = _proceedings(protocol, table, moves)
     problems = list(_turn_problems(table, proceedings, move))
@@ -53,6 +55,8 @@ def advance(
     elif isinstance(move, Offer):
         problems += offer_problems(table, move.choices)
     refuse(problems)
+    if isinstance(move, Offer):
+        move = move.model_copy(update={"choices": choices_of(table, outcome_of(table, move.choices))})
 
     made = []
     following: LoggedMove | None = move
@@ -77,6 +81,8 @@ def _delegates_moves(proceedings: Proceedings) -> Iterator[LoggedMove]:
             move = delegate_move(proceedings.table, proceedings.stated[seat], proceedings.standing, turns)
             if move and not any(_bargaining_problems(proceedings, move)):
                 yield move
+            elif MoveKind.PREFERENCES in proceedings.standing.expects:
+                yield proceedings.stated[seat].model_copy(update={"delegate": True, "by_delegate": True})
 
 
 def _turn_problems(table: Table, proceedings: Proceedings, move: LoggedMove) -> Iterator[Problem]:

@@ -2,13 +2,41 @@
 
 import pytest
 
-from mycelium.negotiation import Choice, Issue, IssuePreference, Offer, OptionValue, Respond, StatePreferences, Table
+from mycelium.negotiation import (
+    Choice,
+    Issue,
+    IssuePreference,
+    Offer,
+    OptionValue,
+    Respond,
+    Standing,
+    State,
+    StatePreferences,
+    Table,
+)
+from mycelium.negotiation.mediated import Mediated
 from mycelium.negotiation.problems import Invalid
 from mycelium.negotiation.referee import advance, opening
 from mycelium.negotiation.registry import protocols
 
 MEDIATED = protocols()["mediated"]
 ALTERNATING = protocols()["alternating"]
+
+
+class Ballots(Mediated):
+    """Two sealed ballots, and mediation on the second."""
+
+    name = "ballots"
+
+    def standing(self, table, moves):
+        ballot, voted = 1, set()
+        for move in moves:
+            voted.add(move.seat)
+            if len(voted) == len(table.seats):
+                ballot, voted = ballot + 1, set()
+        if ballot > 2:
+            return super().standing(table, moves)
+        return Standing(state=State.WAITING, awaiting=set(table.seats) - voted, reason=f"Ballot {ballot} of 2")
 
 
 def table(seats="ab", **issues):

@@ -115,9 +115,9 @@ class Scripted:
         return self.standings[len(moves)]
 
 
-def offering(option, number=1):
+def offering(option, number=1, to="ab"):
     proposal = Proposal(number=number, choices=[Choice(issue="api", option=option)])
-    return Standing(state=State.NEGOTIATING, awaiting=("a", "b"), proposal=proposal)
+    return Standing(state=State.NEGOTIATING, awaiting=list(to), proposal=proposal)
 
 
 def agreed(option):
@@ -125,24 +125,25 @@ def agreed(option):
 
 
 @pytest.mark.parametrize(
-    ("standings", "last_accepts"),
+    ("standings", "last_accepts", "complaint"),
     [
-        pytest.param([agreed("x")], True, id="one was never asked"),
-        pytest.param([offering("x"), agreed("x")], False, id="one refused"),
-        pytest.param([offering("x"), agreed("y")], True, id="another plan is declared"),
-        pytest.param([offering("y"), agreed("y")], True, id="the plan changed under its number"),
-        pytest.param([offering("x", 2), agreed("x")], True, id="an acceptance is carried over"),
-        pytest.param([offering("z", 2)], True, id="no such option"),
+        ([agreed("x")], True, "'a' has not offered or accepted it"),
+        ([offering("x", to="b"), agreed("x")], False, "'b' last rejected a proposal"),
+        ([offering("x", to="b"), agreed("y")], True, "'a' last accepted another plan.*for all to ratify"),
+        ([offering("y", to="b"), agreed("y")], True, "without changing its number"),
+        ([offering("x", 2), agreed("x")], True, "'a' last accepted proposal 1, and 'b' last accepted proposal 2"),
+        ([offering("z", 2)], True, "not one option for each issue"),
+        ([offering("x")], True, "a second response to proposal 1 from 'b'"),
     ],
 )
-def test_a_protocol_cannot_bend_the_rules(standings, last_accepts):
+def test_a_protocol_cannot_bend_the_rules(standings, last_accepts, complaint):
     sitting = Sitting(table(api="xy"), Scripted(offering("x"), *standings))
 
     def respond_in_turn():
         for seat in "ab"[-len(standings) :]:
             sitting.respond(seat, accept=seat == "a" or last_accepts)
 
-    with pytest.raises(ProtocolFault):
+    with pytest.raises(ProtocolFault, match=complaint):
         respond_in_turn()
 
 
@@ -195,7 +196,7 @@ def test_a_protocol_cannot_say_who_is_bound_or_what_else_was_proposed():
     ending = agreed("x").model_copy(update=forged)
     with pytest.raises(ProtocolFault):
         Sitting(table(api="xy"), Scripted(offering("x"), ending)).respond("a")
-    sitting = Sitting(table(api="xy"), Scripted(offering("x"), offering("x"), ending))
+    sitting = Sitting(table(api="xy"), Scripted(offering("x"), offering("x", to="b"), ending))
     sitting.respond("a")
     assert sitting.respond("b") == Standing(state=State.AGREED, agreement=plan(api="x"), bound=("a", "b"))
 
@@ -204,6 +205,8 @@ def test_a_reason_is_short_plain_text_and_blocking_issues_are_real():
     ending = Standing(state=State.NO_DEAL, reason="\x1b[2J" + "!" * 9999, blocking_issues=["0.83"])
     standing = Sitting(table(api="xy", db="p"), Scripted(ending)).standing
     assert (standing.reason, standing.blocking_issues) == ("[2J" + "!" * 496, ("api",))
+    waiting = Standing(state=State.WAITING, awaiting=["a"], reason=ending.reason)
+    assert Sitting(table(api="xy"), Scripted(waiting)).standing.reason == standing.reason
 
 
 def test_delegates_cannot_play_an_endless_protocol_for_ever(monkeypatch):

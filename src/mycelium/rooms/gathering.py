@@ -131,4 +131,5 @@ async def close(change: Change, negotiation: Negotiation) -> Negotiation:
         for seat in negotiation.seats
         if seat.position and complete
     ]
-    return await turns.play(change, await turns.begin(negotiation), stated)
+    begun, _ = await turns.play(change, await turns.begin(negotiation), stated)
+    return begun

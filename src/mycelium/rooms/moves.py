@@ -43,7 +43,8 @@ async def _move(change: Change, command: AtTable, kind: type[LoggedMove], **cont
         message = f"The negotiation has ended as {negotiation.state}. Open a new one to decide again."
         raise Rejected.at("negotiationId", code="ENDED", message=message)
     move = kind.model_validate({"seat": seat.name, **content})
-    await turns.save(change, command.negotiation, await turns.play(change, negotiation, [move]))
+    after, answered = await turns.play(change, negotiation, [move])
+    await turns.save(change, command.negotiation, after, answered)
     return {"negotiation": negotiation.id}
 
 
@@ -132,8 +133,8 @@ async def _after_silence(change: Change, negotiation: Negotiation) -> Negotiatio
     try:
         if negotiation.gathering:
             return await gathering.close(change, negotiation)
-        return await turns.play(
-            change, negotiation, [Timeout(seats=negotiation.standing.awaiting, go_on=negotiation.go_on)]
-        )
+        timeout = Timeout(seats=negotiation.standing.awaiting, go_on=negotiation.go_on)
+        after, _ = await turns.play(change, negotiation, [timeout])
+        return after
     except Rejected as refusal:  # Even a broken protocol must come to an end.
         return turns.abandoned(negotiation, f"The deadline passed. {refusal.errors[0].message}")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from mycelium.caller import Caller
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record, Time
-from mycelium.negotiation import Choice, Issue, Offer, Proposal, Respond, Standing, State, Table
+from mycelium.negotiation import Choice, Issue, Offer, Proposal, Respond, Standing, State, StatePreferences, Table
 from mycelium.negotiation.model import LoggedMove, Timeout
 from mycelium.paging import Listing, Page
 from mycelium.rooms.agenda import Item
@@ -158,6 +158,7 @@ class PublicMove:
     by_delegate: bool = False
     proposal_id: str | None = None
     reason: str | None = None
+    choices: Sequence[Choice] | None = None
 
 
 async def public_moves(caller: Caller, ids: Sequence[str]) -> dict[str, list[PublicMove]]:
@@ -168,7 +169,10 @@ async def public_moves(caller: Caller, ids: Sequence[str]) -> dict[str, list[Pub
         at, kind = _time.validate_python(row["node"]["created_at"]), MoveMade.by(move)
         if isinstance(move, Respond | Offer):
             about = proposal_id(move.proposal) if move.proposal else None
-            public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate, about, move.reason)
+            offered = move.choices if isinstance(move, Offer) else None
+            public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate, about, move.reason, offered)
+        elif isinstance(move, StatePreferences):
+            public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate)
         else:
             public = PublicMove(kind, move.seats if isinstance(move, Timeout) else [move.seat], person_id, at)
         found[row["negotiation"]].append(public)

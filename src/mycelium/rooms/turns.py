@@ -1,6 +1,6 @@
 """Taking a negotiation from one state to the next. The graph holds all of it, so any worker can take the next step."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import partial
 
@@ -13,7 +13,7 @@ from mycelium.gate import Change, Command
 from mycelium.gate.fields import OwnSession
 from mycelium.graph import Guard, Step
 from mycelium.ids import digest
-from mycelium.negotiation import Standing, State
+from mycelium.negotiation import Move, MoveKind, Offer, Respond, Standing, State, StatePreferences
 from mycelium.negotiation.model import LoggedMove, Timeout
 from mycelium.negotiation.referee import advance, opening
 from mycelium.rooms import adopting, refereeing
@@ -40,6 +40,12 @@ _LOG = Step(
     SET m = row
     """,
 )
+
+_MOVES: dict[MoveKind, type[Move]] = {
+    MoveKind.PREFERENCES: StatePreferences,
+    MoveKind.RESPONSE: Respond,
+    MoveKind.OFFER: Offer,
+}
 
 
 class AtTable(Command):
@@ -85,8 +91,8 @@ async def begin(negotiation: Negotiation) -> Negotiation:
     return negotiation.model_copy(update={"gathering": False, "standing": standing})
 
 
-async def play(change: Change, negotiation: Negotiation, moves: Sequence[LoggedMove]) -> Negotiation:
-    """Log these moves, and those that delegates make in reply."""
+async def play(change: Change, negotiation: Negotiation, moves: Sequence[LoggedMove]) -> tuple[Negotiation, set[str]]:
+    """Log these moves, and those that delegates make in reply. Also gives the seats that did what was expected."""
     history = await sealed_log(change.caller, negotiation) if negotiation.logged else []
     standing = negotiation.standing
     for move in moves:
@@ -105,16 +111,22 @@ async def play(change: Change, negotiation: Negotiation, moves: Sequence[LoggedM
         for number, move in enumerate(history[negotiation.logged :], negotiation.logged + 1)
     ]
     change.do_each(_LOG, rows, negotiation=negotiation.id)
-    return negotiation.model_copy(update={"standing": standing, "logged": len(history)})
+    expected = tuple(_MOVES[kind] for kind in negotiation.standing.expects)
+    answered = {move.seat for move in history[negotiation.logged :] if isinstance(move, expected)}
+    return negotiation.model_copy(update={"standing": standing, "logged": len(history)}), answered
 
 
-async def save(change: Change, before: Negotiation | None, after: Negotiation) -> None:
-    """Store the new state with its plan, if it has come to one, and tell each seat what is new for it."""
+async def save(change: Change, before: Negotiation | None, after: Negotiation, answered: Collection[str] = ()) -> None:
+    """Store the new state with its plan, if it has come to one, and tell each seat what is new for it.
+
+    A seat that has `answered` and is awaited again has a new turn, even if it is asked the same as before.
+    """
     if before:
         change.require(_AS_READ, negotiation=before.id, version=before.version)
     standing = after.standing
     same_turn = before is not None and _turn(before) == _turn(after)
     still_awaited = set(standing.awaiting) & set(before.standing.awaiting if before and same_turn else ())
+    still_awaited.difference_update(answered)
     called = [seat for seat in after.awaited if seat.name not in still_awaited]
     deadline = change.now + timedelta(seconds=after.turn_seconds) if called else after.deadline
     shown = standing.proposal
