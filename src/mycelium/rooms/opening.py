@@ -20,7 +20,7 @@ from mycelium.ids import new_id
 from mycelium.memory.records import title_of
 from mycelium.negotiation.registry import protocols
 from mycelium.negotiation.table import MAX_SEATS, MIN_SEATS
-from mycelium.rooms import agenda, chat, gathering, rooms, turns
+from mycelium.rooms import agenda, chat, gathering, rooms, topics, turns
 from mycelium.rooms.agenda import IssueContent, Item
 from mycelium.rooms.negotiations import Negotiation, Seat
 from mycelium.rooms.rooms import KnownRoom, Room, SilenceRule
@@ -121,7 +121,7 @@ async def begin_mission(change: Change, room: Room, text: str, protocol: str, fi
     chat.say(change, room, text, people)
     seats = [Seat(name=person.name, person_id=person.id) for person in people]
     components = tuple(component.id for component in caller.directory.components.mentioned_in(text))
-    negotiation = _new(change, room, text[: limits.SHORT_TEXT], protocol, seats)
+    negotiation = _new(change, room, topics.of_mission(text, [seat.name for seat in seats]), protocol, seats)
     await _convene(change, room, negotiation.model_copy(update={"component_ids": components}), [], gather=True)
     return negotiation.id
 
