@@ -28,6 +28,7 @@ from mycelium.graph.trace import TracedQuery, current_trace
 from mycelium.resolvers.execution import metrics
 from mycelium.resolvers.execution.cost import UNPAGED_ITEMS, Costs
 from mycelium.resolvers.execution.requests import Served, current_request
+from mycelium.resolvers.execution.variables import explained
 from mycelium.schema.context import Context
 
 log = logging.getLogger(__name__)
@@ -193,11 +194,12 @@ class Errors(MaskErrors):
     """Gives every error a code. What is not meant for callers is logged and masked."""
 
     def anonymise_error(self, error: GraphQLError) -> GraphQLError:
-        cause, message, details = error.original_error, error.message, {}
+        cause, message = error.original_error, error.message
+        details: dict[str, Any] = {}
         if isinstance(cause, PublicError):
             code = cause.code
         elif cause is None or isinstance(cause, GraphQLError):
-            code, message = "BAD_QUERY", message[:2000]
+            code, (message, details) = "BAD_QUERY", explained(message[:2000])
         else:
             # The error's path would not do: it holds the caller's aliases.
             fields = [node.name.value for node in error.nodes or () if isinstance(node, FieldNode)]

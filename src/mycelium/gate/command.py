@@ -18,6 +18,17 @@ from mycelium.errors import InputError, Rejected, quoted
 Raw = Mapping[str, Any]
 """Input as GraphQL delivered it, without its nulls: the types are right, and nothing else is known."""
 
+_ADVICE = {
+    "missing": "is required",
+    "too_short": "has too few items; it needs at least {min_length}",
+    "too_long": "has too many items; the limit is {max_length}",
+    "greater_than": "must be more than {gt}",
+    "greater_than_equal": "must be {ge} or more",
+    "less_than_equal": "is too large; the limit is {le}",
+    "finite_number": "must be a finite number",
+}
+"""By pydantic's type of error."""
+
 
 def problem(code: str, message: str) -> PydanticCustomError:
     """What a validator raises."""
@@ -111,8 +122,8 @@ def _input_error(error: ErrorDetails) -> InputError:
     kind, facts = error["type"], error.get("ctx", {})
     if kind.isupper():
         return InputError.at(*path, code=kind, message=error["msg"])
-    if kind == "too_long":
-        message = f"`{path[-1]}` has too many items; the limit is {facts['max_length']:,}."
-        return InputError.at(*path, code="LIMIT_EXCEEDED", message=message)
-    code = "LIMIT_EXCEEDED" if kind == "less_than_equal" else "INVALID"
-    return InputError.at(*path, code=code, message=f"`{path[-1]}`: {error['msg']}.")
+    field = next((part for part in reversed(path) if isinstance(part, str)), "input")
+    code = "LIMIT_EXCEEDED" if kind in ("too_long", "less_than_equal") else "INVALID"
+    numbers = {name: f"{fact:,.15g}" for name, fact in facts.items() if isinstance(fact, int | float)}
+    advice = _ADVICE.get(kind, "is not valid").format_map(numbers)
+    return InputError.at(*path, code=code, message=f"`{field}` {advice}.")

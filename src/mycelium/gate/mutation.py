@@ -58,8 +58,7 @@ class Mutation(Generic[C]):
             if caller.role not in self.roles:
                 raise Forbidden(f"A key with the role {caller.role} may not call {self.name}. It takes {self._roles}.")
             if key is not None and not 0 < len(key) <= limits.IDENTIFIER:
-                message = f"`idempotencyKey` must have 1 to {limits.IDENTIFIER:,} characters."
-                raise Rejected.at("idempotencyKey", code="LIMIT_EXCEEDED" if key else "EMPTY", message=message)
+                raise Rejected(_bad_key(key), *await self._faults(caller, raw))
             try:
                 return await transact(self.name, caller, lambda change: self._attempt(change, raw, key))
             except Rejected:
@@ -74,6 +73,13 @@ class Mutation(Generic[C]):
         except Forbidden as forbidden:
             await self._refuse(caller, [InputError.at(code=forbidden.code, message=str(forbidden))])
             raise
+
+    async def _faults(self, caller: Caller, raw: Raw) -> Sequence[InputError]:
+        try:
+            await self.command.checked(caller, raw, large=self.large)
+        except Rejected as rejected:
+            return rejected.errors
+        return ()
 
     async def _attempt(self, change: Change, raw: Raw, key: str | None) -> Written:
         caller, receipt_id = change.caller, new_id("receipt")
@@ -129,6 +135,11 @@ class Mutation(Generic[C]):
         transaction.do(receipts.STORE, receipt=receipt)
         await caller.graph.commit(transaction)
         return Written(receipt)
+
+
+def _bad_key(key: str) -> InputError:
+    message = f"`idempotencyKey` must have 1 to {limits.IDENTIFIER:,} characters."
+    return InputError.at("idempotencyKey", code="LIMIT_EXCEEDED" if key else "EMPTY", message=message)
 
 
 def _repeatable_secret(caller: Caller, receipt_id: str, key: str) -> str:
