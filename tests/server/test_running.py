@@ -147,6 +147,7 @@ async def test_a_shutdown_finishes_writes_and_sends_listeners_away(co, beside, l
         await stopped
 
     assert '"UNAVAILABLE"' in stream.text
+    assert "event: complete" not in stream.text
     assert [(type(error), "shutting down" in str(error)) for error in others] == [(Unavailable, True)] * 2
     assert answer["remember"]["receipt"]["accepted"]
     assert {memory.problem for memory in (await co.ben.memories()).nodes} == {"by HTTP", "by websocket"}

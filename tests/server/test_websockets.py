@@ -9,7 +9,10 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from mycelium import activity
+from mycelium.errors import Unavailable
 from mycelium.memory import reading
+from mycelium.schema.context import Context
 from tests.support.servers import OPERATOR_KEY, threaded_server
 
 FOLLOW = "subscription { activity { kind } }"
@@ -48,6 +51,12 @@ async def closing(socket):
     return closed.value.rcvd.code, closed.value.rcvd.reason
 
 
+async def closing_in_silence(socket):
+    with pytest.raises(ConnectionClosed) as closed:
+        await asyncio.wait_for(socket.recv(), 30)
+    return closed.value.rcvd.code, closed.value.rcvd.reason
+
+
 @pytest.mark.parametrize(
     ("key", "said"), [(None, "`connection_init`"), ("wrong", "unknown, revoked or expired"), (OPERATOR_KEY, "operator")]
 )
@@ -78,15 +87,68 @@ async def test_revoking_a_key_closes_its_socket(server, co, following):
         assert await closing(socket) == (4403, "This key is unknown, revoked or expired.")
 
 
-async def test_a_shutdown_says_so(server, co, tmp_path):
+async def test_a_shutdown_says_so_and_completes_no_subscription(server, co, tmp_path):
     with ExitStack() as running:
         leaving = running.enter_context(threaded_server(tmp_path, database_url=server.settings.database_url))
         async with opened(leaving, co.ana.key) as socket:
             await until(socket, "connection_ack")
+            await send(socket, "subscribe", id="1", payload={"query": FOLLOW})
+            await send(socket, "subscribe", id="2", payload={"query": "{ org { slug } }"})
+            await until(socket, "complete")
             await asyncio.to_thread(running.close)
-            code, reason = await closing(socket)
+            code, reason = await closing_in_silence(socket)
     assert code == 1012
     assert "shutting down" in reason
+
+
+async def away(*_):
+    raise Unavailable("The database is away.")
+
+
+async def test_subscribing_in_an_outage_closes_the_socket_and_other_operations_get_an_error(server, co, monkeypatch):
+    monkeypatch.setattr(server.registry, "caller", away)
+    async with opened(server, co.ana.key) as socket:
+        await until(socket, "connection_ack")
+        await send(socket, "subscribe", id="1", payload={"query": "{ org { slug } }"})
+        assert "UNAVAILABLE" in str(await until(socket, "complete"))
+        await send(socket, "subscribe", id="2", payload={"query": FOLLOW})
+        assert await closing_in_silence(socket) == (1013, "The database is away.")
+
+
+async def test_a_write_is_answered_before_an_interrupted_subscription_closes_its_socket(server, co, monkeypatch):
+    embed, writing, interrupted = server.services.embedder.many, threading.Event(), threading.Event()
+
+    async def slowly(texts):
+        writing.set()
+        await asyncio.to_thread(interrupted.wait, 30)
+        return await embed(texts)
+
+    async def failing(*_):
+        interrupted.set()
+        await away()
+
+    monkeypatch.setattr(server.services.embedder, "many", slowly)
+    monkeypatch.setattr(activity, "position", failing)
+    async with opened(server, co.ana.key) as socket:
+        await until(socket, "connection_ack")
+        write = 'mutation { remember(input: {problem: "p", solution: "s"}) { receipt { accepted } } }'
+        await send(socket, "subscribe", id="1", payload={"query": write})
+        await asyncio.to_thread(writing.wait, 30)
+        await send(socket, "subscribe", id="2", payload={"query": FOLLOW})
+        assert (await until(socket, "complete"))[0]["payload"]["data"]["remember"]["receipt"]["accepted"]
+        assert (await closing_in_silence(socket))[0] == 1013
+
+
+async def test_an_item_that_an_outage_cuts_short_is_not_sent(server, co, monkeypatch):
+    await co.ana.remember("Login fails", "Clear the cookie")
+    await co.ana.remember("Invoices are late", "Restart the queue")
+    before = (await co.ana.execute("{ activity(first: 2) { nodes { cursor } } }"))["activity"]["nodes"][1]["cursor"]
+    monkeypatch.setattr(Context, "load", away)
+    async with opened(server, co.ana.key) as socket:
+        await until(socket, "connection_ack")
+        query = f'subscription {{ activity(after: "{before}") {{ cursor memory {{ title }} }} }}'
+        await send(socket, "subscribe", id="1", payload={"query": query})
+        assert (await closing_in_silence(socket))[0] == 1013
 
 
 @pytest.mark.parametrize("id", ["1", "é" * 200, "\ud800"], ids=["short", "long", "surrogate"])

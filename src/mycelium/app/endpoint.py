@@ -1,6 +1,7 @@
 """/graphql: HTTP, websockets, server-sent events and GraphiQL."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -11,19 +12,24 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.http import GraphQLRequestData
+from strawberry.http.streaming import AsyncTextStream, HTTPStreamTransport
 from strawberry.http.types import QueryParams
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
-from strawberry.types import ExecutionResult
+from strawberry.types import ExecutionResult, SubscriptionExecutionResult
 from strawberry.types.graphql import OperationType
 
 from mycelium import limits
 from mycelium.app import browser
+from mycelium.app.streams import EventStream, reported
 from mycelium.app.websocket import CheckedWebSocket, Handler, as_graphql
 from mycelium.errors import LimitExceeded, RateLimited, Unauthenticated, Unavailable
 from mycelium.resolvers.assembly import schema
 from mycelium.resolvers.execution import metrics
 from mycelium.schema.context import Connection
+
+_JSON = re.compile(r"\*/\*|application/(\*|(.+\+)?json)")
+_REFUSED = re.compile(r"q=0(\.0*)?")
 
 
 class Endpoint(GraphQL[Connection, None]):
@@ -93,39 +99,50 @@ class Endpoint(GraphQL[Connection, None]):
         left_out = [name for name in ("variables", "extensions") if params.get(name) in ("", "null")]
         return super().parse_query_params({name: value for name, value in params.items() if name not in left_out})
 
-    async def execute_single(
+    async def execute_operation(
         self,
         request: Request,
         request_adapter: AsyncHTTPRequestAdapter,
-        sub_response: Response,
+        request_data: GraphQLRequestData | list[GraphQLRequestData],
         context: Connection,
         root_value: None,
-        request_data: GraphQLRequestData,
-    ) -> ExecutionResult:
-        """Strawberry's own would run a posted subscription as if it were a query."""
+        sub_response: Response,
+    ) -> ExecutionResult | list[ExecutionResult] | SubscriptionExecutionResult:
+        """Strawberry's own streams to all who accept a stream, and runs anyone else's subscription as a query."""
+        assert isinstance(request_data, GraphQLRequestData)  # `parse_json` refuses a batch.
         if not request_data.query:
             raise HTTPException(400, "The request has no `query`.")
         if not isinstance(request_data.operation_name, str | None):
             raise HTTPException(400, "`operationName` must be a string or null.")
-        try:
-            return await self.schema.execute(
-                request_data.query,
-                variable_values=request_data.variables,
-                context_value=context,
-                operation_name=request_data.operation_name,
-                allowed_operation_types=OperationType.from_http(request_adapter.method) - {OperationType.SUBSCRIPTION},
-            )
-        except InvalidOperationTypeError as error:
-            needed = (
-                "POST"
-                if error.operation_type is OperationType.MUTATION
-                else "a websocket, or `Accept: text/event-stream`"
-            )
-            raise HTTPException(400, f"A {error.operation_type.value} needs {needed}.") from error
+        accepts_stream = request_data.protocol == EventStream.protocol
+        if not accepts_stream or _accepts_json(request.headers.get("accept", "")):
+            allowed = OperationType.from_http(request_adapter.method) - {OperationType.SUBSCRIPTION}
+            try:
+                return await self.schema.execute(
+                    request_data.query,
+                    variable_values=request_data.variables,
+                    context_value=context,
+                    operation_name=request_data.operation_name,
+                    allowed_operation_types=allowed,
+                )
+            except InvalidOperationTypeError as error:
+                if error.operation_type is OperationType.MUTATION:
+                    raise HTTPException(400, "A mutation needs POST.") from error
+                if not accepts_stream:
+                    advice = "A subscription needs a websocket, or `Accept: text/event-stream`."
+                    raise HTTPException(400, advice) from error
+        request.state.events = EventStream(request_data)
+        return await super().execute_operation(
+            request, request_adapter, request_data, context, root_value, sub_response
+        )
+
+    def _stream_result(
+        self, request: Request, result: SubscriptionExecutionResult, transport: HTTPStreamTransport
+    ) -> AsyncTextStream:
+        return super()._stream_result(request, result, request.state.events)
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
-        codes = {error.get("extensions", {}).get("code") for error in response_data.get("errors", ())}
-        if Unavailable.code in codes:
+        if reported(Unavailable, response_data):
             sub_response.status_code = 503
             sub_response.headers["retry-after"] = "1"
         return super().create_response(response_data, sub_response)
@@ -137,6 +154,11 @@ class Endpoint(GraphQL[Connection, None]):
 def bearer(header: object) -> str | None:
     scheme, _, key = str(header).strip().partition(" ")
     return key.strip() if scheme.lower() == "bearer" else None
+
+
+def _accepts_json(accept: str) -> bool:
+    offers = (offer.split(";") for offer in "".join(accept.lower().split()).split(","))
+    return any(_JSON.fullmatch(kind) and not any(map(_REFUSED.fullmatch, options)) for kind, *options in offers)
 
 
 async def _read_body(request: Request) -> None:

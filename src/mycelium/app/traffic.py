@@ -23,7 +23,7 @@ _SANE_ID = re.compile(rb"[A-Za-z0-9.:=-]{8,64}")  # No underscore, so a key sent
 _ROUTES = {"/graphql", "/mcp", "/health", "/metrics"}
 _STATUSES = {"websocket.accept": 101, "websocket.close": 403}
 _NO_ANSWER = 499
-_RESTARTING = 1012
+_RESTARTING, _TRY_LATER = 1012, 1013
 _STOPPING = "This server is shutting down. Connect again, and resume from your cursor."
 
 Close = Callable[[int, str], Coroutine[None, None, None]]
@@ -35,15 +35,22 @@ class Traffic:
         self._sockets: set[Served] = set()
         self._flags: set[asyncio.Event] = set()
         self._closers: set[Close] = set()
-        self._stopping = False
+        self.stopping = False
 
     def refuse_if_stopping(self) -> None:
-        if self._stopping:
+        if self.stopping:
             raise Unavailable(_STOPPING)
+
+    async def send_away(self, close: Close, reason: str = _STOPPING) -> None:
+        """Close the current websocket so that its client comes back. It would repeat a write that had no answer."""
+        socket = current_request.get()
+        while socket and socket.writing:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        await (close(_RESTARTING, _STOPPING) if self.stopping else close(_TRY_LATER, reason))
 
     async def stop(self, seconds: float) -> None:
         """End subscriptions and long polls, and close websockets once their writes are done. uvicorn does HTTP."""
-        self._stopping, end = True, time.monotonic() + seconds
+        self.stopping, end = True, time.monotonic() + seconds
         for flag in self._flags:
             flag.set()
         while any(socket.writing for socket in self._sockets) and time.monotonic() < end:  # noqa: ASYNC110

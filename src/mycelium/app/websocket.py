@@ -1,18 +1,21 @@
 """graphql-transport-ws: checks each message, which Strawberry takes on trust, and says why a socket is closed."""
 
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from json import JSONDecodeError
 from typing import Any
 
 from starlette.websockets import WebSocketDisconnect, WebSocketState
 from strawberry.asgi import ASGIWebSocketAdapter
 from strawberry.http.exceptions import WebSocketDisconnected
-from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import BaseGraphQLTransportWSHandler
+from strawberry.subscriptions.protocols.graphql_transport_ws.handlers import BaseGraphQLTransportWSHandler, Operation
 from strawberry.subscriptions.protocols.graphql_transport_ws.types import ConnectionInitMessage
+from strawberry.types import ExecutionResult
 
 from mycelium import limits, tasks
-from mycelium.errors import Forbidden, PublicError, RateLimited, Unauthenticated, Unavailable
+from mycelium.app.streams import interruption, reported
+from mycelium.app.traffic import Traffic
+from mycelium.errors import Forbidden, PublicError, RateLimited, Unauthenticated
 from mycelium.schema.context import Connection
 
 LONGEST_READ = 2 * limits.BODY_BYTES
@@ -25,9 +28,25 @@ _REASON_BYTES = 123
 
 
 class Handler(BaseGraphQLTransportWSHandler[Connection, None]):
+    websocket: "CheckedWebSocket"
+
     async def handle(self) -> None:
-        with self.websocket.ws.state.traffic.closing_on_stop(self.websocket.close):  # type: ignore[attr-defined]
+        with self.websocket.traffic.closing_on_stop(self.websocket.close):
             await super().handle()
+
+    async def _send_result_stream(self, operation: Operation[Connection, None], result_source: Any) -> None:
+        """After `error` or `complete` a client drops a subscription for good. After a close, it subscribes again."""
+
+        async def until_interrupted() -> AsyncGenerator[ExecutionResult, None]:
+            async for result in result_source:
+                errors = [error.formatted for error in result.errors or ()]
+                if reason := interruption(operation.query, operation.operation_name, errors):
+                    await self.websocket.traffic.send_away(self.websocket.close, reason)
+                    return
+                yield result
+
+        async with aclosing(until_interrupted()) as results:
+            await super()._send_result_stream(operation, results)
 
     async def handle_connection_init(self, message: ConnectionInitMessage) -> None:
         if message.get("payload") is None:  # The protocol allows null, and the key may be in a header.
@@ -45,6 +64,11 @@ class Handler(BaseGraphQLTransportWSHandler[Connection, None]):
 
 
 class CheckedWebSocket(ASGIWebSocketAdapter):
+    @property
+    def traffic(self) -> Traffic:
+        traffic: Traffic = self.ws.state.traffic
+        return traffic
+
     async def iter_json(self, *, ignore_parsing_errors: bool = False) -> AsyncGenerator[object, None]:
         while self.ws.application_state is WebSocketState.CONNECTED:
             frame = await self.ws.receive()
@@ -62,7 +86,9 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
             if fault:
                 await self.close(_BAD_MESSAGE, fault)
                 return
-            if message["type"] == "subscribe" and (refusal := self._refusal()):
+            if message["type"] == "subscribe" and self.traffic.stopping:
+                await self.traffic.send_away(self.close)
+            elif message["type"] == "subscribe" and (refusal := self._refusal()):
                 await self.send_json({"type": "error", "id": message["id"], "payload": [as_graphql(refusal)]})
             else:
                 yield message
@@ -72,7 +98,7 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
         if self.ws.application_state is WebSocketState.CONNECTED:
             with suppress(WebSocketDisconnected):
                 await super().send_json(message)
-        if reason := _lost_key(message):
+        if message["type"] in ("next", "error") and (reason := reported(Unauthenticated, message["payload"])):
             await self.close(_BAD_KEY, reason)
 
     async def close(self, code: int, reason: str) -> None:
@@ -84,9 +110,8 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
     def _refusal(self) -> PublicError | None:
         state = self.ws.state
         try:
-            state.traffic.refuse_if_stopping()
             state.rate_limit.spend(state.connection.key)
-        except (RateLimited, Unavailable) as refusal:
+        except RateLimited as refusal:
             return refusal
         return None
 
@@ -94,15 +119,6 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
 def as_graphql(refusal: PublicError) -> dict[str, object]:
     details = {"retryAfter": refusal.retry_after} if isinstance(refusal, RateLimited) else {}
     return {"message": str(refusal), "extensions": {"code": refusal.code, **details}}
-
-
-def _lost_key(sent: Mapping[str, object]) -> str | None:
-    """Why the socket's key no longer works, if this message says that it does not."""
-    match sent:
-        case {"payload": list(errors)} | {"payload": {"errors": list(errors)}}:
-            refusals = (error for error in errors if error.get("extensions", {}).get("code") == Unauthenticated.code)
-            return next((error["message"] for error in refusals), None)
-    return None
 
 
 def _fault(message: object) -> str | None:

@@ -1,0 +1,49 @@
+"""Server-sent events, and what they share with websockets: a subscription that is interrupted does not complete."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from graphql import GraphQLError, OperationType, get_operation_ast, parse
+from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData
+from strawberry.http.streaming import JSONEncoder, SSETransport
+
+from mycelium import limits
+from mycelium.errors import PublicError, Unavailable
+
+
+def reported(refusal: type[PublicError], payload: object) -> str | None:
+    """The message of such an error, if a response or a list of errors holds one."""
+    errors: Any = payload.get("errors") if isinstance(payload, Mapping) else payload
+    return next(
+        (each["message"] for each in errors or () if each.get("extensions", {}).get("code") == refusal.code), None
+    )
+
+
+def interruption(query: str, operation_name: str | None, payload: object) -> str | None:
+    """Why a subscription cannot go on for now. Only for those: clients repeat whatever does not complete."""
+    if reason := reported(Unavailable, payload):
+        try:
+            operation = get_operation_ast(parse(query, max_tokens=limits.QUERY_TOKENS), operation_name)
+        except (GraphQLError, RecursionError):
+            return None
+        if operation and operation.operation is OperationType.SUBSCRIPTION:
+            return reason
+    return None
+
+
+class EventStream(SSETransport):
+    """One response. Strawberry ends lines with CRLF, and urql finds an event's end only by LF."""
+
+    def __init__(self, asked: GraphQLRequestData) -> None:
+        super().__init__()
+        self._asked, self._interrupted = asked, False
+
+    def encode_next(self, response: GraphQLHTTPResponse, encode_json: JSONEncoder) -> str:
+        self._interrupted = bool(interruption(self._asked.query or "", self._asked.operation_name, response))
+        return f"event: next\ndata: {encode_json(response)}\n\n"
+
+    def encode_complete(self) -> str:
+        return "" if self._interrupted else "event: complete\ndata:\n\n"
+
+    def encode_comment(self, comment: str) -> str:
+        return f": {comment}\n\n"
