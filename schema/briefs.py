@@ -97,7 +97,10 @@ async def _added_to_room(context: Context, event: Event) -> _Brief:
 async def _mentioned(context: Context, event: Event) -> _Brief:
     message = await context.load(chat.by_id, event.subject_id)
     room = await context.load(rooms.by_id, message.room_id)
-    says = f"You were addressed in a room. Reply to {message.id} with the `room` tool."
+    if context.caller.person.id in message.mention_ids:
+        says = f"You were addressed in a room. Reply to {message.id} with the `room` tool."
+    else:
+        says = f"You got a reply in a room. Answer {message.id} with the `room` tool only if it asks for something."
     return _Brief(says, message.person_id, [f"Room: {room.name}", message.text])
 
 
@@ -131,7 +134,8 @@ async def _turn_requested(context: Context, event: Event) -> _Brief:
     says = (
         f"It is your turn in {negotiation.id} until {negotiation.deadline:%H:%M} UTC: with `negotiate`, {moves}.{about}"
     )
-    lines = [f"Your seat: {event.detail['seat']}", *_agenda(negotiation)]
+    purpose = [f"This round: {negotiation.standing.reason}"] if negotiation.standing.reason else []
+    lines = [f"Your seat: {event.detail['seat']}", *purpose, *_agenda(negotiation)]
     return _Brief(says, negotiation.person_id, [*lines, _decisions("Proposed", proposal.choices if proposal else ())])
 
 

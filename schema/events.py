@@ -103,6 +103,12 @@ class AddedToRoom(InboxEvent):
 class Mentioned(InboxEvent):
     message: Message = _subject(chat.by_id, "What they said.")
 
+    @resolver("Whether it @mentions you. If not, it only replies to you: two agents that answer those never stop.")
+    @staticmethod
+    async def named(event: strawberry.Parent[Event], info: Info) -> bool:
+        message = await info.context.load(chat.by_id, event.subject_id)
+        return info.context.caller.person.id in message.mention_ids
+
 
 @strawberry.type(description="A negotiation wants your issues and options. Answer with `raiseIssues`.")
 class IssuesRequested(InboxEvent):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import strawberry
 
-from mycelium import activity, limits
+from mycelium import activity, inbox, limits, session
 from mycelium.coordination import delivery
 from mycelium.errors import NotFound, Unavailable
 from mycelium.inbox import Event
@@ -53,7 +53,11 @@ async def events(context: Context, session_id: str, after: str | None) -> AsyncG
                     for event in page.nodes:
                         yield event
                     if not page.has_next_page:
-                        break
+                        own = await session.own(context.caller, session_id)
+                        if own.state is not session.SessionState.ENDED:
+                            break
+                        if after is None or inbox.position(own, after) == own.last_event:
+                            return
                     await context.authenticate()
 
 
@@ -85,7 +89,8 @@ async def activities(
 @strawberry.type(description="At /graphql, over websockets (graphql-transport-ws) or server-sent events.")
 class Subscription:
     @stream(
-        "Events after the cursor (with none: after the last acknowledged), then live ones, in order and without gaps.",
+        "Events after the cursor (with none: after the last acknowledged), then live ones, in order and without gaps. "
+        "It completes after the last event of a session that has ended.",
         InboxEvent,
     )
     async def inbox(

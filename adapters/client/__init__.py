@@ -24,6 +24,21 @@ from mycelium.adapters.client.brain import (
 )
 from mycelium.adapters.client.connection import Response
 from mycelium.adapters.client.coordination import Answer, CoordinationCalls, Impact, Notice, Question, Route
+from mycelium.adapters.client.enums import (
+    AttemptResult,
+    Decision,
+    HandoffState,
+    LessonKind,
+    MemoryKind,
+    QuestionState,
+    RecallMethod,
+    RunFault,
+    Sandbox,
+    Severity,
+    SilenceRule,
+    SourceKind,
+    Visibility,
+)
 from mycelium.adapters.client.errors import ApiError, ClientError, Rejected, Unavailable
 from mycelium.adapters.client.inbox import (
     AddedToRoom,
@@ -78,10 +93,12 @@ from mycelium.adapters.client.negotiations import (
     Move,
     Negotiation,
     NegotiationCalls,
+    NegotiationProtocol,
     OptionValueInput,
     Plan,
     PlanTask,
     Proposal,
+    RoomRef,
     Seat,
 )
 from mycelium.adapters.client.notes import Note, NoteCalls, NoteHit, NoteVersion, WrittenNote
@@ -112,7 +129,7 @@ from mycelium.adapters.client.reorganising import (
     TeamEditInput,
 )
 from mycelium.adapters.client.review import Flag, ReviewCalls
-from mycelium.adapters.client.rooms import Message, Room, RoomCalls, RoomMember, RoomRef
+from mycelium.adapters.client.rooms import Background, CatchUp, Message, Room, RoomCalls, RoomMember
 from mycelium.adapters.client.sessions import Overlap, Session, SessionCalls, Started
 from mycelium.adapters.client.trust import Attempt, Confidence, Evidence, EvidenceInput, Outcome, TrustCalls
 
@@ -122,6 +139,9 @@ __all__ = [
     "Answer",
     "ApiError",
     "Attempt",
+    "AttemptResult",
+    "Background",
+    "CatchUp",
     "ChangeAnnounced",
     "Choice",
     "ChoiceInput",
@@ -136,6 +156,7 @@ __all__ = [
     "CountedPage",
     "CreatedKey",
     "CreatedOrg",
+    "Decision",
     "Departure",
     "DependencyInput",
     "Difference",
@@ -150,6 +171,7 @@ __all__ = [
     "Handoff",
     "HandoffAccepted",
     "HandoffOffered",
+    "HandoffState",
     "Hit",
     "Impact",
     "ImportCounts",
@@ -172,15 +194,18 @@ __all__ = [
     "LeaseConflict",
     "Lesson",
     "LessonInput",
+    "LessonKind",
     "Memory",
     "MemoryChanged",
     "MemoryId",
+    "MemoryKind",
     "MemoryRef",
     "Mentioned",
     "Message",
     "Move",
     "Negotiation",
     "NegotiationEnded",
+    "NegotiationProtocol",
     "NewOrg",
     "Note",
     "NoteHit",
@@ -206,8 +231,10 @@ __all__ = [
     "Question",
     "QuestionAnswered",
     "QuestionRouted",
+    "QuestionState",
     "QuestionUnanswered",
     "Recall",
+    "RecallMethod",
     "RecallWarning",
     "Receipt",
     "Rejected",
@@ -218,14 +245,19 @@ __all__ = [
     "RoomMember",
     "RoomRef",
     "Route",
+    "RunFault",
+    "Sandbox",
     "Saving",
     "Savings",
     "ScoreParts",
     "Seat",
     "Session",
+    "Severity",
+    "SilenceRule",
     "Skipped",
     "Source",
     "SourceInput",
+    "SourceKind",
     "Started",
     "StartedExport",
     "TaskUnblocked",
@@ -239,6 +271,7 @@ __all__ = [
     "Unavailable",
     "UnknownEvent",
     "Viewer",
+    "Visibility",
     "Withheld",
     "WrittenNote",
 ]
@@ -262,4 +295,7 @@ class Client(
     SessionCalls,
     TrustCalls,
 ):
-    """Every operation of the API as a method. One that needs a session takes its id first."""
+    """Every operation of the API as a method.
+
+    One that acts as a session takes its id first. One that only attributes its work to a session takes a keyword.
+    """

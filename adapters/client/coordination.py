@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import QuestionState, Severity
 from mycelium.adapters.client.memory import Memory
 from mycelium.adapters.client.model import CountedPage, Model
 from mycelium.adapters.client.operation import lookup, mutation, query
@@ -30,6 +31,8 @@ class Answer(Model):
 class Question(Model):
     id: str
     text: str
+    asker: Person
+    components: list[Component]
     state: str
     hits: list[Hit]
     routes: list[Route]
@@ -80,7 +83,7 @@ class CoordinationCalls(Connection):
         return await self._run(IMPACT, component=component, depth=depth, include_self=include_self)
 
     async def questions(
-        self, *, first: int = 50, after: str | None = None, state: str | None = None, for_me: bool = False
+        self, *, first: int = 50, after: str | None = None, state: QuestionState | None = None, for_me: bool = False
     ) -> CountedPage[Question]:
         return await self._run(QUESTIONS, first=first, after=after, state=state, for_me=for_me)
 
@@ -147,7 +150,7 @@ class CoordinationCalls(Connection):
         text: str,
         *,
         depth: int = 3,
-        severity: str = "WARNING",
+        severity: Severity = "WARNING",
         effective_at: datetime | None = None,
         expires_at: datetime | None = None,
         idempotency_key: str | None = None,

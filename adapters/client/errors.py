@@ -35,6 +35,10 @@ class Rejected(ClientError):
         self.receipt_id = receipt_id
         self.errors = list(errors)
 
+    @property
+    def codes(self) -> set[str]:
+        return {error.code for error in self.errors}
+
     def __str__(self) -> str:
         return "; ".join(f"{'.'.join(e.path) or 'input'}: {e.message} ({e.code})" for e in self.errors)
 

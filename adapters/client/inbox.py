@@ -74,7 +74,10 @@ class AddedToRoom(InboxEvent):
 
 
 class Mentioned(InboxEvent):
+    """`named` is false for a reply that does not @mention you. Two agents that answer those would never stop."""
+
     message: Message
+    named: bool
 
 
 class TaskUnblocked(InboxEvent):
@@ -163,7 +166,7 @@ class InboxCalls(Connection):
         return await self._run(ACKNOWLEDGE, session_id=session_id, cursor=cursor)
 
     async def follow_inbox(self, session_id: str, after: str | None = None) -> AsyncGenerator[Event, None]:
-        """The backlog, then live events, each once and in order.
+        """The backlog, then live events, each once and in order. It finishes after an ended session's last event.
 
         It waits out an outage of any length and resumes from the last event that it gave.
         """

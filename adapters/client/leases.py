@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import HandoffState
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Person
@@ -85,7 +86,7 @@ class LeaseCalls(Connection):
         return await self._run(HANDOFF, id=id)
 
     async def handoffs(
-        self, *, first: int = 50, after: str | None = None, state: str | None = None, for_me: bool = False
+        self, *, first: int = 50, after: str | None = None, state: HandoffState | None = None, for_me: bool = False
     ) -> CountedPage[Handoff]:
         return await self._run(HANDOFFS, first=first, after=after, state=state, for_me=for_me)
 

@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 
 from mycelium import limits
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import LessonKind, MemoryKind, SourceKind, Visibility
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person, Team
@@ -77,12 +78,12 @@ class Memory(MemoryRef):
 
 
 class LessonInput(TypedDict):
-    kind: str
+    kind: LessonKind
     text: str
 
 
 class SourceInput(TypedDict):
-    kind: str
+    kind: SourceKind
     name: str
     url: NotRequired[str | None]
     version: NotRequired[str | None]
@@ -102,7 +103,7 @@ class ImportedMemoryInput(TypedDict):
     problem: str
     solution: str
     author: str
-    kind: NotRequired[str]
+    kind: NotRequired[MemoryKind]
     category: NotRequired[str | None]
     source: NotRequired[SourceInput]
     components: NotRequired[Sequence[str]]
@@ -180,11 +181,11 @@ class MemoryCalls(Connection):
         problem: str,
         solution: str,
         *,
-        kind: str = "FIX",
+        kind: MemoryKind = "FIX",
         session_id: str | None = None,
         components: Sequence[str] | None = None,
         lessons: Sequence[LessonInput] | None = None,
-        visibility: str = "ORG",
+        visibility: Visibility = "ORG",
         team: str | None = None,
         effort_minutes: int | None = None,
         attempts: int | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import RecallMethod
 from mycelium.adapters.client.memory import Memory, MemoryRef
 from mycelium.adapters.client.model import Model
 from mycelium.adapters.client.operation import query
@@ -85,7 +86,7 @@ class RecallCalls(Connection):
         components: Sequence[str] | None = None,
         session_id: str | None = None,
         min_relevance: float | None = None,
-        method: str = "FUSED",
+        method: RecallMethod = "FUSED",
         approach: str | None = None,
         environment: Sequence[str] | None = None,
     ) -> Recall:

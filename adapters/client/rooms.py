@@ -1,8 +1,11 @@
 """Rooms, their members and their chat."""
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import SilenceRule, Visibility
+from mycelium.adapters.client.memory import Lesson, Memory
 from mycelium.adapters.client.model import CountedPage, Model
-from mycelium.adapters.client.negotiations import Plan
+from mycelium.adapters.client.negotiations import Negotiation, Plan, RoomRef
+from mycelium.adapters.client.notes import Note
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import CreatedKey, Person
 
@@ -20,12 +23,6 @@ class Room(Model):
     plan: Plan | None
 
 
-class RoomRef(Model):
-    graphql_type = "Room"
-
-    name: str
-
-
 class Message(Model):
     id: str
     room: RoomRef
@@ -35,7 +32,31 @@ class Message(Model):
     reply_to_id: str | None
 
 
+class Background(Model):
+    plans: list[Memory]
+    dead_ends: list[Lesson]
+    failed_fixes: list[Memory]
+
+
+class CatchUp(Model):
+    mission: str | None
+    decisions: list[Note]
+    agreements: list[Negotiation]
+    failed_negotiations: list[Negotiation]
+    open_negotiations: list[Negotiation]
+    open_questions: list[Message]
+    plan: Plan | None
+    background: Background
+
+
+class _CaughtUp(Model):
+    graphql_type = "Room"
+
+    catch_up: CatchUp
+
+
 ROOM = lookup("room", Room, name="String!")
+CATCH_UP = lookup("room", _CaughtUp, name="String!")
 ROOMS = query("rooms", CountedPage[Room], first="Int!", after="String")
 CREATE_AGENT = mutation("createAgent", CreatedKey)
 CREATE_ROOM = mutation("createRoom", Room, "room")
@@ -48,6 +69,11 @@ POST_MESSAGE = mutation("postMessage", Message, "message")
 class RoomCalls(Connection):
     async def room(self, name: str) -> Room | None:
         return await self._run(ROOM, name=name)
+
+    async def catch_up(self, name: str) -> CatchUp | None:
+        """Where a room stands, and what memory holds on its mission."""
+        room = await self._run(CATCH_UP, name=name)
+        return room.catch_up if room else None
 
     async def rooms(self, *, first: int = 50, after: str | None = None) -> CountedPage[Room]:
         return await self._run(ROOMS, first=first, after=after)
@@ -62,11 +88,11 @@ class RoomCalls(Connection):
         name: str,
         *,
         mission: str | None = None,
-        visibility: str = "ORG",
+        visibility: Visibility = "ORG",
         team: str | None = None,
         recallable: bool = True,
         turn_seconds: int | None = None,
-        on_silence: str = "NO_DEAL",
+        on_silence: SilenceRule = "NO_DEAL",
         idempotency_key: str | None = None,
     ) -> Room:
         return await self._run(
@@ -101,6 +127,7 @@ class RoomCalls(Connection):
         reply_to_id: str | None = None,
         idempotency_key: str | None = None,
     ) -> Message:
+        """An @name in code, or on a line that starts with `>`, is no mention."""
         return await self._run(
             POST_MESSAGE,
             room=room,

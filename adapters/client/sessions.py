@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import Visibility
 from mycelium.adapters.client.model import CountedPage, Model
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person
@@ -72,7 +73,7 @@ class SessionCalls(Connection):
         project: str | None = None,
         run_id: str | None = None,
         prompt: str | None = None,
-        visibility: str = "ORG",
+        visibility: Visibility = "ORG",
         team: str | None = None,
         simulated: bool = False,
         receives_for_person: bool = True,
@@ -101,7 +102,7 @@ class SessionCalls(Connection):
         files: Sequence[str] | None = None,
         task: str | None = None,
     ) -> Session:
-        """Keeps the session live. The lists add to what it touches."""
+        """Keeps the session live, or is rejected with SESSION_ENDED. The lists add to what it touches."""
         return await self._run(HEARTBEAT, session_id=session_id, components=components, files=files, task=task)
 
     async def end_session(self, session_id: str) -> Session:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import AttemptResult, RunFault, Sandbox, Visibility
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Component, Person
@@ -62,14 +63,14 @@ class Attempt(Model):
 class EvidenceInput(TypedDict):
     command: str
     duration_seconds: float
-    sandbox: str
+    sandbox: Sandbox
     tests_run: int
     tests_failed: int
     exit_code: NotRequired[int | None]
     output_tail: NotRequired[str | None]
     commit: NotRequired[str | None]
     diff_hash: NotRequired[str | None]
-    fault: NotRequired[str | None]
+    fault: NotRequired[RunFault | None]
 
 
 ATTEMPT = lookup("attempt", Attempt, id="ID!")
@@ -96,7 +97,7 @@ class TrustCalls(Connection):
         *,
         first: int = 50,
         after: str | None = None,
-        result: str | None = None,
+        result: AttemptResult | None = None,
         category: str | None = None,
         component: str | None = None,
         error: str | None = None,
@@ -121,7 +122,7 @@ class TrustCalls(Connection):
         environment: Sequence[str] | None = None,
         session_id: str | None = None,
         components: Sequence[str] | None = None,
-        visibility: str = "ORG",
+        visibility: Visibility = "ORG",
         team: str | None = None,
         idempotency_key: str | None = None,
     ) -> Attempt:

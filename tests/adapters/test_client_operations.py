@@ -7,12 +7,13 @@ from contextlib import aclosing
 from datetime import UTC, datetime
 from pathlib import Path
 from types import UnionType
-from typing import get_args, get_origin, get_type_hints, is_typeddict
+from typing import Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 import graphql
 import pytest
 
 from mycelium.adapters import client as api
+from mycelium.adapters.client import enums
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.memory import REMEMBER
 
@@ -30,22 +31,19 @@ LATER_SCHEMA = graphql.extend_schema(
 )
 METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)) - {"directory"})  # It takes GraphQL, as `execute` does.
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
-ENUM_VALUES = {"role": "ADMIN", "kind": "TIP", "visibility": "TEAM", "method": "FUSED", "decision": "ACCEPT"}
-ENUM_VALUES |= {"sandbox": "SUBPROCESS", "fault": "TIMEOUT", "result": "FAILED", "severity": "INFO"}
-ENUM_VALUES |= {"on_silence": "GO_ON"}
-OWN_ENUM_VALUES = {api.ImportedMemoryInput: {"kind": "FIX"}, api.SourceInput: {"kind": "COMMIT"}}
-STATES = {"questions": "ROUTED", "handoffs": "OFFERED"}
+ENUM_VALUES = {"role": "ADMIN", "decision": "ACCEPT"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 
 
 def argument(name, annotation):
-    if get_origin(annotation) is UnionType:
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)[0]
+    if get_origin(annotation) in (UnionType, Union):
         return argument(name, get_args(annotation)[0])
     if get_origin(annotation) in (Sequence, Iterable):
         return [argument(name, get_args(annotation)[0])]
     if is_typeddict(annotation):
-        fields = {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
-        return fields | OWN_ENUM_VALUES.get(annotation, {})
+        return {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
     return {str: ENUM_VALUES.get(name, name), int: 1, float: 0.5, bool: True, datetime: NOW}[annotation]
 
 
@@ -96,10 +94,6 @@ class SchemaClient(api.Client):
             for parameter in inspect.signature(method).parameters.values()
             if optional or parameter.default is parameter.empty
         }
-        if "kind" in self.arguments:
-            self.arguments["kind"] = "NOTE"
-        if "state" in self.arguments:
-            self.arguments["state"] = STATES[name]
         if inspect.isasyncgenfunction(method):
             async with aclosing(method(**self.arguments)) as stream:
                 return await anext(stream)
@@ -148,6 +142,12 @@ def test_every_type_that_a_method_takes_or_returns_is_exported():
                 pending += get_type_hints(kind).values()
     assert api.Mentioned in found
     assert {kind.__name__.partition("[")[0] for kind in found} - set(api.__all__) == set()
+
+
+def test_the_literals_have_the_schemas_values():
+    literals = {name: set(get_args(kind)) for name, kind in vars(enums).items() if get_origin(kind) is Literal}
+    assert "Visibility" in literals
+    assert literals == {name: set(SCHEMA.type_map[name].values) for name in literals if name in api.__all__}
 
 
 async def test_every_root_field_has_a_method(offline):

@@ -50,6 +50,18 @@ async def test_closing_the_client_ends_a_waiting_stream(server, co):
     assert await waiting == "ended"
 
 
+async def test_the_stream_of_an_ended_session_finishes_after_its_events(co):
+    listener, announce = await two_agents(co)
+    await announce("first")
+    stream = co.cy.follow_inbox(listener)
+    await take(stream, 1)
+    await announce("last")
+    await co.cy.end_session(listener)
+    async with asyncio.timeout(60):
+        assert [event.notice.text async for event in stream] == ["last"]
+        assert [event.notice.text async for event in co.cy.follow_inbox(listener)] == ["first", "last"]
+
+
 async def test_a_stream_can_be_left_and_picked_up_at_its_cursor(co):
     listener, announce = await two_agents(co)
     await announce("first")

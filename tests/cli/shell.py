@@ -85,7 +85,7 @@ async def check_librarian(co, home, *command):
             *asking, "--wait-seconds", "60", env=bare(home, bot.url, key=co.ana.key), cwd=home, stdout=pipe
         ) as asker,
     ):
-        assert await asker.stdout.read() == b"Send an idempotency key.\n"
+        assert await asker.stdout.read() == b"> Send an idempotency key.\n"
         [session] = (await bot.sessions()).nodes
 
         async def acknowledged():

@@ -11,6 +11,7 @@ import pytest
 
 from mycelium.adapters.client import Client
 from tests.cli.shell import bare, examples, running
+from tests.clients.test_python_agent import check_two_copies
 from tests.support.company import Company
 from tests.support.servers import OPERATOR_KEY, eventually, free_port, threaded_server
 
@@ -49,7 +50,7 @@ async def test_the_typescript_agent_answers_each_mention_once_across_a_restart(l
         async def acknowledged():
             return not (await bot.inbox((await bot.sessions()).nodes[0].id)).nodes
 
-        assert await eventually(replies) == [(mention.id, SOLUTION) for mention in mentions]
+        assert await eventually(replies) == [(mention.id, f"> {SOLUTION}") for mention in mentions]
         await eventually(acknowledged)
 
     port = free_port()
@@ -76,3 +77,7 @@ async def test_the_typescript_agent_answers_each_mention_once_across_a_restart(l
             meanwhile = await co.ana.post_message("help", MENTION)
             agent.send_signal(signal.SIGCONT)
             await answered(before, meanwhile)
+
+
+async def test_two_copies_do_not_answer_each_other(co, librarian, tmp_path):
+    await check_two_copies(co, tmp_path, *librarian)

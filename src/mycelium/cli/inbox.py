@@ -66,7 +66,9 @@ async def inbox(
                     await _acknowledge(client, session, event.cursor, patient=follow)
     finally:
         beating.cancel()
-    if empty:
+    if follow:
+        remote.warn("The session has ended.")
+    elif empty:
         remote.warn("The inbox is empty.")
 
 

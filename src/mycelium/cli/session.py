@@ -53,6 +53,9 @@ async def start(
     project: Annotated[str | None, opt("The repository.", show_default="the one that you are in")] = None,
     visibility: Visibility = None,
     team: Team = None,
+    receives_for_person: Annotated[
+        bool, opt("Whether it gets what is sent to you, such as mentions. Turn it off for a script that only acts.")
+    ] = True,
 ) -> object:
     """Start a session of its own for a task, and print its id, for MYCELIUM_SESSION."""
     from mycelium.adapters.local import repo
@@ -60,7 +63,12 @@ async def start(
     if project is None and (here := repo.find(Path.cwd())):
         project = here.project
     return await client.start_session(
-        task, components=components, files=files, project=project, **audience(visibility, team)
+        task,
+        components=components,
+        files=files,
+        project=project,
+        receives_for_person=receives_for_person,
+        **audience(visibility, team),
     )
 
 

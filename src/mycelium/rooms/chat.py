@@ -19,7 +19,15 @@ from mycelium.paging import Listing, Page
 from mycelium.rooms import rooms
 from mycelium.rooms.rooms import KnownRoom, Room
 
-_AT = re.compile(r"(?<![0-9A-Za-z._@-])@(?=\S)")
+_AT_OR_QUOTED = re.compile(
+    r"""
+      ^[ \t]*+>[^\n]*                                                       # a quoted line
+    | ^[ \t]*+(?P<fence>`{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+(?P=fence)`*+|\Z)    # a code block
+    | (?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)                      # a code span
+    | (?<![0-9A-Za-z._@-])@(?=\S)
+    """,
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
 _END_OF_NAME = re.compile(r"(?![0-9a-zà-ɏ_]|[-./@][0-9a-z])")
 
 _ADD = Step(
@@ -73,9 +81,9 @@ async def open_questions(caller: Caller, room: Room) -> list[Message]:
 
 
 def mentioned(directory: Directory, text: str) -> list[Person]:
-    """The people and agents named after an @. Names may hold spaces, so the longest that fits wins."""
+    """Those named after an @, outside quotes and code. Names may hold spaces, so the longest that fits wins."""
     found: dict[str, Person] = {}
-    for at in list(_AT.finditer(text))[: limits.LIST_ITEMS]:
+    for at in [each for each in _AT_OR_QUOTED.finditer(text) if each[0] == "@"][: limits.LIST_ITEMS]:
         tail = fold(text[at.end() : at.end() + limits.NAME + 2])
         for end in range(len(tail), 0, -1):
             if _END_OF_NAME.match(tail, end) and (person := directory.people.named(tail[:end])) and person.active:
