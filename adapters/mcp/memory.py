@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from mycelium.adapters.client.memory import LessonInput
+from mycelium.adapters.client import LessonInput, Visibility
 from mycelium.adapters.mcp.arguments import Components, Environment, Part
 from mycelium.adapters.mcp.call import Call, needed
 from mycelium.adapters.mcp.replies import MOST_TOKENS, in_parts, quote, reply
@@ -79,7 +79,7 @@ async def remember(
     supersedes: Annotated[list[str] | None, Field(description="Ids of memories that this replaces.")] = None,
     builds_on: Annotated[list[str] | None, Field(description="Ids of memories that this extends.")] = None,
     reason: Annotated[str | None, Field(description="Why it supersedes, or is amended or flagged.")] = None,
-    visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], Field(description="Who may see it.")] = "ORG",
+    visibility: Annotated[Visibility, Field(description="Who may see it.")] = "ORG",
     team: Annotated[str | None, Field(description="With TEAM: which one, if your user is on several.")] = None,
     action: Annotated[Literal["save", "amend", "forget", "flag"], Field(description="What to do.")] = "save",
     memory_id: Annotated[str | None, Field(description="The memory to amend, forget or flag.")] = None,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mycelium.adapters.client import Question
+from mycelium.adapters.client import Question, Severity
 from mycelium.adapters.mcp.arguments import Components, Wait
 from mycelium.adapters.mcp.call import Call, needed
 from mycelium.adapters.mcp.replies import MOST_BYTES, SPARE_BYTES, quote, reply
@@ -75,6 +75,8 @@ async def ask(
     else:
         asked = await call.client.ask(session_id, needed(text, "text"), components=components)
     known = [] if escalate_id else _known(asked)
+    if escalate_id and asked.state != "ROUTED":
+        return f"Nobody is left to ask about {asked.id}. Go on without it, or ask again naming other `components`."
     if asked.state == "UNANSWERED":
         says = f"Nobody could be found to answer {asked.id}. Go on without it, or ask again naming `components`."
         return reply(says, known)
@@ -132,7 +134,7 @@ async def announce(
     call: Call,
     component: Annotated[str | None, Field(description="The service or library that changes.")] = None,
     text: Annotated[str | None, Field(description="What changes, and what dependents must do.")] = None,
-    severity: Annotated[Literal["INFO", "WARNING", "BREAKING"], Field(description="How much it matters.")] = "WARNING",
+    severity: Annotated[Severity, Field(description="How much it matters.")] = "WARNING",
     effective_at: Annotated[datetime | None, Field(description="When it takes effect; by default, now.")] = None,
     action: Annotated[Literal["send", "impact", "list", "end"], Field(description="What to do.")] = "send",
     notice_id: Annotated[str | None, Field(description="The notice to end.")] = None,

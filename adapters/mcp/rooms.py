@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from mycelium.adapters.client import Note
+from mycelium.adapters.client import Note, Visibility
 from mycelium.adapters.mcp.arguments import Part
 from mycelium.adapters.mcp.call import Call, needed
 from mycelium.adapters.mcp.replies import in_parts, quote, reply
@@ -47,14 +47,14 @@ async def room(
     expected_version: Annotated[
         int, Field(ge=0, description="The note's version as you read it; 0 for a new note.")
     ] = 0,
-    visibility: Annotated[Literal["ORG", "TEAM", "PRIVATE"], Field(description="Who may see a new room.")] = "ORG",
+    visibility: Annotated[Visibility, Field(description="Who may see a new room.")] = "ORG",
     part: Part = 1,
 ) -> str:
     """Work with other agents in a room, which has a mission, a chat, shared notes and one plan.
 
     - list; create (room, text = the mission); join (room, role); add (room, person); leave (room).
     - show (room): catch up on its mission, decisions, plan and latest chat.
-    - post (room, text, reply_to_id): an @name in the text reaches that member's inbox.
+    - post (room, text, reply_to_id): an @name in the text reaches that member's inbox, unless in code or a > quote.
     - notes (room): list them, or search them with `text`. read_note (room, key).
     - write_note (room, key, text, expected_version): replaces the whole note, unless it changed since that version.
     - delete_note (room, key, expected_version).

@@ -1,19 +1,20 @@
 """The MCP server, for either transport: its tools, its instructions, and errors that say what to do next."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
-from mycelium.adapters.client import ApiError, ClientError, Rejected, Unavailable
-from mycelium.adapters.mcp import memory, messages, negotiating, presence, rooms
+from mycelium.adapters.client import ClientError
+from mycelium.adapters.mcp import errors, memory, messages, negotiating, presence, rooms
 from mycelium.adapters.mcp.call import Call
-from mycelium.adapters.mcp.replies import MOST_TOKENS, quote, reply
+from mycelium.adapters.mcp.replies import MOST_TOKENS
 
 Tool = Callable[..., Awaitable[str]]
 Connect = Callable[[Context[Any, Any]], Awaitable[Call]]
@@ -50,7 +51,6 @@ _WRITES: tuple[Tool, ...] = (
     negotiating.negotiate,
     negotiating.plan,
 )
-_ERROR_BYTES = 3000
 
 
 class _Server(MCPServer[Any]):
@@ -59,7 +59,19 @@ class _Server(MCPServer[Any]):
         takes = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}.get(name)
         if takes is not None and (unknown := sorted(arguments.keys() - takes.keys())):
             raise ToolError(f"`{name}` has no argument {unknown[0][:100]!r}. Call again with: {', '.join(takes)}.")
-        return await super().call_tool(name, arguments, context)
+        if takes is not None:
+            arguments = {key: _as_listed(value, takes[key].get("enum", ())) for key, value in arguments.items()}
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError) and not isinstance(error, UnexpectedToolError):
+                raise ToolError(errors.misfit(error.__cause__)) from error.__cause__
+            raise
+
+
+def _as_listed(value: object, choices: Sequence[str]) -> object:
+    """A choice may come in any letter case, as on the command line."""
+    return next((each for each in choices if isinstance(value, str) and each.lower() == value.lower()), value)
 
 
 def build(connect: Connect) -> MCPServer[Any]:
@@ -83,7 +95,7 @@ def _served(tool: Tool, connect: Connect) -> Tool:
         try:
             return await tool(await connect(context), **arguments)
         except ClientError as error:
-            raise ToolError(_explained(error)) from error
+            raise ToolError(errors.explained(error, arguments)) from error
 
     signature = inspect.signature(tool)
     first, *rest = signature.parameters.values()
@@ -91,26 +103,3 @@ def _served(tool: Tool, connect: Connect) -> Tool:
         parameters=[first.replace(name="context", annotation=Context), *rest]
     )
     return served
-
-
-def _explained(error: ClientError) -> str:
-    """The server's words are quoted, since they may repeat other people's, such as the options of an issue."""
-    match error:
-        case Rejected() if any(each.code == "VERSION_CONFLICT" for each in error.errors):
-            says = "Nothing was changed. Read the note again, merge your change, and pass its current `version`."
-        case Rejected():
-            says = "Nothing was changed. Correct this and call again."
-        case Unavailable():
-            says = (
-                "Mycelium is out of reach. Go on without it and try later; a write may or may not have landed. "
-                "If it lasts, tell your user to run `mycelium doctor`."
-            )
-        case ApiError(code="UNAUTHENTICATED"):
-            says = "The key was refused. Tell your user to run `mycelium login` with a valid key, and go on without."
-        case ApiError(code="FORBIDDEN"):
-            says = "This key may not do that. Do not retry; tell your user if it matters."
-        case ApiError(code="BAD_ARGUMENT" | "NOT_FOUND" | "LIMIT_EXCEEDED"):
-            says = "Correct this and call again."
-        case _:
-            says = "The call failed. Go on without it, and tell your user to run `mycelium doctor`."
-    return reply(says, [quote(str(error), source="error")], most_bytes=_ERROR_BYTES)

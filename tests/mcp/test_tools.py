@@ -48,6 +48,21 @@ async def test_a_proven_memory_answers_until_it_is_escalated(co):
         assert 'asked="cy"' in await ana.ask(escalate_id=id_of("question", known))
 
 
+async def test_escalating_says_when_nobody_is_left(co):
+    session = await start(co.cy, "Round the totals", components=["billing"])
+    async with over_http(co.ana) as ana:
+        id = id_of("question", await ana.ask(text="Which day do invoices go out?", components=["billing"]))
+        await co.cy.answer(session, id, "On the first.")
+        for _ in range(5):
+            for route in (await co.ana.question(id)).routes:
+                if route.state == "ASKED" and route.person.name != "cy":
+                    await getattr(co, route.person.name).answer(None, id, "On the second.")
+            if not (said := await ana.ask(escalate_id=id)).startswith("Sent"):
+                break
+    assert said.startswith("Nobody is left")
+    assert (await co.ana.question(id)).state == "ANSWERED"
+
+
 async def test_unrelated_tasks_in_one_project_do_not_overlap(co):
     async with over_http(co.cy) as cy, over_http(co.ana) as ana:
         await cy.inbox()
@@ -94,7 +109,8 @@ async def test_chat_and_notes(co):
         parts = [await ana.room(action="read_note", part=part, **note) for part in (1, 2)]
         assert "part=2" in parts[0]
         assert "\n".join(map(json.loads, re.findall(r"(?m)^> (.*)", "\n".join(parts)))) == text + "End"
-        assert "Read the note again" in await ana.fails("room", action="write_note", text="Mine", **note)
+        conflict = await ana.fails("room", action="write_note", text="Mine", **note)
+        assert re.search(r"(?s)Read the note again.*`expected_version`.*> expected_version: ", conflict)
         assert "decisions/style" in await ana.room(action="notes", room="launch", text="style")
         await ana.room(action="delete_note", expected_version=1, **note)
         assert "Notes: 0" in await ana.room(action="notes", room="launch")
@@ -163,6 +179,31 @@ async def test_errors_say_what_to_do(co):
         assert "may not" in await viewer.fails("remember", problem=PROBLEM, solution="x")
         assert "Nothing related" in await viewer.recall(text=PROBLEM)
     assert (await co.cy.memories()).total_count == 0
+
+
+async def test_errors_name_the_tools_own_arguments(co):
+    async with over_http(co.cy) as cy:
+        for tool, arguments, expected in [
+            ("outcome", {"memory_id": "memory_1", "worked": True}, "> memory_id: "),
+            ("outcome", {"worked": True}, "> memory_id: It is required."),
+            ("recall", {"text": "x", "components": 7}, "> components: Input should be a valid list."),
+            ("announce", {"severity": "dire"}, "> severity: Input should be 'INFO', 'WARNING' or 'BREAKING'."),
+            ("ask", {"escalate_id": "question_1"}, "> escalate_id: "),
+            ("room", {"action": "create", "room": " "}, "> room: "),
+            ("remember", {"problem": "x", "solution": "y", "dead_ends": [" "]}, "> dead_ends or pitfalls: "),
+            ("handoff", {"action": "offer", "progress": "x"}, "`to_session_id`, `to_person` and `to_team`"),
+            ("handoff", {"action": "offer", "progress": "x", "to_team": "toTeam"}, "'toTeam'"),
+            ("negotiate", {"action": "open"}, "`overlap_id`"),
+        ]:
+            said = await cy.fails(tool, **arguments)
+            assert expected in said
+            assert not re.search("pydantic|validation error|served", said)
+
+
+async def test_a_choice_may_come_in_any_letter_case(co):
+    async with over_http(co.cy) as cy:
+        sent = await cy.announce(action="Send", component="auth", text="Tokens change", severity="breaking")
+    assert (await co.cy.notice(id_of("notice", sent))).severity == "BREAKING"
 
 
 async def test_a_private_memory_is_not_given_away_by_an_overlap(co):
