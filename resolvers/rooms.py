@@ -4,6 +4,7 @@ from typing import Annotated
 
 import strawberry
 
+from mycelium.negotiation.registry import protocols
 from mycelium.resolvers.declare import by_id, write
 from mycelium.rooms import chat, gathering, membership, moves, negotiations, notes, opening, plans, rooms
 from mycelium.schema.chat import MessagePayload, PostMessageInput
@@ -13,6 +14,7 @@ from mycelium.schema.negotiations import (
     AppointDelegateInput,
     Negotiation,
     NegotiationPayload,
+    NegotiationProtocol,
     OpenNegotiationInput,
     ProposeInput,
     RaiseIssuesInput,
@@ -58,6 +60,11 @@ class Queries:
         open_only: Annotated[bool, argument("Only those that have not ended.")] = False,
     ) -> object:
         return await negotiations.negotiations(info.context.caller, first, after, open_only=open_only)
+
+    @resolver("The protocols that are installed, the built-in ones first.", list[NegotiationProtocol])
+    def negotiation_protocols(self, info: Info) -> object:
+        _ = info.context.caller  # Refuses a request that has no valid key.
+        return list(protocols().values())
 
     @resolver("One note; null if there is none that you may see.", Note | None)
     async def note(self, info: Info, room: RoomName, key: Key) -> object:

@@ -91,8 +91,14 @@ class Move:
     seats: list[str] = field("The seat that moved, or those that stayed silent.")
     by_delegate: bool = field("Whether their delegate moved for them.")
     proposal_id: strawberry.ID | None = field("The proposal that it answers.")
+    choices: list[Choice] | None = field("The plan that an offer puts forward.")
     reason: str | None = field("What they said with it.")
     at: datetime = field("When.")
+
+
+@strawberry.type(description="A set of rules that a negotiation can follow.")
+class NegotiationProtocol:
+    name: str = field("Pass it as `protocol`.")
 
 
 @strawberry.type(description="What memory holds on a topic.")
@@ -121,7 +127,9 @@ class Negotiation:
     proposals: list[Proposal] = field("All that participants have been asked to respond to, oldest first.")
     moves: list[Move] = one(negotiations.public_moves, "id", "What has been done, oldest first.")
     agreement: list[Choice] | None = derived("standing.agreement", "What every bound participant accepted.")
-    reason: str | None = derived("standing.reason", "Why there was no deal.")
+    reason: str | None = derived(
+        "standing.reason", "What the protocol says this round is for or, with `NO_DEAL`, why it ended."
+    )
     blocking_issues: list[str] = derived("standing.blocking_issues", "The issues that stood in the way of one.")
     plan: Plan | None = one(plans.by_id, "plan_id", "The agreement as tasks.")
 
@@ -149,7 +157,7 @@ class OpenNegotiationInput(InSession):
     )
     issues: list[IssueInput] | None = optional("The agenda. With none, it is gathered from the participants.")
     gather_issues: bool = field("Let the participants add to the agenda first.", default=False)
-    protocol: str = field("The rules to follow.", default="mediated")
+    protocol: str = field("The rules to follow: one of `negotiationProtocols`.", default="mediated")
     turn_seconds: int | None = optional("How long each turn may take; by default, the room's.")
     idempotency_key: str | None = idempotency_key()
 
@@ -158,7 +166,7 @@ class OpenNegotiationInput(InSession):
 class StartMissionInput:
     room: str = field("The room's name.")
     text: str = field("The mission, which becomes the room's.")
-    protocol: str = field("The rules to follow.", default="mediated")
+    protocol: str = field("The rules to follow: one of `negotiationProtocols`.", default="mediated")
     idempotency_key: str | None = idempotency_key()
 
 

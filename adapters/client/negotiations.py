@@ -5,11 +5,18 @@ from datetime import datetime
 from typing import NotRequired, TypedDict
 
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import Decision
 from mycelium.adapters.client.memory import Memory
 from mycelium.adapters.client.model import CountedPage, Model
 from mycelium.adapters.client.operation import lookup, mutation, query
 from mycelium.adapters.client.org import Person
 from mycelium.adapters.client.sessions import Session
+
+
+class RoomRef(Model):
+    graphql_type = "Room"
+
+    name: str
 
 
 class PlanTask(Model):
@@ -50,17 +57,27 @@ class Seat(Model):
 class Move(Model):
     kind: str
     person: Person | None
+    seats: list[str]
     by_delegate: bool
+    proposal_id: str | None
+    choices: list[Choice] | None
     reason: str | None
+    at: datetime
+
+
+class NegotiationProtocol(Model):
+    name: str
 
 
 class Negotiation(Model):
     id: str
+    room: RoomRef
     topic: str
     state: str
     reason: str | None
     protocol: str
     issues: list[Issue]
+    seats: list[Seat]
     bound: list[Seat]
     awaiting: list[Session]
     awaiting_seats: list[Seat]
@@ -69,6 +86,7 @@ class Negotiation(Model):
     moves: list[Move]
     blocking_issues: list[str]
     proposal: Proposal | None
+    proposals: list[Proposal]
     agreement: list[Choice] | None
     plan: Plan | None
 
@@ -101,6 +119,7 @@ class IssuePreferenceInput(TypedDict):
 
 NEGOTIATION = lookup("negotiation", Negotiation, id="ID!")
 NEGOTIATIONS = query("negotiations", CountedPage[Negotiation], first="Int!", after="String", open_only="Boolean!")
+NEGOTIATION_PROTOCOLS = query("negotiationProtocols", list[NegotiationProtocol])
 OPEN_NEGOTIATION = mutation("openNegotiation", Negotiation, "negotiation")
 START_MISSION = mutation("startMission", Negotiation, "negotiation")
 RAISE_ISSUES = mutation("raiseIssues", Negotiation, "negotiation")
@@ -121,6 +140,9 @@ class NegotiationCalls(Connection):
         self, *, first: int = 50, after: str | None = None, open_only: bool = False
     ) -> CountedPage[Negotiation]:
         return await self._run(NEGOTIATIONS, first=first, after=after, open_only=open_only)
+
+    async def negotiation_protocols(self) -> list[NegotiationProtocol]:
+        return await self._run(NEGOTIATION_PROTOCOLS)
 
     async def open_negotiation(
         self,
@@ -210,12 +232,11 @@ class NegotiationCalls(Connection):
         session_id: str | None,
         negotiation_id: str,
         proposal_id: str,
-        decision: str,
+        decision: Decision,
         *,
         reason: str | None = None,
         idempotency_key: str | None = None,
     ) -> Negotiation:
-        """`decision` is ACCEPT or REJECT."""
         return await self._run(
             RESPOND,
             session_id=session_id,

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
+from mycelium.adapters.client.enums import Decision
 from mycelium.adapters.client.negotiations import ChoiceInput, IssueInput, IssuePreferenceInput
 from mycelium.adapters.mcp.call import Call, needed
 from mycelium.adapters.mcp.replies import quote, reply
@@ -60,8 +61,10 @@ async def negotiate(
         list[str] | None, Field(description="open: the other sessions' ids, if not all of the room's.")
     ] = None,
     protocol: Annotated[
-        Literal["mediated", "alternating"],
-        Field(description="open: mediated proposes a fair plan; with alternating you make the offers."),
+        str,
+        Field(
+            description="open: mediated proposes a fair plan; with alternating you make the offers; or a plugin's name."
+        ),
     ] = "mediated",
     position: Annotated[
         str | None, Field(description="raise: issues and wishes at once, as in 'storage=redis, rollout=gradual'.")
@@ -115,7 +118,8 @@ async def negotiate(
             refused = [_choices(each) for each in ruled_out or ()]
             await client.state_preferences(session_id, id, wishes, ruled_out=refused, delegate=delegate)
         case "accept" | "reject":
-            await client.respond(session_id, id, needed(proposal_id, "proposal_id"), action.upper(), reason=reason)
+            decision: Decision = "ACCEPT" if action == "accept" else "REJECT"
+            await client.respond(session_id, id, needed(proposal_id, "proposal_id"), decision, reason=reason)
         case "propose":
             offer = _choices(needed(choices, "choices"))
             await client.propose(session_id, id, offer, proposal_id=proposal_id, reason=reason)
@@ -203,6 +207,7 @@ async def _status(call: Call, id: str) -> str:
     quotes = [
         quote(
             f"Topic: {found['topic']}",
+            *([f"This round: {found['reason']}"] if found["reason"] else []),
             *(f"Issue: {issue['name']} = {' | '.join(issue['options'])}" for issue in found["issues"]),
             f"Waiting for: {', '.join(seat['name'] for seat in found['awaitingSeats'])}",
             room=room,

@@ -190,6 +190,7 @@ def tour_rooms(admin, ana, ben, cy):
     ben("negotiate", "delegate", talks)
     assert "agreement: queue = kafka" in ana("negotiate", "show", talks)
     assert talks in ana("negotiate", "list")
+    assert "alternating" in ana("negotiate", "protocols")
     task = ana.json("plan", "show", "launch")["tasks"][0]["id"]
     assert task in ana("plan", "show", "launch")
     assert "claimed by: ana" in ana("plan", "claim", task)

@@ -3,7 +3,10 @@ from urllib.parse import quote
 from playwright.async_api import expect
 
 from mycelium.negotiation import StatePreferences, Table, utility_of
+from mycelium.resolvers import rooms
+from mycelium.rooms import opening, refereeing
 from tests.console.browsing import MARKUP
+from tests.negotiation.sitting import Ballots
 from tests.support.company import events, start
 
 STORE = {"name": "store", "options": ["redis", "postgres", "files"]}
@@ -133,6 +136,27 @@ async def test_an_offer_that_only_a_delegate_saw_is_not_taken_for_its_counter(ta
     await tab.sign_in(await key_of(co, "ana"), "/rooms/store")
     offers = ["ben offered proposal 2", "ana offered a plan", "ben offered proposal 1", "ana offered a plan"]
     await expect(tab.role("region", "Moves").get_by_role("listitem")).to_contain_text(offers)
+    await expect(tab.role("region", "Moves")).to_contain_text("store: files")
+
+
+async def test_a_person_chooses_a_plugin_and_casts_both_of_its_ballots(tab, co, monkeypatch):
+    for module in (opening, refereeing, rooms):
+        monkeypatch.setattr(module, "protocols", lambda: {"ballots": Ballots()})
+    await co.ana.create_room("store")
+    await tab.sign_in(await key_of(co, "ana"), "/rooms/store")
+    await tab.press("Give a mission")
+    await tab.fill("Mission", "@ana @ben, choose a store.")
+    await tab.role("combobox", "How they decide").select_option("ballots")
+    await tab.press("Start negotiating")
+    await tab.sees("Gathering issues")
+    talk = await latest(co.ben)
+    for client in (co.ana, co.ben):
+        await client.raise_issues(None, talk.id, issues=[STORE])
+    for ballot in (1, 2):
+        await tab.sees(f"This round: Ballot {ballot} of 2")
+        await co.ben.state_preferences(None, talk.id, [{"issue": "store", "ranking": ["redis"]}])
+        await tab.press("Seal my preferences")
+    await tab.sees("do you accept proposal 1?")
 
 
 async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab, co):

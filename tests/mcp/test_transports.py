@@ -108,7 +108,7 @@ async def test_a_move_that_only_a_later_server_has_asks_for_an_upgrade(co, tmp_p
     seat = {"name": "ana", "person": {"id": "person_1"}}
     table = {"id": "negotiation_1", "topic": "Cache", "state": "NOVEL", "expects": ["NOVEL"], "room": {"name": "hall"}}
     table |= {"awaitingSeats": [seat], "proposal": None, "deadline": None, "issues": [], "moves": []}
-    table |= {"background": {"plans": [], "deadEnds": []}}
+    table |= {"reason": None, "background": {"plans": [], "deadEnds": []}}
     later = {"data": {"viewer": {"person": seat["person"]}, "negotiation": table}}
 
     def respond(handler, body):

@@ -5,7 +5,6 @@ import re
 import runpy
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,37 +13,65 @@ from mycelium.adapters.client import Client
 from mycelium.negotiation import Respond, Standing, State, conformance
 from mycelium.negotiation.alternating import Alternating
 from mycelium.negotiation.mediated import Mediated
-from mycelium.negotiation.problems import ProtocolFault
 from mycelium.negotiation.registry import protocols
+from tests.negotiation.sitting import Ballots
 from tests.support.company import Company, start
 from tests.support.servers import OPERATOR_KEY, ServerProcess
 
 PAGE = Path(__file__).parents[2] / "docs/protocols.md"
+AUTHOR = """
+from mycelium.negotiation import *
+
+table = Table(issues=[Issue(name="api", options=["rest"])], seats=["ana", "ben"])
+plan = [Choice(issue="api", option="rest")]
+StatePreferences(seat="ana", issues=[IssuePreference(issue="api", ranking=["rest"])], ruled_out=[plan])
+offered: tuple[Choice, ...] = Offer(seat="ana", choices=plan).choices
+Standing(state=State.WAITING, awaiting=set(table.seats) - {"ana"}, expects=[MoveKind.OFFER])
+
+
+def mistake() -> Proposal:
+    return Proposal(number=1, choices=["rest"])  # type: ignore[list-item]
+"""
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """A folder in which the page's package is installed, from a wheel made by its own build backend."""
-    source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
-    files = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
-    for name in ("mycelium_voting.py", "pyproject.toml"):
-        (source / name).write_text(files[name])
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True)
-    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
-        wheel.extractall(site)
+def source(tmp_path_factory):
+    """Every file that the page shows, in one folder."""
+    source = tmp_path_factory.mktemp("source")
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE.read_text(), re.DOTALL):
+        (source / name).write_text(text)
+    return source
+
+
+@pytest.fixture(scope="module")
+def site(source, tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
+    offline = ["--no-index", "--no-build-isolation", "--no-cache-dir", "--target", site]
+    subprocess.run([sys.executable, "-m", "pip", "install", ".", *offline], cwd=source, check=True)
     return site
 
 
-@pytest.fixture(scope="module")
-def factories(site):
-    voting = runpy.run_path(site / "mycelium_voting.py")["Voting"]
-    return {factory.name: factory for factory in (Mediated, Alternating, voting)}
-
-
-@pytest.mark.parametrize("name", ["mediated", "alternating", "voting"])
+@pytest.mark.parametrize("factory", [Mediated, Alternating, Ballots])
 @pytest.mark.parametrize("check", conformance.CHECKS)
-def test_conformance(factories, name, check):
-    check(factories[name])
+def test_conformance(factory, check):
+    check(factory)
+
+
+@pytest.mark.parametrize("check", conformance.CHECKS)
+def test_the_pages_own_test_passes(source, site, monkeypatch, check):
+    monkeypatch.syspath_prepend(site)
+    runpy.run_path(source / "test_voting.py")["test_conformance"](check)
+
+
+def test_what_an_author_writes_passes_a_type_checker(source, tmp_path):
+    (tmp_path / "author.py").write_text(AUTHOR)
+    # Reading numpy's types would double the time.
+    (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-numpy.*]\nfollow_imports = skip\nfollow_imports_for_stubs = True")
+    options = ["--check-untyped-defs", "--warn-unused-ignores", "--follow-imports=silent", "--cache-dir=/dev/null"]
+    command = [sys.executable, "-m", "mypy", *options, "author.py", source / "mycelium_voting.py"]
+    checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    runpy.run_path(tmp_path / "author.py")
 
 
 class Majority(Mediated):
@@ -61,6 +88,12 @@ class Indiscreet(Mediated):
         return super().standing(table, moves).model_copy(update={"reason": reason})
 
 
+class IndiscreetMidway(Indiscreet):
+    def standing(self, table, moves):
+        standing = super().standing(table, moves)
+        return standing.model_copy(update={"reason": None}) if standing.ended else standing
+
+
 class Forgetful(Mediated):
     calls = itertools.count()
 
@@ -73,14 +106,15 @@ class Forgetful(Mediated):
 @pytest.mark.parametrize(
     ("factory", "check", "finding"),
     [
-        (Majority, conformance.agreement_has_every_consent, "without everyone's consent"),
+        (Majority, conformance.agreement_has_every_consent, r"consent: 'seat\d' has not .*ratify\. \(Game \d"),
+        (IndiscreetMidway, conformance.unwilling_parties_part, "quotes a reservation"),
         (Indiscreet, conformance.unwilling_parties_part, "quotes a reservation"),
         (Forgetful, conformance.replay_gives_the_same_standing, "another standing"),
         (Forgetful, conformance.willing_parties_agree, "no agreement"),
     ],
 )
 def test_the_suite_finds_faults(factory, check, finding):
-    with pytest.raises((conformance.Nonconforming, ProtocolFault), match=finding):
+    with pytest.raises(conformance.Nonconforming, match=finding):
         check(factory)
 
 
@@ -112,6 +146,7 @@ async def test_the_installed_plugin_decides_through_a_real_server(site, tmp_path
         async with Client(server.url, OPERATOR_KEY) as operator:
             co = await Company.onboard(operator)
             ana, ben, cy = [await start(client, "Choose an API style") for client in (co.ana, co.ben, co.cy)]
+            assert [each.name for each in await co.ana.negotiation_protocols()] == ["mediated", "alternating", "voting"]
             await co.ana.create_room("api")
             issues = [{"name": "style", "options": ["rest", "graphql"]}]
             opened = await co.ana.open_negotiation(

@@ -36,7 +36,7 @@ ProposalId = Annotated[str, arg("The id of the proposal that you read.")]
 TaskId = Annotated[str, arg("The task's id.")]
 Issues = Annotated[list[str] | None, opt("An issue, as NAME=OPTION,OPTION. Repeatable.", "--issue")]
 Agenda = Annotated[Path | None, opt("JSON or YAML with more `issues`, each an `IssueInput`.", "--agenda")]
-Protocol = Annotated[str, opt("The rules to follow.")]
+Protocol = Annotated[str, opt("The rules to follow: one of `negotiate protocols`.")]
 
 
 def _options(value: str) -> tuple[str, list[str]]:
@@ -176,6 +176,12 @@ async def negotiations(
 ) -> object:
     """List negotiations."""
     return await client.negotiations(first=first, after=after, open_only=open_only)
+
+
+@command(app, show="{name}")
+async def protocols(client: "Client") -> object:
+    """List the protocols that the server has installed."""
+    return await client.negotiation_protocols()
 
 
 @command(app)

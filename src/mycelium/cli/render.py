@@ -45,7 +45,7 @@ _LINES = {
     "Memory": _MEMORY,
     "MemoryRef": "{id}  {title}",
     "Message": "{id}  {author}: {text}",
-    "Move": "{person}  {kind}  {reason}",
+    "Move": "{seats}  {kind}  {proposal_id}  {choices}  {reason}",
     "Negotiation": "{id}  {state}  {topic}",
     "Note": "{key}  v{version}  {author}  {updated_at}",
     "NoteHit": "{relevance}  {note}",

@@ -1,5 +1,6 @@
 import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
+import { useQuery } from "@/api/hooks";
 import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
@@ -16,12 +17,22 @@ const START = graphql(`
   }
 `);
 
+const PROTOCOLS = graphql(`
+  query InstalledProtocols { negotiationProtocols { name } }
+`);
+
+const BUILT_IN = new Map([
+  ["mediated", "Mediated: a fair plan is proposed"],
+  ["alternating", "Alternating: they make offers in turn"],
+]);
+
 const SEATS = 12;
 
 export function Mission({ room, onClose }: { room: OpenRoom; onClose: () => void }) {
   const [navigate, viewer, people] = [useNavigate(), useViewer(), usePeople()];
   const [text, setText] = useState("");
   const box = useRef<HTMLTextAreaElement>(null);
+  const protocols = useQuery(PROTOCOLS, {}).data?.negotiationProtocols.map(({ name }) => name) ?? [...BUILT_IN.keys()];
   const members = [...new Set([viewer.name, ...room.members.map(({ person }) => person.name)])];
   const unseated = members.filter((name) => !`${text} `.includes(`@${name} `)).slice(0, SEATS);
   const seat = (name: string) => {
@@ -61,8 +72,11 @@ export function Mission({ room, onClose }: { room: OpenRoom; onClose: () => void
       <Played />
       <Field label="How they decide">
         <select name="protocol">
-          <option value="mediated">Mediated: a fair plan is proposed</option>
-          <option value="alternating">Alternating: they make offers in turn</option>
+          {protocols.map((name) => (
+            <option key={name} value={name}>
+              {BUILT_IN.get(name) ?? name}
+            </option>
+          ))}
         </select>
       </Field>
     </FormDialog>

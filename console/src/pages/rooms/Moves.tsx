@@ -23,7 +23,7 @@ export function Moves({ talk }: { talk: TalkFragment }) {
   return (
     <Card title="Moves" lead="Newest first.">
       <ol className="list">
-        {moves.slice(0, limit).map(({ place, seats, kind, number, byDelegate, reason, at }) => (
+        {moves.slice(0, limit).map(({ place, seats, kind, number, byDelegate, choices, reason, at }) => (
           <li key={place}>
             <div className="row spread">
               <span>
@@ -35,6 +35,9 @@ export function Moves({ talk }: { talk: TalkFragment }) {
                 <Time at={at} />
               </span>
             </div>
+            {choices && (
+              <p className="prose muted small">{choices.map((one) => `${one.issue}: ${one.option}`).join("; ")}</p>
+            )}
             {reason && <p className="prose muted">“{reason}”</p>}
           </li>
         ))}

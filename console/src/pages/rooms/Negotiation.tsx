@@ -25,7 +25,7 @@ graphql(`
     awaitingSeats { name person { id } }
     proposal { id choices { issue option } }
     proposals { id choices { issue option } }
-    moves { kind seats byDelegate proposalId reason at }
+    moves { kind seats byDelegate proposalId choices { issue option } reason at }
     agreement { issue option }
     plan { ...Tasks }
   }
@@ -62,7 +62,7 @@ function Standing({ talk }: { talk: TalkFragment }) {
   return (
     <Card
       title="Negotiation"
-      lead={talk.topic !== room.mission && <span className="prose">{talk.topic}</span>}
+      lead={!room.mission?.includes(talk.topic) && <span className="prose">{talk.topic}</span>}
       actions={
         <>
           <Badge>{words(talk.protocol.toUpperCase())}</Badge>
@@ -73,6 +73,7 @@ function Standing({ talk }: { talk: TalkFragment }) {
       }
     >
       <Seats talk={talk} />
+      {talk.deadline && talk.reason && <p className="prose">This round: {talk.reason}</p>}
       {talk.deadline && (
         <p className="muted small">
           <Countdown to={talk.deadline} />{" "}

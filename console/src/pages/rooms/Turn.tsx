@@ -21,6 +21,7 @@ export function Turn({ talk }: { talk: TalkFragment }) {
       <p className="muted small">You are watching. Seats can be taken only while the agenda is gathered.</p>
     );
   }
+  const ballots = talk.moves.filter((move) => move.kind === "PREFERENCES" && move.seats.includes(seat.name)).length;
   if (talk.state === "AGENDA" && awaited) {
     return (
       <Yours title="Your turn: what has to be decided?">
@@ -31,7 +32,7 @@ export function Turn({ talk }: { talk: TalkFragment }) {
   if (awaited && talk.expects.includes("PREFERENCES")) {
     return (
       <Yours title="Your turn: what do you prefer?">
-        <Rank key={awaited.name} talk={talk} />
+        <Rank key={`${awaited.name} ${ballots}`} talk={talk} />
       </Yours>
     );
   }
@@ -51,10 +52,7 @@ export function Turn({ talk }: { talk: TalkFragment }) {
         <p className="muted small">Waiting for {talk.awaitingSeats.map(({ name }) => name).join(", ")}.</p>
       )}
       {talk.protocol === "alternating" && talk.state !== "AGENDA" && own(talk.bound) && (
-        <details
-          className="rooms-aside"
-          key={talk.moves.filter((move) => move.kind === "PREFERENCES" && move.seats.includes(seat.name)).length}
-        >
+        <details className="rooms-aside" key={ballots}>
           <summary>Rank the options, to score offers or send a delegate</summary>
           <Rank talk={talk} />
         </details>
