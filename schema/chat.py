@@ -30,7 +30,7 @@ class Message:
 @strawberry.input(description="Something to say. Those whom it @mentions or answers get it in their inboxes.")
 class PostMessageInput:
     room: str = field("The room's name.")
-    text: str = field("What to say.")
+    text: str = field("What to say. An @name in code, or on a line that starts with `>`, is no mention.")
     session_id: strawberry.ID | None = optional("Your session, which then gets the replies.")
     reply_to_id: strawberry.ID | None = optional("The message that it answers.")
     idempotency_key: str | None = idempotency_key()

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from mycelium import limits
 from mycelium.adapters.client.connection import Connection
+from mycelium.adapters.client.enums import Role
 from mycelium.adapters.client.model import CountedPage, Model, Receipt
 from mycelium.adapters.client.operation import mutation, query
 
@@ -160,7 +161,7 @@ class OrgCalls(Connection):
         self,
         person: str,
         *,
-        role: str = "MEMBER",
+        role: Role = "MEMBER",
         label: str | None = None,
         expires_at: datetime | None = None,
         idempotency_key: str | None = None,

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from mycelium.adapters.client import Client
+from mycelium.adapters.client import Client, Visibility
 from mycelium.adapters.errors import Refused
 
 
 class Audience(NamedTuple):
-    visibility: str
+    visibility: Visibility
     team: str | None
 
 
-async def choose_audience(client: Client, visibility: str | None, team: str | None) -> Audience:
+async def choose_audience(client: Client, visibility: Visibility | None, team: str | None) -> Audience:
     """Settled before the run, which a refusal afterwards would waste. Naming a team is enough to narrow to it."""
     visibility = visibility or ("ORG" if team is None else "TEAM")
     if visibility != "TEAM":

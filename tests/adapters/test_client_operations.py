@@ -31,7 +31,6 @@ LATER_SCHEMA = graphql.extend_schema(
 )
 METHODS = sorted(set(dir(api.Client)) - set(dir(Connection)) - {"directory"})  # It takes GraphQL, as `execute` does.
 NOW = datetime(2026, 1, 2, tzinfo=UTC)
-ENUM_VALUES = {"role": "ADMIN", "decision": "ACCEPT"}
 SCALARS = {"Int": 1, "Float": 0.5, "Boolean": True, "DateTime": NOW.isoformat()}
 
 
@@ -44,7 +43,7 @@ def argument(name, annotation):
         return [argument(name, get_args(annotation)[0])]
     if is_typeddict(annotation):
         return {key: argument(key, hint) for key, hint in get_type_hints(annotation).items()}
-    return {str: ENUM_VALUES.get(name, name), int: 1, float: 0.5, bool: True, datetime: NOW}[annotation]
+    return {str: name, int: 1, float: 0.5, bool: True, datetime: NOW}[annotation]
 
 
 def value_of(kind, *, nulls):

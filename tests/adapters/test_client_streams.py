@@ -13,7 +13,7 @@ from tests.support.servers import ServerProcess
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """In a process of its own, so that it can be killed, and so that every warning here is the client's."""
-    with ServerProcess(tmp_path_factory.mktemp("streams") / "data") as running:
+    with ServerProcess(tmp_path_factory.mktemp("streams") / "data", inbox_recheck=3600) as running:
         yield running
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from mycelium.adapters.client import (
         Client,
         LessonInput,
+        LessonKind,
         Recall,
     )
 
@@ -44,8 +45,8 @@ Tips = Annotated[list[str] | None, opt("What helps. Repeatable.", "--tip")]
 _PANEL = "Remember"
 
 
-def _lessons(**texts: list[str] | None) -> "list[LessonInput] | None":
-    return [{"kind": kind.upper(), "text": each} for kind, given in texts.items() for each in given or ()] or None
+def _lessons(texts: "dict[LessonKind, list[str] | None]") -> "list[LessonInput] | None":
+    return [{"kind": kind, "text": each} for kind, given in texts.items() for each in given or ()] or None
 
 
 def _recalled(result: "Recall | str") -> str:
@@ -119,7 +120,7 @@ async def remember(
         solution,
         session_id=session,
         components=components,
-        lessons=_lessons(dead_end=dead_ends, pitfall=pitfalls, tip=tips),
+        lessons=_lessons({"DEAD_END": dead_ends, "PITFALL": pitfalls, "TIP": tips}),
         effort_minutes=effort_minutes,
         category=category,
         environment=environment,
@@ -176,7 +177,7 @@ async def amend(
     reason: Reason = None,
 ) -> object:
     """Correct a memory. Lessons, if you give any, replace all that it had."""
-    lessons = _lessons(dead_end=dead_ends, pitfall=pitfalls, tip=tips)
+    lessons = _lessons({"DEAD_END": dead_ends, "PITFALL": pitfalls, "TIP": tips})
     return await client.amend(id, problem=problem, solution=solution, lessons=lessons, reason=reason)
 
 

@@ -280,6 +280,7 @@ class EndSession(Command):
 async def end_session(change: Change, command: EndSession) -> Result:
     await _close(change, command.session, SessionState.ENDED)
     change.do(leases.RELEASE_ALL, session=command.session.id)
+    change.wakes.add(command.session.id)
     return {"session": command.session.id}
 
 
