@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import Enum
 
-from mycelium.adapters.client import Client, Rejected
+from mycelium.adapters.client import ApiError, Client, Rejected
 from mycelium.adapters.client.memory import Imported, ImportedMemoryInput, ImportedRevertInput
 from mycelium.adapters.importers.batches import BATCH_ITEMS
+from mycelium.adapters.importers.naming import Naming
 from mycelium.adapters.importers.problems import Problem
 
 _BATCH_CHARACTERS = 500_000  # The body stays under the server's limit.
@@ -34,12 +36,22 @@ class Superseded:
     reason: str | None
 
 
-@dataclass(frozen=True)
-class LeftOut:
-    reason: str
+class LeftOut(Enum):
+    """Scripts get the name, in camel case. The value is for people."""
+
+    MERGES = "merges"
+    COPIES = "cherry-picked"
+    BOTS = "by bots"
+    TRIVIAL = "trivial"
+    UNEXPLAINED = "unexplained"
+    NOT_FIXES = "not fixes"
+    SHALLOW = "cut off by the shallow clone"
+    NO_CONTENT = "templates, indexes or empty"
+    UNDECIDED = "not decided yet"
 
 
-Entry = Found | Reverted | Superseded | LeftOut | Problem
+_Sent = Found | Reverted | Superseded
+Entry = _Sent | LeftOut | Problem
 
 
 @dataclass
@@ -49,7 +61,7 @@ class Tally:
     reverted: int = 0
     superseded: int = 0
     problems: int = 0
-    left_out: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
 
 
 class Loader:
@@ -59,18 +71,24 @@ class Loader:
         self._client, self._dry_run, self._tell = client, dry_run, tell
         self.tally = Tally()
 
-    async def load(self, entries: Iterable[Entry]) -> Tally:
-        for batch in self._batches(entries):
-            await self._store([e for e in batch if isinstance(e, Found)], [e for e in batch if isinstance(e, Reverted)])
+    async def load(self, entries: Iterable[Entry], naming: Naming | None = None) -> Tally:
+        naming = naming or Naming()
+        for given in self._batches(entries):
+            ids = {id for entry in given for id in _ids(entry)}
+            known = await self._client.imported({each for id in ids for each in naming.candidates(id)})
+            chosen = await naming.choose(ids, known)
+            batch = [_renamed(entry, chosen) for entry in given]
+            found, reverts = [e for e in batch if isinstance(e, Found)], [e for e in batch if isinstance(e, Reverted)]
+            await self._store(found, reverts, known)
             await self._link([entry for entry in batch if isinstance(entry, Superseded)])
         return self.tally
 
-    def _batches(self, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-        batch: list[Entry] = []
+    def _batches(self, entries: Iterable[Entry]) -> Iterator[list[_Sent]]:
+        batch: list[_Sent] = []
         size = 0
         for entry in entries:
             if isinstance(entry, LeftOut):
-                self.tally.left_out[entry.reason] += 1
+                self.tally.left_out[entry] += 1
             elif isinstance(entry, Problem):
                 self._report(entry)
             else:
@@ -81,9 +99,7 @@ class Loader:
                 batch, size = [], 0
         yield batch
 
-    async def _store(self, found: list[Found], reverts: list[Reverted]) -> None:
-        named = {id for each in found for id in (each.memory["external_id"], *_replaced(each))}
-        known = await self._client.imported(named | {each.revert["external_id"] for each in reverts})
+    async def _store(self, found: list[Found], reverts: list[Reverted], known: dict[str, Imported]) -> None:
         new = [each for each in found if _is_new(each.memory, known)]
         self.tally.known += len(found) - len(new)
         # One that was stored from another branch may have met other predecessors there.
@@ -128,7 +144,7 @@ class Loader:
     async def _link(self, links: list[Superseded]) -> None:
         if not links:
             return
-        known = await self._client.imported({id for e in links for id in (e.external_id, e.successor_external_id)})
+        known = await self._client.imported({id for e in links for id in _ids(e)})
         for link in links:
             if link.external_id not in known or link.successor_external_id not in known:
                 self.tally.superseded += self._dry_run
@@ -141,6 +157,11 @@ class Loader:
                     self.tally.superseded += 1
                 except Rejected as rejected:
                     self._report(Problem(link.where, None, f"{rejected.errors[0].message} It was not made."))
+                except ApiError as error:
+                    if error.code != "FORBIDDEN":
+                        raise
+                    message = "This key may not link it to its successor. An import with an admin's key will."
+                    self._report(Problem(link.where, None, message))
 
     def _count(self, imported: int, reverted: int, superseded: int) -> None:
         self.tally.imported += imported
@@ -150,6 +171,23 @@ class Loader:
     def _report(self, problem: Problem) -> None:
         self.tally.problems += 1
         self._tell(problem)
+
+
+def _ids(entry: _Sent) -> list[str]:
+    if isinstance(entry, Found):
+        return [entry.memory["external_id"], *_replaced(entry)]
+    if isinstance(entry, Reverted):
+        return [entry.revert["external_id"]]
+    return [entry.external_id, entry.successor_external_id]
+
+
+def _renamed(entry: _Sent, chosen: dict[str, str]) -> _Sent:
+    own, *others = (chosen[id] for id in _ids(entry))
+    if isinstance(entry, Found):
+        return Found(entry.where, {**entry.memory, "external_id": own, "supersedes_external_ids": others})
+    if isinstance(entry, Reverted):
+        return Reverted(entry.where, {**entry.revert, "external_id": own})
+    return replace(entry, external_id=own, successor_external_id=others[0])
 
 
 def _replaced(found: Found) -> list[str]:

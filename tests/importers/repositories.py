@@ -12,10 +12,10 @@ class Repository:
         if remote:
             self.git("remote", "add", "origin", remote)
 
-    def git(self, *words, by="Ana Lima <ana@example.com>", input=None):
+    def git(self, *words, by="Ana Lima <ana@example.com>", input=None, second=None):
         name, email = by.rstrip(">").split(" <")
         self._count += 1
-        facts = {"NAME": name, "EMAIL": email, "DATE": f"{1_700_000_000 + self._count * 60} +0100"}
+        facts = {"NAME": name, "EMAIL": email, "DATE": f"{1_700_000_000 + (second or self._count * 60)} +0100"}
         environment = {f"GIT_{role}_{fact}": v for role in ("AUTHOR", "COMMITTER") for fact, v in facts.items()}
         environment |= {"PATH": os.environ["PATH"], "HOME": str(self.path), "GIT_CONFIG_NOSYSTEM": "1"}
         ran = subprocess.run(["git", *words], cwd=self.path, env=environment, input=input, capture_output=True)
@@ -29,6 +29,17 @@ class Repository:
         self.git("add", "--all")
         self.git("commit", "--file", "-", input=message if isinstance(message, bytes) else message.encode(), **options)
         return self.git("rev-parse", "HEAD")
+
+    def shallow_clone(self, depth):
+        clone = Repository(self.path.with_name(f"depth-{depth}"), self.git("remote", "get-url", "origin"))
+        clone.git("pull", f"--depth={depth}", self.path.as_uri(), "main")
+        return clone
+
+    def move(self, remote):
+        """As the docs say to."""
+        old = self.git("remote", "get-url", "origin")
+        self.git("remote", "set-url", "origin", remote)
+        self.commit("Move", ".mycelium-remotes", f"# Oldest first.\n{old}\n\n{remote}\n")
 
     def revert(self, sha, reason="", *flags, **options):
         self.git("revert", "--no-edit", *flags, sha, **options)

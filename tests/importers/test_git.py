@@ -35,7 +35,7 @@ def test_a_fix_becomes_a_claim_with_its_author_date_components_and_link(admin, s
     assert memory["source"]["url"] == f"https://github.com/acme/shop/commit/{sha}"
     assert "pay/retry é.py" in memory["solution"]
     assert "laptop" not in json.dumps(memory)
-    assert f'source="commit {sha[:12]} in github.com/acme/shop"' in admin("recall", CHARGE, "--brief", 500)
+    assert f'source="commit {sha[:12]} in github.com/acme/shop"' in admin("recall", CHARGE, "--brief")
 
 
 def test_bots_merges_and_trivial_commits_are_left_out(admin, shop):
@@ -51,7 +51,7 @@ def test_bots_merges_and_trivial_commits_are_left_out(admin, shop):
 
     result = admin.json("import", "git", shop.path)
 
-    assert result["leftOut"] == {"trivial": 2, "by bots": 1, "unexplained": 1, "not fixes": 1, "merges": 1}
+    assert result["leftOut"] == {"trivial": 2, "bots": 1, "unexplained": 1, "notFixes": 1, "merges": 1}
     assert [(sha, each["author"]["name"]) for sha, each in stored(admin).items()] == [(kept, "Sam Abbot")]
 
 
@@ -201,20 +201,20 @@ def test_a_cherry_picked_fix_is_one_memory(admin, shop, way):
 
     shop.git("merge", "--no-edit", "main")
     shop.commit(f"Take it out\n\nThis reverts commit {copy}.")
-    assert admin.json("import", "git", shop.path)["leftOut"]["cherry-picked"] == 1
+    assert admin.json("import", "git", shop.path)["leftOut"]["copies"] == 1
     assert {sha: each["status"] for sha, each in stored(admin).items()} == {fix: "FAILED"}
 
 
 def test_a_fix_is_known_after_a_rebase_a_new_mailmap_and_an_upgrade(admin, shop):
     release_branch(shop)
-    shop.commit(POOL)
+    shop.commit(POOL, "pool.py")
     admin("import", "git", shop.path)
     shop.git("checkout", "release")
     shop.commit("Add a mailmap", ".mailmap", "Ana <lima@example.com> <ana@example.com>\n")
     shop.git("rebase", "release", "main")
     admin("import", "git", shop.path)
     [memory] = stored(admin).values()
-    said = b'["ana@example.com 1700000480", "Fix pool exhaustion under load"]'
+    said = b'["ana@example.com 1700000480", "Fix pool exhaustion under load", ["pool.py"]]'
     assert memory["externalId"] == f"git:{sha256(said).hexdigest()}"
 
 
@@ -235,3 +235,81 @@ def test_a_fix_that_was_first_met_as_a_copy_still_supersedes(admin, shop):
     admin("import", "git", shop.path)
     assert [admin.json("import", "git", shop.path, "--revision", "main")["superseded"] for _ in range(2)] == [1, 0]
     assert len(stored(admin)[first]["supersededBy"]) == 1
+
+
+@pytest.mark.parametrize("way", ["one file", "other files", "side by side"])
+def test_different_commits_of_one_second_with_one_subject_stay_apart(admin, shop, way):
+    release_branch(shop)
+    shas = {shop.commit(POOL, "a.py", second=1)}
+    if way == "side by side":
+        shop.git("checkout", "release")
+    shas |= {shop.commit(POOL, "a.py" if way == "one file" else name, second=1) for name in ("b.py", "c.py")}
+    shop.git("merge", "--no-edit", "main")
+
+    assert [admin.json("import", "git", shop.path)["imported"] for _ in range(2)] == [3, 0]
+    assert {sha: each["supersededBy"] for sha, each in stored(admin).items()} == {sha: [] for sha in shas}
+
+
+def test_a_copied_series_is_the_same_series(admin, shop):
+    release_branch(shop)
+    series = [shop.commit(POOL, "a.py", second=1) for _ in range(2)]
+    shop.git("checkout", "release")
+    shop.git("cherry-pick", *series)
+    shop.git("merge", "--no-edit", "main")
+    result = admin.json("import", "git", shop.path)
+    assert (result["imported"], result["leftOut"]["copies"]) == (2, 2)
+
+
+def test_one_scripts_commits_in_two_repositories_stay_apart_but_a_fork_shares_them(admin, shop, tmp_path):
+    site = Repository(tmp_path / "site", "git@github.com:acme/site.git")
+    shop.commit("Start the shop")
+    site.commit("Start the site")
+    kept, reverted = (each.commit(POOL, "pool.py", "50\n", second=1) for each in (shop, site))
+    site.revert(reverted)
+
+    assert [admin.json("import", "git", each.path)["imported"] for each in (shop, site, shop, site)] == [1, 1, 0, 0]
+    assert {sha: each["status"] for sha, each in stored(admin).items()} == {kept: "CLAIMED", reverted: "FAILED"}
+
+    shop.git("remote", "set-url", "origin", "git@github.com:ana/shop.git")
+    site.move("git@github.com:acme/www.git")
+    assert [admin.json("import", "git", each.path)["imported"] for each in (shop, site)] == [0, 0]
+
+
+def test_a_shallow_clone_stores_only_what_the_whole_history_would(admin, shop):
+    old = shop.commit(POOL, "pool.py")
+    edge = shop.commit(CHARGE, "pay.py")
+    shop.revert(old, "Fifty connections overloaded the primary database.")
+    shop.git("cherry-pick", old)
+    again = shop.git("rev-parse", "HEAD")
+    new = shop.commit("Fix the crash on an empty basket at checkout")
+    clone = shop.shallow_clone(4)
+
+    result = admin.json("import", "git", clone.path)
+
+    assert (list(stored(admin)), result["leftOut"]) == ([new], {"shallow": 3})
+    assert all(way in result["problems"][0]["message"] for way in ("git fetch --unshallow", "fetch-depth: 0"))
+    clone.git("fetch", "--unshallow", shop.path.as_uri())
+    assert admin.json("import", "git", clone.path)["problems"] == []
+    memories = stored(admin)
+    assert (memories.keys(), memories[old]["status"]) == ({old, edge, again, new}, "FAILED")
+    assert memories[edge]["solution"].endswith("`: pay.py")
+
+
+def test_a_shallow_clone_that_reaches_the_first_commit_lacks_nothing(admin, shop):
+    shop.commit(POOL)
+    assert admin("import", "git", shop.shallow_clone(1).path) == "Imported 1 new memory."
+
+
+@pytest.fixture
+def pipeline(admin):
+    admin("agent", "create", "importer")
+    return admin.with_key(admin("key", "create", "importer", "--role", "CI"))
+
+
+def test_a_pipeline_imports_with_a_ci_key(admin, pipeline, shop):
+    fix = shop.commit(POOL)
+    pipeline("import", "git", shop.path)
+    shop.revert(shop.revert(fix))
+    assert pipeline.json("import", "git", shop.path)["problems"] == []
+    memory = stored(admin)[fix]
+    assert (memory["author"]["name"], memory["status"], len(memory["supersededBy"])) == ("ana", "FAILED", 1)

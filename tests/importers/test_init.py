@@ -59,7 +59,8 @@ def test_a_member_is_only_connected_and_a_dry_run_changes_nothing(people, shop):
 
 def test_it_says_what_is_missing(shell, shop, monkeypatch):
     del shell.environment["MYCELIUM_OPERATOR_KEY"]
-    assert "mycelium login" in shell.error("init", "--yes")["message"]
+    message = shell.error("init", "--yes")["message"]
+    assert all(way in message for way in ("mycelium login", "MYCELIUM_OPERATOR_KEY", "operator.key", "--data-dir"))
     monkeypatch.chdir(shell.home)
     assert "no git repository" in shell.error("init", "--yes")["message"]
 
@@ -121,3 +122,23 @@ def test_without_git_no_org_is_created(shell, shop):
     shell.environment["PATH"] = str(shop.path)
     ran = shell.run("init", "--yes")
     assert (ran.exit_code, ran.stdout, "git is not on PATH" in ran.stderr) == (2, "", True)
+
+
+def test_in_a_shallow_clone_it_stores_no_history_says_why_and_connects(shell, shop, monkeypatch):
+    monkeypatch.chdir(shop.shallow_clone(1).path)
+    ran = shell.run("init", "--yes", "--client", "codex")
+    assert (ran.exit_code, "--unshallow" in ran.stderr, "docs/adr: Skipped." in ran.stdout) == (0, True, True)
+    assert shell.json("memory", "list")["nodes"] == []
+    assert (shell.home / ".codex/hooks.json").exists()
+
+
+def test_it_says_what_to_do_about_an_org_that_exists(shell, shop):
+    shell("org", "create", slug := f"org-{secrets.token_hex(4)}", "-", input="teams = []")
+    message = shell.error("init", "--yes", "--org", slug)["message"]
+    assert all(way in message for way in (f"{slug} exists", "MYCELIUM_KEY=", "mycelium login", "--org"))
+
+
+def test_where_the_remote_names_no_owner_the_team_is_named_like_the_component(admin, shop):
+    shop.git("remote", "set-url", "origin", "/srv/git/web_store.git")
+    assert "component web_store: added" in (output := admin("init", "--dry-run"))
+    assert "team web_store: added" in output

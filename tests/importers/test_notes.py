@@ -135,7 +135,7 @@ def test_damage_is_reported_and_the_rest_is_imported(admin, write, tmp_path):
     result = admin.json("import", "notes", folder)
 
     assert (result["imported"], result["superseded"]) == (2, 1)
-    assert result["leftOut"] == {"templates, indexes or empty": 2, "not decided yet": 1}
+    assert result["leftOut"] == {"noContent": 2, "undecided": 1}
     assert [(each["where"], each["line"] or None) for each in result["problems"]] == [
         ("0001-a.md", None),
         ("front.md", 3),
@@ -199,3 +199,70 @@ def test_a_note_that_came_in_a_very_large_commit_has_its_author(admin, tmp_path)
     shop.commit("Move in", "runbooks/disk.md", "# The disk is full\n\nDelete old logs.", by="B <ben@example.com>")
     admin("import", "notes", shop.path)
     assert [each["author"]["name"] for each in admin.json("memory", "list")["nodes"]] == ["ben"]
+
+
+DISK = "# The disk is full\n\nDelete old logs."
+
+
+def test_a_history_that_is_cut_or_unreadable_gives_no_note_a_wrong_author(admin, tmp_path):
+    shop = Repository(tmp_path / "shop")
+    first = shop.commit("Add", "runbooks/disk.md", DISK, by="B <ben@example.com>")
+    shop.commit("Change something else")
+    shop.commit("Add", "adr/queue.md", QUEUE.format(status="Accepted"))
+    clone = shop.shallow_clone(2)
+
+    error = admin.error("import", "notes", clone.path)
+    assert all(word in error["message"] for word in ("runbooks/disk.md", "git fetch --unshallow", "fetch-depth: 0"))
+    assert admin.json("import", "notes", clone.path / "adr")["imported"] == 1
+
+    clone.git("fetch", "--unshallow", shop.path.as_uri())
+    (shop.path / ".git/objects" / first[:2] / first[2:]).unlink()
+    assert "git could not read" in admin.error("import", "notes", shop.path)["message"]
+    admin("import", "notes", clone.path)
+    assert sorted(each["author"]["name"] for each in admin.json("memory", "list")["nodes"]) == ["ana", "ben"]
+
+
+def test_a_repository_that_moved_keeps_its_notes_and_what_was_forgotten(admin, tmp_path):
+    shop = Repository(tmp_path / "shop")
+    shop.commit("Add", "disk.md", DISK)
+    admin("import", "notes", shop.path)
+    admin("memory", "forget", admin.json("memory", "list")["nodes"][0]["id"], "--yes")
+    shop.commit("Add", "queue.md", QUEUE.format(status="Accepted"))
+    admin("import", "notes", shop.path)
+
+    shop.move("https://github.com/acme/store")
+
+    assert admin("import", "notes", shop.path) == "Imported 0 new memories, 2 known already."
+    shop.commit("Edit", "disk.md", f"{DISK} And caches.")
+    shop.commit("Edit", "queue.md", QUEUE.format(status="Accepted").replace("lists", "streams"))
+    assert admin.json("import", "notes", shop.path)["imported"] == 1
+    assert ["streams" in solution for solution in advised(admin)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("listed", "said"),
+    [
+        (b"github.com/acme/template\n", "does not list github.com/acme/shop"),
+        (b"acme/old\ngithub.com/acme/shop\n", ".mycelium-remotes:1: Give one address"),
+        (b"caf\xe9", ".mycelium-remotes: "),
+    ],
+)
+def test_a_list_of_remotes_that_is_wrong_or_another_repositorys_is_refused(admin, tmp_path, listed, said):
+    shop = Repository(tmp_path / "shop")
+    shop.commit("Add", "docs/disk.md", DISK)
+    (shop.path / ".mycelium-remotes").write_bytes(listed)
+    for command in (("import", "notes"), ("import", "git"), ("org", "import")):
+        assert said in admin.error(*command, shop.path / "docs")["message"]
+
+
+def test_a_ci_key_imports_edits_and_reports_the_links_that_it_may_not_make(admin, write):
+    pipeline = admin.with_key(admin("key", "create", "dee", "--role", "CI"))
+    pipeline("import", "notes", write("0003-redis.md", "# Queue background jobs\nAuthor: cy\n\nUse Redis lists."))
+    pipeline("import", "notes", write("0003-redis.md", "# Queue background jobs\nAuthor: cy\n\nUse Redis streams."))
+    assert advised(admin) == ["Use Redis streams."]
+
+    folder = write("0007-outbox.md", OUTBOX.format(more="supersedes: 3"))
+    result = pipeline.json("import", "notes", folder)
+
+    assert (result["imported"], ["admin's key" in each["message"] for each in result["problems"]]) == (1, [True])
+    assert admin.json("import", "notes", folder)["superseded"] == 1

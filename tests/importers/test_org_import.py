@@ -172,12 +172,16 @@ components: [{name: api, renameTo: gateway, paths: [/extra/, "/api/**"]}]"""
     assert admin.components["gateway"]["paths"] == ["/extra/", "/api/**"]
 
     admin.take("src/two", "--retire")
-    assert (admin.owners, admin.people) == ({"two-api": "blue", "two-db": "blue"}, {})
+    assert (admin.owners, admin.people) == (
+        {"two-api": "blue", "two-db": "blue"},
+        {"al": ([], ["red"]), "ci": ([], [])},
+    )
 
 
 def test_a_bare_repository_becomes_a_component_that_later_files_refine(admin):
     repository("tool", {})
-    assert_begin(admin.problems("tool"), "tool:None: No spec")
+    [problem] = admin.problems("tool")
+    assert all(word in problem for word in ("org.yaml", "CODEOWNERS (in the root", "people.csv", "give --team"))
 
     def run(dry_run):
         return admin.call(lambda c: import_org(c, [Path("tool")], yes=True, dry_run=dry_run, fallback_team="core"))

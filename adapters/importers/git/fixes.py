@@ -9,8 +9,9 @@ from mycelium.adapters.importers import sources
 from mycelium.adapters.importers.authors import Authors
 from mycelium.adapters.importers.git import messages
 from mycelium.adapters.importers.git.ledger import Fate, Ledger
-from mycelium.adapters.importers.git.log import Commit, History
+from mycelium.adapters.importers.git.log import UNSHALLOW, Commit, History
 from mycelium.adapters.importers.git.messages import Message
+from mycelium.adapters.importers.git.naming import source_name
 from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.importers.secrets import scrub_thoroughly
@@ -24,6 +25,8 @@ def entries(
     history: History, authors: Authors, advance: Callable[[int], None], link: str | None = None
 ) -> Iterator[Entry]:
     """`link` is a commit's address, with `{commit}` for its hash."""
+    if history.boundary:
+        yield Problem(history.project, None, f"This clone is shallow, so only newer commits are read. {UNSHALLOW}")
     with closing(Ledger()) as ledger:
         reader = _Reader(history, authors, ledger, link)
         for commit in history.commits():
@@ -34,19 +37,27 @@ def entries(
 class _Reader:
     def __init__(self, history: History, authors: Authors, ledger: Ledger, link: str | None) -> None:
         self._history, self._authors, self._ledger, self._link = history, authors, ledger, link
+        self._cut_subjects: set[str] = set()
 
     def read(self, commit: Commit) -> Iterator[Entry]:
-        if commit.is_merge:
-            yield LeftOut("merges")
+        if commit.parents > 1:
+            yield LeftOut.MERGES
             return
         message = Message.of(commit)
-        change = self._change(commit, message)
-        earlier = self._ledger.latest("change", change)
-        if earlier and not earlier.reverted:
-            self._ledger.add(messages.plain(message.subject), earlier._replace(sha=commit.sha))
-            yield LeftOut("cherry-picked")
-            return
         targets = self._targets(message)
+        if self._history.boundary and self._is_cut(commit, message, targets):
+            self._cut_subjects.add(message.about)
+            yield LeftOut.SHALLOW
+            return
+        change = self._change(commit, message)
+        # Nothing is a copy of its own ancestor.
+        alike = self._ledger.by_change(change)
+        earlier = next((fate for fate in alike if self._history.is_ancestor(fate.sha, commit.sha)), None)
+        repeat = earlier.repeat + 1 if earlier else 0
+        if original := self._ledger.by_repeat(change, repeat):
+            self._ledger.add(messages.plain(message.subject), original._replace(sha=commit.sha))
+            yield LeftOut.COPIES
+            return
         # Reverting a revert lands the first commit again.
         undone = [fate for fate in targets if not fate.undid] if message.is_revert else []
         relanded = [fate for target in targets for fate in self._all(target.undid)]
@@ -56,24 +67,36 @@ class _Reader:
             self._ledger.mark_reverted(fate)
             if fate.memory and not fate.reverted:
                 yield self._reverted(commit, message, fate.memory)
-        relanded = [fate for fate in (earlier, *relanded, *self._all(message.relands)) if fate and fate.memory]
+        relanded = [earlier, *relanded] if earlier and earlier.reverted else relanded
+        relanded = [fate for fate in (*relanded, *self._all(message.relands)) if fate.memory]
         # A revert often names what it takes out in `Fixes:` too, and a typo's repair must not hide the fix itself.
         slight = messages.is_bot(commit) or messages.is_trivial(commit, message)
         mended = [] if slight else [f for f in self._all(message.fixes) if all(f.sha != u.sha for u in undone)]
         replaced = list(dict.fromkeys(fate.memory for fate in (*relanded, *mended) if fate.memory))
 
         own = Fate(commit.sha, [fate.sha for fate in undone])
-        if replaced or not (reason := _why_left_out(commit, message, undone)):
+        if not (reason := None if replaced else _why_left_out(commit, message, undone)):
             if commit.at is None:
                 yield Problem(commit.sha[:12], None, "Its date is damaged or in the future, so today's is used.")
             title, explanation = _wording(message, relanded)
-            id = f"git:{digest(earlier.memory) if earlier else change}"
-            own = own._replace(memory=id, change=change, title=title, explanation=explanation)
+            id = f"git:{digest(change, repeat) if repeat else change}"
+            own = own._replace(memory=id, change=change, repeat=repeat, title=title, explanation=explanation)
             memory = self._memory(id, commit, title, explanation, replaced, relanded=bool(relanded))
             yield Found(commit.sha[:12], memory)
         elif not any(fate.memory for fate in undone):
-            yield LeftOut(reason)
+            yield reason
         self._ledger.add(messages.plain(message.subject), own)
+
+    def _is_cut(self, commit: Commit, message: Message, targets: list[Fate]) -> bool:
+        """Whether its memory could turn out otherwise with the history that a shallow clone lacks."""
+        if commit.sha in self._history.boundary or message.about in self._cut_subjects:
+            return True
+        if message.picked:
+            origin = self._history.commit(message.picked)
+            return not (origin and origin.parents)
+        named = [*message.fixes, *message.relands]
+        undoes = message.is_revert or message.is_reland
+        return len(self._all(named)) < len(named) or (undoes and not (targets or message.relands))
 
     def _change(self, commit: Commit, message: Message) -> str:
         """What a commit shares with its copies. Stored memories are known by it, so its form must stay."""
@@ -81,7 +104,7 @@ class _Reader:
         # A squashed branch quotes the messages of all its commits, and is a copy of none.
         if origin and (origin.stamp == commit.stamp or messages.plain(origin.subject) in commit.subject):
             commit = origin
-        return digest(commit.stamp, commit.subject)
+        return digest(commit.stamp, commit.subject, sorted(commit.files))
 
     def _targets(self, message: Message) -> list[Fate]:
         """What it reverts or lands again. Squashing and rebasing change hashes, so the subject is the fallback."""
@@ -90,7 +113,7 @@ class _Reader:
         ]
         if named := self._all(shas):
             return named
-        fate = self._ledger.latest("subject", message.about)
+        fate = self._ledger.by_subject(message.about)
         return [fate] if fate and (message.is_revert or message.is_reland or fate.reverted) else []
 
     def _all(self, shas: list[str]) -> list[Fate]:
@@ -122,7 +145,7 @@ class _Reader:
             else None,
             "source": {
                 "kind": "COMMIT",
-                "name": f"commit {short} in {project}",
+                "name": source_name(commit.sha, project),
                 "url": self._link.replace("{commit}", commit.sha)
                 if self._link
                 else sources.commit_url(project, commit.sha),
@@ -141,16 +164,16 @@ def _wording(message: Message, relanded: list[Fate]) -> tuple[str, str]:
     return title, "\n\n".join(filter(None, [*dict.fromkeys(earlier), own]))[: 2 * _LONGEST_EXPLANATION]
 
 
-def _why_left_out(commit: Commit, message: Message, undone: list[Fate]) -> str | None:
+def _why_left_out(commit: Commit, message: Message, undone: list[Fate]) -> LeftOut | None:
     if messages.is_bot(commit):
-        return "by bots"
+        return LeftOut.BOTS
     if messages.is_trivial(commit, message):
-        return "trivial"
+        return LeftOut.TRIVIAL
     if message.is_revert:  # Taking out what was no fix is a fix itself, if it says why.
-        return None if message.is_explained and not any(fate.memory for fate in undone) else "unexplained"
+        return None if message.is_explained and not any(fate.memory for fate in undone) else LeftOut.UNEXPLAINED
     if not messages.is_fix(message):
-        return "not fixes"
-    return None if messages.says_enough(message) else "unexplained"
+        return LeftOut.NOT_FIXES
+    return None if messages.says_enough(message) else LeftOut.UNEXPLAINED
 
 
 def _safe(text: str, most: int) -> str:

@@ -1,7 +1,8 @@
 """What became of each commit so far. It is a temporary database on disk, so memory does not grow with history."""
 
 import sqlite3
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 
 class Fate(NamedTuple):
@@ -13,6 +14,8 @@ class Fate(NamedTuple):
     """The external id of the memory that it became. Without one, the fields below are empty."""
     change: str = ""
     """What all copies of the commit share."""
+    repeat: int = 0
+    """How many of its ancestors share that too, as in a series of patches or after a revert."""
     title: str = ""
     explanation: str = ""
 
@@ -24,7 +27,7 @@ class Ledger:
             """
             CREATE TABLE commits (
                 subject TEXT, sha TEXT UNIQUE, undid TEXT, reverted INT,
-                memory TEXT, change TEXT, title TEXT, explanation TEXT
+                memory TEXT, change TEXT, repeat INT, title TEXT, explanation TEXT
             );
             CREATE INDEX by_subject ON commits (subject);
             CREATE INDEX by_change ON commits (change);
@@ -36,7 +39,9 @@ class Ledger:
 
     def add(self, subject: str, fate: Fate) -> None:
         sha, undid, *rest = fate
-        self._db.execute("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (subject, sha, " ".join(undid), *rest))
+        self._db.execute(
+            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (subject, sha, " ".join(undid), *rest)
+        )
 
     def mark_reverted(self, fate: Fate) -> None:
         """With the copies that share its memory."""
@@ -48,12 +53,20 @@ class Ledger:
 
     def by_sha(self, prefix: str) -> Fate | None:
         """None for an abbreviation that fits two."""
-        found = self._select("sha >= ? AND sha < ? LIMIT 2", prefix, f"{prefix}g")
+        found = list(self._select("sha >= ? AND sha < ? LIMIT 2", prefix, f"{prefix}g"))
         return found[0] if len(found) == 1 else None
 
-    def latest(self, column: Literal["subject", "change"], value: str) -> Fate | None:
-        return next(iter(self._select(f"{column} = ? ORDER BY rowid DESC LIMIT 1", value)), None)
+    def by_subject(self, subject: str) -> Fate | None:
+        """The latest."""
+        return next(self._select("subject = ? ORDER BY rowid DESC LIMIT 1", subject), None)
 
-    def _select(self, condition: str, *values: str) -> list[Fate]:
+    def by_change(self, change: str) -> Iterator[Fate]:
+        """Latest first."""
+        return self._select("change = ? ORDER BY rowid DESC", change)
+
+    def by_repeat(self, change: str, repeat: int) -> Fate | None:
+        return next(self._select("change = ? AND repeat = ? LIMIT 1", change, repeat), None)
+
+    def _select(self, condition: str, *values: str | int) -> Iterator[Fate]:
         rows = self._db.execute(f"SELECT * FROM commits WHERE {condition}", values)
-        return [Fate(sha, undid.split(), bool(reverted), *rest) for _, sha, undid, reverted, *rest in rows]
+        return (Fate(sha, undid.split(), bool(reverted), *rest) for _, sha, undid, reverted, *rest in rows)

@@ -12,22 +12,28 @@ from pathlib import Path
 from typing import cast
 
 from mycelium.adapters.errors import Refused
+from mycelium.adapters.importers import remotes
 from mycelium.adapters.local.repo import Repo
 
 # Every record starts with an empty field. No file's name is empty, and no field can hold a NUL.
 _FORMAT = "--format=%x00%H%x00%P%x00%aN%x00%aE%x00%ae%x00%at%x00%B"
 _FIELDS = _FORMAT.count("%x00")
 # Whatever the user's settings say.
-_PLAIN = f"{_FORMAT} -z --root --no-renames --no-relative --no-follow --no-show-signature --no-notes --encoding=UTF-8"
+_PLAIN = (
+    f"{_FORMAT} -z --name-only --root --no-renames --no-relative --no-follow --no-show-signature --no-notes "
+    "--encoding=UTF-8"
+)
 _SMALL_CACHES = "-c core.deltaBaseCacheLimit=16m -c core.packedGitWindowSize=4m -c core.packedGitLimit=16m"
 _LONGEST_FIELD = 200_000
 _CHUNK = 65_536
+
+UNSHALLOW = "Run `git fetch --unshallow` (in GitHub Actions, check out with `fetch-depth: 0`) and import again."
 
 
 @dataclass(frozen=True)
 class Commit:
     sha: str
-    is_merge: bool
+    parents: int
     author: str
     email: str
     at: datetime | None
@@ -44,16 +50,25 @@ class History:
         self._folder = folder
         if not folder.is_dir():
             raise Refused(f"{folder} is not a folder. Give the path of a clone.")
-        found = self._git("rev-parse", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository")
-        git_dir, common_dir, shallow = found.splitlines()
-        self.project = Repo(folder, Path(git_dir), (folder / common_dir).resolve()).project
-        self.is_shallow = shallow == "true"
+        asked = "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository", "--show-cdup"
+        git_dir, common_dir, shallow, *up = self._git("rev-parse", *asked).splitlines()
+        clone = Repo(folder.joinpath(*up).resolve(), Path(git_dir), (folder / common_dir).resolve())
+        self.project, self.remotes = clone.project, remotes.of(clone)
         try:
             self._tips = [self._git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()]
         except Refused:
             if revision != "HEAD":
                 raise Refused(f"{folder} has no branch, tag or commit named {revision!r}.") from None
             self._tips = []  # Nothing is committed yet.
+        self.boundary = self._boundary() if self._tips and shallow == "true" else set()
+        """The commits whose parents a shallow clone lacks. To git, each seems to add every file."""
+
+    def _boundary(self) -> set[str]:
+        roots = self._git("rev-list", "--max-parents=0", *self._tips, "--").split()
+        return {sha for sha in roots if "\nparent " in self._git("cat-file", "commit", sha).partition("\n\n")[0]}
+
+    def is_ancestor(self, sha: str, of: str) -> bool:
+        return not self._git("rev-list", "--max-count=1", sha, f"^{of}", "--")
 
     def count(self) -> int:
         return int(self._git("rev-list", "--count", *self._tips, "--")) if self._tips else 0
@@ -66,28 +81,25 @@ class History:
             return []
 
     def commit(self, sha: str) -> Commit | None:
-        """On any branch, and without its files. None if this clone does not have it."""
+        """On any branch. None if this clone does not have it."""
         try:
             shown = self._git("log", "--max-count=1", *_PLAIN.split(), f"{sha}^{{commit}}", "--", GIT_NO_LAZY_FETCH="1")
         except Refused:
             return None
-        return _commit([_text(os.fsencode(field)) for field in shown.split("\0")[1 : _FIELDS + 1]], [])
+        return next(_commits(_text(os.fsencode(field)) for field in shown.split("\0")))
 
     def commits(self, *paths: str) -> Iterator[Commit]:
         """Parents come before their children. Authors are as `.mailmap` names them."""
         if not self._tips:
             return
-        command = [*f"git {_SMALL_CACHES} log --reverse --date-order --name-only {_PLAIN}".split(), *self._tips]
+        command = [*f"git {_SMALL_CACHES} log --reverse --date-order {_PLAIN}".split(), *self._tips]
         with (
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
                 [*command, "--", *paths], cwd=self._folder, env=_environment(), stdout=subprocess.PIPE, stderr=errors
             ) as git,
         ):
-            fields = _fields(cast(BufferedIOBase, git.stdout))
-            next(fields, None)
-            while len(head := list(islice(fields, _FIELDS))) == _FIELDS:
-                yield _commit(head, [name.removeprefix("\n") for name in takewhile(bool, fields)])
+            yield from _commits(_fields(cast(BufferedIOBase, git.stdout)))
             if git.wait():
                 errors.seek(0)
                 raise Refused(f"git could not read all of the history: {_text(errors.read(2000)).strip()}")
@@ -122,6 +134,12 @@ def _text(content: bytes) -> str:
         return content.decode("cp1252", "replace")
 
 
+def _commits(fields: Iterator[str]) -> Iterator[Commit]:
+    next(fields, None)
+    while len(head := list(islice(fields, _FIELDS))) == _FIELDS:
+        yield _commit(head, [name.removeprefix("\n") for name in takewhile(bool, fields)])
+
+
 def _commit(head: list[str], files: list[str]) -> Commit:
     sha, parents, author, email, own_email, seconds, message = head
     lines = message.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff \t\n")
@@ -130,7 +148,7 @@ def _commit(head: list[str], files: list[str]) -> Commit:
     at = datetime.fromtimestamp(int(seconds), UTC) if sane else None
     return Commit(
         sha,
-        " " in parents,
+        len(parents.split()),
         author,
         email,
         at,

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parseaddr
@@ -14,8 +13,9 @@ from mycelium.adapters.client.memory import ImportedMemoryInput
 from mycelium.adapters.errors import Refused, Unreadable
 from mycelium.adapters.importers import sources
 from mycelium.adapters.importers.authors import Authors
-from mycelium.adapters.importers.git.log import History
+from mycelium.adapters.importers.git.log import UNSHALLOW, History
 from mycelium.adapters.importers.loading import Entry, Found, LeftOut, Reverted, Superseded
+from mycelium.adapters.importers.naming import InRepository, Naming
 from mycelium.adapters.importers.notes import markdown, meaning
 from mycelium.adapters.importers.notes.markdown import Document
 from mycelium.adapters.importers.notes.meaning import UNDECIDED, WITHDRAWN
@@ -69,13 +69,22 @@ class Folder:
         self._taken: set[str] = set()
         self._index = Index()
         self._added: dict[str, tuple[str, datetime | None]] = {}
+        self.naming = Naming()
+        if self._repo:
+            history = History(self._root)
+            self.naming = InRepository(history.project, history.remotes)
+            self._trace(history, set(map(self._repo.relative, self.paths)))
+
+    def _trace(self, history: History, names: set[str | None]) -> None:
+        """One document with a cut history stops them all: left out, it would break the others' links to it."""
+        for commit in history.commits("."):
+            for name in commit.files:
+                if name in names and name not in self._added:
+                    if commit.sha in history.boundary:
+                        raise Refused(f"This clone is too shallow to tell who added {name}, and when. {UNSHALLOW}")
+                    self._added[name] = self._authors.name(commit.author, commit.email), commit.at
 
     def entries(self, advance: Callable[[int], None]) -> Iterator[Entry]:
-        with suppress(Refused):
-            for commit in History(self._root).commits(".") if self._repo else ():
-                for name in commit.files:
-                    if Path(name).suffix.lower() in _SUFFIXES:
-                        self._added.setdefault(name, (self._authors.name(commit.author, commit.email), commit.at))
         for path in self.paths:
             try:
                 yield from self._document(path)
@@ -99,10 +108,10 @@ class Folder:
         parts, status = meaning.parts(document), meaning.status(document)
         front_page = path.stem.lower() in _FRONT_PAGES and not parts.structured
         if front_page or _TEMPLATE.fullmatch(path.stem) or not parts.solution:
-            yield LeftOut("templates, indexes or empty")
+            yield LeftOut.NO_CONTENT
             return
         if status in UNDECIDED:
-            yield LeftOut("not decided yet")
+            yield LeftOut.UNDECIDED
             return
 
         title = document.title or re.sub("[-_]+", " ", Path(where).stem)
@@ -148,9 +157,7 @@ class Folder:
 
     def _external_id(self, path: Path, in_repo: str | None, title: str) -> str:
         """Outside a repository no path is the same for everyone, so the title helps to tell documents apart."""
-        external_id = (
-            f"note:{digest(self._project, in_repo) if in_repo else digest(path.parent.name, path.name, title)}"
-        )
+        external_id = f"note:{in_repo or digest(path.parent.name, path.name, title)}"
         if external_id in self._taken:
             external_id = f"note:{digest(self._where(path), title)}"
         self._taken.add(external_id)

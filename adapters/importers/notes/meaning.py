@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from mycelium import limits
 from mycelium.adapters.client.memory import LessonInput
@@ -67,7 +68,8 @@ def parts(document: Document) -> Parts:
         if role in ("DEAD_END", "TIP"):
             lead = "" if own else f"{section.heading}: "
             items = (" ".join(item.split()) for item in _ITEM.split(section.text))
-            lessons += [{"kind": role, "text": f"{lead}{item}"[: limits.SHORT_TEXT]} for item in items if item]
+            kind: Literal["TIP", "DEAD_END"] = "TIP" if role == "TIP" else "DEAD_END"
+            lessons += [{"kind": kind, "text": f"{lead}{item}"[: limits.SHORT_TEXT]} for item in items if item]
         elif section.text:
             texts[role or "solution"].append(
                 section.text if role == "problem" else f"{section.heading}\n{section.text}"

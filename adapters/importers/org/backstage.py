@@ -11,6 +11,7 @@ from mycelium.adapters.importers.org.documents import Fields
 from mycelium.adapters.importers.org.findings import (
     Dependency,
     Findings,
+    Kinds,
     Listed,
     ListedComponent,
     ListedPerson,
@@ -26,6 +27,12 @@ Key = tuple[str, str, str]
 
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?(.*)", re.DOTALL)
 _ADDRESS = re.compile(r"url:(https?://.+?)(?:(?:/-)?/(?:tree|blob)/[^/]+(?:/(.*))?)?/?")
+_DESCRIBES = {
+    "group": Kinds.TEAMS,
+    "user": Kinds.PEOPLE,
+    "component": Kinds.COMPONENTS | Kinds.DEPENDENCIES,
+    "resource": Kinds.COMPONENTS | Kinds.DEPENDENCIES,
+}
 _LOGINS = ("github.com/user-login", "gitlab.com/user-login", "microsoft.com/email", "google.com/email")
 
 
@@ -79,9 +86,11 @@ class Catalog:
             self._in_file[source] += key[0] == "component" and not spec.values.get("subcomponentOf")
         return []
 
-    def finish(self) -> None:
-        providers = defaultdict(list)
+    def finish(self) -> Kinds:
+        """Gives what the catalog describes. Many hold only components, and leave people to another system."""
+        providers, described = defaultdict(list), Kinds.NOTHING
         for entity in self.entities.values():
+            described |= _DESCRIBES.get(entity.key[0], Kinds.NOTHING)
             for api, _ in entity.references("providesApis", "api"):
                 providers[api].append(self._name(entity.key, entity.name))
         for entity in self.entities.values():
@@ -95,6 +104,7 @@ class Catalog:
                 self._dependencies(entity, name, providers)
             elif entity.key not in providers:
                 self._found.skip(name, f"No component in these files provides the API {name!r}.")
+        return described
 
     def _name(self, key: Key, name: Text) -> Text:
         """The bare name, unless entities of another namespace or kind have it too."""
@@ -141,7 +151,7 @@ class Catalog:
         here = checkout.cloned and path.stem.lower() == "catalog-info"
         for host in ("github.com", "gitlab.com"):
             if slug := entity.annotations.text(f"{host}/project-slug"):
-                if not checkout.repository.endswith(f"/{fold(slug)}"):
+                if not any(remote.endswith(f"/{fold(slug)}") for remote in checkout.remotes):
                     return project_key(f"{host}/{slug}"), ""
                 here = True
         folder = path.parent

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from mycelium.adapters.importers import remotes
 from mycelium.adapters.importers.org.findings import Checkout
 from mycelium.adapters.local import repo
 
@@ -32,13 +33,13 @@ def is_a(kind: Callable[[int], bool], path: Path) -> bool:
 
 def checkout_of(folder: Path) -> Checkout:
     if found := repo.find(folder):
-        project = found.project
-        name = project.rpartition("/")[2]
-        return Checkout(found.root, project, name.rpartition("-")[0] if project.startswith("local/") else name, True)
+        names = remotes.of(found)
+        name = names[0].rpartition("/")[2]
+        return Checkout(found.root, names, name.rpartition("-")[0] if names[0].startswith("local/") else name, True)
     root = Path(os.path.realpath(folder))
     root = root.parent if root.name in (".github", ".gitlab") else root
     name = root.name or "root"
-    return Checkout(root, name.casefold(), name, False)
+    return Checkout(root, (name.casefold(),), name, False)
 
 
 def _ignored_in(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,10 +27,15 @@ class Text(str):
 
 class Checkout(NamedTuple):
     root: Path
-    repository: str
+    remotes: tuple[str, ...]
+    """Every address that it has had, oldest first."""
     name: str
     cloned: bool
     """False for a folder outside git, whose name stands in for a repository."""
+
+    @property
+    def repository(self) -> str:
+        return self.remotes[0]
 
     def folder(self, path: Path) -> str | None:
         """From the root, which is "" itself. None for what lies outside."""
@@ -74,6 +80,17 @@ class Dependency(NamedTuple):
     depends_on: Text
     required: bool = False
     """Whether it is an error that an end is unknown."""
+
+
+class Kinds(Flag):
+    """What a file can describe, and so what `--retire` may take away for being left out of it."""
+
+    NOTHING = 0
+    TEAMS = auto()
+    PEOPLE = auto()
+    PEOPLE_ON_NO_TEAM = auto()
+    COMPONENTS = auto()
+    DEPENDENCIES = auto()
 
 
 @dataclass

@@ -136,7 +136,7 @@ class Inferrer:
             if any(component.listed for component in self._in[checkout.repository]):
                 continue
             at = Text(checkout.name, str(checkout.root))
-            known = next((each for each in self._in[checkout.repository] if each.team), None)
+            known = min(self._in[checkout.repository], key=lambda each: each.retired, default=None)
             namesake = self._components.find(checkout.name)
             declared = namesake.team if namesake and not namesake.had and not namesake.gets else None
             if team := declared or self._merger.fallback():
@@ -153,11 +153,13 @@ class Inferrer:
         pattern: str = "",
         team: Entry | None = None,
     ) -> Component | None:
-        """The component whose home is this folder. Of several, the one that has this pattern and team."""
-        here = (each for each in self._in[checkout.repository] if each.team and each not in taken)
+        """The component whose home is this folder. Of several, one in service that has this pattern and team."""
+        here = (each for each in self._in[checkout.repository] if (each.team or each.retired) and each not in taken)
         found = (each for each in here if self._home(each, checkout.repository) == folder)
         return max(
-            found, key=lambda each: (pattern in (each.had.paths or [_EVERYTHING]), each.team is team), default=None
+            found,
+            key=lambda each: (not each.retired, pattern in (each.had.paths or [_EVERYTHING]), each.team is team),
+            default=None,
         )
 
     def _home(self, component: Component, repository: str) -> str | None:
@@ -181,6 +183,7 @@ class Inferrer:
         self, component: Component, team: Entry, checkout: Checkout, paths: list[Text] | None, at: Text
     ) -> None:
         component.team, component.listed, team.listed = team, True, True
+        component.named_at = component.named_at or at
         if paths is not None:
             self._merger.extend(component, Place([at.reworded(checkout.repository)], paths))
             self._in[checkout.repository][component] = None

@@ -16,8 +16,8 @@ def _is_long(person: ListedPerson) -> bool:
 
 
 class Merger:
-    def __init__(self, org: Org, found: Findings, fallback_team: str | None, *, keep: bool) -> None:
-        self.org, self.found, self._keep = org, found, keep
+    def __init__(self, org: Org, found: Findings, fallback_team: str | None, *, keep_places: bool) -> None:
+        self.org, self.found, self._keep_places = org, found, keep_places
         self._fallback_team = fallback_team
         self._unknown_ends: list[dict[str, Text]] = []
 
@@ -31,7 +31,9 @@ class Merger:
     def add_dependencies(self) -> None:
         for source, target, required in self.found.dependencies:
             one, other = self.org.components.find(source), self.org.components.find(target)
-            if one and other and one.listed and other.listed and one is not other:
+            if retired := [end for end in (one, other) if end and end.retired]:
+                self.found.skip(source, f"{source!r} depends on {target!r}, but {retired[0].name!r} is retired.")
+            elif one and other and one.listed and other.listed and one is not other:
                 one.needs[other] = None
             elif required:  # The server says what is wrong, and suggests a name.
                 self._unknown_ends.append({"component": source, "dependsOn": target})
@@ -70,7 +72,7 @@ class Merger:
         if former and former.name != listed.name:
             entry.former_name, entry.name = listed.former_name, listed.name
             roster.call(entry, listed.name)
-        entry.listed = True
+        entry.listed, entry.named_at = True, entry.named_at or listed.name
         self._add_aliases(roster, entry, listed.aliases)
         return entry
 
@@ -107,8 +109,8 @@ class Merger:
                 elif self.org.people.find(name) is not person:
                     self.found.skip(name, f"Several people are called {name!r}, so it is no alias of {person.name!r}.")
         for person, name in people.items():
-            person.listed = person.listed or bool(person.teams)
-            if not person.teams:
+            person.listed = person.active or bool(person.teams)
+            if not (person.listed or person.retired):
                 self.found.skip(name, f"{name!r} is on no team, and is left out.")
 
     def _displays(self, listed: ListedPerson, displayed: dict[str, dict[Person, Text]]) -> bool:
@@ -137,7 +139,7 @@ class Merger:
         if renamed or (person.only_an_author and not roster.find(listed.name)):
             person.former_name, person.name = person.former_name or person.name, listed.name
             roster.call(person, listed.name)
-        person.only_an_author = False
+        person.only_an_author, person.named_at = False, person.named_at or listed.name
         person.emails |= emails
         person.teams |= dict.fromkeys(map(self.team, listed.teams))
         self._add_aliases(roster, person, [name for name in names if name != listed.display_name])
@@ -158,7 +160,9 @@ class Merger:
             return
         component.team, component.owned_at, team.listed = team, at, True
         # What names no repository is left as it is, for the server to object to.
-        repositories = [each.reworded(project_key(each) or each) for each in listed.repositories]
+        repositories = self.org.first_addresses(
+            each.reworded(project_key(each) or each) for each in listed.repositories
+        )
         component.exact |= listed.exact and bool(repositories or listed.paths)
         place = Place(repositories, listed.paths)
         component.gets = self._both(component, component.gets, place, exact=listed.exact)
@@ -185,18 +189,22 @@ class Merger:
         def named(entry: Entry) -> dict[str, Any]:
             return {"name": entry.name, "formerName": entry.former_name, "aliases": entry.aliases}
 
+        # A team stays for as long as it has a member or a component.
+        needed = [team for person in self.org.people for team in person.teams]
+        needed += [component.team for component in self.org.components if component.team]
         teams: dict[Entry, dict[str, Any]] = {
-            team: named(team) | {"people": [], "components": []} for team in self.org.teams
+            team: named(team) | {"people": [], "components": []} for team in dict.fromkeys([*self.org.teams, *needed])
         }
         for person in self.org.people:
             for team in person.teams:
                 teams[team]["people"].append(named(person))
         dependencies = list(self._unknown_ends)
         for component in self.org.components:
-            had = component.had if self._keep else Place()
+            had = component.had if self._keep_places else Place()
             place = self._both(component, had, component.gets, exact=component.exact)
+            files = {"repositories": self.org.all_addresses(place.repositories), "paths": place.paths}
             if component.team:
-                teams[component.team]["components"].append(named(component) | vars(place))
-            dependencies += [{"component": component.name, "dependsOn": other.name} for other in component.needs]
+                teams[component.team]["components"].append(named(component) | files)
+            dependencies += [{"component": component.name, "dependsOn": o.name} for o in component.needs if o.listed]
         people = [{"name": person.former_name or person.name} for person in self.org.people if not person.teams]
         return {"teams": list(teams.values()), "dependencies": dependencies, "people": people}

@@ -7,12 +7,18 @@ from typing import Any
 
 from mycelium.adapters.client import Client
 from mycelium.adapters.client.reorganising import Difference
-from mycelium.adapters.importers.org import roster
+from mycelium.adapters.importers.org import retirement, roster
+from mycelium.adapters.importers.org.findings import Kinds
 from mycelium.adapters.importers.org.inferring import Inferrer
 from mycelium.adapters.importers.org.merging import Merger
 from mycelium.adapters.importers.org.reading import Reading
 from mycelium.adapters.importers.org.spec import located
 from mycelium.adapters.importers.problems import Problem
+
+_NONE_FOUND = (
+    "Found no spec (org.yaml, .json or .toml), catalog-info.yaml, CODEOWNERS (in the root, .github, .gitlab or docs), "
+    "Compose file, or table of people (people.csv, teams.csv or org.csv)."
+)
 
 
 @dataclass(frozen=True)
@@ -28,20 +34,22 @@ class Plan:
 
 async def plan(client: Client, paths: Sequence[Path], *, fallback_team: str | None, retire: bool) -> Plan:
     reading = Reading(paths)
-    found, org = reading.found, await roster.load(client, keep=not retire)
-    merger = Merger(org, found, fallback_team, keep=not retire)
+    found, replaced = reading.found, reading.described if retire else Kinds.NOTHING
+    org = await roster.load(client, reading.remotes, replaced)
+    merger = Merger(org, found, fallback_team, keep_places=Kinds.COMPONENTS not in replaced)
     merger.add_listed()
     inferrer = Inferrer(merger)
     inferrer.add_areas(reading.areas)
     inferrer.add_services(reading.services)
     inferrer.add_repositories(reading.repositories.values())
     merger.add_dependencies()
+    retirement.uphold(org, found)
     spec = merger.spec()
 
     seen = await client.preview_org_spec(**spec)
     problems = [*found.problems, *located(spec, seen.problems)]
     if not problems and not reading.files and not (fallback_team and reading.repositories):
-        message = "No spec, Backstage catalog, CODEOWNERS, Compose file or CSV of people was found."
+        message = _NONE_FOUND + " To make each repository one component, give --team." * bool(reading.repositories)
         problems = [Problem(", ".join(map(str, paths)), None, message)]
     return Plan(reading.files, spec, org.version, seen.differences, _in_order(problems), _in_order(found.unmapped))
 

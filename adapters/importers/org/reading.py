@@ -11,7 +11,7 @@ from typing import Any
 from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.org import backstage, codeowners, compose, discovery, documents, people, spec
 from mycelium.adapters.importers.org.documents import label
-from mycelium.adapters.importers.org.findings import Checkout, Findings, Source, Text
+from mycelium.adapters.importers.org.findings import Checkout, Findings, Kinds, Source, Text
 
 _TEMPLATE = re.compile(r"^\s*(name|owner):.*\{\{|^\s*\{%", re.MULTILINE)
 
@@ -21,6 +21,9 @@ class Reading:
         self.found = Findings()
         self.files: list[str] = []
         self.repositories: dict[str, Checkout] = {}
+        self.remotes: dict[str, tuple[str, ...]] = {}
+        """For each address of a repository that was read, all of its addresses."""
+        self.described = Kinds.NOTHING
         self.areas: list[codeowners.Area] = []
         self.services: list[compose.Service] = []
         self._catalog = backstage.Catalog(self.found)
@@ -31,17 +34,23 @@ class Reading:
                 self._folder(path)
             else:
                 self._file(Source(path, discovery.checkout_of(path.parent)), named=True)
-        self._catalog.finish()
+        self.described |= self._catalog.finish()
 
     def _folder(self, top: Path) -> None:
         try:
             for checkout, files in discovery.walk(top):
                 if checkout.cloned:
                     self.repositories.setdefault(checkout.repository, checkout)
+                    self._meet(checkout)
                 for path in files:
                     self._file(Source(path, checkout), named=False)
         except OSError as error:
             self.found.refuse(Text("", label(top)), f"Cannot read it: {error.strerror}.")
+
+    def _meet(self, checkout: Checkout) -> None:
+        """A clone from before a move knows of fewer addresses."""
+        for remote in checkout.remotes:
+            self.remotes[remote] = max(self.remotes.get(remote, ()), checkout.remotes, key=len)
 
     def _file(self, source: Source, *, named: bool) -> None:
         pending = [source]
@@ -50,7 +59,8 @@ class Reading:
             if (real := os.path.realpath(source.path)) in self._seen:
                 continue
             self._seen.add(real)
-            file, before = Text("", label(source.path)), self._said()
+            self._meet(source.checkout)
+            file, before, described = Text("", label(source.path)), self._said(), self.described
             try:
                 targets = self._read(source, file, named=named)
             except Unreadable as error:
@@ -58,6 +68,7 @@ class Reading:
                 continue
             if targets == [] and self._said() == before:
                 self.found.skip(file, "It lists nothing.")
+                self.described = described  # An export that failed must not retire everyone.
             if targets is not None:
                 self.files.append(file.where)
                 pending += [each for target in targets for each in self._follow(source, target)]
@@ -71,10 +82,12 @@ class Reading:
         unknown = found.refuse if named else found.skip
         if "CODEOWNERS" in path.name.upper().split("."):
             self.areas += codeowners.read(source, found)
+            self.described |= Kinds.TEAMS | Kinds.COMPONENTS
             self._check_cloned(source, file)
             return []
         if path.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
             if people.read(path, found):
+                self.described |= Kinds.TEAMS | Kinds.PEOPLE
                 return []
             unknown(file, "No row is a header with a column `team` and one of `name`, `email` and `handle`.")
             return None
@@ -86,11 +99,13 @@ class Reading:
         keys = {key for part in parts if isinstance(part, dict) for key in part}
         if discovery.CATALOG.fullmatch(path.name) or any(map(backstage.is_entity, parts)):
             return [target for part in parts for target in self._catalog.read(part, source, file)]
-        ours = {"teams", "dependencies", "$schema"}
+        ours = {"teams", "people", "dependencies", "$schema"}
         if "teams" in keys and (named or keys <= ours):
             spec.add(spec.read(parts, file, found), found)
+            self.described = ~Kinds.NOTHING
             return []
         if keys & {"services", "include"}:
+            self.described |= Kinds.COMPONENTS | Kinds.DEPENDENCIES
             self._check_cloned(source, file)
             return [target for part in parts for target in self._compose(part, source, file)]
         unknown(file, "It is no spec with `teams`, Backstage catalog, CODEOWNERS, Compose file or CSV.")
@@ -111,6 +126,7 @@ class Reading:
                     self.found.skip(service.name, f"{service.name!r} is built from outside any repository.")
                 else:
                     service.checkout, service.folder = checkout, inside
+                    self._meet(checkout)
             self.services.append(service)
         return compose.included(document, file, self.found)
 

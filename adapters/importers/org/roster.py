@@ -1,13 +1,13 @@
 """The org as the server has it, in a form that the files' entries can be merged into."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from mycelium import limits
 from mycelium.adapters.client import Client
-from mycelium.adapters.importers.org.findings import Text
+from mycelium.adapters.importers.org.findings import Kinds, Text
 from mycelium.ids import fold
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
@@ -22,6 +22,9 @@ class Entry:
     former_name: Text | None = None
     aliases: list[Text] = field(default_factory=list)
     """Those that it gains."""
+    retired: bool = False
+    named_at: Text | None = None
+    """Where the files first speak of it."""
 
 
 @dataclass(eq=False)
@@ -29,6 +32,8 @@ class Person(Entry):
     teams: dict[Entry, None] = field(default_factory=dict)
     emails: set[str] = field(default_factory=set)
     only_an_author: bool = False
+    active: bool = False
+    """Whether the org has them already, as one whom a spec may list."""
 
 
 @dataclass
@@ -43,6 +48,7 @@ class Place:
 @dataclass(eq=False)
 class Component(Entry):
     team: Entry | None = None
+    had_team: Entry | None = None
     owned_at: Text | None = None
     """Where these files gave its owner."""
     had: Place = field(default_factory=Place)
@@ -90,9 +96,17 @@ class Roster(Generic[E]):
 @dataclass
 class Org:
     version: int
+    remotes: Mapping[str, tuple[str, ...]]
+    """All addresses of a repository, by any of them. While merging, the first stands for all."""
     teams: Roster[Entry] = field(default_factory=lambda: Roster(loose=True))
     people: Roster[Person] = field(default_factory=Roster)
     components: Roster[Component] = field(default_factory=Roster)
+
+    def first_addresses(self, repositories: Iterable[Text]) -> list[Text]:
+        return list(dict.fromkeys(each.reworded(self.remotes.get(each, [each])[0]) for each in repositories))
+
+    def all_addresses(self, repositories: Iterable[Text]) -> list[Text]:
+        return [each.reworded(remote) for each in repositories for remote in self.remotes.get(each, [each])]
 
 
 async def _all(client: Client, kind: Literal["teams", "people", "components"], fields: str) -> list[dict[str, Any]]:
@@ -109,25 +123,32 @@ async def _needs(client: Client, component: dict[str, Any]) -> list[str]:
     return [node["name"] for each in pages for node in each["nodes"]]
 
 
-async def load(client: Client, *, keep: bool) -> Org:
-    """Unless `keep`, it only tells who is who, and nothing in it is listed or linked."""
-    org = Org((await client.execute("{ org { directoryVersion } }"))["org"]["directoryVersion"])
+async def load(client: Client, remotes: Mapping[str, tuple[str, ...]], replaced: Kinds) -> Org:
+    """Of the kinds that are `replaced`, it only tells who is who: they are not listed or linked."""
+    org = Org((await client.execute("{ org { directoryVersion } }"))["org"]["directoryVersion"], remotes)
+
+    def entry(make: type[E], node: dict[str, Any], kind: Kinds) -> E:
+        retired = bool(node["retiredAt"])
+        return make(Text(node["name"]), listed=not retired and kind not in replaced, retired=retired)
+
     for node in await _all(client, "teams", ""):
-        org.teams.add(Entry(Text(node["name"]), keep and not node["retiredAt"]), *node["aliases"])
+        org.teams.add(entry(Entry, node, Kinds.TEAMS), *node["aliases"])
     for node in await _all(client, "people", "active teams { name }"):
-        # No spec may list the holder of the first key.
-        person = Person(Text(node["name"]), keep and node["active"] and node["name"] != "org-admin")
-        person.only_an_author = not node["active"] and not node["retiredAt"]
+        person = entry(Person, node, Kinds.PEOPLE if node["teams"] else Kinds.PEOPLE_ON_NO_TEAM)
+        person.active = node["active"] and node["name"] != "org-admin"  # No spec may list the holder of the first key.
+        person.listed &= person.active
+        person.only_an_author = not node["active"] and not person.retired
         person.emails = {fold(name) for name in (node["name"], *node["aliases"]) if "@" in name}
-        person.teams = {team: None for each in node["teams"] if keep and (team := org.teams.find(each["name"]))}
+        teams = [] if Kinds.PEOPLE in replaced else node["teams"]
+        person.teams = {team: None for each in teams if (team := org.teams.find(each["name"]))}
         org.people.add(person, *node["aliases"])
     needs = {}
     fields = f"repositories paths team {{ name }} dependencies(first: {_NEEDS}) {{ nodes {{ name }} {_PAGE} }}"
     for node in await _all(client, "components", fields):
-        component = Component(Text(node["name"]), keep and not node["retiredAt"])
-        component.team = node["team"] and org.teams.find(node["team"]["name"])
-        component.had = Place(list(map(Text, node["repositories"])), list(map(Text, node["paths"])))
-        needs[org.components.add(component, *node["aliases"])] = await _needs(client, node) if keep else []
+        component = org.components.add(entry(Component, node, Kinds.COMPONENTS), *node["aliases"])
+        component.team = component.had_team = node["team"] and org.teams.find(node["team"]["name"])
+        component.had = Place(org.first_addresses(map(Text, node["repositories"])), list(map(Text, node["paths"])))
+        needs[component] = [] if Kinds.DEPENDENCIES in replaced else await _needs(client, node)
     for component, names in needs.items():
         component.needs = {other: None for name in names if (other := org.components.find(name))}
     return org

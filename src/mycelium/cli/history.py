@@ -12,30 +12,46 @@ from mycelium.cli.options import DryRun, arg, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
-    from mycelium.adapters.importers.loading import Entry
+    from mycelium.adapters.importers.loading import Entry, LeftOut
+    from mycelium.adapters.importers.naming import Naming
 
 app = group("Turn commits, notes and agents' transcripts into memories.")
 
 _PROBLEMS_IN_JSON = 1_000
 
 
+def _key(reason: "LeftOut") -> str:
+    from pydantic.alias_generators import to_camel
+
+    return to_camel(reason.name.lower())
+
+
 def summary(result: dict[str, Any]) -> str:
+    from mycelium.adapters.importers.loading import LeftOut
+
+    reasons = {_key(reason): reason.value for reason in LeftOut}
     counts = {"known already": "known", "marked as failed": "reverted", "superseded": "superseded"}
     noun = "memory" if result["imported"] == 1 else "memories"
     parts = [f"{'Would import' if result['dryRun'] else 'Imported'} {result['imported']:,} new {noun}"]
     parts += [f"{result[name]:,} {label}" for label, name in counts.items() if result[name]]
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in result["leftOut"].items())
+    left_out = ", ".join(f"{count:,} {reasons[key]}" for key, count in result["leftOut"].items())
     return ", ".join(parts) + "." + (f" Left out: {left_out}." if left_out else "")
 
 
 async def _load(
-    client: "Client", label: str, total: int, read: Callable[[Callable[[int], None]], Iterable["Entry"]], dry_run: bool
+    client: "Client",
+    label: str,
+    total: int,
+    read: Callable[[Callable[[int], None]], Iterable["Entry"]],
+    naming: "Naming",
+    dry_run: bool,
 ) -> dict[str, Any]:
     from mycelium.adapters.importers.loading import Found, Loader
     from mycelium.adapters.importers.problems import Problem
 
-    if not dry_run and (await client.viewer()).role != "ADMIN":
-        remote.fail("This import writes in other people's names, so it takes an admin's key.", remote.SERVICE_FAILED)
+    if not dry_run and (await client.viewer()).role not in ("ADMIN", "CI"):
+        message = "This import writes in other people's names, so it takes an admin's key or one with the role CI."
+        remote.fail(message, remote.NOT_ALLOWED)
     problems: list[dict[str, Any]] = []
 
     def tell(news: Found | Problem) -> None:
@@ -49,13 +65,14 @@ async def _load(
     loader = Loader(client, dry_run=dry_run, tell=tell)
     try:
         with remote.progress(label, total) as advance:
-            tally = await loader.load(read(advance))
+            tally = await loader.load(read(advance), naming)
     except BaseException:
         if loader.tally.imported and not dry_run:
             remote.warn(f"{loader.tally.imported:,} memories are stored. Run the command again to go on from there.")
         raise
     counts = {name: getattr(tally, name) for name in ("imported", "known", "reverted", "superseded")}
-    return {"dryRun": dry_run, **counts, "leftOut": dict(tally.left_out.most_common()), "problems": problems}
+    left_out = {_key(reason): count for reason, count in tally.left_out.most_common()}
+    return {"dryRun": dry_run, **counts, "leftOut": left_out, "problems": problems}
 
 
 @command(app, "git", show=summary)
@@ -72,14 +89,13 @@ async def import_git(
     from mycelium.adapters.importers.authors import Authors
     from mycelium.adapters.importers.git import fixes
     from mycelium.adapters.importers.git.log import History
+    from mycelium.adapters.importers.git.naming import CommitNaming
 
     if link is not None and not (link.startswith(("http://", "https://")) and "{commit}" in link):
         remote.fail("--link should look like https://git.example.com/shop/commit/{commit}.")
     history, authors = History(repo, revision), await Authors.of(client)
-    if history.is_shallow:
-        remote.warn("This clone is shallow. For its whole history, run `git fetch --unshallow` and import again.")
     read = partial(fixes.entries, history, authors, link=link)
-    return await _load(client, "Reading commits", history.count(), read, dry_run)
+    return await _load(client, "Reading commits", history.count(), read, CommitNaming(client, history), dry_run)
 
 
 @command(app, "notes", show=summary)
@@ -96,7 +112,7 @@ async def import_notes(
     notes = Folder(folder, await Authors.of(client), importer.name if importer else "unknown")
     if not notes.paths:
         remote.fail(f"{folder} holds no Markdown files.")
-    return await _load(client, "Reading notes", len(notes.paths), notes.entries, dry_run)
+    return await _load(client, "Reading notes", len(notes.paths), notes.entries, notes.naming, dry_run)
 
 
 @command(app, "memories", show="Imported {imported} of {given}. The rest were known already.")

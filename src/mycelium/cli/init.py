@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import login, repo
 from mycelium.cli import connect, history, remote, render
 from mycelium.cli.connect import ClientName
@@ -59,7 +60,7 @@ def init(
     job = partial(_import, here=here, yes=yes, dry_run=dry_run, user=user)
     if has_key:
         remote.run(job)
-    elif admin_key := _found_org(org or _slug(here), yes, dry_run):
+    elif admin_key := _found_org(org or _slug(_owner(here)), yes, dry_run):
         remote.run(job, key=admin_key)
 
     chosen = clients or [name for name, program in _PROGRAMS.items() if shutil.which(program)]
@@ -71,9 +72,16 @@ def init(
         remote.say('Try it: mycelium recall "a problem that was once fixed here"')
 
 
-def _slug(here: repo.Repo) -> str:
-    host, *names = here.project.split("/")
-    owner = names[0] if "." in host and names else here.root.name.lower()
+def _owner(here: repo.Repo) -> str:
+    """The owner in the remote's address. If there is none, the name that the repository's component gets."""
+    from mycelium.adapters.importers.org.discovery import checkout_of
+
+    checkout = checkout_of(here.root)
+    _, *names = checkout.repository.split("/")
+    return names[0] if len(names) > 1 else checkout.name
+
+
+def _slug(owner: str) -> str:
     return re.sub("[^a-z0-9]+", "-", owner)[:40].strip("-") or "org"
 
 
@@ -85,10 +93,24 @@ def _found_org(slug: str, yes: bool, dry_run: bool) -> str | None:
         render.tell({"dryRun": True, "would": would}, f"This would {would}.")
         return None
     ask(f"create the org {slug}.", yes)
-    key = remote.run(lambda operator: operator.create_org(slug, [], []), key=operator_key).admin_key
+    key = remote.run(partial(_create_org, slug=slug), key=operator_key)
     text = f"Created the org {slug}. Its admin key, which imports take, is shown only once. Keep it safe:\n{key}"
     remote.show(render.as_json({"org": slug, "adminKey": key}) if remote.as_json.get() else text)
     return key
+
+
+async def _create_org(operator: "Client", slug: str) -> str:
+    from mycelium.adapters.client import Rejected
+
+    try:
+        return (await operator.create_org(slug, [], [])).admin_key
+    except Rejected as rejected:
+        if all(error.code != "DUPLICATE" for error in rejected.errors):
+            raise
+        remote.fail(
+            f"The org {slug} exists already. To add this repository to it, run: MYCELIUM_KEY=<its admin key> "
+            "mycelium init. To join it, run `mycelium login` with a key from its admin. To create another, give --org."
+        )
 
 
 def _operator_key() -> str:
@@ -101,7 +123,8 @@ def _operator_key() -> str:
     if not (_LOOPBACK.match(server) and file.is_file()):
         remote.fail(
             "You have no key. To join an org, run `mycelium login` with one from its admin. "
-            "To create one, start `mycelium serve` on this machine, or set MYCELIUM_OPERATOR_KEY."
+            "To create one, set MYCELIUM_OPERATOR_KEY: the server keeps that key as operator.key in its data folder "
+            f"(its --data-dir). A `mycelium serve` on this machine is found without it, if it uses {file.parent}."
         )
     return file.read_text().strip()
 
@@ -109,10 +132,10 @@ def _operator_key() -> str:
 async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool, user: _User | None) -> None:
     """`user` is who to log in, if anyone."""
     if (await client.viewer()).role != "ADMIN":
-        remote.say("Imports take an admin's key, so they are skipped. An admin can run: MYCELIUM_KEY=... mycelium init")
+        remote.say("The imports are skipped: this is no admin's key. An admin can run: MYCELIUM_KEY=... mycelium init")
         return
     try:
-        await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_slug(here))
+        await import_org(client, [here.root], yes=yes, dry_run=dry_run, fallback_team=_owner(here))
     except typer.Exit:
         if user:
             remote.warn("To go on later, run: MYCELIUM_KEY=<the admin key> mycelium init")
@@ -127,8 +150,13 @@ async def _import(client: "Client", *, here: repo.Repo, yes: bool, dry_run: bool
     result = await history.import_git(client, here.root, dry_run=dry_run)
     render.tell(result, f"Commits: {history.summary(result)}")
     for folder in folders:
-        result = await history.import_notes(client, folder, dry_run=dry_run)
-        render.tell(result, f"{folder.relative_to(here.root)}: {history.summary(result)}")
+        name = folder.relative_to(here.root).as_posix()
+        try:
+            result = await history.import_notes(client, folder, dry_run=dry_run)
+        except Refused as refused:  # The agent can still be connected.
+            render.tell({"folder": name, "skipped": str(refused)}, f"{name}: Skipped. {refused}")
+        else:
+            render.tell(result, f"{name}: {history.summary(result)}")
 
 
 def _note_folders(root: Path) -> list[Path]:

@@ -54,7 +54,9 @@ async def import_files(
     client: "Client",
     paths: Annotated[list[Path], arg("Files, repositories, or folders of repositories.")],
     team: Annotated[str | None, opt("The team that owns whatever the files give no owner.")] = None,
-    retire: Annotated[bool, opt("Retire or remove what the files leave out.", "--retire")] = False,
+    retire: Annotated[
+        bool, opt("Retire what the files leave out, of the kinds that they can list.", "--retire")
+    ] = False,
     yes: Yes = False,
     dry_run: DryRun = False,
 ) -> None:

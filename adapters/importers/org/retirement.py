@@ -1,0 +1,29 @@
+"""An import brings nothing back: a file that still lists someone must not undo their offboarding."""
+
+from mycelium.adapters.importers.org.findings import Findings
+from mycelium.adapters.importers.org.roster import Org
+
+
+def uphold(org: Org, found: Findings) -> None:
+    """Takes what is retired out of the merged org, along with whatever leads to it."""
+    for noun, field, more, entries in (
+        ("team", "teams", "", org.teams.entries),
+        ("person", "people", "", org.people.entries),
+        ("component", "components", ", team: TEAM", org.components.entries),
+    ):
+        for entry in entries:
+            if entry.retired and entry.named_at:
+                edit = f"{field}: [{{name: {entry.name!r}, retired: false{more}}}]"
+                message = f"The {noun} {entry.name!r} stays retired. To undo that, give `mycelium org change`: {edit}"
+                found.skip(entry.named_at, message)
+            entry.listed &= not entry.retired
+    for person in org.people:
+        person.teams = {team: None for team in person.teams if not team.retired}
+        if not (person.teams or person.active):
+            person.listed = False
+            found.skip(person.named_at or person.name, f"{person.name!r} is left out: their team is retired.")
+    for component in org.components:
+        if component.team and component.team.retired:
+            component.team, component.listed = component.had_team, bool(component.had_team)
+            fate = f"stays with {component.team.name!r}" if component.team else "is left out"
+            found.skip(component.named_at or component.name, f"{component.name!r} {fate}: its owner here is retired.")

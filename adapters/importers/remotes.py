@@ -1,0 +1,35 @@
+"""The addresses that one repository has had. It lists them itself, so that every clone and pipeline knows them."""
+
+from mycelium.adapters.errors import Refused, Unreadable
+from mycelium.adapters.local.repo import Repo
+from mycelium.adapters.local.text import decode
+from mycelium.projects import project_key
+
+FILE = ".mycelium-remotes"
+
+
+def of(clone: Repo) -> tuple[str, ...]:
+    """Oldest first. The clone's own must be one, or a repository made from a template would pass for the template."""
+    path, own = clone.root / FILE, clone.project
+    if not path.is_file():
+        return (own,)
+    try:
+        lines = decode(path.read_bytes()).splitlines()
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+    except Unreadable as error:
+        raise Refused(f"{path}: {error}") from error
+    said = {number: line.partition("#")[0].strip() for number, line in enumerate(lines, 1)}
+    names = {number: project_key(line) for number, line in said.items() if line}
+    for number, name in names.items():
+        if name != own and not _is_address(name):
+            raise Refused(f"{path}:{number}: Give one address with its host on each line, like github.com/acme/shop.")
+    if own not in names.values():
+        raise Refused(f"{path} does not list {own}. If that is the same repository, add it. If not, delete the file.")
+    return tuple(dict.fromkeys(names.values()))
+
+
+def _is_address(name: str) -> bool:
+    """A host with no dot is an SSH alias, which "acme/shop" should not be taken for."""
+    host, *path = name.split("/")
+    return len(name.split()) == 1 and len(path) >= (1 if "." in host or host == "local" else 2)
