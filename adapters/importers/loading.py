@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from mycelium.adapters.client import ApiError, Client, Rejected
+from mycelium.adapters.client import Client, Rejected
 from mycelium.adapters.client.memory import Imported, ImportedMemoryInput, ImportedRevertInput
 from mycelium.adapters.importers.batches import BATCH_ITEMS
 from mycelium.adapters.importers.naming import Naming
@@ -157,11 +157,6 @@ class Loader:
                     self.tally.superseded += 1
                 except Rejected as rejected:
                     self._report(Problem(link.where, None, f"{rejected.errors[0].message} It was not made."))
-                except ApiError as error:
-                    if error.code != "FORBIDDEN":
-                        raise
-                    message = "This key may not link it to its successor. An import with an admin's key will."
-                    self._report(Problem(link.where, None, message))
 
     def _count(self, imported: int, reverted: int, superseded: int) -> None:
         self.tally.imported += imported

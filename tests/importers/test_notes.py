@@ -1,6 +1,7 @@
 import pytest
 
 from mycelium import limits
+from tests.cli.shell import examples
 from tests.importers.repositories import Repository
 
 QUEUE = """# 3. Queue jobs in Redis
@@ -231,6 +232,7 @@ def test_a_repository_that_moved_keeps_its_notes_and_what_was_forgotten(admin, t
     admin("import", "notes", shop.path)
 
     shop.move("https://github.com/acme/store")
+    shop.commit("As the docs have it", ".mycelium-remotes", *examples("docs/import.md", "text"))
 
     assert admin("import", "notes", shop.path) == "Imported 0 new memories, 2 known already."
     shop.commit("Edit", "disk.md", f"{DISK} And caches.")
@@ -255,7 +257,7 @@ def test_a_list_of_remotes_that_is_wrong_or_another_repositorys_is_refused(admin
         assert said in admin.error(*command, shop.path / "docs")["message"]
 
 
-def test_a_ci_key_imports_edits_and_reports_the_links_that_it_may_not_make(admin, write):
+def test_a_ci_key_imports_edits_and_links(admin, write):
     pipeline = admin.with_key(admin("key", "create", "dee", "--role", "CI"))
     pipeline("import", "notes", write("0003-redis.md", "# Queue background jobs\nAuthor: cy\n\nUse Redis lists."))
     pipeline("import", "notes", write("0003-redis.md", "# Queue background jobs\nAuthor: cy\n\nUse Redis streams."))
@@ -264,5 +266,6 @@ def test_a_ci_key_imports_edits_and_reports_the_links_that_it_may_not_make(admin
     folder = write("0007-outbox.md", OUTBOX.format(more="supersedes: 3"))
     result = pipeline.json("import", "notes", folder)
 
-    assert (result["imported"], ["admin's key" in each["message"] for each in result["problems"]]) == (1, [True])
-    assert admin.json("import", "notes", folder)["superseded"] == 1
+    assert (result["imported"], result["superseded"], result["problems"]) == (1, 1, [])
+    own = [admin.json("remember", f"Queue jobs, take {n}", "In Redis")["id"] for n in (1, 2)]
+    assert pipeline.error("memory", "supersede", *own)["code"] == "FORBIDDEN"

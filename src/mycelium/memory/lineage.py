@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from mycelium.caller import Caller, Role
 from mycelium.errors import Forbidden, Rejected
 from mycelium.gate import Change, Command, Result, mutation
 from mycelium.gate.fields import Remark
 from mycelium.graph import Guard, Read, Step, Unscoped
-from mycelium.memory import reading
+from mycelium.memory import reading, sources
 from mycelium.memory.news import MemoryChange, tell
 from mycelium.memory.reading import KnownMemory
 from mycelium.memory.records import Memory
@@ -68,11 +69,16 @@ class _Ancestry:
 _SUCCESSION, _EXTENSION = _Ancestry("SUPERSEDES"), _Ancestry("BUILDS_ON")
 
 
+def _speaks_for(caller: Caller, memory: Memory) -> bool:
+    """A pipeline keeps the org's imports in step with their sources, whoever wrote those."""
+    return caller.answers_for(memory.author_id) or (caller.role is Role.CI and sources.is_the_orgs(memory))
+
+
 def link_successors(change: Change, links: Sequence[tuple[Memory, Memory, str | None]]) -> None:
     """Each link is the new memory, the old one and the reason."""
     rows = []
     for new, old, reason in links:
-        accepted = change.caller.answers_for(old.author_id)
+        accepted = _speaks_for(change.caller, old)
         edge = {"created_at": change.now, "reason": reason, "accepted": accepted, "person_id": change.caller.person.id}
         rows.append({"new": new.id, "old": old.id, "edge": edge})
         if all(succession.successor_id != new.id for succession in old.successions):
@@ -94,12 +100,12 @@ class Supersede(Pair):
 async def supersede(change: Change, command: Supersede) -> Result:
     """Link two stored memories. From the old one's author or an admin, this also accepts a proposal."""
     old, new = command.memory, command.successor
-    if not (change.caller.answers_for(old.author_id) or change.caller.answers_for(new.author_id)):
+    if not (_speaks_for(change.caller, old) or _speaks_for(change.caller, new)):
         raise Forbidden("Only the author of one of the two memories, or an admin, may link them.")
-    if new.id in old.dismissed_ids and not change.caller.answers_for(old.author_id):
+    if new.id in old.dismissed_ids and not _speaks_for(change.caller, old):
         raise Rejected.at("successorId", message="The older memory's author or an admin has dismissed this successor.")
     existing = next((s for s in (*old.successions, *old.proposals) if s.successor_id == new.id), None)
-    if existing is None or (not existing.accepted and change.caller.answers_for(old.author_id)):
+    if existing is None or (not existing.accepted and _speaks_for(change.caller, old)):
         await _SUCCESSION.refuse_cycle(change, new, old, "successorId")
         change.require(reading.STILL_THERE, ids=[new.id])
         reading.alter(change, old)

@@ -87,6 +87,11 @@ def digest_of(external_id: str, owner_id: str | None = None) -> str:
     return digest(external_id, owner_id) if owner_id else digest(external_id)
 
 
+def is_the_orgs(memory: Memory) -> bool:
+    """Whether it came from `importMemories`."""
+    return memory.external_id is not None and memory.external_digest == digest_of(memory.external_id)
+
+
 async def stored(caller: Caller, external_ids: Iterable[str], owner_id: str | None = None) -> dict[str, Imported]:
     ids = {digest_of(external_id, owner_id): external_id for external_id in external_ids}
     editions = defaultdict(list)
