@@ -97,7 +97,7 @@ def tour_memory(admin, ana, ben, cy):
     assert new in cy("memory", "outcome", new, "--worked")
     assert "DEAD_END  A longer timeout" in cy("recall", "a retried payment is charged twice")
     assert "idempotency key" in cy("recall", TWICE, "--token-budget", 500)
-    assert cy("recall", TWICE, "--brief").count("<memory") >= 1
+    assert "<mycelium" in cy("recall", TWICE, "--brief")
     ben("memory", "amend", rival, "--solution", "Lock the order.")
     assert "solution: Lock the order." in cy("memory", "show", rival)
     assert "A longer timeout" in cy("memory", "lessons", new)
