@@ -122,12 +122,12 @@ def _bargaining_problems(proceedings: Proceedings, move: Respond | Offer) -> Ite
     elif isinstance(move, Respond) and MoveKind.RESPONSE not in standing.expects:
         yield _out_of_turn("There is no proposal to respond to.", standing, "proposalId")
     elif move.proposal != current and not opens:
-        remedy = f"Respond to proposal-{current}." if current else "There is none, so name none."
+        remedy = "Read the negotiation again." if current else "There is none, so name none."
         yield Problem(
             code="STALE_PROPOSAL", path=("proposalId",), message=f"That is not the current proposal. {remedy}"
         )
     elif isinstance(move, Respond) and proceedings.has_responded(move.seat, move.proposal):
-        message = f"You have already responded to proposal-{move.proposal}. {_awaited(standing)}"
+        message = f"You have already responded to this proposal. {_awaited(standing)}"
         yield Problem(code="DUPLICATE", path=("proposalId",), message=message)
     elif move.seat not in standing.awaiting:
         yield _out_of_turn("It is not your turn.", standing, "sessionId")

@@ -11,7 +11,7 @@ from mycelium.negotiation import Choice
 from mycelium.org import keys
 from mycelium.quoting import Quote
 from mycelium.rooms import chat, negotiations, plans, rooms
-from mycelium.rooms.negotiations import Negotiation, proposal_id
+from mycelium.rooms.negotiations import Negotiation
 from mycelium.schema.context import COMPONENTS, PEOPLE, Context
 
 MOST_BYTES = 2400
@@ -127,10 +127,10 @@ _MOVES = {"PREFERENCES": "state your preferences", "RESPONSE": "accept or reject
 async def _turn_requested(context: Context, event: Event) -> _Brief:
     negotiation = await context.load(negotiations.by_id, event.subject_id)
     proposal = negotiation.proposal_numbered(event.detail["proposal"])
-    if event.detail["seat"] not in negotiation.standing.awaiting or proposal != negotiation.standing.proposal:
+    if event.detail["seat"] not in negotiation.standing.awaiting or proposal != negotiation.on_the_table:
         return _Brief(f"It was your turn in {negotiation.id}, which has moved on and is {negotiation.state} now.")
     moves = ", or ".join(_MOVES[kind] for kind in event.detail["expects"])
-    about = f" The proposal is {proposal_id(proposal.number)}." if proposal else ""
+    about = f" The proposal is {proposal.id}." if proposal else ""
     says = (
         f"It is your turn in {negotiation.id} until {negotiation.deadline:%H:%M} UTC: with `negotiate`, {moves}.{about}"
     )

@@ -9,7 +9,7 @@ from mycelium import session
 from mycelium.negotiation import MoveKind
 from mycelium.rooms import catching_up, negotiations, plans, rooms
 from mycelium.rooms.moves import Decision
-from mycelium.rooms.negotiations import MoveMade, NegotiationState, proposal_id, session_ids
+from mycelium.rooms.negotiations import MoveMade, NegotiationState, session_ids
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, idempotency_key, many, one, optional, resolver
@@ -71,9 +71,8 @@ class Choice:
 
 @strawberry.type(description="A plan that is on the table.")
 class Proposal:
-    id: strawberry.ID = derived(
-        lambda it: proposal_id(it.number), "Pass it to `respond`. Unique within its negotiation."
-    )
+    id: strawberry.ID = field("Pass it to `respond`.")
+    number: int = field("Its place among its negotiation's proposals, from 1.")
     choices: list[Choice] = field("One for each issue.")
 
 
@@ -118,13 +117,22 @@ class Negotiation:
     issues: list[Issue] = field("The agenda.")
     seats: list[Seat] = field("Who takes part.")
     bound: list[Seat] = field("Those still at the table, whom an agreement binds.")
-    participants: list[Session] = many(session.by_id, lambda it: session_ids(it.seats), "The seats' sessions.")
-    awaiting: list[Session] = many(session.by_id, lambda it: session_ids(it.awaited), "Who has to move now.")
-    awaiting_seats: list[Seat] = derived("awaited", "The same, with the seats that no session has taken yet.")
-    expects: list[MoveKind] = derived("standing.expects", "What they may do.")
+    participants: list[Session] = many(
+        session.by_id, lambda it: session_ids(it.seats), "The sessions of those `seats` that have one."
+    )
+    awaiting: list[Session] = many(
+        session.by_id, lambda it: session_ids(it.awaited), "The sessions of those `awaitingSeats` that have one."
+    )
+    awaiting_seats: list[Seat] = derived("awaited", "Who has to move now.")
+    expects: list[MoveKind] = derived(
+        "standing.expects", "What they may do. Empty in `AGENDA`, when they use `raiseIssues`."
+    )
+    opened_at: datetime = derived("created_at", "When it was opened.")
     deadline: datetime | None = field("When their silence takes effect, by the room's rule.")
-    proposal: Proposal | None = derived("standing.proposal", "The one to respond to.")
-    proposals: list[Proposal] = field("All that participants have been asked to respond to, oldest first.")
+    proposal: Proposal | None = derived("on_the_table", "The one to respond to.")
+    proposals: list[Proposal] = derived(
+        "public_proposals", "All that participants have been asked to respond to, oldest first."
+    )
     moves: list[Move] = one(negotiations.public_moves, "id", "What has been done, oldest first.")
     agreement: list[Choice] | None = derived("standing.agreement", "What every bound participant accepted.")
     reason: str | None = derived(

@@ -1,5 +1,7 @@
 """Plans and their tasks."""
 
+from datetime import datetime
+
 import strawberry
 
 from mycelium import session
@@ -7,7 +9,7 @@ from mycelium.memory import reading
 from mycelium.rooms import plans
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import field, many, one, resolver
+from mycelium.schema.fields import derived, field, many, one, resolver
 from mycelium.schema.memory import Memory
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import InSession, Session
@@ -29,6 +31,7 @@ class PlanTask:
 class Plan:
     id: strawberry.ID = field("Never changes.")
     topic: str = field("What it is about.")
+    agreed_at: datetime = derived("created_at", "When it was agreed.")
     tasks: list[PlanTask] = field("In order, after the finished ones that an earlier plan left.")
     agreed_by: list[Person] = many(PEOPLE, "parties", "Who agreed to it.")
     components: list[Component] = many(COMPONENTS, "component_ids", "A session that comes to these is shown the plan.")

@@ -54,6 +54,7 @@ class CatchUp:
 class Room:
     id: strawberry.ID = field("Never changes.")
     name: str = field("Unique in the org, in any letter case.")
+    created_at: datetime = field("When it was created.")
     mission: str | None = field("What it is for.")
     visibility: Visibility = visibility_field()
     recallable: bool = field("Whether recall finds its notes, for those who may see the room.")

@@ -111,7 +111,7 @@ async def test_the_two_clients_agree_on_a_plan(co, claude, codex):
         yield from until(r"negotiation_[0-9a-f]{20}", seen)
         preferences = [{"issue": issue, "ranking": ranking} for issue, ranking in wishes.items()]
         seen = yield "negotiate", {"action": "prefer", "preferences": preferences}
-        proposal_id = yield from until(r"proposal-\d+", seen)
+        proposal_id = yield from until(r"proposal_[0-9a-f]+_\d+", seen)
         seen = yield "negotiate", {"action": "accept", "proposal_id": proposal_id}
         yield from until("is AGREED", seen)
         yield "plan", {"action": "show"}

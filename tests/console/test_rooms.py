@@ -104,7 +104,7 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.sees("The others' preferences stay sealed.")
     await tab.press("Accept")
     await tab.sees("Waiting for reviewer.")
-    await reviewer.respond(None, talk.id, "proposal-2", "ACCEPT")
+    await reviewer.respond(None, talk.id, (await latest(reviewer)).proposal.id, "ACCEPT")
     await tab.sees("Agreed by ana, reviewer.")
 
     await tab.role("checkbox", "migration: ana").click()
@@ -175,7 +175,7 @@ async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab,
     for client in (co.ben, co.cy):
         await client.raise_issues(None, talk.id, issues=[STORE])
     await co.ben.propose(None, talk.id, [{"issue": "store", "option": "redis"}])
-    await co.cy.respond(None, talk.id, "proposal-1", "ACCEPT")
+    await co.cy.respond(None, talk.id, (await latest(co.ben)).proposal.id, "ACCEPT")
     await tab.press("Counter")
     await tab.role("combobox", "store").select_option("postgres")
     await tab.press("Send offer")
@@ -183,7 +183,7 @@ async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab,
     await expect(row(tab, "ben")).to_have_text(["Awaited", "Offered"])
     assert [choice.option for choice in (await latest(co.ben)).proposal.choices] == ["postgres"]
     for client in (co.ben, co.cy):
-        await client.respond(None, talk.id, "proposal-2", "ACCEPT")
+        await client.respond(None, talk.id, (await latest(co.ben)).proposal.id, "ACCEPT")
     await tab.sees("Agreed by ben, cy, ana.")
     await expect(tab.role("mark")).to_have_text(["postgres"])
 

@@ -67,6 +67,18 @@ async def test_a_refusal_brings_another_proposal_and_the_old_one_is_stale(co, pa
     assert [e.proposal for e in await events(co.ana, ana, "TurnRequested")] == [None, talk.proposal, second]
 
 
+async def test_a_proposal_of_one_negotiation_does_not_fit_another(co, pair):
+    ana, cy, _ = pair
+    first = await to_proposal(co, pair)
+    other = await co.ana.open_negotiation(ana, room=first.room.name, topic="Next", issues=ISSUES)
+    await co.ana.state_preferences(ana, other.id, ANA)
+    other = await co.cy.state_preferences(cy, other.id, CY)
+
+    assert other.proposal.id != first.proposal.id
+    with rejected("STALE_PROPOSAL proposalId"):
+        await co.ana.respond(ana, other.id, first.proposal.id, "ACCEPT")
+
+
 async def test_no_deal_when_no_plan_meets_both_reservations(co, pair):
     ana, cy, overlap = pair
     talk = await co.ana.open_negotiation(ana, overlap_id=overlap, issues=ISSUES)

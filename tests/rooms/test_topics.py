@@ -30,6 +30,6 @@ async def test_a_missions_plan_is_titled_without_its_mentions(co):
     for client in (co.ana, co.cy):
         talk = await client.raise_issues(None, talk.id, position="round=per line")
     for client in (co.ana, co.cy):
-        talk = await client.respond(None, talk.id, "proposal-1", "ACCEPT")
+        talk = await client.respond(None, talk.id, talk.proposal.id, "ACCEPT")
     assert talk.plan.memory.title == "decide VAT rounding"
     assert talk.plan.memory.solution.startswith("# decide VAT rounding\n")

@@ -1,7 +1,6 @@
 """The moves of a negotiation, and the one that the janitor makes when a deadline passes."""
 
 import logging
-import re
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
@@ -26,11 +25,6 @@ log = logging.getLogger(__name__)
 _OVERDUE = Unscoped(
     "negotiation.overdue", "MATCH (n:Negotiation) WHERE n.deadline <= $now RETURN n.id AS id, n.scope AS scope"
 )
-
-
-def _proposal_number(id: str) -> int:
-    match = re.fullmatch(r"proposal-([0-9]{1,9})", id)
-    return int(match[1]) if match else 0
 
 
 async def _move(change: Change, command: AtTable, kind: type[LoggedMove], **content: object) -> Result:
@@ -96,7 +90,7 @@ class Response(AtTable):
 
 @mutation("respond", Response)
 async def respond(change: Change, command: Response) -> Result:
-    number, accept = _proposal_number(command.proposal_id), command.decision is Decision.ACCEPT
+    number, accept = command.negotiation.number_of(command.proposal_id), command.decision is Decision.ACCEPT
     return await _move(change, command, Respond, proposal=number, accept=accept, reason=command.reason)
 
 
@@ -108,7 +102,7 @@ class Propose(AtTable):
 
 @mutation("propose", Propose)
 async def propose(change: Change, command: Propose) -> Result:
-    number = None if command.proposal_id is None else _proposal_number(command.proposal_id)
+    number = None if command.proposal_id is None else command.negotiation.number_of(command.proposal_id)
     return await _move(change, command, Offer, proposal=number, **command.model_dump(include={"choices", "reason"}))
 
 

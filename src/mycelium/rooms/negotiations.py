@@ -1,5 +1,6 @@
 """A negotiation's record. Its log of moves, which holds the sealed preferences, is read only to replay it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -47,6 +48,13 @@ class Seat(BaseModel, frozen=True):
     """Sealed. It becomes the seat's preferences once the agenda is complete."""
 
 
+@dataclass(frozen=True)
+class PublicProposal:
+    id: str
+    number: int
+    choices: Sequence[Choice]
+
+
 class Negotiation(Record):
     room_id: str
     scope: str
@@ -90,17 +98,33 @@ class Negotiation(Record):
     def bound(self) -> list[Seat]:
         return [seat for seat in self.seats if self.gathering or seat.name in self.standing.bound]
 
-    def proposal_numbered(self, number: int | None) -> Proposal | None:
-        return next((proposal for proposal in self.proposals if proposal.number == number), None)
+    @property
+    def public_proposals(self) -> list[PublicProposal]:
+        return list(map(self._public, self.proposals))
+
+    @property
+    def on_the_table(self) -> PublicProposal | None:
+        return self._public(self.standing.proposal) if self.standing.proposal else None
+
+    def proposal_numbered(self, number: int | None) -> PublicProposal | None:
+        return next((self._public(proposal) for proposal in self.proposals if proposal.number == number), None)
+
+    def number_of(self, proposal_id: str) -> int:
+        """0, which no proposal has, for an id that is not of this negotiation."""
+        match = re.fullmatch(_proposal_id(self.id, "([0-9]{1,9})"), proposal_id)
+        return int(match[1]) if match else 0
+
+    def _public(self, proposal: Proposal) -> PublicProposal:
+        return PublicProposal(_proposal_id(self.id, proposal.number), proposal.number, proposal.choices)
 
 
 def session_ids(seats: Sequence[Seat]) -> list[str]:
     return [seat.session_id for seat in seats if seat.session_id]
 
 
-def proposal_id(number: int) -> str:
-    """Unique within its negotiation."""
-    return f"proposal-{number}"
+def _proposal_id(negotiation_id: str, number: int | str) -> str:
+    """Unique among all negotiations: frontends cache by id, and a response must not fit another table."""
+    return f"proposal_{negotiation_id.partition('_')[2]}_{number}"
 
 
 _LIST = Listing(
@@ -168,7 +192,7 @@ async def public_moves(caller: Caller, ids: Sequence[str]) -> dict[str, list[Pub
         move, person_id = _moves.validate_json(row["node"]["move"]), row["node"].get("person_id")
         at, kind = _time.validate_python(row["node"]["created_at"]), MoveMade.by(move)
         if isinstance(move, Respond | Offer):
-            about = proposal_id(move.proposal) if move.proposal else None
+            about = _proposal_id(row["negotiation"], move.proposal) if move.proposal else None
             offered = move.choices if isinstance(move, Offer) else None
             public = PublicMove(kind, [move.seat], person_id, at, move.by_delegate, about, move.reason, offered)
         elif isinstance(move, StatePreferences):
