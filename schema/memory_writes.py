@@ -128,7 +128,9 @@ class ReportOutcomeInput:
 
 @strawberry.input(description="A memory to delete.")
 class ForgetInput:
-    memory_id: strawberry.ID = field("One of your own or, for an admin, anyone's.")
+    memory_id: strawberry.ID = field(
+        "One of your own or, for an admin, anyone's. An imported document's earlier versions go with it."
+    )
 
 
 @strawberry.input(description="One try at a task. Recording the same one again adds nothing.")

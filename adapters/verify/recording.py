@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mycelium.adapters.client import Attempt, Client, Memory, Unavailable
+from mycelium.adapters.client import ApiError, Attempt, Client, Memory, Unavailable
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify.audience import Audience
 from mycelium.adapters.verify.environment import conceal
@@ -21,7 +21,7 @@ _PAUSES = (1, 2, 4, 8)
 async def check_writer(client: Client) -> None:
     viewer = await client.viewer()
     if viewer.role == "VIEWER" or viewer.person is None:
-        raise Refused("This key cannot record results: use a member's or a CI key.")
+        raise ApiError("FORBIDDEN", "This key cannot record results: use a member's or a CI key.")
 
 
 def check_text(name: str, text: str | None) -> None:

@@ -257,3 +257,14 @@ async def test_a_session_that_only_acts_takes_nothing_from_its_persons_agents(co
     assert [event.type for event in await events(co.eli, page)] == ["QuestionAnswered"]
     got = sorted(event.type for event in await events(co.eli, await start(co.eli, "sort the menu")))
     assert got == ["AddedToRoom", "ChangeAnnounced", "ChangeAnnounced", "QuestionRouted"]
+
+
+async def test_a_script_on_a_component_is_no_agent_there(co):
+    script = await start(co.cy, "Count rows", components=["billing"], receives_for_person=False)
+    await co.cy.heartbeat(script, task="Round the invoices")
+    asker = await co.ana.start_session("Round the invoices")
+    await co.ana.ask(asker.session.id, "How do we round the invoices?", components=["billing"])
+    await co.ana.announce(asker.session.id, "billing", "Cents become integers")
+
+    assert [event.type for event in await events(co.cy, script)] == ["ChangeAnnounced"]
+    assert sorted(event.type for event in await co.cy.waiting()) == ["ChangeAnnounced", "QuestionRouted"]

@@ -59,5 +59,23 @@ async def test_forgetting_a_document_takes_its_earlier_versions_too(co):
 
     await co.admin.forget(third.id)
     assert [memory.id for memory in (await co.ana.memories()).nodes] == [fourth.id]
+    old_checkout = imported("doc", "Deploy with the password, take 1", source=SOURCE | {"version": "1"})
+    assert (await ci.import_memories([old_checkout])).imported == 0
     await co.ana.forget(fourth.id)
     assert (await co.ana.recall("Deploy with the password")).hits == []
+
+
+async def test_a_ci_key_links_two_imports_and_has_no_other_say(co):
+    ci = await co.client_for("eli", role="CI")
+    await ci.import_memories([imported(name, f"Queue jobs in {name}") for name in ("redis", "kafka")])
+    old, new = (each.memory for each in (await ci.imported(["redis", "kafka"])).values())
+    await co.ana.report_outcome(old.id, True, evidence=run())
+
+    await ci.remember("Queue jobs", "In a file", supersedes=[old.id])
+    assert (await ci.memory(old.id)).superseded_by == []
+    with refused("FORBIDDEN"):
+        await ci.supersede((await co.ben.remember("Cache pages", "In Redis")).id, new.id)
+    assert [each.id for each in (await ci.supersede(old.id, new.id)).superseded_by] == [new.id]
+    await ci.dismiss_successor(old.id, new.id)
+    with rejected("INVALID successorId"):
+        await ci.supersede(old.id, new.id)

@@ -20,11 +20,12 @@ from tests.support.servers import OPERATOR_KEY, threaded_server
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/schema.graphql"))
 released = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+NEW_DEFAULTS = {DangerousChangeType.ARG_DEFAULT_VALUE_CHANGE, DangerousChangeType.INPUT_FIELD_DEFAULT_VALUE_CHANGE}
 
 
 def schema_breaks(old, new):
     old, new = build_schema(old), build_schema(new)
-    defaults = [c for c in find_dangerous_changes(old, new) if c.type is DangerousChangeType.ARG_DEFAULT_VALUE_CHANGE]
+    defaults = [c for c in find_dangerous_changes(old, new) if c.type in NEW_DEFAULTS]
     return [change.description for change in (*find_breaking_changes(old, new), *defaults)]
 
 
@@ -44,6 +45,7 @@ def test_the_checks_catch_a_break():
     sdl = schema.as_str()
     assert schema_breaks(sdl, sdl.replace("  solution: String!\n", "  remedy: String!\n"))
     assert schema_breaks(sdl, sdl.replace("first: Int! = 5\n", "first: Int! = 6\n"))
+    assert schema_breaks(sdl, sdl.replace("role: Role! = MEMBER", "role: Role! = ADMIN"))
     old = ["recall", "recall | --first", "recall | requires argument 1"]
     assert breaks(old, ["recall", "recall | --first", "ask | requires --to"]) == []
     assert breaks(old, ["recall", "recall | requires --to"]) == [

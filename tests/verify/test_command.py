@@ -104,7 +104,7 @@ def test_what_the_server_would_refuse_is_found_before_the_run(people, project, m
         (["--memory", "nonsense"], ana, 2, "no memory 'nonsense'"),
         (["--memory", memory], ana.with_key("wrong"), 5, "MYCELIUM_KEY"),
         ([], ana.with_key(None), 2, "No key"),
-        ([], viewer, 2, "cannot record"),
+        ([], viewer, 5, "cannot record"),
         (["--session", "nonsense"], ana, 2, "session"),
         (["--team", "payments"], ana, 2, "one of your teams: identity"),
         (["--visibility", "org", "--team", "identity"], ana, 2, "--team goes with"),

@@ -226,5 +226,6 @@ async def resolve(client: "Client", id: Id, resolution: Annotated[str | None, op
 async def forget(client: "Client", id: Id, yes: Yes = False, dry_run: DryRun = False) -> object:
     """Erase a memory, for good."""
     memory = found(await client.memory(id), f"memory {id}")
-    confirm(f'erase "{memory.title}" by {memory.author.name}.', yes, dry_run)
+    versions = ", and any earlier versions" if memory.source and memory.supersedes else ""
+    confirm(f'erase "{memory.title}" by {memory.author.name}{versions}.', yes, dry_run)
     return await client.forget(id)

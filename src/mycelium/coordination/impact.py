@@ -68,11 +68,11 @@ async def reach(caller: Caller, component_id: str, depth: int) -> list[Impact]:
     for session in sessions:
         for id in on.keys() & session.component_ids:
             on[id].append(session)
-    aware = {caller.person.id, *(session.person_id for session in sessions if session.scope == ORG)}
+    aware = {caller.person.id, *(session.person_id for session in sessions if _is_known_agent(session))}
     members = {team.id: caller.directory.members(team.id) for team in caller.directory.teams}
 
     def owners(id: str) -> list[str]:
-        busy: Collection[str] = present["people"] if any(session.scope == ORG for session in on[id]) else ()
+        busy: Collection[str] = present["people"] if any(map(_is_known_agent, on[id])) else ()
         team = members.get(caller.directory.components[id].team_id or "", [])
         return [person.id for person in team if person.active and person.id not in aware and person.id not in busy]
 
@@ -83,3 +83,7 @@ async def impact(caller: Caller, component: str, depth: int, include_self: bool)
     limits.within("depth", depth, 0, limits.IMPACT_DEPTH)
     changed = caller.directory.components.asked_about(component)
     return (await reach(caller, changed.id, depth))[0 if include_self else 1 :]
+
+
+def _is_known_agent(session: Session) -> bool:
+    return session.scope == ORG and session.receives_for_person

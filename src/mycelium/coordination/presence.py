@@ -157,8 +157,7 @@ class StartSession(Command):
 @mutation("startSession", StartSession)
 async def start_session(change: Change, command: StartSession) -> Result:
     caller = change.caller
-    matched_by_task = command.receives_for_person and "prompt" not in command.model_fields_set
-    cue = None if matched_by_task else gist(command.prompt or "")
+    cue = gist(command.prompt or "") if "prompt" in command.model_fields_set else None
     run = command.run_id and digest(caller.person.id, command.run_id)
     if run:
         for running in await caller.records(Session, _RUNNING, run=run):
@@ -174,7 +173,7 @@ async def start_session(change: Change, command: StartSession) -> Result:
         key_id=caller.key_id,
         scope=chosen_scope(caller, command.visibility, command.team, components),
         task=command.task,
-        cue=cue,
+        cue=cue if command.receives_for_person else "",
         simulated=command.simulated,
         receives_for_person=command.receives_for_person,
         project=command.project,
@@ -218,8 +217,9 @@ async def beat(
     new_ids = [id for id in dict.fromkeys([*component_ids, *placed]) if id not in before.component_ids]
     session = before.model_copy(update={"component_ids": (*before.component_ids, *new_ids)})
     if task:
-        session = session.model_copy(update={"task": task, "cue": None, "stated": True})
-    elif cue and not before.cue and not before.stated:
+        cue = None if before.receives_for_person else ""
+        session = session.model_copy(update={"task": task, "cue": cue, "stated": True})
+    elif cue and not before.cue and not before.stated and before.receives_for_person:
         session = session.model_copy(update={"cue": cue})
     reworded = (session.task, session.cue, session.stated) != (before.task, before.cue, before.stated)
     change.require(_AS_READ, session=before.id, state=before.state, components=before.component_ids)

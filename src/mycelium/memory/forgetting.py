@@ -104,7 +104,9 @@ def _erase(change: Change, memory: Memory) -> None:
         learning.DELETE_THOSE_NEAR,
     ):
         change.do(step, memory=memory.id)
-    kept = memory.model_dump(include={"id", "created_at", "external_id", "external_digest", "edition"})
+    kept = memory.model_dump(
+        include={"id", "created_at", "external_id", "external_digest", "edition", "source_version"}
+    )
     tombstone = {**kept, "scope": FORGOTTEN, "former_scope": memory.scope, "forgotten_at": change.now}
     change.do(_ENTOMB, tombstone=tombstone)
     tell(change, memory, MemoryChange.FORGOTTEN)

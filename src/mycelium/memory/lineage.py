@@ -69,16 +69,20 @@ class _Ancestry:
 _SUCCESSION, _EXTENSION = _Ancestry("SUPERSEDES"), _Ancestry("BUILDS_ON")
 
 
-def _speaks_for(caller: Caller, memory: Memory) -> bool:
-    """A pipeline keeps the org's imports in step with their sources, whoever wrote those."""
-    return caller.answers_for(memory.author_id) or (caller.role is Role.CI and sources.is_the_orgs(memory))
+def _keeps_in_step(caller: Caller, *pair: Memory) -> bool:
+    """A pipeline may link two of the org's imports as their sources say, whoever wrote those."""
+    return caller.role is Role.CI and all(map(sources.is_the_orgs, pair))
+
+
+def _may_link(caller: Caller, old: Memory, new: Memory) -> bool:
+    return caller.answers_for(old.author_id, new.author_id) or _keeps_in_step(caller, old, new)
 
 
 def link_successors(change: Change, links: Sequence[tuple[Memory, Memory, str | None]]) -> None:
     """Each link is the new memory, the old one and the reason."""
     rows = []
     for new, old, reason in links:
-        accepted = _speaks_for(change.caller, old)
+        accepted = change.caller.answers_for(old.author_id) or _keeps_in_step(change.caller, old, new)
         edge = {"created_at": change.now, "reason": reason, "accepted": accepted, "person_id": change.caller.person.id}
         rows.append({"new": new.id, "old": old.id, "edge": edge})
         if all(succession.successor_id != new.id for succession in old.successions):
@@ -100,12 +104,12 @@ class Supersede(Pair):
 async def supersede(change: Change, command: Supersede) -> Result:
     """Link two stored memories. From the old one's author or an admin, this also accepts a proposal."""
     old, new = command.memory, command.successor
-    if not (_speaks_for(change.caller, old) or _speaks_for(change.caller, new)):
+    if not _may_link(change.caller, old, new):
         raise Forbidden("Only the author of one of the two memories, or an admin, may link them.")
-    if new.id in old.dismissed_ids and not _speaks_for(change.caller, old):
+    if new.id in old.dismissed_ids and not change.caller.answers_for(old.author_id):
         raise Rejected.at("successorId", message="The older memory's author or an admin has dismissed this successor.")
     existing = next((s for s in (*old.successions, *old.proposals) if s.successor_id == new.id), None)
-    if existing is None or (not existing.accepted and _speaks_for(change.caller, old)):
+    if existing is None or (not existing.accepted and change.caller.answers_for(old.author_id)):
         await _SUCCESSION.refuse_cycle(change, new, old, "successorId")
         change.require(reading.STILL_THERE, ids=[new.id])
         reading.alter(change, old)
@@ -118,7 +122,7 @@ async def supersede(change: Change, command: Supersede) -> Result:
 @mutation("dismissSuccessor", Pair)
 async def dismiss_successor(change: Change, command: Pair) -> Result:
     old, new = command.memory, command.successor
-    if not (change.caller.answers_for(old.author_id) or change.caller.answers_for(new.author_id)):
+    if not _may_link(change.caller, old, new):
         raise Forbidden("Only the author of one of the two memories, or an admin, may unlink them.")
     if all(link.successor_id != new.id for link in (*old.successions, *old.proposals)):
         raise Rejected.at("successorId", code="NOT_FOUND", message="That memory does not supersede this one.")

@@ -17,7 +17,7 @@ const DAY_MS = 86_400_000;
 export const ROLES: Record<Role, [string, string]> = {
   MEMBER: ["Member", "reads and writes"],
   VIEWER: ["Viewer", "reads and flags"],
-  CI: ["CI", "its test runs count as CI's"],
+  CI: ["CI", "attests test runs, and imports in anyone's name"],
   ADMIN: ["Admin", "can reach everything"],
 };
 
