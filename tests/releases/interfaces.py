@@ -42,7 +42,13 @@ async def commands():
                 f"{subject} | {names[0]} may be {choice}" for choice in _choices(parameter.type_descriptor.annotation)
             ]
             lines += [f"{subject} | requires {names[0]}"] * parameter.required
+            lines += _default(f"{subject} | {names[0]}", parameter.default)
     return lines
+
+
+def _default(subject, value):
+    """A program that leaves something out relies on what that means."""
+    return [f"{subject} defaults to {value}"] if value != "" and isinstance(value, int | float | str) else []
 
 
 def _choices(annotation):
@@ -54,6 +60,7 @@ def _choices(annotation):
 async def tools():
     def facts(name, schema):
         yield from (f"{name} may be {value}" for value in schema.get("enum", ()))
+        yield from _default(name, schema.get("default"))
         if "type" in schema:
             yield f"{name} takes {schema['type']}"
         for option in schema.get("anyOf", ()):
@@ -114,6 +121,7 @@ def _parameters(subject, function):
     parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     for position, each in enumerate(parameters, 1):
         yield f"{subject} | {each.name}" + (f" at {position}" if each.kind < each.VAR_POSITIONAL else "")
+        yield from _default(f"{subject} | {each.name}", each.default)
         if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             yield f"{subject} | requires {each.name}"
 
