@@ -107,6 +107,42 @@ def test_retire_reaches_only_what_the_files_can_list(admin, name, content, gone)
     assert admin.needs == ({} if "db" in gone else {"api": ["db"]})
 
 
+def test_retire_spares_a_kind_of_which_the_files_map_nothing(admin):
+    more = SPEC.replace("[bo]}", "[bo, cy], components: [old]}\n  - idle")
+    admin("org", "apply", "-", "--yes", input=more)
+    change(admin, "{people: [{name: cy, retired: true}], components: [{name: old, retired: true}]}")
+    cases = [
+        {"compose.yaml": "include: ['${INFRA}/compose.yaml']"},
+        {"compose.yaml": "include: [more.yaml]", "more.yaml": "services: {}"},
+        {"compose.yaml": "services: {cache: {image: redis}}"},
+        {"people.csv": "name,email,team\n,,red\n,,idle"},
+        {"people.csv": "name,team\nal,"},
+        {"people.csv": "name,team\ncy,idle"},
+        {"CODEOWNERS": "* @stranger"},
+        {"catalog-info.yaml": entity("Component", "web", "owner: 'user:stranger'")},
+        {"catalog-info.yaml": entity("Component", "old", "owner: red")},
+        {"catalog-info.yaml": entity("User", "stranger", "memberOf: []")},
+        {"org.yaml": "teams: []\npeople: [ci]"},
+    ]
+    for number, files in enumerate(cases):
+        repository(f"shop{number}", files)
+        assert admin.json("org", "import", f"shop{number}", "--retire", "--dry-run")["differences"] == [], files
+
+    repository("both", {"compose.yaml": "include: ['${INFRA}']", "CODEOWNERS": "/api/ @acme/red\n/db/ @acme/red"})
+    admin.take("shop0", "--retire", "--team", "red")
+    admin.take("both", "--retire")
+    assert (admin.owners.keys(), admin.needs) == ({"api", "db"}, {"api": ["db"]})
+
+
+def test_a_person_on_no_team_is_renamed_and_gains_aliases(admin):
+    admin("org", "apply", "-", "--yes", input=SPEC)
+    write(".", {"org.yaml": SPEC.replace("[ci]", "[{name: builder, formerName: ci, aliases: [b@example.com]}]")})
+    admin.take("org.yaml")
+    assert admin.people.keys() == {"al", "bo", "builder"}
+    assert "b@example.com" in admin.people["builder"][0]
+    assert admin.json("org", "import", "org.yaml", "--dry-run")["differences"] == []
+
+
 def test_retire_mends_a_mistyped_team(admin):
     repository("shop", {"CODEOWNERS": "/api/ @acme/payments"})
     write(".", {"people.csv": "name,team\nal,paymnts"})

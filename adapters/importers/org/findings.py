@@ -91,6 +91,7 @@ class Kinds(Flag):
     PEOPLE_ON_NO_TEAM = auto()
     COMPONENTS = auto()
     DEPENDENCIES = auto()
+    EVERYTHING = TEAMS | PEOPLE | PEOPLE_ON_NO_TEAM | COMPONENTS | DEPENDENCIES
 
 
 @dataclass

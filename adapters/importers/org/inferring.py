@@ -10,7 +10,7 @@ from mycelium import limits
 from mycelium.adapters.importers.org import patterns
 from mycelium.adapters.importers.org.codeowners import Area
 from mycelium.adapters.importers.org.compose import Service
-from mycelium.adapters.importers.org.findings import Checkout, Text
+from mycelium.adapters.importers.org.findings import Checkout, Kinds, Text
 from mycelium.adapters.importers.org.merging import Merger
 from mycelium.adapters.importers.org.roster import Component, Entry, Place, slug
 
@@ -56,6 +56,7 @@ class Inferrer:
                 self._found.skip(at, f"{component.name!r} stays with {said!r}, as at {said.where}:{said.line}.")
                 team = component.team
             self._settle(component, team, checkout, [] if paths == [patterns.EVERYTHING] else paths, at)
+            self._merger.count(Kinds.TEAMS | Kinds.COMPONENTS, component, team)
 
     def _area_names(self, area: Area, team: Entry) -> list[str]:
         repository = area.checkout.name
@@ -75,6 +76,8 @@ class Inferrer:
             if (repository, service.name) not in known:
                 component = self._built(service, siblings[repository]) if service.checkout else self._pulled(service)
                 known[repository, service.name] = component
+                if component and component.team:
+                    self._merger.count(Kinds.COMPONENTS | Kinds.DEPENDENCIES, component, component.team)
         for service in services:
             repository = service.source.checkout.repository
             for name in service.needs:

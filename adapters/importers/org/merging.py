@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from mycelium.adapters.importers.org import patterns
-from mycelium.adapters.importers.org.findings import Findings, Listed, ListedComponent, ListedPerson, Owner, Text
+from mycelium.adapters.importers.org.findings import Findings, Kinds, Listed, ListedComponent, ListedPerson, Owner, Text
 from mycelium.adapters.importers.org.roster import Component, E, Entry, Org, Person, Place, Roster
 from mycelium.ids import fold
 from mycelium.projects import project_key
@@ -20,10 +20,16 @@ class Merger:
         self.org, self.found, self._keep_places = org, found, keep_places
         self._fallback_team = fallback_team
         self._unknown_ends: list[dict[str, Text]] = []
+        self.mapped = Kinds.NOTHING
+        """The kinds of which the files have brought at least one entry into the org."""
+
+    def count(self, kinds: Kinds, *entries: Entry) -> None:
+        if not any(entry.retired for entry in entries):
+            self.mapped |= kinds
 
     def add_listed(self) -> None:
         for team in sorted(self.found.teams, key=lambda team: not team.former_name):
-            self._entry(self.org.teams, team, Entry(team.name))
+            self.count(Kinds.TEAMS, self._entry(self.org.teams, team, Entry(team.name)))
         self._add_people()
         for component in sorted(self.found.components, key=lambda component: not component.former_name):
             self._add_component(component)
@@ -110,6 +116,8 @@ class Merger:
                     self.found.skip(name, f"Several people are called {name!r}, so it is no alias of {person.name!r}.")
         for person, name in people.items():
             person.listed = person.active or bool(person.teams)
+            for team in person.teams:
+                self.count(Kinds.PEOPLE, person, team)
             if not (person.listed or person.retired):
                 self.found.skip(name, f"{name!r} is on no team, and is left out.")
 
@@ -159,6 +167,7 @@ class Merger:
             self.found.refuse(at, message)
             return
         component.team, component.owned_at, team.listed = team, at, True
+        self.count(Kinds.COMPONENTS | Kinds.DEPENDENCIES, component, team)
         # What names no repository is left as it is, for the server to object to.
         repositories = self.org.first_addresses(
             each.reworded(project_key(each) or each) for each in listed.repositories
@@ -206,5 +215,5 @@ class Merger:
             if component.team:
                 teams[component.team]["components"].append(named(component) | files)
             dependencies += [{"component": component.name, "dependsOn": o.name} for o in component.needs if o.listed]
-        people = [{"name": person.former_name or person.name} for person in self.org.people if not person.teams]
+        people = [named(person) for person in self.org.people if not person.teams]
         return {"teams": list(teams.values()), "dependencies": dependencies, "people": people}

@@ -33,16 +33,8 @@ class Plan:
 
 
 async def plan(client: Client, paths: Sequence[Path], *, fallback_team: str | None, retire: bool) -> Plan:
-    reading = Reading(paths)
-    found, replaced = reading.found, reading.described if retire else Kinds.NOTHING
-    org = await roster.load(client, reading.remotes, replaced)
-    merger = Merger(org, found, fallback_team, keep_places=Kinds.COMPONENTS not in replaced)
-    merger.add_listed()
-    inferrer = Inferrer(merger)
-    inferrer.add_areas(reading.areas)
-    inferrer.add_services(reading.services)
-    inferrer.add_repositories(reading.repositories.values())
-    merger.add_dependencies()
+    reading, merger = await _merged(client, paths, fallback_team, Kinds.EVERYTHING if retire else Kinds.NOTHING)
+    org, found = merger.org, merger.found
     retirement.uphold(org, found)
     spec = merger.spec()
 
@@ -52,6 +44,27 @@ async def plan(client: Client, paths: Sequence[Path], *, fallback_team: str | No
         message = _NONE_FOUND + " To make each repository one component, give --team." * bool(reading.repositories)
         problems = [Problem(", ".join(map(str, paths)), None, message)]
     return Plan(reading.files, spec, org.version, seen.differences, _in_order(problems), _in_order(found.unmapped))
+
+
+async def _merged(
+    client: Client, paths: Sequence[Path], fallback_team: str | None, reach: Kinds
+) -> tuple[Reading, Merger]:
+    """Only merging tells whether a kind has any entry that maps. If one has none, it starts over and spares that."""
+    reading = Reading(paths)
+    replaced = reading.described & reach
+    org = await roster.load(client, reading.remotes, replaced)
+    merger = Merger(org, reading.found, fallback_team, keep_places=Kinds.COMPONENTS not in replaced)
+    merger.add_listed()
+    inferrer = Inferrer(merger)
+    inferrer.add_areas(reading.areas)
+    inferrer.add_services(reading.services)
+    inferrer.add_repositories(reading.repositories.values())
+    merger.add_dependencies()
+    # A spec is the whole org, so one with a team also speaks for the kinds that it has none of.
+    is_whole = replaced == Kinds.EVERYTHING and Kinds.TEAMS in merger.mapped
+    if is_whole or replaced in merger.mapped:
+        return reading, merger
+    return await _merged(client, paths, fallback_team, replaced & merger.mapped)
 
 
 def _in_order(problems: Iterable[Problem]) -> list[Problem]:

@@ -101,8 +101,9 @@ class Reading:
             return [target for part in parts for target in self._catalog.read(part, source, file)]
         ours = {"teams", "people", "dependencies", "$schema"}
         if "teams" in keys and (named or keys <= ours):
-            spec.add(spec.read(parts, file, found), found)
-            self.described = ~Kinds.NOTHING
+            spec.add(given := spec.read(parts, file, found), found)
+            if given["teams"]:
+                self.described = Kinds.EVERYTHING
             return []
         if keys & {"services", "include"}:
             self.described |= Kinds.COMPONENTS | Kinds.DEPENDENCIES
