@@ -186,13 +186,15 @@ def release_branch(shop):
     shop.git("branch", "release")
 
 
-@pytest.mark.parametrize("way", ["plain", "-x", "backport"])
+@pytest.mark.parametrize("way", ["plain", "-x", "backport", "reworded"])
 def test_a_cherry_picked_fix_is_one_memory(admin, shop, way):
     release_branch(shop)
     fix = shop.commit(POOL)
     shop.git("checkout", "release")
     if way == "backport":
         shop.commit(f"[1.x] {POOL}\n\nBackport of {fix} from main.", by="Ben <ben@example.com>")
+    elif way == "reworded":
+        shop.commit(f"Prevent the pool from running dry in 1.x\n\nBackport of {fix}", by="Ben <ben@example.com>")
     else:
         shop.git("cherry-pick", *["-x"] * (way == "-x"), fix)
     copy = shop.git("rev-parse", "HEAD")
@@ -224,6 +226,48 @@ def test_neither_a_shared_subject_nor_a_quoted_or_unknown_origin_makes_a_copy(ad
     foreign = shop.commit(f"{POOL}\n\n(cherry picked from commit {'a' * 40})")
     admin("import", "git", shop.path)
     assert stored(admin).keys() == {first, second, squashed, foreign}
+
+
+def test_a_commit_that_holds_more_than_a_backport_or_only_mentions_one_is_no_copy(admin, shop):
+    release_branch(shop)
+    first, second = shop.commit(POOL), shop.commit(CHARGE)
+    admin("import", "git", shop.path)
+    shop.git("checkout", "release")
+    for body in (
+        f"Backport of {first}\nBackport of {second}",
+        f"* Size the pool\n\nBackport of {first}\n\n* Retry less",
+        f"Upstream commit {second} broke it.",
+    ):
+        shop.commit(f"Fix the faults that customers of 1.x reported\n\n{body}")
+    assert admin.json("import", "git", shop.path)["imported"] == 3
+
+
+@pytest.mark.parametrize("flags", [[], ["-x"]])
+def test_reverting_a_copy_of_a_reland_fails_the_reland(admin, shop, flags):
+    release_branch(shop)
+    fix = shop.commit(POOL)
+    shop.revert(fix)
+    shop.git("cherry-pick", *flags, fix)
+    again = shop.git("rev-parse", "HEAD")
+    admin("import", "git", shop.path)
+    shop.git("checkout", "release")
+    shop.git("cherry-pick", "-x", again)
+    shop.revert("HEAD")
+
+    assert admin.json("import", "git", shop.path)["reverted"] == 1
+    assert {sha: each["status"] for sha, each in stored(admin).items()} == {fix: "FAILED", again: "FAILED"}
+
+
+def test_a_shallow_clone_does_not_take_a_reland_for_the_first_landing(admin, shop):
+    fix = shop.commit(POOL)
+    shop.revert(fix)
+    shop.commit("Add a basket")
+    shop.git("cherry-pick", fix)
+    again = shop.git("rev-parse", "HEAD")
+
+    assert admin.json("import", "git", shop.shallow_clone(2).path)["leftOut"] == {"shallow": 2}
+    admin("import", "git", shop.path)
+    assert {sha: each["status"] for sha, each in stored(admin).items()} == {fix: "FAILED", again: "CLAIMED"}
 
 
 def test_a_fix_that_was_first_met_as_a_copy_still_supersedes(admin, shop):

@@ -49,11 +49,13 @@ class _Reader:
             self._cut_subjects.add(message.about)
             yield LeftOut.SHALLOW
             return
-        change = self._change(commit, message)
+        origins = self._origins(commit, message)
+        change = _change(origins[0] if origins else commit)
         # Nothing is a copy of its own ancestor.
         alike = self._ledger.by_change(change)
         earlier = next((fate for fate in alike if self._history.is_ancestor(fate.sha, commit.sha)), None)
-        repeat = earlier.repeat + 1 if earlier else 0
+        inherited = [self._repeat(origin) for origin in origins if _change(origin) == change]
+        repeat = max([earlier.repeat + 1 if earlier else 0, *inherited])
         if original := self._ledger.by_repeat(change, repeat):
             self._ledger.add(messages.plain(message.subject), original._replace(sha=commit.sha))
             yield LeftOut.COPIES
@@ -92,19 +94,30 @@ class _Reader:
         if commit.sha in self._history.boundary or message.about in self._cut_subjects:
             return True
         if message.picked:
-            origin = self._history.commit(message.picked)
-            return not (origin and origin.parents)
+            origin = self._history.commit(message.picked[0])
+            return not (origin and origin.parents) or self._history.may_repeat_the_unseen(origin)
+        if self._history.may_repeat_the_unseen(commit):
+            return True
         named = [*message.fixes, *message.relands]
         undoes = message.is_revert or message.is_reland
         return len(self._all(named)) < len(named) or (undoes and not (targets or message.relands))
 
-    def _change(self, commit: Commit, message: Message) -> str:
-        """What a commit shares with its copies. Stored memories are known by it, so its form must stay."""
-        origin = self._history.commit(message.picked) if message.picked else None
-        # A squashed branch quotes the messages of all its commits, and is a copy of none.
-        if origin and (origin.stamp == commit.stamp or messages.plain(origin.subject) in commit.subject):
-            commit = origin
-        return digest(commit.stamp, commit.subject, sorted(commit.files))
+    def _origins(self, commit: Commit, message: Message) -> list[Commit]:
+        """What it is a copy of, the original first. A squashed branch quotes many messages, and is a copy of none."""
+        if not message.picked or not (first := self._history.commit(message.picked[0])):
+            return []
+        alike = first.stamp == commit.stamp or messages.plain(first.subject) in commit.subject
+        if not alike and (len(message.picked) > 1 or message.may_be_squashed):
+            return []
+        return [first, *filter(None, map(self._history.commit, message.picked[1:]))]
+
+    def _repeat(self, origin: Commit) -> int:
+        """How often it had landed before on its own branch, which need not be the one that is being read."""
+        repeat, later = 0, origin
+        for each in self._history.stamped_alike(origin):
+            if _change(each) == _change(origin) and self._history.is_ancestor(each.sha, later.sha):
+                repeat, later = repeat + 1, each
+        return repeat
 
     def _targets(self, message: Message) -> list[Fate]:
         """What it reverts or lands again. Squashing and rebasing change hashes, so the subject is the fallback."""
@@ -153,6 +166,11 @@ class _Reader:
                 "files": files,
             },
         }
+
+
+def _change(commit: Commit) -> str:
+    """What a commit shares with its copies. Stored memories are known by it, so its form must stay."""
+    return digest(commit.stamp, commit.subject, sorted(commit.files))
 
 
 def _wording(message: Message, relanded: list[Fate]) -> tuple[str, str]:

@@ -62,10 +62,26 @@ class History:
             self._tips = []  # Nothing is committed yet.
         self.boundary = self._boundary() if self._tips and shallow == "true" else set()
         """The commits whose parents a shallow clone lacks. To git, each seems to add every file."""
+        self._horizon = max((int(self._log("%ct", "-1", sha) or 0) for sha in self.boundary), default=0)
 
     def _boundary(self) -> set[str]:
         roots = self._git("rev-list", "--max-parents=0", *self._tips, "--").split()
         return {sha for sha in roots if "\nparent " in self._git("cat-file", "commit", sha).partition("\n\n")[0]}
+
+    def may_repeat_the_unseen(self, commit: Commit) -> bool:
+        """Whether it was written early enough to have landed before, in what a shallow clone lacks."""
+        return bool(commit.at and commit.at.timestamp() <= self._horizon)
+
+    def stamped_alike(self, commit: Commit) -> list[Commit]:
+        """Its ancestors with the same stamp, latest first. None was committed before it was written."""
+        if not commit.at:
+            return []
+        lines = self._log("%H %ae %at", "--date-order", f"--max-age={commit.at.timestamp():.0f}", commit.sha)
+        stamps = (line.partition(" ") for line in lines.split("\n")[1:])
+        return [found for sha, _, stamp in stamps if stamp == commit.stamp and (found := self.commit(sha))]
+
+    def _log(self, format: str, *words: str) -> str:
+        return self._git("log", f"--format={format}", "--no-show-signature", *words, "--").strip()
 
     def is_ancestor(self, sha: str, of: str) -> bool:
         return not self._git("rev-list", "--max-count=1", sha, f"^{of}", "--")

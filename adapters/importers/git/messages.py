@@ -47,9 +47,11 @@ _REVERTS = re.compile(
 _RELANDS = re.compile(rf"This (?:is a re-?land of|re-?(?:lands|applies))\s+(?:commit\s+)?({_SHA})\b\.?", re.IGNORECASE)
 _FIXES = re.compile(rf"^[ \t]*Fixes:[ \t]*(?:commit )?({_SHA})\b.*", re.IGNORECASE | re.MULTILINE)
 _PICKED = re.compile(
-    rf"^[ \t(\[]*+(?:(?:cherry.picked from|backport of|upstream) (?:commit )?({_SHA})\b|commit ({_SHA}) upstream)",
+    rf"^[ \t(\[]*+(?:(?:cherry.picked from|backport of) (?:commit )?({_SHA})\b"
+    rf"|upstream (?:commit )?({_SHA})\b(?! \w)|commit ({_SHA}) upstream)",
     re.IGNORECASE | re.MULTILINE,
 )
+_SQUASHED = re.compile(r"^(?:\* |Squashed commit of)", re.MULTILINE)
 _CLOSES = re.compile(r"^[ \t]*(?:Fixes|Bug):|\bfix(?:e[sd])? (?:[\w./-]*#|[A-Z]+-)\d", re.IGNORECASE | re.MULTILINE)
 _BOILERPLATE = re.compile(
     r"^[ \t]*+(?:[\w-]+-by:|Change-Id:|Cc:|Reviewed-on:|\(cherry picked from|Reverts [\w./-]*#\d"
@@ -75,8 +77,9 @@ class Message:
     """Each commit and, if that is a merge, its mainline."""
     relands: list[str]
     fixes: list[str]
-    picked: str | None
-    """The commit that it says it is a copy of. Of a chain of copies, the first."""
+    picked: list[str]
+    """The commits that it says it is a copy of. A chain of copies starts with the original."""
+    may_be_squashed: bool
     closes_bug: bool
 
     @classmethod
@@ -94,7 +97,8 @@ class Message:
             reverts=reverts,
             relands=[sha.lower() for sha in _RELANDS.findall(body)],
             fixes=[sha.lower() for sha in _FIXES.findall(body)],
-            picked=picked[1] or picked[2] if (picked := _PICKED.search(body)) else None,
+            picked=list(dict.fromkeys("".join(groups).lower() for groups in _PICKED.findall(body))),
+            may_be_squashed=bool(_SQUASHED.search(f"{subject}\n{body}")),
             closes_bug=bool(_CLOSES.search(body)),
         )
 
