@@ -30,9 +30,9 @@ class InRepository(Naming):
         return {id: self._own(id, known) for id in ids}
 
     def _own(self, id: str, known: Mapping[str, Imported]) -> str:
-        """Of several, a forgotten one wins, so that no edit brings it back."""
+        """Of several, a live one wins, as its duplicate may have been forgotten for its sake."""
         stored = (each for remote in self._remotes if (each := _within(remote, id)) in known)
-        return min(stored, key=lambda each: known[each].memory is not None, default=_within(self._project, id))
+        return min(stored, key=lambda each: known[each].memory is None, default=_within(self._project, id))
 
 
 def _within(project: str, id: str) -> str:

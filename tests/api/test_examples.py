@@ -67,7 +67,7 @@ TESTED = {
     ("deployment", "[Unit]"): f"{HERE}::test_the_unit",
     ("deployment", '"level"'): f"{HERE}::test_the_log_line",
     ("export", "mycelium-export"): f"{HERE}::test_the_export",
-    ("import", "acme/store"): "tests/importers/test_notes.py::test_a_repository_that_moved",
+    ("import-again", "acme/store"): "tests/importers/test_notes.py::test_a_repository_that_moved",
     ("import-org", "teams:"): "tests/importers/test_org_import.py::test_the_examples_in_the_docs",
     ("import-org", "Name,Email"): "tests/importers/test_org_import.py::test_the_examples_in_the_docs",
     ("negotiation", "- [ ]"): f"{HERE}::test_the_plan",

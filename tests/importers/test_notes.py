@@ -232,12 +232,29 @@ def test_a_repository_that_moved_keeps_its_notes_and_what_was_forgotten(admin, t
     admin("import", "notes", shop.path)
 
     shop.move("https://github.com/acme/store")
-    shop.commit("As the docs have it", ".mycelium-remotes", *examples("docs/import.md", "text"))
+    shop.commit("As the docs have it", ".mycelium-remotes", *examples("docs/import-again.md", "text"))
 
     assert admin("import", "notes", shop.path) == "Imported 0 new memories, 2 known already."
     shop.commit("Edit", "disk.md", f"{DISK} And caches.")
     shop.commit("Edit", "queue.md", QUEUE.format(status="Accepted").replace("lists", "streams"))
     assert admin.json("import", "notes", shop.path)["imported"] == 1
+    assert ["streams" in solution for solution in advised(admin)] == [True]
+
+
+@pytest.mark.parametrize("forgotten", ["shop", "store"])
+def test_of_two_copies_from_a_move_the_one_that_is_not_forgotten_gets_the_edits(admin, tmp_path, forgotten):
+    shop = Repository(tmp_path / "shop")
+    shop.commit("Add", "queue.md", QUEUE.format(status="Accepted"))
+    admin("import", "notes", shop.path)
+    shop.git("remote", "set-url", "origin", "https://github.com/acme/store")
+    admin("import", "notes", shop.path)
+    [copy] = [each for each in admin.json("memory", "list")["nodes"] if each["source"]["name"].endswith(forgotten)]
+    admin("memory", "forget", copy["id"], "--yes")
+    shop.commit("Move", ".mycelium-remotes", "github.com/acme/shop\ngithub.com/acme/store\n")
+    shop.commit("Edit", "queue.md", QUEUE.format(status="Accepted").replace("lists", "streams"))
+
+    admin("import", "notes", shop.path)
+
     assert ["streams" in solution for solution in advised(admin)] == [True]
 
 
