@@ -121,9 +121,9 @@ async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, 
     assert (await co.cy.notice(notice.id)).acknowledged == []
 
     # What is said to the console's own session can be marked as read.
-    own = await co.eli.start_session("In the console", run_id="console", prompt="", receives_for_person=False)
-    await co.eli.join_room(own.session.id, "refunds")
-    await co.cy.post_message("refunds", "@eli are you there?")
+    own = await co.eli.start_session("In the console", run_id="console", receives_for_person=False)
+    said = await co.eli.post_message("refunds", "Looking", session_id=own.session.id)
+    await co.cy.post_message("refunds", "And are you there?", reply_to_id=said.id)
     await tab.sees("are you there?")
     await tab.press("Mark as read")
     await expect(tab.page.get_by_text("are you there?")).to_have_count(0)

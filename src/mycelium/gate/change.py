@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from datetime import timedelta
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -54,7 +55,8 @@ class Change(Transaction):
     ) -> None:
         """Add a line to the org's activity, by default in the caller's name."""
         facts = {"subject_id": subject_id, "scope": scope, "person_id": person_id or self.caller.person.id}
-        self._activity.append(Activity(id=new_id("activity"), created_at=self.now, kind=kind, room_id=room_id, **facts))
+        at = self.now + timedelta(microseconds=len(self._activity))  # Pages are in order of time.
+        self._activity.append(Activity(id=new_id("activity"), created_at=at, kind=kind, room_id=room_id, **facts))
         self.wakes.add(self.caller.org.id)
 
     def hand_out_secret(self) -> str:
