@@ -21,7 +21,7 @@ enum(
     ADMIN="What a member may, and also make keys, import, export and change the org.",
     MEMBER="Read, and write in their own name.",
     VIEWER="Read, flag a memory, and revoke itself.",
-    CI="What a member may, and `importMemories`, and link two imports. Its test runs are marked as CI's, which an org can require.",
+    CI="What a member may, and import memories and link them. Its test runs count as CI's, which an org can require.",
 )
 
 
