@@ -9,7 +9,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -rf
 # uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test clients console setup lint generate release lock
+.PHONY: demo test clients console setup lint lint-python lint-console generate release lock
 
 demo: setup
 	$(BIN)/mycelium demo
@@ -46,11 +46,15 @@ console:
 	@$(INSTALL) --no-deps -e .
 	@touch $@
 
-lint: setup
+lint: lint-python lint-console
+
+lint-python: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-console: setup
 ifneq ($(NPM),)
 	npm run --silent --prefix console lint
 endif
