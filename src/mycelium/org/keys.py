@@ -118,9 +118,13 @@ def issue(
 
 def first_key(change: Change, slug: str, person: Person) -> Key:
     """An admin key to an org that is yet to be published."""
-    secret_digest = digest(key_for(slug, change.hand_out_secret()))
+    return admin_key(person, key_for(slug, change.hand_out_secret()), change.now)
+
+
+def admin_key(person: Person, whole: str, now: datetime, label: str | None = None) -> Key:
+    """One that no other key made. `whole` is the key as its holder sends it."""
     return Key(
-        id=new_id("key"), created_at=change.now, person_id=person.id, role=Role.ADMIN, secret_digest=secret_digest
+        id=new_id("key"), created_at=now, person_id=person.id, role=Role.ADMIN, secret_digest=digest(whole), label=label
     )
 
 

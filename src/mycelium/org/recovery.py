@@ -2,21 +2,24 @@
 
 from datetime import datetime
 
-from mycelium.caller import Role
-from mycelium.directory import Directory
+from mycelium.directory import MARK_CHANGED, Directory, Person
 from mycelium.errors import StartupError, quoted
 from mycelium.graph import Database, Step, Transaction
-from mycelium.ids import digest, new_id, new_secret
+from mycelium.ids import new_secret
 from mycelium.org import keys, migrations, spec
 from mycelium.org.registry import key_for
 
-REINSTATE = Step(
-    "person.reinstate",
-    """
-    MATCH (p:Person {id: $person}) SET p.active = true WITH p SET p.retired_at = null
-    WITH p MATCH (o:Org) SET o.directory_version = o.directory_version + 1
-    """,
+_REINSTATE = Step(
+    "person.reinstate", "MATCH (p:Person {id: $person}) SET p.active = true WITH p SET p.retired_at = null"
 )
+
+
+def let_in(transaction: Transaction, admin: Person, key: keys.Key) -> None:
+    """Store the key, and bring its holder back if they are retired."""
+    if admin.retired:
+        transaction.do(_REINSTATE, person=admin.id)
+        transaction.do(MARK_CHANGED)
+    transaction.do(keys.STORE, key=key)
 
 
 async def new_admin_key(database: Database, slug: str, now: datetime) -> tuple[keys.Key, str]:
@@ -27,17 +30,8 @@ async def new_admin_key(database: Database, slug: str, now: datetime) -> tuple[k
         raise StartupError(f"There is no org {quoted(slug)}. This database has: {', '.join(orgs) or 'none'}.")
     admin = (await Directory.load(orgs[slug])).people.asked_about(spec.ADMIN_NAME)
     whole = key_for(slug, new_secret())
-    key = keys.Key(
-        id=new_id("key"),
-        created_at=now,
-        person_id=admin.id,
-        role=Role.ADMIN,
-        secret_digest=digest(whole),
-        label="Made in the database, by `mycelium database admin-key`",
-    )
+    key = keys.admin_key(admin, whole, now, "Made in the database, by `mycelium database admin-key`")
     transaction = Transaction("recover an org")
-    if admin.retired:
-        transaction.do(REINSTATE, person=admin.id)
-    transaction.do(keys.STORE, key=key)
+    let_in(transaction, admin, key)
     await orgs[slug].commit(transaction)
     return key, whole

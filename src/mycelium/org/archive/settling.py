@@ -26,8 +26,6 @@ async def settle(change: Change, graph: Graph, slug: str, admin: Person, *, keep
     if not keep_keys:
         transaction.do(_VOID_KEYS, now=change.now)
     transaction.do(_DESCRIBE, slug=slug, model=embedder.name, dimension=embedder.dimension)
-    if admin.retired:
-        transaction.do(recovery.REINSTATE, person=admin.id)
-    transaction.do(keys.STORE, key=key)
+    recovery.let_in(transaction, admin, key)
     await graph.commit(transaction)
     return {"key": key.id, "slug": slug, "keys_kept": keep_keys}
