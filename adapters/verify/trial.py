@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from mycelium.adapters.client import EvidenceInput
+from mycelium.adapters.client import EvidenceInput, RunFault
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.verify import bubblewrap, environment, symptoms
 from mycelium.adapters.verify.bubblewrap import Mount
@@ -20,8 +20,6 @@ _TAIL = 4_000
 _COMMAND = 1_000
 _LABEL = 100
 _LABELS = 18
-
-Fault = Literal["TIMEOUT", "SANDBOX"]
 
 
 @dataclass(frozen=True)
@@ -166,7 +164,7 @@ class Trial:
         mounts += sorted(chosen, key=lambda mount: len(mount.target.parts))
         return bubblewrap.wrapper(mounts, place.cwd, network=self.network)
 
-    def _doubt(self, finished: Finished, count: Count) -> tuple[Fault | None, str | None]:
+    def _doubt(self, finished: Finished, count: Count) -> tuple[RunFault | None, str | None]:
         """Why the run proves nothing, if so. A test that failed on one of our limits says nothing of the fix."""
         if finished.exit_code is None:
             return "TIMEOUT", f"The command was stopped after {self.seconds:g} s. --timeout gives it longer."
