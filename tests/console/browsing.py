@@ -1,6 +1,7 @@
 """The console in Chromium. A test fails on any console error, outside request or serious accessibility finding."""
 
 import os
+import re
 import shutil
 from contextlib import asynccontextmanager
 
@@ -60,6 +61,33 @@ class Tab:
 
     async def sees(self, text):
         await expect(self.page.get_by_text(text).first).to_be_visible()
+
+    async def loses_reply_to(self, mutation):
+        """The server handles the page's next call of this mutation, but its reply never arrives."""
+        self.tolerated.append("ERR_CONNECTION_RESET")
+        pending = [mutation]
+
+        async def lose(route):
+            if not (pending and f" {mutation}(input:" in (route.request.post_data or "")):
+                return await route.fallback()
+            pending.clear()
+            await route.fetch(headers=await route.request.all_headers())
+            await route.abort("connectionreset")
+
+        await self.page.route("**/graphql", lose)
+
+    @asynccontextmanager
+    async def offline(self):
+        self.tolerated += ["ERR_INTERNET_DISCONNECTED", "cannot be reached"]
+        await self.page.context.set_offline(True)
+        yield
+        await self.page.context.set_offline(False)
+
+    async def error_at(self, label, text):
+        """The field with this label is marked as invalid, and described by an error that contains `text`."""
+        field = self.page.get_by_label(label, exact=True)
+        await expect(field).to_have_attribute("aria-invalid", "true")
+        await expect(field).to_have_accessible_description(re.compile(re.escape(text)))
 
     async def audit(self):
         """What is on the page now: light on a desktop, and dark on a phone, where it must not scroll sideways."""

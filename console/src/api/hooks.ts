@@ -1,23 +1,22 @@
 import { onSwitch } from "@pages/sign-in.js";
 import * as tanstack from "@tanstack/react-query";
 import { useEffect } from "react";
-import { graphql } from "@/generated";
-import { ApiError, type Document, removed, request, sent, type Written, write } from "./request";
-
-graphql(`
-  fragment Verdict on Receipt { accepted errors { code path message } removals { message } }
-`);
+import { keepCurrent } from "./refreshing";
+import { type Document, request, sent, Unreachable } from "./request";
+import { removed, type WithInput, type Written, write } from "./write";
 
 export const queries = new tanstack.QueryClient({
   defaultOptions: {
     queries: {
-      retry: (failures, error) => failures < 1 && error instanceof ApiError && error.code === "UNAVAILABLE",
+      retry: (failures, error) => failures < 1 && error instanceof Unreachable,
       // Always send requests: a local server answers even when the browser reports being offline.
       networkMode: "always",
     },
     mutations: { networkMode: "always" },
   },
 });
+
+keepCurrent(queries);
 
 onSwitch(() => {
   queries.clear();
@@ -26,8 +25,8 @@ onSwitch(() => {
 });
 
 interface Options {
-  /** Refetch whenever the org's activity feed has a new entry. */
-  live?: boolean;
+  /** Leave the result as it is when others change the org. By default, a query is kept current. */
+  once?: boolean;
   enabled?: boolean;
   /** Keep showing the previous result while the query loads with new variables. */
   keep?: boolean;
@@ -37,13 +36,13 @@ interface Options {
 export function useQuery<Result, Variables>(
   document: Document<Result, Variables>,
   variables: NoInfer<Variables>,
-  { live, enabled, keep, quiet }: Options = {},
+  { once, enabled, keep, quiet }: Options = {},
 ) {
   return tanstack.useQuery({
     queryKey: [document.toString(), variables],
     queryFn: ({ signal }) => request(document, variables, { signal, quiet }),
     placeholderData: keep ? (last) => last : undefined,
-    meta: { live },
+    meta: { once },
     enabled,
   });
 }
@@ -58,7 +57,7 @@ export function usePages<Result, Variables extends { after?: string | null }, No
   document: Document<Result, Variables>,
   variables: NoInfer<Variables>,
   pick: (result: Result) => Page<Node> | null | undefined,
-  { live, enabled }: Options = {},
+  { once, enabled, keep }: Options = {},
 ) {
   return tanstack.useInfiniteQuery({
     queryKey: [document.toString(), variables, "pages"],
@@ -69,7 +68,8 @@ export function usePages<Result, Variables extends { after?: string | null }, No
     initialPageParam: null as string | null,
     getNextPageParam: ({ pageInfo }) => (pageInfo.hasNextPage ? pageInfo.endCursor : null),
     select: ({ pages }) => pages.flatMap((page) => page.nodes),
-    meta: { live },
+    placeholderData: keep ? (last) => last : undefined,
+    meta: { once },
     enabled,
   });
 }
@@ -92,10 +92,16 @@ export function useEveryPage<List extends Pages>(pages: List): List {
 
 /** Wraps a function that writes. The action stays pending until the page's queries have been refetched. */
 export function useAction<Result, Input = void>(steps: (input: Input) => Promise<Result>) {
-  return tanstack.useMutation({ mutationFn: steps, onSettled: () => queries.invalidateQueries() });
+  return tanstack.useMutation({
+    mutationFn: steps,
+    // An error is shown at once, because the refetch may be about to fail slowly for the same reason.
+    onSettled: (_, error) => (error ? void queries.invalidateQueries() : queries.invalidateQueries()),
+  });
 }
 
 /** Runs one mutation. A rejected receipt becomes the result's `error`, as a `Rejected`. */
-export function useMutation<Result extends Written, Variables>(document: Document<Result, Variables>) {
+export function useMutation<Result extends Written, Variables extends WithInput>(
+  document: Document<Result, Variables>,
+) {
   return useAction((variables: Variables) => write(document, variables));
 }

@@ -1,28 +1,35 @@
-import { useEffect, useRef } from "react";
+// Keeps every query on the page current, by one rule, so that no page has to know what could change its data.
+import type { Query, QueryClient } from "@tanstack/react-query";
 
-const EVERY_MS = 3000;
+const TICK_MS = 250;
+/** Some changes add nothing to the activity feed, such as an acknowledgement or a flag, so queries are also polled. */
+const POLL_MS = 5000;
+/** A query rests for a multiple of the time that it took, so that costly pages and a busy server are asked less. */
+const REST = { times: 10, leastMs: 400, mostMs: 15_000 };
 
-/** Polls for changes that add nothing to the activity feed, such as an acknowledgement or an "I don't know". */
-export function usePolling(refetch: (options: { cancelRefetch: boolean }) => unknown, enabled = true) {
-  useEffect(() => {
-    if (!enabled) return;
-    const timer = setInterval(() => document.hidden || refetch({ cancelRefetch: false }), EVERY_MS);
-    return () => clearInterval(timer);
-  }, [refetch, enabled]);
+let changedAt = 0;
+
+/** Says that something in the org has changed, so that the page's queries run again as soon as they have rested. */
+export function noteChange() {
+  changedAt = performance.now();
 }
 
-/** Returns a function that requests a `run`. Runs never overlap, and requests made during one share the next. */
-export function useCoalesced(run: () => Promise<unknown>, { gatherMs = 0, restMs = 0 } = {}) {
-  const round = useRef({ running: false, due: false }).current;
-  return async () => {
-    round.due = true;
-    if (round.running) return;
-    round.running = true;
-    for (let pause = gatherMs; round.due; pause = restMs) {
-      if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
-      round.due = false;
-      await run();
-    }
-    round.running = false;
+export function keepCurrent(queries: QueryClient) {
+  const runs = new WeakMap<Query, { start: number; end: number }>();
+  queries.getQueryCache().subscribe((event) => {
+    if (event.type !== "updated") return;
+    const now = performance.now();
+    const start = event.action.type === "fetch" ? now : runs.get(event.query)?.start;
+    if (start && ["fetch", "success", "error"].includes(event.action.type)) runs.set(event.query, { start, end: now });
+  });
+
+  const isDue = (query: Query) => {
+    const run = runs.get(query);
+    if (!run || query.meta?.once) return false;
+    const rest = Math.min(REST.mostMs, Math.max(REST.leastMs, REST.times * (run.end - run.start)));
+    return performance.now() - run.end > (changedAt > run.start ? rest : Math.max(rest, POLL_MS));
   };
+  setInterval(() => {
+    if (!document.hidden) void queries.refetchQueries({ type: "active", fetchStatus: "idle", predicate: isDue });
+  }, TICK_MS);
 }

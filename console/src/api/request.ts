@@ -6,7 +6,29 @@ export type Document<Result, Variables> = DocumentTypeDecoration<Result, Variabl
 
 export const ENDPOINT = `${ROOT}graphql`;
 
+/** Longer than the server lets a request take. A connection that is cut silently would otherwise wait for minutes. */
+const TIMEOUT_MS = 60_000;
+
 export { ApiError };
+
+/** When the server last answered, by `performance.now()`, and whether a request has failed to reach it since. */
+export const contact = store({ at: 0, lost: false });
+
+/** The server, or its database, did not answer. */
+export class Unreachable extends ApiError {
+  readonly at = performance.now();
+
+  constructor(message = "The server cannot be reached.") {
+    super(message, "UNAVAILABLE");
+  }
+}
+
+/** Whether an error says nothing about the request itself, so that the same request may yet succeed. */
+export const isTransient = (error: unknown) =>
+  error instanceof ApiError && ["UNAVAILABLE", "RATE_LIMITED", "INTERNAL"].includes(error.code);
+
+export const operationName = (document: { toString(): string }) =>
+  /^\s*\w+ (\w+)/.exec(document.toString())?.[1] ?? "Operation";
 
 export interface Trace {
   totalMs: number;
@@ -25,18 +47,23 @@ export const sent = store<Sent[]>([]);
 
 export function record(document: { toString(): string }, variables: unknown, trace?: Trace) {
   const query = document.toString().trim();
-  const name = /^\w+ (\w+)/.exec(query)?.[1] ?? "Operation";
+  const name = operationName(document);
   const [all, entry] = [sent.get(), { name, query, variables, trace }];
   const known = all.some((each) => each.name === name);
   sent.set(known ? all.map((each) => (each.name === name ? entry : each)) : [...all, entry]);
 }
 
-interface Options {
+export interface Options {
   signal?: AbortSignal;
   /** A key to send in place of the sign-in. */
   as?: string;
   /** Leave this request out of the "Show query" dialog. */
   quiet?: boolean;
+}
+
+function unreachable(message?: string) {
+  contact.set({ ...contact.get(), lost: true });
+  return new Unreachable(message);
 }
 
 export async function request<Result, Variables>(
@@ -56,55 +83,20 @@ export async function request<Result, Variables>(
       method: "POST",
       headers: { "content-type": "application/json", ...credential, "x-mycelium-trace": "1" },
       body: JSON.stringify({ query: document.toString(), variables }),
-      signal,
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
     });
     body = await response.json();
+    if (!body.data && !body.errors) throw new Error("A proxy answered.");
   } catch (error) {
-    throw signal?.aborted ? error : new ApiError("The server cannot be reached.", "UNAVAILABLE");
+    throw signal?.aborted ? error : unreachable();
   }
   // Nothing of a late answer may reach the next person, and an action's later steps must not run as them.
   if (as === undefined && current().proof !== proof) throw new ApiError("You have signed out.", "UNAUTHENTICATED");
   if (!quiet) record(document, variables, body.extensions?.trace);
   const [error] = body.errors ?? [];
+  if (error?.extensions?.code === "UNAVAILABLE") throw unreachable(error.message);
+  contact.set({ at: performance.now(), lost: false });
   if (as === undefined && error?.extensions?.code === "UNAUTHENTICATED") refused(proof, error.message);
   if (error) throw new ApiError(error.message, error.extensions?.code ?? "INTERNAL");
   return body.data as Result;
-}
-
-interface Receipt {
-  accepted: boolean;
-  errors: { code?: string; path: string[]; message: string }[];
-  removals?: { message: string }[];
-}
-
-/** Messages about text that the server removed from the user's writes, such as secrets. Shown until dismissed. */
-export const removed = store<string[]>([]);
-
-/** A write that the server rejected, with all its errors. */
-export class Rejected extends Error {
-  constructor(readonly errors: Receipt["errors"]) {
-    super(errors.map((error) => error.message).join(" "));
-  }
-
-  has(code: string): boolean {
-    return this.errors.some((error) => error.code === code);
-  }
-}
-
-/** The result of a mutation that selects `receipt { ...Verdict }`. */
-export type Written = Record<string, { receipt: Receipt } | string>;
-
-export async function write<Result extends Written, Variables>(
-  document: Document<Result, Variables>,
-  variables: Variables,
-  options?: Options,
-): Promise<Result> {
-  const result = await request(document, variables, options);
-  for (const payload of Object.values(result)) {
-    if (typeof payload === "string") continue;
-    const { accepted, errors, removals = [] } = payload.receipt;
-    if (!accepted) throw new Rejected(errors);
-    if (removals.length) removed.set(removals.map((removal) => removal.message.replaceAll("`", "")));
-  }
-  return result;
 }

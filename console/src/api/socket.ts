@@ -6,6 +6,7 @@ import { type Document, ENDPOINT, record } from "./request";
 import { store } from "./store";
 
 const LONGEST_PAUSE_MS = 5000;
+const PONG_TIMEOUT_MS = 10_000;
 const REFUSED = 4403;
 
 export const connection = store<"connecting" | "live" | "reconnecting">("connecting");
@@ -20,6 +21,7 @@ onSwitch(() => {
 
 /** The shared websocket client. Its own retries are off, because they would resubscribe with a stale cursor. */
 function socket(): Client {
+  let unanswered = 0;
   client ??= createClient({
     url: ENDPOINT.replace(/^http/, "ws"),
     connectionParams: { [PROOF_HEADER]: current().proof },
@@ -28,7 +30,15 @@ function socket(): Client {
     keepAlive: 15_000,
     on: {
       connected: () => connection.set("live"),
-      closed: (event) => (event as CloseEvent).code === REFUSED && check(),
+      // A connection that is cut silently stays open, so close one that stops answering.
+      ping: (received) => {
+        if (!received) unanswered = window.setTimeout(() => client?.terminate(), PONG_TIMEOUT_MS);
+      },
+      pong: (received) => received && clearTimeout(unanswered),
+      closed: (event) => {
+        clearTimeout(unanswered);
+        if ((event as CloseEvent).code === REFUSED) void check();
+      },
     },
   });
   return client;

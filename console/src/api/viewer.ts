@@ -1,7 +1,7 @@
 import { createContext, useContext } from "react";
 import { graphql } from "@/generated";
 import type { ViewerQuery } from "@/generated/graphql";
-import { write } from "./request";
+import { write } from "./write";
 
 export const VIEWER = graphql(`
   query Viewer {
@@ -34,8 +34,8 @@ export const CONSOLE_TASK = "In the console";
 export const isConsole = (session: { task: string }) => session.task === CONSOLE_TASK;
 
 const START = graphql(`
-  mutation OwnSession($task: String!) {
-    startSession(input: { task: $task, runId: "console", receivesForPerson: false }) {
+  mutation OwnSession($input: StartSessionInput!) {
+    startSession(input: $input) {
       receipt { ...Verdict }
       session { id }
     }
@@ -44,6 +44,8 @@ const START = graphql(`
 
 /** Returns the id of the user's console session, starting one if there is none. */
 export async function ownSession(): Promise<string> {
-  const { startSession } = await write(START, { task: CONSOLE_TASK });
+  const { startSession } = await write(START, {
+    input: { task: CONSOLE_TASK, runId: "console", receivesForPerson: false },
+  });
   return startSession.session?.id as string;
 }

@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 import { queries } from "@/api/hooks";
-import { useCoalesced } from "@/api/refreshing";
+import { noteChange } from "@/api/refreshing";
+import { contact } from "@/api/request";
 import { connection, useSubscription } from "@/api/socket";
 import { graphql } from "@/generated";
 import { Badge } from "@/ui/marks";
@@ -9,23 +10,22 @@ const PULSE = graphql(`
   subscription Pulse($after: String) { activity(after: $after) { cursor } }
 `);
 
-const PACE = { gatherMs: 400, restMs: 1000 };
 const LOOKS = {
   connecting: ["plain", "Connecting"],
   live: ["good", "Live"],
   reconnecting: ["warn", "Reconnecting"],
 } as const;
 
-/** Shows the websocket's state, and refetches the `live` queries whenever the org has new activity. */
+/** Shows whether the page is in touch with the server, and has it refreshed whenever the org has new activity. */
 export function Pulse() {
-  const state = connection.use();
-  const refresh = useCoalesced(() => queries.invalidateQueries({ predicate: ({ meta }) => Boolean(meta?.live) }), PACE);
-  useSubscription(PULSE, {}, refresh);
+  const [socket, { lost }] = [connection.use(), contact.use()];
+  const state = lost ? "reconnecting" : socket;
+  useSubscription(PULSE, {}, noteChange);
 
   // On connecting, refetch whatever was missed.
   useEffect(() => {
-    if (state === "live") void queries.invalidateQueries();
-  }, [state]);
+    if (socket === "live") void queries.invalidateQueries();
+  }, [socket]);
 
   const [tone, text] = LOOKS[state];
   return (

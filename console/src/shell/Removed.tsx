@@ -1,4 +1,4 @@
-import { removed } from "@/api/request";
+import { removed } from "@/api/write";
 import { Button } from "@/ui/controls";
 import { Callout } from "@/ui/states";
 

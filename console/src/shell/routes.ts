@@ -10,7 +10,8 @@ import {
   Search,
   Settings,
 } from "lucide-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { lazyPage } from "./Boundary";
 
 interface Destination {
   path: string;
@@ -22,46 +23,46 @@ interface Destination {
 }
 
 export const ROUTES: Destination[] = [
-  { path: "/", Page: lazy(() => import("@/pages/home/Home")), link: { to: "/", text: "Overview", Icon: House } },
+  { path: "/", Page: lazyPage(() => import("@/pages/home/Home")), link: { to: "/", text: "Overview", Icon: House } },
   {
     path: "/recall",
-    Page: lazy(() => import("@/pages/recall/Recall")),
+    Page: lazyPage(() => import("@/pages/recall/Recall")),
     link: { to: "/recall", text: "Recall", Icon: Search },
   },
-  { path: "/memories/:id", title: "Memory", Page: lazy(() => import("@/pages/memory/Memory")) },
+  { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
   {
     path: "/live/*",
-    Page: lazy(() => import("@/pages/live/Live")),
+    Page: lazyPage(() => import("@/pages/live/Live")),
     link: { to: "/live", text: "Live org", Icon: Radio },
   },
   {
     path: "/inbox",
-    Page: lazy(() => import("@/pages/inbox/Inbox")),
+    Page: lazyPage(() => import("@/pages/inbox/Inbox")),
     link: { to: "/inbox", text: "My inbox", Icon: Inbox },
   },
   {
     path: "/rooms/*",
-    Page: lazy(() => import("@/pages/rooms/Rooms")),
+    Page: lazyPage(() => import("@/pages/rooms/Rooms")),
     link: { to: "/rooms", text: "Rooms", Icon: MessagesSquare },
   },
   {
     path: "/brain/*",
-    Page: lazy(() => import("@/pages/brain/Brain")),
+    Page: lazyPage(() => import("@/pages/brain/Brain")),
     link: { to: "/brain", text: "Brain", Icon: Brain },
   },
   {
     path: "/explorer",
-    Page: lazy(() => import("@/pages/explorer/Explorer")),
+    Page: lazyPage(() => import("@/pages/explorer/Explorer")),
     link: { to: "/explorer", text: "Explorer", Icon: Orbit },
   },
   {
     path: "/playground",
-    Page: lazy(() => import("@/pages/playground/Playground")),
+    Page: lazyPage(() => import("@/pages/playground/Playground")),
     link: { to: "/playground", text: "Playground", Icon: FlaskConical, demoOnly: true },
   },
   {
     path: "/admin/*",
-    Page: lazy(() => import("@/pages/admin/Admin")),
+    Page: lazyPage(() => import("@/pages/admin/Admin")),
     link: { to: "/admin", text: "Admin", Icon: Settings },
   },
 ];

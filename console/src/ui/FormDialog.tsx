@@ -1,46 +1,36 @@
-import { type ReactNode, useEffect, useRef } from "react";
-import { useAction } from "@/api/hooks";
-import { Button, Form } from "./controls";
+import { Button } from "./controls";
 import { Dialog } from "./layout";
-import { Failure } from "./states";
+import { discardTyping } from "./typing";
+import { FormFailure, Submit, WriteForm, type WriteFormProps } from "./WriteForm";
 
-export interface FormDialogProps {
+export interface FormDialogProps extends Pick<WriteFormProps, "keep" | "send" | "children"> {
   title: string;
   lead?: string;
   /** The submit button's text. */
   verb: string;
   danger?: boolean;
-  send: (value: (name: string) => string, data: FormData) => Promise<unknown>;
+  wide?: boolean;
   onClose: () => void;
-  children?: ReactNode;
 }
 
-/** A form in a dialog. It closes when the write is accepted; otherwise it shows the error and keeps the input. */
-export function FormDialog({ title, lead, verb, danger, send, onClose, children }: FormDialogProps) {
-  const action = useAction((given: Parameters<typeof send>) => send(...given));
-  const buttons = useRef<HTMLDivElement>(null);
-  // Scroll to the error, which in a long form would be out of view.
-  useEffect(() => {
-    if (action.error) buttons.current?.scrollIntoView();
-  }, [action.error]);
+/** A `WriteForm` in a dialog, which closes when the write is accepted. Only Cancel discards what was typed. */
+export function FormDialog({ title, lead, verb, danger, wide, keep, send, onClose, children }: FormDialogProps) {
+  const cancel = () => {
+    discardTyping(keep);
+    onClose();
+  };
   return (
-    <Dialog title={title} lead={lead} onClose={onClose}>
-      <Form
-        onSubmit={(value, form) =>
-          action.isPending || action.mutate([value, new FormData(form)], { onSuccess: onClose })
-        }
-      >
+    <Dialog title={title} lead={lead} wide={wide} onClose={onClose}>
+      <WriteForm keep={keep} send={send} onSent={onClose}>
         {children}
-        <Failure error={action.error} />
-        <div className="row" ref={buttons}>
-          <Button type="submit" look={danger ? "danger" : "primary"} busy={action.isPending}>
-            {verb}
-          </Button>
-          <Button look="quiet" onClick={onClose}>
+        <FormFailure />
+        <div className="row">
+          <Submit look={danger ? "danger" : "primary"}>{verb}</Submit>
+          <Button look="quiet" onClick={cancel}>
             Cancel
           </Button>
         </div>
-      </Form>
+      </WriteForm>
     </Dialog>
   );
 }

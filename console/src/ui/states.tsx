@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, Sprout, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
-import { Rejected } from "@/api/request";
+import { type ReactNode, useRef } from "react";
+import { contact, isTransient, Unreachable } from "@/api/request";
+import { Rejected, Unconfirmed } from "@/api/write";
 import { Button } from "./controls";
 import type { Tone } from "./marks";
 
@@ -53,9 +54,26 @@ export function Loading() {
   );
 }
 
+interface FailureProps {
+  error: Error | null;
+  retry?: () => void;
+}
+
 /** Shows an error, if there is one. For a rejected write it shows every message. */
-export function Failure({ error, retry }: { error: Error | null; retry?: () => void }) {
-  if (!error) return null;
+export function Failure({ error, retry }: FailureProps) {
+  return error && <CurrentFailure error={error} retry={retry} />;
+}
+
+function CurrentFailure({ error, retry }: FailureProps & { error: Error }) {
+  const answeredAt = contact.use().at;
+  if (error instanceof Unreachable && answeredAt > error.at) {
+    if (!(error instanceof Unconfirmed)) return null; // A query runs again by itself.
+    return (
+      <Callout tone="warn" role="alert">
+        The connection is back, but this was not confirmed. Send it again: it will be saved only once.
+      </Callout>
+    );
+  }
   const messages = error instanceof Rejected ? error.errors.map((each) => each.message) : [error.message];
   return (
     <Callout tone="bad" role="alert">
@@ -74,13 +92,18 @@ export function Failure({ error, retry }: { error: Error | null; retry?: () => v
 interface Query<Data> {
   data: Data | undefined;
   error: Error | null;
+  errorUpdateCount?: number;
   refetch: () => void;
 }
 
-/** Renders a query's data, or its loading or error state. If a refetch fails, the previous data stays. */
+/** Renders a query's data, or its loading or error state. The previous data stays through an outage, not a refusal. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
-  if (query.data !== undefined) return children(query.data);
-  return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
+  // A query without data forgets its error whenever it runs again, which would make the message flicker.
+  const last = useRef<Error | null>(null);
+  if (query.error || query.data !== undefined || !query.errorUpdateCount) last.current = query.error;
+  const error = last.current;
+  if (query.data !== undefined && (!error || isTransient(error))) return children(query.data);
+  return error ? <Failure error={error} retry={query.refetch} /> : <Loading />;
 }
 
 export function More({

@@ -1,6 +1,6 @@
 import { useId } from "react";
 import { useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChangeOrgInput } from "@/generated/graphql";
 import { Field } from "@/ui/controls";

@@ -1,16 +1,16 @@
 import { Flag } from "lucide-react";
 import { useState } from "react";
 import { usePages } from "@/api/hooks";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { FlaggedMemoriesQuery } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { Card } from "@/ui/layout";
 import { Person, Time } from "@/ui/marks";
 import { Callout, Empty, Loaded, More } from "@/ui/states";
-import { Action } from "./Action";
 import { useFilter } from "./Filter";
 
 const FLAGS = graphql(`
@@ -27,20 +27,20 @@ const FLAGS = graphql(`
 `);
 
 const RESOLVE = graphql(`
-  mutation ResolveAFlag($id: ID!, $resolution: String) {
-    resolveFlag(input: { flagId: $id, resolution: $resolution }) { receipt { ...Verdict } }
+  mutation ResolveAFlag($input: ResolveFlagInput!) {
+    resolveFlag(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const FORGET = graphql(`
-  mutation ForgetAFlaggedMemory($id: ID!) {
-    forget(input: { memoryId: $id }) { receipt { ...Verdict } }
+  mutation ForgetAFlaggedMemory($input: ForgetInput!) {
+    forget(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 export function Flags() {
   const [shown, filter] = useFilter("Open", "Resolved");
-  const pages = usePages(FLAGS, { resolved: shown === "Resolved" }, (result) => result.flags, { live: true });
+  const pages = usePages(FLAGS, { resolved: shown === "Resolved" }, (result) => result.flags);
   // The dialog is kept outside the list, which drops a flag as soon as another admin resolves it.
   const [resolving, setResolving] = useState<string>();
   return (
@@ -70,7 +70,7 @@ export function Flags() {
           verb="Resolve"
           title="Resolve the flag"
           lead="The flag is closed, and the memory stays as it is."
-          send={(value) => write(RESOLVE, { id: resolving, resolution: value("resolution") || null })}
+          send={(value) => write(RESOLVE, { input: { flagId: resolving, resolution: value("resolution") || null } })}
           onClose={() => setResolving(undefined)}
         >
           <Field label="What you decided" hint="Optional. The person who flagged it can read this.">
@@ -101,7 +101,7 @@ function Flagged({ memory, reason, at, person, onResolve, ...end }: Props) {
                 verb="Forget"
                 title="Forget the memory"
                 lead="Its text, history, lessons, outcomes and flags are deleted. This cannot be undone."
-                send={() => write(FORGET, { id: memory.id })}
+                send={() => write(FORGET, { input: { memoryId: memory.id } })}
               >
                 <strong className="prose">{memory.title}</strong>
               </Action>

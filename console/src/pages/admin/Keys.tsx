@@ -1,15 +1,15 @@
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { usePages, useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ListedKeyFragment } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Field } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Action } from "./Action";
 import { GRANTS, type Made, MakeKey, NewKey, ROLES } from "./MakeKey";
 
 graphql(`
@@ -42,8 +42,8 @@ const KEYS_MADE = graphql(`
 `);
 
 const REVOKE = graphql(`
-  mutation RevokeAKey($id: ID!, $withKeysMade: Boolean) {
-    revokeKey(input: { keyId: $id, withKeysMade: $withKeysMade }) { receipt { ...Verdict } }
+  mutation RevokeAKey($input: RevokeKeyInput!) {
+    revokeKey(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -54,8 +54,8 @@ const ROTATE = graphql(`
 `);
 
 const SET_LIFETIME = graphql(`
-  mutation SetKeyLifetime($days: Int!) {
-    setPolicy(input: { maxKeyDays: $days }) { receipt { ...Verdict } }
+  mutation SetKeyLifetime($input: SetPolicyInput!) {
+    setPolicy(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -122,7 +122,7 @@ function Lifetime({ days }: { days: number }) {
       text="Longest lifetime"
       title="Set the longest lifetime"
       lead="Every key but the recovery key will expire within this many days from now. Raising it later lengthens none. To set or shorten it, sign in with the recovery key."
-      send={(value) => write(SET_LIFETIME, { days: Number(value("days")) })}
+      send={(value) => write(SET_LIFETIME, { input: { maxKeyDays: Number(value("days")) } })}
     >
       <Field label="Days" hint="0 means no limit.">
         <input name="days" type="number" min={0} max={3650} defaultValue={days} required />
@@ -141,15 +141,13 @@ interface RowProps {
 function Row({ listed, isInUse, onRotated }: RowProps) {
   const { id, person, role, label, createdAt, createdBy, expiresAt, revokedAt, lastUsedAt } = listed;
   const { canWrite } = useViewer();
-  // One for the row, so that a second try after a lost reply gets the same new key.
-  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const hasExpired = expiresAt && Date.parse(expiresAt) <= Date.now();
   // A sign-in would revive a key that single sign-on extends, so it can still be revoked.
   const hasEnded = revokedAt || (hasExpired && !listed.isExtended);
   const name = `${person.name}'s key${label ? ` “${label}”` : ""}`;
   const signsOut = isInUse ? " You are signed in with it, so you will be signed out." : "";
   const rotate = async (value: (name: string) => string) => {
-    const input = { keyId: id, overlapSeconds: Number(value("overlap")), idempotencyKey };
+    const input = { keyId: id, overlapSeconds: Number(value("overlap")) };
     const { rotateKey } = await write(ROTATE, { input });
     onRotated?.({ person: person.name, secret: rotateKey.key as string });
   };
@@ -198,7 +196,9 @@ function Row({ listed, isInUse, onRotated }: RowProps) {
               verb="Revoke"
               title={`Revoke ${name}`}
               lead={`It stops working at once, for good.${signsOut}`}
-              send={(value) => write(REVOKE, { id, withKeysMade: value("made") ? value("made") === "revoke" : null })}
+              send={(value) =>
+                write(REVOKE, { input: { keyId: id, withKeysMade: value("made") ? value("made") === "revoke" : null } })
+              }
             >
               <KeysMade id={id} />
             </Action>

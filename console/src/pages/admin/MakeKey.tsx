@@ -1,11 +1,11 @@
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { Role } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Secret } from "@/ui/Copy";
 import { Button, Field } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
-import { Action } from "./Action";
 import { NameField } from "./Directory";
 
 const CREATE = graphql(`

@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Secret } from "@/ui/Copy";
 import { Button, Field, Form } from "@/ui/controls";

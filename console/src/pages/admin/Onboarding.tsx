@@ -4,12 +4,12 @@ import { useMutation, useQuery } from "@/api/hooks";
 import { ENDPOINT } from "@/api/request";
 import { graphql } from "@/generated";
 import type { OnboardingProgressQuery } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Copy } from "@/ui/Copy";
 import { count } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Meter } from "@/ui/marks";
 import { Loaded } from "@/ui/states";
-import { Action } from "./Action";
 
 const PROGRESS = graphql(`
   query OnboardingProgress {
@@ -25,8 +25,8 @@ const PROGRESS = graphql(`
 `);
 
 const POLICY = graphql(`
-  mutation SetEvidencePolicy($required: Boolean!) {
-    setPolicy(input: { requireCiEvidence: $required }) { receipt { ...Verdict } }
+  mutation SetEvidencePolicy($input: SetPolicyInput!) {
+    setPolicy(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -76,7 +76,7 @@ function steps({ org: { teams, components }, keys, sessions, memories }: Onboard
 
 export function Onboarding() {
   return (
-    <Loaded query={useQuery(PROGRESS, {}, { live: true })}>
+    <Loaded query={useQuery(PROGRESS, {})}>
       {(progress) => {
         const all = steps(progress);
         const finished = all.filter((step) => step.done).length;
@@ -133,7 +133,7 @@ function Policy({ required }: { required: boolean }) {
           verb={verb}
           title={verb}
           lead="This applies to past runs too, so memories may change status. You can switch back."
-          send={() => policy.mutateAsync({ required: !required })}
+          send={() => policy.mutateAsync({ input: { requireCiEvidence: !required } })}
         />
       </div>
     </Card>

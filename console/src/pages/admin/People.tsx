@@ -2,14 +2,14 @@ import { UserSearch } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "react-router";
 import { usePages, useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ListedPersonFragment } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Button, Field, Form } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, Person } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Action } from "./Action";
 import { changeOrg, TeamChoice } from "./Directory";
 import { type Made, MakeKey, NewKey } from "./MakeKey";
 
@@ -35,8 +35,8 @@ const PERSON = graphql(`
 `);
 
 const ERASE = graphql(`
-  mutation EraseAPerson($name: String!) {
-    erasePerson(input: { person: $name }) { receipt { ...Verdict } }
+  mutation EraseAPerson($input: ErasePersonInput!) {
+    erasePerson(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -126,7 +126,7 @@ function Row({ person, onMade }: { person: ListedPersonFragment; onMade: (made: 
               verb="Erase"
               title={`Erase what was private to ${name}`}
               lead="This deletes their and their agents' private memories, drafts, sessions and rooms, and cannot be undone. What they shared stays."
-              send={() => write(ERASE, { name })}
+              send={() => write(ERASE, { input: { person: name } })}
             />
           )}
         </div>

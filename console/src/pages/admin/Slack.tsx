@@ -1,15 +1,15 @@
 import { useEffect } from "react";
 import { useMutation, useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { SlackState, SlackStatusQuery } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Field } from "@/ui/controls";
 import { words } from "@/ui/format";
 import { Card, Section } from "@/ui/layout";
 import { Badge, Person, Time, type Tone } from "@/ui/marks";
 import { Callout, Failure, Loaded } from "@/ui/states";
-import { Action } from "./Action";
 
 const STATUS = graphql(`
   query SlackStatus {
@@ -18,20 +18,20 @@ const STATUS = graphql(`
 `);
 
 const CONNECT = graphql(`
-  mutation ConnectSlack($token: String!) {
-    connectSlack(input: { token: $token }) { receipt { ...Verdict } }
+  mutation ConnectSlack($input: ConnectSlackInput!) {
+    connectSlack(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const DISCONNECT = graphql(`
-  mutation DisconnectSlack {
-    disconnectSlack(input: {}) { receipt { ...Verdict } }
+  mutation DisconnectSlack($input: DisconnectSlackInput!) {
+    disconnectSlack(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const SWITCH = graphql(`
-  mutation SetSlackMessages($enabled: Boolean!) {
-    setSlackMessages(input: { enabled: $enabled }) { receipt { ...Verdict } }
+  mutation SetSlackMessages($input: SetSlackMessagesInput!) {
+    setSlackMessages(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -76,7 +76,7 @@ function Connection({ slack }: { slack: Status }) {
         text={isOff ? "Connect" : "Replace the token"}
         title={isOff ? "Connect Slack" : "Replace the token"}
         lead="Create a Slack app from the manifest in Mycelium's manual, and install it in your workspace."
-        send={(value) => write(CONNECT, { token: value("token") })}
+        send={(value) => write(CONNECT, { input: { token: value("token") } })}
       >
         <Field label="Bot token" hint="It starts with xoxb-. It is stored encrypted, and never shown again.">
           <input name="token" type="password" autoComplete="off" required />
@@ -88,7 +88,7 @@ function Connection({ slack }: { slack: Status }) {
           verb="Disconnect"
           title="Disconnect Slack"
           lead="Everyone's messages stop, and the token is erased."
-          send={() => write(DISCONNECT, {})}
+          send={() => write(DISCONNECT, { input: {} })}
         />
       )}
     </>
@@ -133,8 +133,8 @@ function MyMessages({ slack }: { slack: Status }) {
       <label className="row">
         <input
           type="checkbox"
-          checked={set.isPending ? set.variables.enabled : slack.enabledForMe}
-          onChange={(event) => set.mutate({ enabled: event.target.checked })}
+          checked={set.isPending ? set.variables.input.enabled : slack.enabledForMe}
+          onChange={(event) => set.mutate({ input: { enabled: event.target.checked } })}
         />
         Message me when something waits for me, or for a named agent that I own
       </label>

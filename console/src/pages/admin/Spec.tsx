@@ -1,15 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { FileDiff } from "lucide-react";
 import { useState } from "react";
-import { Rejected, request, write } from "@/api/request";
+import { request } from "@/api/request";
+import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { DifferenceKind } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Button, Field, Form } from "@/ui/controls";
 import { count, words } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, type Tone } from "@/ui/marks";
 import { Callout, Empty, Failure, Loading } from "@/ui/states";
-import { Action } from "./Action";
 import { InputErrors } from "./InputErrors";
 import { readSpec } from "./readSpec";
 

@@ -1,12 +1,12 @@
 import { usePages, useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { SsoSettingsQuery } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Field } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Callout, Loaded, More } from "@/ui/states";
-import { Action } from "./Action";
 
 const SETTINGS = graphql(`
   query SsoSettings {
@@ -35,14 +35,14 @@ const SET = graphql(`
 `);
 
 const REMOVE = graphql(`
-  mutation RemoveSso {
-    removeSso(input: {}) { receipt { ...Verdict } }
+  mutation RemoveSso($input: RemoveSsoInput!) {
+    removeSso(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const UNLINK = graphql(`
-  mutation UnlinkSsoAccount($person: String!) {
-    unlinkSsoAccount(input: { person: $person }) { receipt { ...Verdict } }
+  mutation UnlinkSsoAccount($input: UnlinkSsoAccountInput!) {
+    unlinkSsoAccount(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -77,7 +77,7 @@ export function Sso() {
                     verb="Turn off"
                     title="Turn off single sign-on"
                     lead="Every key that depends on it is revoked for good."
-                    send={() => write(REMOVE, {})}
+                    send={() => write(REMOVE, { input: {} })}
                   />
                 )}
               </>
@@ -212,7 +212,7 @@ function Accounts() {
                   verb="Unlink"
                   title={`Unlink ${person.name}`}
                   lead="The keys that depend on this account are revoked. Their next sign-in is matched by address."
-                  send={() => write(UNLINK, { person: person.name })}
+                  send={() => write(UNLINK, { input: { person: person.name } })}
                 />
               </li>
             ))}

@@ -1,11 +1,11 @@
 import { Boxes, Users } from "lucide-react";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
+import { Action } from "@/ui/Action";
 import { Field } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Card, Table } from "@/ui/layout";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Action } from "./Action";
 import { changeOrg, lines, NameField } from "./Directory";
 
 const TEAMS = graphql(`

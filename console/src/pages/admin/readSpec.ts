@@ -1,4 +1,4 @@
-import { Rejected } from "@/api/request";
+import { Rejected } from "@/api/write";
 import type { ApplyOrgSpecInput } from "@/generated/graphql";
 
 type Shape = "text" | [Shape] | { [field: string]: Shape };

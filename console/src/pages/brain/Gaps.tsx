@@ -25,7 +25,7 @@ const GAPS = graphql(`
 export function Gaps() {
   const [params, setParams] = useSearchParams();
   const once = params.get("asked") === "once";
-  const gaps = useQuery(GAPS, { times: once ? 1 : 2 }, { live: true });
+  const gaps = useQuery(GAPS, { times: once ? 1 : 2 });
   return (
     <Card
       title="What nobody answers"

@@ -59,7 +59,7 @@ const ABILITIES = [
 
 export default function Home() {
   const [{ isDemo }, go] = [useViewer(), useTour()];
-  const query = useQuery(FIGURES, {}, { live: true });
+  const query = useQuery(FIGURES, {});
   return (
     <Page
       title="One memory for all your coding agents"

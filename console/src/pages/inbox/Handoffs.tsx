@@ -21,7 +21,7 @@ const HANDOFFS = graphql(`
 
 export function Handoffs() {
   const { canWrite } = useViewer();
-  const pages = usePages(HANDOFFS, {}, (result) => result.handoffs, { live: true });
+  const pages = usePages(HANDOFFS, {}, (result) => result.handoffs);
   return (
     <Card title="Handoffs offered to me">
       <Loaded query={pages}>

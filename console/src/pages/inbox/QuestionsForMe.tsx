@@ -2,7 +2,6 @@ import { MessageCircleQuestion } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
-import { usePolling } from "@/api/refreshing";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { QuestionsForMeQuery } from "@/generated/graphql";
@@ -28,8 +27,7 @@ const answerable = ({ questions }: QuestionsForMeQuery) => ({
 });
 
 export function QuestionsForMe() {
-  const pages = usePages(QUESTIONS, {}, answerable, { live: true });
-  usePolling(pages.refetch);
+  const pages = usePages(QUESTIONS, {}, answerable);
   const [sent, setSent] = useState<Reply>();
   return (
     <Card title="Questions for me">

@@ -3,9 +3,9 @@ import { BellOff } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useAction, useQuery } from "@/api/hooks";
-import { usePolling } from "@/api/refreshing";
-import { request, write } from "@/api/request";
+import { request } from "@/api/request";
 import { isConsole, useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { InboxUpdateFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
@@ -33,8 +33,8 @@ const REACHED = graphql(`
 `);
 
 const ACKNOWLEDGE = graphql(`
-  mutation MarkAsRead($sessionId: ID!, $cursor: String!) {
-    acknowledge(input: { sessionId: $sessionId, cursor: $cursor }) { receipt { ...Verdict } }
+  mutation MarkAsRead($input: AcknowledgeInput!) {
+    acknowledge(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -44,8 +44,7 @@ const SHOWN = 20;
 /** Loads events from the user's console sessions and those waiting for the user, never from an agent's inbox. */
 function useUpdates() {
   const { canWrite } = useViewer();
-  const query = useQuery(WAITING, {}, { live: true });
-  usePolling(query.refetch);
+  const query = useQuery(WAITING, {});
   const person = canWrite ? query.data?.viewer.person : null;
   const own = (sessions?: { nodes: { id: string; task: string }[] }) =>
     sessions?.nodes.filter(isConsole).map((each) => each.id) ?? [];
@@ -55,7 +54,7 @@ function useUpdates() {
     queries: ids.map((sessionId, index) => ({
       queryKey: [REACHED.toString(), { sessionId }],
       queryFn: () => request(REACHED, { sessionId }),
-      meta: { live: index < live.length + 3 },
+      meta: { once: index >= live.length + 3 },
       refetchInterval: live.includes(sessionId) && 3000,
     })),
   });
@@ -84,7 +83,7 @@ export function Updates() {
   const markRead = useAction(async () => {
     for (const { sessionId, events } of reached) {
       const cursor = events.at(-1)?.cursor;
-      if (cursor) await write(ACKNOWLEDGE, { sessionId, cursor });
+      if (cursor) await write(ACKNOWLEDGE, { input: { sessionId, cursor } });
     }
   });
   const action = (

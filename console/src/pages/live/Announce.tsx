@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ImpactQuery, Severity } from "@/generated/graphql";
 import { Field } from "@/ui/controls";

@@ -1,5 +1,5 @@
 import { useNavigate } from "react-router";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";

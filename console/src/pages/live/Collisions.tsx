@@ -1,5 +1,4 @@
 import { usePages } from "@/api/hooks";
-import { usePolling } from "@/api/refreshing";
 import { graphql } from "@/generated";
 import type { BreakKind, OpenCollisionsQuery } from "@/generated/graphql";
 import { words } from "@/ui/format";
@@ -31,9 +30,7 @@ const BROKEN: Record<BreakKind, string> = {
 };
 
 export function Collisions() {
-  const pages = usePages(COLLISIONS, {}, (result) => result.collisions, { live: true });
-  // An open collision's findings change without an entry in the activity feed.
-  usePolling(pages.refetch, Boolean(pages.data?.length));
+  const pages = usePages(COLLISIONS, {}, (result) => result.collisions);
   return (
     <Card title="Collisions">
       <Loaded query={pages}>

@@ -74,7 +74,7 @@ function subject(item: Item): [text?: string, to?: string] {
 }
 
 export function Feed() {
-  const pages = usePages(FEED, {}, (result) => result.activity, { live: true });
+  const pages = usePages(FEED, {}, (result) => result.activity);
   return (
     <Card title="Activity">
       <Loaded query={pages}>

@@ -1,5 +1,4 @@
 import { useMutation, useQuery } from "@/api/hooks";
-import { usePolling } from "@/api/refreshing";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
@@ -26,15 +25,14 @@ const NOTICE = graphql(`
 `);
 
 const END = graphql(`
-  mutation EndNotice($id: ID!) {
-    endNotice(input: { noticeId: $id }) { receipt { ...Verdict } }
+  mutation EndNotice($input: EndNoticeInput!) {
+    endNotice(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 export function useNotice(id: string | undefined) {
-  const query = useQuery(NOTICE, { id: id ?? "" }, { enabled: Boolean(id), live: true });
+  const query = useQuery(NOTICE, { id: id ?? "" }, { enabled: Boolean(id) });
   const notice = query.data?.notice;
-  usePolling(query.refetch, Boolean(notice && notice.acknowledged.length < notice.warned.length));
   const changed = notice?.component.retiredAt ? undefined : notice?.component.name;
   return { query, impact: useImpact(changed, notice?.depth).data?.impact };
 }
@@ -91,7 +89,7 @@ export function NoticePanel({ query, impact, asked, onClose }: Props) {
               <Failure error={end.error} />
               {inForce && viewer.canWrite && (viewer.isAdmin || viewer.name === notice.author.name) && (
                 <div>
-                  <Button small busy={end.isPending} onClick={() => end.mutate({ id: notice.id })}>
+                  <Button small busy={end.isPending} onClick={() => end.mutate({ input: { noticeId: notice.id } })}>
                     End this notice
                   </Button>
                 </div>

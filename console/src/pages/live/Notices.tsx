@@ -16,7 +16,7 @@ const NOTICES = graphql(`
 `);
 
 export function useNotices(component?: string) {
-  return usePages(NOTICES, { component }, (result) => result.notices, { live: true });
+  return usePages(NOTICES, { component }, (result) => result.notices);
 }
 
 type Notices = ReturnType<typeof useNotices>;

@@ -22,8 +22,8 @@ graphql(`
 `);
 
 const ESCALATE = graphql(`
-  mutation AskPeopleInstead($id: ID!) {
-    escalate(input: { questionId: $id }) { receipt { ...Verdict } }
+  mutation AskPeopleInstead($input: EscalateInput!) {
+    escalate(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -119,7 +119,11 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
       <Failure error={escalate.error} />
       {fromMemory && !isErased(question) && viewer.canWrite && askers.includes(viewer.name) && (
         <div>
-          <Button small busy={escalate.isPending} onClick={() => escalate.mutate({ id: question.id })}>
+          <Button
+            small
+            busy={escalate.isPending}
+            onClick={() => escalate.mutate({ input: { questionId: question.id } })}
+          >
             Ask people instead
           </Button>
         </div>

@@ -1,7 +1,6 @@
 import { ArrowLeft, MessageCircleQuestion } from "lucide-react";
 import { Link, useParams, useSearchParams } from "react-router";
 import { usePages, useQuery } from "@/api/hooks";
-import { usePolling } from "@/api/refreshing";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { QuestionState } from "@/generated/graphql";
@@ -30,8 +29,7 @@ export function Questions() {
   const [params, setParams] = useSearchParams();
   const states = Object.keys(STATES) as QuestionState[];
   const state = states.find((each) => each === params.get("state"));
-  const pages = usePages(QUESTIONS, { state }, (result) => result.questions, { live: true });
-  usePolling(pages.refetch, pages.data?.some((each) => each.state === "ROUTED") ?? false);
+  const pages = usePages(QUESTIONS, { state }, (result) => result.questions);
   return (
     <div className="stack live-column">
       <div className="row">
@@ -64,8 +62,7 @@ export function Questions() {
 
 export function OneQuestion() {
   const { id = "" } = useParams();
-  const query = useQuery(QUESTION, { id }, { live: true });
-  usePolling(query.refetch, query.data?.question?.state === "ROUTED");
+  const query = useQuery(QUESTION, { id });
   const viewer = useViewer();
   const shown = query.data?.question;
   const isOpen = shown && shown.state !== "ANSWERED" && !isErased(shown);

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useAction } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Button, Form } from "@/ui/controls";
 import { Failure } from "@/ui/states";

@@ -63,7 +63,7 @@ export function useComponents() {
 }
 
 export function useAgents() {
-  const pages = useEveryPage(usePages(AGENTS, {}, (result) => result.sessions, { live: true }));
+  const pages = useEveryPage(usePages(AGENTS, {}, (result) => result.sessions));
   return { data: pages.data?.filter((each) => each.receivesForPerson), error: pages.error, refetch: pages.refetch };
 }
 

@@ -1,8 +1,8 @@
 import { Flag, Pencil, Replace, ThumbsDown, ThumbsUp, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Button, Field } from "@/ui/controls";
@@ -19,14 +19,14 @@ const REPORT = graphql(`
 `);
 
 const FLAG = graphql(`
-  mutation FlagMemory($id: ID!, $reason: String!) {
-    flagMemory(input: { memoryId: $id, reason: $reason }) { receipt { ...Verdict } }
+  mutation FlagMemory($input: FlagMemoryInput!) {
+    flagMemory(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const FORGET = graphql(`
-  mutation ForgetMemory($id: ID!) {
-    forget(input: { memoryId: $id }) { receipt { ...Verdict } }
+  mutation ForgetMemory($input: ForgetInput!) {
+    forget(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -106,7 +106,9 @@ export function Actions({ memory }: { memory: WholeMemoryFragment }) {
           lead="Admins can read it, whatever its visibility, until they resolve the flag."
           verb="Send to admins"
           onClose={onClose}
-          send={(value) => write(FLAG, { id, reason: value("reason") }).then(() => setFlagged(true))}
+          send={(value) =>
+            write(FLAG, { input: { memoryId: id, reason: value("reason") } }).then(() => setFlagged(true))
+          }
         >
           <Field label="What is wrong with it">
             <textarea name="reason" rows={2} required />
@@ -120,7 +122,7 @@ export function Actions({ memory }: { memory: WholeMemoryFragment }) {
           verb="Forget for good"
           danger
           onClose={onClose}
-          send={() => write(FORGET, { id }).then(() => navigate("/recall", { replace: true }))}
+          send={() => write(FORGET, { input: { memoryId: id } }).then(() => navigate("/recall", { replace: true }))}
         />
       )}
     </>

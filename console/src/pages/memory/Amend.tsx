@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { Rejected, request, write } from "@/api/request";
+import { request } from "@/api/request";
+import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { LessonKind, WholeMemoryFragment } from "@/generated/graphql";
 import { Field } from "@/ui/controls";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { useMutation } from "@/api/hooks";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
@@ -15,14 +15,14 @@ graphql(`
 `);
 
 const ACCEPT = graphql(`
-  mutation AcceptSuccessor($memoryId: ID!, $successorId: ID!) {
-    supersede(input: { memoryId: $memoryId, successorId: $successorId }) { receipt { ...Verdict } }
+  mutation AcceptSuccessor($input: SupersedeInput!) {
+    supersede(input: $input) { receipt { ...Verdict } }
   }
 `);
 
 const DISMISS = graphql(`
-  mutation DismissSuccessor($memoryId: ID!, $successorId: ID!) {
-    dismissSuccessor(input: { memoryId: $memoryId, successorId: $successorId }) { receipt { ...Verdict } }
+  mutation DismissSuccessor($input: DismissSuccessorInput!) {
+    dismissSuccessor(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -44,7 +44,7 @@ export function Lineage({ memory }: { memory: WholeMemoryFragment }) {
     return (
       <>
         {canAccept && answersFor(memory) && (
-          <Button small look="primary" busy={accept.isPending} onClick={() => accept.mutate(pair)}>
+          <Button small look="primary" busy={accept.isPending} onClick={() => accept.mutate({ input: pair })}>
             Accept
           </Button>
         )}
@@ -95,7 +95,7 @@ export function Lineage({ memory }: { memory: WholeMemoryFragment }) {
           verb="Dismiss for good"
           danger
           onClose={() => setDismissing(undefined)}
-          send={() => write(DISMISS, { memoryId: memory.id, successorId: dismissing.id })}
+          send={() => write(DISMISS, { input: { memoryId: memory.id, successorId: dismissing.id } })}
         />
       )}
     </Card>

@@ -49,7 +49,7 @@ const MEMORY = graphql(`
 
 export default function Memory() {
   const { id = "" } = useParams();
-  const query = useQuery(MEMORY, { id }, { live: true });
+  const query = useQuery(MEMORY, { id });
   if (query.data?.memory) return <Whole key={id} memory={query.data.memory} />;
   return (
     <Page title="Memory">

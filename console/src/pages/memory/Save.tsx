@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { RememberInput, WholeMemoryFragment } from "@/generated/graphql";
 import { audienceOf, type Scoped } from "@/ui/Audience";
@@ -66,6 +66,7 @@ export function Save({ old, onClose }: { old?: WholeMemoryFragment; onClose: () 
           : "Agents that meet the same problem will find it."
       }
       verb="Save"
+      keep={`save:${old?.id ?? "new"}`}
       send={send}
       onClose={onClose}
     >

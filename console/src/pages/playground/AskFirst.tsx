@@ -35,8 +35,8 @@ const REUSES = graphql(`
 `);
 
 const TAKE = graphql(`
-  mutation TakeTheFix($id: ID!) {
-    reportOutcome(input: { memoryId: $id, worked: true, note: "Taken in the playground." }) {
+  mutation TakeTheFix($input: ReportOutcomeInput!) {
+    reportOutcome(input: $input) {
       receipt { ...Verdict }
     }
   }
@@ -116,7 +116,7 @@ function Take({ id }: { id: string }) {
                 look="primary"
                 disabled={!viewer.canWrite}
                 busy={take.isPending}
-                onClick={() => take.mutate({ id })}
+                onClick={() => take.mutate({ input: { memoryId: id, worked: true, note: "Taken in the playground." } })}
               >
                 <Check /> Take the fix
               </Button>

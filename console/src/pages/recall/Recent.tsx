@@ -29,7 +29,7 @@ const RECENT = graphql(`
 
 export function Recent() {
   const { isDemo } = useViewer();
-  const pages = usePages(RECENT, {}, (result) => result.memories, { live: true });
+  const pages = usePages(RECENT, {}, (result) => result.memories);
   return (
     <>
       {isDemo && (

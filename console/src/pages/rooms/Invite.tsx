@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
 import { useAction, useMutation } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Secret } from "@/ui/Copy";
 import { Button, Field, Form } from "@/ui/controls";

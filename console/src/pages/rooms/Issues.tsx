@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useAction, useMutation } from "@/api/hooks";
-import { write } from "@/api/request";
 import { ownSession } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { TalkFragment } from "@/generated/graphql";
 import { Button, Field, Form } from "@/ui/controls";

@@ -11,8 +11,8 @@ import { ADD_MEMBER, Invite } from "./Invite";
 import { useRoom } from "./place";
 
 const REMOVE = graphql(`
-  mutation RemoveFromRoom($room: String!, $person: String!) {
-    removeRoomMember(input: { room: $room, person: $person }) { receipt { ...Verdict } }
+  mutation RemoveFromRoom($input: RemoveRoomMemberInput!) {
+    removeRoomMember(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -58,7 +58,7 @@ export function Members() {
                 small
                 aria-label={person.id === viewer.id ? "Leave the room" : `Remove ${person.name}`}
                 busy={remove.isPending}
-                onClick={() => remove.mutate({ room, person: person.name })}
+                onClick={() => remove.mutate({ input: { room, person: person.name } })}
               >
                 {person.id === viewer.id ? "Leave" : <X />}
               </Button>

@@ -1,8 +1,8 @@
 import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
 import { useQuery } from "@/api/hooks";
-import { write } from "@/api/request";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { TasksFragment } from "@/generated/graphql";
 import { Button, Field } from "@/ui/controls";

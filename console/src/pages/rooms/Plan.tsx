@@ -28,8 +28,8 @@ graphql(`
 `);
 
 const TICK = graphql(`
-  mutation TickOffTask($taskId: ID!, $done: Boolean!) {
-    completeTask(input: { taskId: $taskId, done: $done }) { receipt { ...Verdict } }
+  mutation TickOffTask($input: CompleteTaskInput!) {
+    completeTask(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -59,9 +59,9 @@ export function Plan({ plan }: { plan: TasksFragment }) {
             <label className="rooms-check">
               <input
                 type="checkbox"
-                checked={tick.isPending && tick.variables.taskId === id ? tick.variables.done : done}
+                checked={tick.isPending && tick.variables.input.taskId === id ? tick.variables.input.done : done}
                 disabled={!open || !(inside || [owner, claimedBy].some((holder) => holder?.id === viewer.id))}
-                onChange={(event) => tick.mutate({ taskId: id, done: event.target.checked })}
+                onChange={(event) => tick.mutate({ input: { taskId: id, done: event.target.checked } })}
               />
               <span className={done ? "rooms-done" : undefined}>{text}</span>
             </label>

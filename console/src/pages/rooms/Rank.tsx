@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, Ban } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "@/api/hooks";
-import { write } from "@/api/request";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChoiceInput, TalkFragment } from "@/generated/graphql";
 import { Button, Field, Form } from "@/ui/controls";

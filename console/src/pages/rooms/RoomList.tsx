@@ -30,7 +30,7 @@ const ROOMS = graphql(`
 const NAMED = 4;
 
 export function RoomList() {
-  const rooms = usePages(ROOMS, {}, (data) => data.rooms, { live: true });
+  const rooms = usePages(ROOMS, {}, (data) => data.rooms);
   const [creating, setCreating] = useState(false);
   const { canWrite } = useViewer();
   return (

@@ -1,6 +1,5 @@
 import { useState } from "react";
-import { queries } from "@/api/hooks";
-import { useCoalesced } from "@/api/refreshing";
+import { noteChange } from "@/api/refreshing";
 import { useSubscription } from "@/api/socket";
 import { graphql } from "@/generated";
 
@@ -11,15 +10,10 @@ const EVENTS = graphql(`
 `);
 
 /**
- * Refetches the queries that take `$room` or `$negotiation` whenever the room has an event.
+ * Has the page refreshed whenever the room has an event.
  * The subscription starts at the cursor of the room's first read, so that no event in between is missed.
  */
 export function useRoomUpdates(room: string, cursor: string | null) {
   const [after] = useState(cursor);
-  const refresh = useCoalesced(() =>
-    queries.invalidateQueries({
-      predicate: ({ queryKey: [, variables] }) => ["room", "negotiation"].some((name) => name in Object(variables)),
-    }),
-  );
-  useSubscription(EVENTS, { room, after }, refresh);
+  useSubscription(EVENTS, { room, after }, noteChange);
 }

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { Button } from "@/ui/controls";
-import { FormDialog, type FormDialogProps } from "@/ui/FormDialog";
+import { Button } from "./controls";
+import { FormDialog, type FormDialogProps } from "./FormDialog";
 
 type Asking = Omit<FormDialogProps, "onClose">;
 
