@@ -4,7 +4,7 @@ from typing import Annotated
 
 import strawberry
 
-from mycelium.org import agents, key_management, keys, onboarding, policy, reorganisation, spec
+from mycelium.org import agents, current_spec, key_management, keys, onboarding, policy, reorganisation, spec
 from mycelium.resolvers.root_fields import of_caller, write
 from mycelium.schema.brain import Brain
 from mycelium.schema.context import Info
@@ -13,7 +13,7 @@ from mycelium.schema.inputs import input_argument
 from mycelium.schema.org import CreateKeyPayload, CreateOrgPayload, ErasePersonPayload, Key, Org, OrgPayload, Viewer
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload
-from mycelium.schema.reorganisation import OrgChangePayload, OrgSpecPreview
+from mycelium.schema.reorganisation import OrgChangePayload, OrgSpec, OrgSpecPreview
 from mycelium.upkeep import erasure
 
 
@@ -32,12 +32,19 @@ class Queries:
         unused_for_days: Annotated[
             int | None, argument("Only stale keys: those that still work, and were not used for this many days.")
         ] = None,
+        name_contains: Annotated[
+            str | None, argument("Only keys whose holder's name or alias has this text, in any letter case.")
+        ] = None,
     ) -> object:
-        return await keys.keys(info.context.caller, first, after, unused_for_days)
+        return await keys.keys(info.context.caller, first, after, unused_for_days, name_contains)
 
     @resolver("One of the keys that `keys` lists.", Key | None)
     async def key_by_id(self, info: Info, id: Annotated[strawberry.ID, argument("Its id.")]) -> object:
         return await info.context.load(keys.by_id, id)
+
+    @resolver("The whole org as a spec, to edit and apply. For admins.", OrgSpec)
+    async def org_spec(self, info: Info) -> object:
+        return await current_spec.current_spec(info.context.caller)
 
     @resolver("What `applyOrgSpec` would change, or every reason why it would refuse. For admins.", OrgSpecPreview)
     async def preview_org_spec(

@@ -8,6 +8,7 @@ from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, resolver
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload
+from mycelium.schema.relations import NameContains
 from mycelium.schema.sso import SsoAccount, SsoSettings
 
 
@@ -18,8 +19,10 @@ class Queries:
         return await administration.overview(info.context.caller)
 
     @resolver("Your account at the identity provider or, for an admin, everyone's.", Connection[SsoAccount])
-    async def sso_accounts(self, info: Info, first: First = 50, after: After = None) -> object:
-        return await identities.page(info.context.caller, first, after)
+    async def sso_accounts(
+        self, info: Info, first: First = 50, after: After = None, name_contains: NameContains = None
+    ) -> object:
+        return await identities.page(info.context.caller, first, after, name_contains)
 
 
 @strawberry.type

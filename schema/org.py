@@ -50,8 +50,10 @@ class Org:
     max_key_days: int | None = derived("org.max_key_days", "The longest lifetime of a key, if there is one.")
     directory_version: int = derived("directory.version", "Rises whenever people, teams or components change.")
     teams: Connection[Team] = everyone(TEAMS.roster, "Its teams.")
-    people: Connection[Person] = everyone(PEOPLE.roster, "Its people, with the authors of imported history.")
-    components: Connection[Component] = everyone(COMPONENTS.roster, "Its components.")
+    people: Connection[Person] = everyone(
+        PEOPLE.roster, "Its people, with the authors of imported history.", of_team="Only the members of this team."
+    )
+    components: Connection[Component] = everyone(COMPONENTS.roster, "Its components.", of_team="Only this team's.")
     team: Team | None = by_name(TEAMS.roster, "team")
     person: Person | None = by_name(PEOPLE.roster, "person")
     component: Component | None = by_name(COMPONENTS.roster, "component")

@@ -10,24 +10,45 @@ from mycelium.core.caller import Caller
 from mycelium.core.directory import Directory, Named, Roster
 from mycelium.core.paging import NestedListing, page_by_name
 from mycelium.memory import queries
+from mycelium.org import name_search
 from mycelium.schema.context import Fetch, Info
 from mycelium.schema.fields import After, First, argument, field
 
 RosterOf = Callable[[Directory], Roster[Any]]
+NameContains = Annotated[str | None, argument("Only those whose name or alias has this text, in any letter case.")]
+_IncludeRetired = Annotated[bool, argument("List the retired ones too.")]
 
 
-def everyone(roster: RosterOf, description: str) -> Any:
+def everyone(roster: RosterOf, description: str, *, of_team: str | None = None) -> Any:
+    """A list of teams, people or components. With `of_team`, it has an argument `team` of that description."""
+
+    def resolve_in_team(
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        include_retired: _IncludeRetired = False,
+        name_contains: NameContains = None,
+        team: Annotated[str | None, argument(of_team or "")] = None,
+    ) -> Any:
+        directory = info.context.caller.directory
+        entries = roster(directory)
+        listed = [entry for entry in entries if include_retired or not entry.retired]
+        if team is not None:
+            team_id = directory.teams.resolve_argument(team).id
+            listed = [entry for entry in listed if name_search.belongs_to(entry, team_id)]
+        found = name_search.containing(listed, name_contains)
+        return info.context.count_page(page_by_name(entries, found, first, after))
+
     def resolve(
         info: Info,
         first: First = 50,
         after: After = None,
-        include_retired: Annotated[bool, argument("List the retired ones too.")] = False,
+        include_retired: _IncludeRetired = False,
+        name_contains: NameContains = None,
     ) -> Any:
-        entries = roster(info.context.caller.directory)
-        listed = [entry for entry in entries if include_retired or not entry.retired]
-        return info.context.count_page(page_by_name(entries, listed, first, after))
+        return resolve_in_team(info, first, after, include_retired, name_contains)
 
-    return field(f"{description} In order of name.", resolver=resolve)
+    return field(f"{description} In order of name.", resolver=resolve_in_team if of_team else resolve)
 
 
 def by_name(roster: RosterOf, noun: str) -> Any:

@@ -54,6 +54,12 @@ class OrgChange:
     differences: list[Difference] = field("What it changed.")
 
 
+@strawberry.type(description="The org as it is now, written as a spec.")
+class OrgSpec:
+    directory_version: int = field("Pass it as `expectedVersion`, so that an edited copy undoes no later change.")
+    text: str = field("YAML, as `mycelium org apply` reads it. Applying it unchanged changes nothing.")
+
+
 @strawberry.type(description="What applying a spec would do.")
 class OrgSpecPreview:
     directory_version: int = field("Pass it as `expectedVersion`, to apply exactly these differences.")

@@ -67,6 +67,7 @@ def tour_org(admin, ana, ben, cy):
     assert "gus" in admin("org", "change", "-", "--yes", input="people: [{name: gus, add: true, teams: [data]}]")
     assert "data\n  people: flo, gus\n  components: lake" in ana("org", "show")
     assert "gus" in admin("org", "history")
+    assert "No differences." in admin("org", "preview", "-", input=admin("org", "spec"))
     assert "require ci evidence: yes" in admin("org", "set-policy", "--require-ci-evidence")
     assert "changeOrg" in admin("org", "receipts", "--accepted")
     assert '"team.joined"' in admin("org", "export-receipts", "--target", "gus")

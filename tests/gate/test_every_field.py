@@ -18,7 +18,7 @@ SCHEMA = schema._schema
 ID = re.compile(r"\b[a-z]+_[0-9a-z]{12,}\b", re.I)
 NAMES = {"Org.team": "core", "Org.person": "ana", "Brain.ifLeft": "ana", "Org.component": "auth"}
 OPEN_TO_VIEWERS = {"flagMemory", "revokeKey", "rotateKey", "setSlackMessages"}
-CLOSED_TO_VIEWERS = {"anchoredFiles", "exportPage", "previewOrgSpec", "inbox", "reportedPullRequests", "sso"}
+CLOSED_TO_VIEWERS = {"orgSpec", "anchoredFiles", "exportPage", "previewOrgSpec", "inbox", "reportedPullRequests", "sso"}
 
 
 def selections():

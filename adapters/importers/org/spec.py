@@ -1,6 +1,7 @@
 """Reads Mycelium's own org spec, which has the shape of `createOrg`'s input."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -23,24 +24,32 @@ from mycelium.adapters.importers.problems import Problem
 
 
 def load(path: Path, found: Findings) -> dict[str, Any]:
+    """Read a spec that is used whole or not at all. If `found` gains a problem, the result is only fit to check."""
     try:
-        return read(
-            documents.parse(path, documents.text_of(path, found), found), Text("", documents.label(path)), found
-        )
+        parts = documents.parse(path, documents.text_of(path, found), found)
+        return read(parts, Text("", documents.label(path)), found, to_check=True)
     except Unreadable as error:
         found.refuse(Text("", documents.label(path), error.line), str(error))
         return {}
 
 
-def read(parts: Sequence[Any], file: Text, found: Findings) -> dict[str, Any]:
-    """Validate the documents and return them in the API's shape. A bare name is short for `{name: ...}`."""
+def read(parts: Sequence[Any], file: Text, found: Findings, *, to_check: bool = False) -> dict[str, Any]:
+    """Validate the documents and return them in the API's shape. A bare name is short for `{name: ...}`.
+
+    With `to_check`, faulty entries stay and a misspelt field is read as the one that it resembles. The server can then
+    find the other mistakes, and reports none that only follows from these.
+    """
 
     def fields(value: Any, what: str, near: Text, *known: str) -> Fields:
         given = Fields(value, what, near, found)
-        for key in given.values:
+        written, given.values = given.values, {to_camel(key): item for key, item in given.values.items()}
+        for key, item in written.items():
             if to_camel(key) not in known and key != "$schema":
-                found.refuse(key, f"{what} has {key!r}, but may only have {', '.join(known)}.")
-        given.values = {to_camel(key): item for key, item in given.values.items()}
+                meant = get_close_matches(key.lower(), [name for name in known if name not in given.values], n=1)
+                hint = f" Did you mean {meant[0]}?" if meant else ""
+                found.refuse(key, f"{what} has {key!r}, but may only have {', '.join(known)}.{hint}")
+                if meant and to_check:
+                    given.values[meant[0]] = item
         return given
 
     def entries(parent: Fields, key: str, what: str, *lists: str, parts: Sequence[str] = ()) -> list[dict[str, Any]]:
@@ -55,7 +64,8 @@ def read(parts: Sequence[Any], file: Text, found: Findings) -> dict[str, Any]:
                 entry["people"] = entries(given, "people", "A person")
                 entry["components"] = entries(given, "components", "A component", "repositories", "paths")
             # Leave out a faulty component: with `paths` misspelt, it would own its whole repository.
-            listed += [entry] if entry["name"] and (not lists or len(found.problems) == problems) else []
+            if to_check or (entry["name"] and (not lists or len(found.problems) == problems)):
+                listed.append(entry | {"name": entry["name"] or given.at.with_text("")})
         return listed
 
     teams, people, dependencies = [], [], []

@@ -23,7 +23,7 @@ def document(path: Path, keys: Collection[str], required: Collection[str] = ()) 
     if not isinstance(loaded, dict):
         remote.fail(f"{path} must be a mapping with {', '.join(keys)}.")
     if unknown := [key for key in loaded if key not in keys]:
-        remote.fail(f"{path} has {unknown[0]!r}, but may only have {', '.join(keys)}.")
+        remote.fail(f"{path} has {' and '.join(map(repr, unknown))}, but may only have {', '.join(keys)}.")
     if missing := [key for key in required if not isinstance(loaded.get(key), list)]:
         remote.fail(f"{path} needs a list of {missing[0]}.")
     return loaded

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -11,7 +12,7 @@ from mycelium.cli.input_file import document
 from mycelium.cli.options import After, DryRun, First, Yes, arg, operator_key, opt
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client, InputError, OrgSpecPreview, Reorganised
+    from mycelium.adapters.client import Client, InputError, OrgSpec, OrgSpecPreview, Reorganised
     from mycelium.adapters.importers.problems import Problem
 
 app = group("Create an org, look at it and change it.")
@@ -37,23 +38,33 @@ def refuse(problems: "Sequence[Problem]", **details: Any) -> NoReturn:
     remote.fail("Nothing changed.")
 
 
-def _spec(path: Path) -> dict[str, Any]:
-    from mycelium.adapters.importers.org import spec
-    from mycelium.adapters.importers.org.findings import Findings
+@dataclass(frozen=True)
+class _SpecFile:
+    described: dict[str, Any]
+    faults: "list[Problem]"
+    """Those of its form, such as a misspelt field. The server finds the rest."""
 
-    findings = Findings()
-    described = spec.load(path, findings)
-    for remark in findings.unmapped:
-        remote.warn(str(remark))
-    if findings.problems:
-        refuse(findings.problems)
-    return described
+    @classmethod
+    def read(cls, path: Path) -> "_SpecFile":
+        from mycelium.adapters.importers.org import spec
+        from mycelium.adapters.importers.org.findings import Findings
 
+        findings = Findings()
+        described = spec.load(path, findings)
+        for remark in findings.unmapped:
+            remote.warn(str(remark))
+        if findings.problems and not described.get("teams"):
+            refuse(findings.problems)
+        return cls(described, findings.problems)
 
-def _refuse_spec(spec: dict[str, Any], errors: "Sequence[InputError]", **details: Any) -> NoReturn:
-    from mycelium.adapters.importers.org.spec import located
+    def refuse(self, errors: "Sequence[InputError]", **details: Any) -> NoReturn:
+        """End the command with the file's faults and the server's, in order of line."""
+        from mycelium.adapters.importers.org.spec import located
 
-    refuse(located(spec, errors), errors=[error.model_dump() for error in errors], **details)
+        if self.faults:  # They already cover a missing name, and may be why the spec as a whole is refused.
+            errors = [error for error in errors if error.path and error.code != "EMPTY"]
+        problems = sorted([*self.faults, *located(self.described, errors)], key=lambda problem: problem.line or 0)
+        refuse(problems, errors=[error.model_dump() for error in errors], **details)
 
 
 def _differences(change: Any) -> str:
@@ -69,37 +80,49 @@ def create(slug: Annotated[str, arg("The org's short name.")], spec: Spec) -> ob
     """Create an org, and print its admin key, once. Takes MYCELIUM_OPERATOR_KEY, or asks for it."""
     from mycelium.adapters.client import Rejected
 
-    described = _spec(spec)
+    file = _SpecFile.read(spec)
 
     async def job(operator: "Client") -> object:
         try:
-            return await operator.create_org(slug, **described)
+            # Only an admin can preview. With no slug, the server checks a faulty spec and is sure to create nothing.
+            return await operator.create_org("" if file.faults else slug, **file.described)
         except Rejected as rejected:
-            _refuse_spec(described, rejected.errors, receiptId=rejected.receipt_id)
+            errors = [error for error in rejected.errors if not (file.faults and error.path == ["slug"])]
+            file.refuse(errors, receiptId=rejected.receipt_id)
 
     return remote.run(job, key=operator_key())
 
 
-async def _preview(client: "Client", spec: dict[str, Any]) -> "OrgSpecPreview":
-    planned = await client.preview_org_spec(**spec)
-    if planned.problems:
-        _refuse_spec(spec, planned.problems)
+async def _preview(client: "Client", file: _SpecFile) -> "OrgSpecPreview":
+    planned = await client.preview_org_spec(**file.described)
+    if file.faults or planned.problems:
+        file.refuse(planned.problems)
     return planned
+
+
+def _text(current: "OrgSpec") -> str:
+    return current.text.rstrip()
+
+
+@command(app, "spec", show=_text)
+async def current_spec(client: "Client") -> object:
+    """Print the whole org as a spec, to edit and apply."""
+    return await client.org_spec()
 
 
 @command(app, show=_differences)
 async def preview(client: "Client", spec: Spec) -> object:
     """Show what applying a spec would change."""
-    return await _preview(client, _spec(spec))
+    return await _preview(client, _SpecFile.read(spec))
 
 
 @command(app, show=_changed)
 async def apply(client: "Client", spec: Spec, yes: Yes = False, dry_run: DryRun = False) -> object:
     """Make the org match a spec. Whatever the spec leaves out is retired."""
-    described = _spec(spec)
-    planned = await _preview(client, described)
+    file = _SpecFile.read(spec)
+    planned = await _preview(client, file)
     confirm(f"change the org:\n{_differences(planned)}", yes or not planned.differences, dry_run)
-    return await client.apply_org_spec(**described, expected_version=planned.directory_version)
+    return await client.apply_org_spec(**file.described, expected_version=planned.directory_version)
 
 
 @command(app, show=_changed)

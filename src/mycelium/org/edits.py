@@ -21,6 +21,8 @@ class Edit(Command):
     add: bool = optional("True creates the entry. Otherwise an unknown name is an error.", default=False)
     rename_to: Name | None = optional("The entry's new name. The old one stays as an alias.")
     retired: bool | None = optional("True retires the entry; false brings it back.")
+    add_aliases: Items[Name] = optional_list("Other names to add, such as a person's e-mail address.")
+    remove_aliases: Items[Name] = optional_list("Aliases to remove. Another entry can then take them.")
 
 
 class TeamEditInput(Edit):
@@ -35,8 +37,6 @@ class PersonEditInput(Edit):
     )
     join_teams: Items[Name] = optional_list("Teams to add the person to. They stay on their other teams.")
     leave_teams: Items[Name] = optional_list("Teams to remove the person from.")
-    add_aliases: Items[Name] = optional_list("Other names to add, such as an e-mail address.")
-    remove_aliases: Items[Name] = optional_list("Aliases to remove, such as an address that is no longer theirs.")
 
 
 class ComponentEditInput(Edit):
@@ -65,10 +65,6 @@ class ChangeOrg(Command):
         teams = list(_apply_common_edits(draft.teams, self.teams, "teams"))
         for id, person, path in _apply_common_edits(draft.people, self.people, "people"):
             _move_person(draft, id, person, path)
-            for a, alias in enumerate(person.remove_aliases):
-                draft.people.remove_alias(id, alias, (*path, "removeAliases", a))
-            for a, alias in enumerate(person.add_aliases):
-                draft.people.add_alias(id, alias, (*path, "addAliases", a))
         for id, component, path in _apply_common_edits(draft.components, self.components, "components"):
             _move_component(draft, id, component, path)
         for id, _, path in teams:
@@ -83,7 +79,7 @@ class ChangeOrg(Command):
 
 
 def _apply_common_edits(roster: RosterDraft[Any], edits: Sequence[E], field: str) -> Iterator[tuple[str, E, Path]]:
-    """Apply each edit's `add`, `rename_to` and `retired`, and yield the edits whose entry was found or created."""
+    """Apply the fields that every `Edit` has, and yield the edits whose entry was found or created."""
     for position, edit in enumerate(edits):
         path = (field, position)
         if edit.add and roster.find(edit.name):
@@ -93,6 +89,10 @@ def _apply_common_edits(roster: RosterDraft[Any], edits: Sequence[E], field: str
                 roster.rename(id, edit.rename_to, (*path, "renameTo"))
             if edit.retired is not None:
                 roster.set_retired(id, edit.retired)
+            for a, alias in enumerate(edit.remove_aliases):
+                roster.remove_alias(id, alias, (*path, "removeAliases", a))
+            for a, alias in enumerate(edit.add_aliases):
+                roster.add_alias(id, alias, (*path, "addAliases", a))
             yield id, edit, path
 
 

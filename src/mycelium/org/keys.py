@@ -12,6 +12,7 @@ from mycelium.core.directory import Person
 from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Result
 from mycelium.graph import Graph, Guard, Read, Record, Step, Time, Transaction, Unchanged, Unscoped
+from mycelium.org import name_search
 from mycelium.org.registry import key_for, org_in
 
 MAX_KEYS_A_DAY = 500
@@ -110,11 +111,12 @@ _WORKING = Unscoped(
 )
 _BY_ID = Read("key.by_id", f"{_VISIBLE} AND n.id IN $ids RETURN properties(n) AS node")
 AS_READ = Unchanged("key.as_read", "Key", "revoked_at", "expires_at", "extendable_until", "replaced_by_id")
-_LIST = Listing(Key, "key.list", _VISIBLE)
+_FOUND = f"{_VISIBLE} AND ($found IS NULL OR n.person_id IN $found)"
+_LIST = Listing(Key, "key.list", _FOUND)
 _STALE = Listing(
     Key,
     "key.stale",
-    f"{_VISIBLE} AND {_WORKS} AND coalesce(n.last_used_at, n.created_at) <= $unused_since AND $is_known",
+    f"{_FOUND} AND {_WORKS} AND coalesce(n.last_used_at, n.created_at) <= $unused_since AND $is_known",
 )
 
 
@@ -128,13 +130,16 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Key]:
     return {key.id: key for key in found}
 
 
-async def keys(caller: Caller, first: int, after: str | None, unused_for_days: int | None = None) -> Page[Key]:
+async def keys(
+    caller: Caller, first: int, after: str | None, unused_for_days: int | None = None, name_contains: str | None = None
+) -> Page[Key]:
+    whose = {"holders": holders_of(caller), "found": name_search.people_ids(caller, name_contains)}
     if unused_for_days is None:
-        return await _LIST.page(caller, first, after, holders=holders_of(caller))
+        return await _LIST.page(caller, first, after, **whose)
     limits.check_range("unusedForDays", unused_for_days, 1, 3650)
     since = caller.services.clock.now() - timedelta(days=unused_for_days)
     is_known = (caller.org.key_use_known_since or since) <= since
-    return await _STALE.page(caller, first, after, holders=holders_of(caller), unused_since=since, is_known=is_known)
+    return await _STALE.page(caller, first, after, **whose, unused_since=since, is_known=is_known)
 
 
 async def working(caller: Caller, person_id: str) -> list[Key]:

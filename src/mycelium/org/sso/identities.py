@@ -9,7 +9,7 @@ from mycelium.core.directory import Directory, Person
 from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change
 from mycelium.graph import Guard, Record, Step, Time, Unchanged, Unscoped
-from mycelium.org import history, keys, structure
+from mycelium.org import history, keys, name_search, structure
 from mycelium.org.access_changes import log_directory_changes
 from mycelium.org.differences import between
 from mycelium.org.directory_draft import DirectoryDraft
@@ -48,7 +48,7 @@ _BY_ACCOUNT = Unscoped("identity.by_account", f"MATCH (i:Identity {{account_dige
 _BY_PERSON = Unscoped("identity.by_person", f"MATCH (i:Identity {{person_id: $person}}) {_NODE}")
 _BY_NONCE = Unscoped("identity.by_nonce", "MATCH (i:Identity {nonce: $nonce}) RETURN i.id AS id")
 _ALL = Unscoped("identity.all", f"MATCH (i:Identity) {_NODE}")
-_LIST = Listing(Identity, "identity.list", "MATCH (n:Identity)")
+_LIST = Listing(Identity, "identity.list", "MATCH (n:Identity) WHERE ($found IS NULL OR n.person_id IN $found)")
 AS_READ = Unchanged("identity.as_read", "Identity", "turn")
 ACCOUNT_LINKED = Guard("identity.account_linked", "MATCH (i:Identity {account_digest: $digest})")
 PERSON_LINKED = Guard("identity.person_linked", "MATCH (i:Identity {person_id: $person})")
@@ -81,8 +81,8 @@ async def everyone(caller: Caller) -> list[Identity]:
     return await caller.records(Identity, _ALL)
 
 
-async def page(caller: Caller, first: int, after: str | None) -> Page[Identity]:
-    return await _LIST.page(caller, first, after)
+async def page(caller: Caller, first: int, after: str | None, name_contains: str | None) -> Page[Identity]:
+    return await _LIST.page(caller, first, after, found=name_search.people_ids(caller, name_contains))
 
 
 def save(change: Change, identity: Identity, **changes: object) -> Identity:
