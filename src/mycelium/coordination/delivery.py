@@ -36,7 +36,8 @@ async def inbox_page(caller: Caller, session_id: str, first: int, after: str | N
     async def count() -> int:
         return max(own.last_event, end) - start
 
-    return Page(events, end < own.last_event, paging.cursor(end, own.id), count)
+    cursors, previous = [event.cursor for event in events], after if start > own.pruned else None
+    return Page(events, cursors, end < own.last_event, previous, count, resume_cursor=paging.cursor(end, own.id))
 
 
 async def waiting(caller: Caller, first: int) -> list[Event]:

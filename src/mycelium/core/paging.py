@@ -50,10 +50,28 @@ def _start(first: int, after: str | None, list_name: str) -> tuple[int, str]:
 @dataclass(frozen=True)
 class Page(Generic[T]):
     nodes: Sequence[T]
+    cursors: Sequence[str]
+    """The cursor of each node."""
     has_next_page: bool
-    end_cursor: str | None
+    after: str | None
+    """The cursor of the item before this page. None on a list's first page."""
     count: Callable[[], Awaitable[int]]
     """Returns the length of the whole list. A callback, so that the count runs only if the client selects it."""
+    resume_cursor: str | None = None
+    """Where to go on from if this page is empty, for a list that has a cursor even before its first item."""
+
+    @property
+    def has_previous_page(self) -> bool:
+        return self.after is not None
+
+    @property
+    def start_cursor(self) -> str | None:
+        return self.cursors[0] if self.cursors else None
+
+    @property
+    def end_cursor(self) -> str | None:
+        """An empty page keeps the caller's place, so that polling with it never starts the list again."""
+        return self.cursors[-1] if self.cursors else self.resume_cursor or self.after
 
 
 class Listing(Generic[R]):
@@ -79,7 +97,7 @@ class Listing(Generic[R]):
             [row] = await caller.read(self._count, **parameters)
             return int(row["count"])
 
-        return Page(nodes, len(found) > first, self.cursor_at(nodes[-1]) if nodes else after, count)
+        return Page(nodes, [self.cursor_at(node) for node in nodes], len(found) > first, after, count)
 
     def cursor_at(self, node: R) -> str:
         return cursor(ticks(node.created_at), node.id, self.name)
@@ -139,10 +157,9 @@ class NestedListing:
                 return (await counts()).get(owner, 0)
 
             found = places.get(owner, [])
-            shown = found[:first]
-            nodes = [records[id] for _, id in shown if id in records]
-            end = cursor(shown[-1][0], shown[-1][1], self._name) if shown else after
-            return Page(nodes, len(found) > first, end, count)
+            shown = [(at, id) for at, id in found[:first] if id in records]
+            cursors = [cursor(at, id, self._name) for at, id in shown]
+            return Page([records[id] for _, id in shown], cursors, len(found) > first, after, count)
 
         return {owner: page(owner) for owner in parameters["owners"]}
 
@@ -158,4 +175,4 @@ def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str
     async def count() -> int:
         return len(entries)
 
-    return Page(nodes, start + first < len(entries), cursor(0, nodes[-1].id, _BY_NAME) if nodes else after, count)
+    return Page(nodes, [cursor(0, node.id, _BY_NAME) for node in nodes], start + first < len(entries), after, count)

@@ -126,7 +126,7 @@ async def receipts(
     async def count() -> int:
         return sum([(await caller.read(search.count, **given))[0]["count"] for search in searches])
 
-    return Page(nodes, len(found) > first, cursor_of(nodes[-1]) if nodes else after, count)
+    return Page(nodes, [cursor_of(node) for node in nodes], len(found) > first, after, count)
 
 
 def _rising(start: int, stop: int, expected: int) -> Iterator[tuple[int, int]]:
