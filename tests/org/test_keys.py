@@ -173,3 +173,9 @@ async def test_the_key_to_a_copy_expires_with_the_key_that_made_the_copy(co, ser
     server.services.clock.advance(timedelta(hours=2))
     with refused("UNAUTHENTICATED"):
         await sandbox.viewer()
+
+
+async def test_a_retry_of_create_agent_returns_the_first_agent_and_its_key(co):
+    first = await co.ana.create_agent("scribe", idempotency_key="once")
+    assert await co.ana.create_agent("scribe", idempotency_key="once") == first
+    assert (await co.ana.with_key(first.key).viewer()).person.name == "scribe"

@@ -544,6 +544,10 @@ class TeamEditInput(TypedDict):
     """The entry's new name. The old one stays as an alias."""
     retired: NotRequired[bool | None]
     """True retires the entry; false brings it back."""
+    add_aliases: NotRequired[Sequence[str]]
+    """Other names to add, such as a person's e-mail address."""
+    remove_aliases: NotRequired[Sequence[str]]
+    """Aliases to remove. Another entry can then take them."""
 
 
 class PersonEditInput(TypedDict):
@@ -557,16 +561,16 @@ class PersonEditInput(TypedDict):
     """The entry's new name. The old one stays as an alias."""
     retired: NotRequired[bool | None]
     """True retires the entry; false brings it back."""
+    add_aliases: NotRequired[Sequence[str]]
+    """Other names to add, such as a person's e-mail address."""
+    remove_aliases: NotRequired[Sequence[str]]
+    """Aliases to remove. Another entry can then take them."""
     teams: NotRequired[Sequence[str]]
     """Replaces the person's list of teams."""
     join_teams: NotRequired[Sequence[str]]
     """Teams to add the person to. They stay on their other teams."""
     leave_teams: NotRequired[Sequence[str]]
     """Teams to remove the person from."""
-    add_aliases: NotRequired[Sequence[str]]
-    """Other names to add, such as an e-mail address."""
-    remove_aliases: NotRequired[Sequence[str]]
-    """Aliases to remove, such as an address that is no longer theirs."""
 
 
 class ComponentEditInput(TypedDict):
@@ -580,6 +584,10 @@ class ComponentEditInput(TypedDict):
     """The entry's new name. The old one stays as an alias."""
     retired: NotRequired[bool | None]
     """True retires the entry; false brings it back."""
+    add_aliases: NotRequired[Sequence[str]]
+    """Other names to add, such as a person's e-mail address."""
+    remove_aliases: NotRequired[Sequence[str]]
+    """Aliases to remove. Another entry can then take them."""
     team: NotRequired[str | None]
     """The team that owns the component. Required to add it or bring it back."""
     repositories: NotRequired[Sequence[str]]

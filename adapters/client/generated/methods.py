@@ -81,6 +81,7 @@ from mycelium.adapters.client.generated.models import (
     Notice,
     Org,
     OrgChange,
+    OrgSpec,
     OrgSpecPreview,
     PlanTask,
     Question,
@@ -1462,7 +1463,12 @@ class Methods(Connection):
         return await self._run(operations.KEY_BY_ID, id=id)
 
     async def keys(
-        self, *, first: int = 50, after: str | None = None, unused_for_days: int | None = None
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        unused_for_days: int | None = None,
+        name_contains: str | None = None,
     ) -> CountedPage[Key]:
         """Your and your agents' API keys or, for an admin, all keys. Newest first.
 
@@ -1470,8 +1476,11 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             unused_for_days: Only stale keys: those that still work, and were not used for this many days.
+            name_contains: Only keys whose holder's name or alias has this text, in any letter case.
         """
-        return await self._run(operations.KEYS, first=first, after=after, unused_for_days=unused_for_days)
+        return await self._run(
+            operations.KEYS, first=first, after=after, unused_for_days=unused_for_days, name_contains=name_contains
+        )
 
     async def knowledge_at_risk(self, *, first: int = 20, component: str | None = None) -> list[KnowledgeRisk]:
         """Current, unfailed fixes that took 30 minutes or 3 attempts, and that nobody else has used. Hardest
@@ -1716,6 +1725,10 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
         """
         return await self._run(operations.ORG_HISTORY, first=first, after=after)
+
+    async def org_spec(self) -> OrgSpec:
+        """The whole org as a spec, to edit and apply. For admins."""
+        return await self._run(operations.ORG_SPEC)
 
     async def override_warning(
         self,
@@ -2735,14 +2748,17 @@ class Methods(Connection):
         """The org's single sign-on settings; null if it has none. For admins."""
         return await self._run(operations.SSO)
 
-    async def sso_accounts(self, *, first: int = 50, after: str | None = None) -> CountedPage[SsoAccount]:
+    async def sso_accounts(
+        self, *, first: int = 50, after: str | None = None, name_contains: str | None = None
+    ) -> CountedPage[SsoAccount]:
         """Your account at the identity provider or, for an admin, everyone's.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before.
+            name_contains: Only those whose name or alias has this text, in any letter case.
         """
-        return await self._run(operations.SSO_ACCOUNTS, first=first, after=after)
+        return await self._run(operations.SSO_ACCOUNTS, first=first, after=after, name_contains=name_contains)
 
     async def start_export(self, *, idempotency_key: str | None = None) -> StartedExport:
         """Take a snapshot of the whole org, for `exportPage`. For admins.

@@ -1796,6 +1796,15 @@ class NoteVersion(Model):
     """The NOTE memory that holds the text. `forget` erases it."""
 
 
+class OrgSpec(Model):
+    """The org as it is now, written as a spec."""
+
+    directory_version: int
+    """Pass it as `expectedVersion`, so that an edited copy undoes no later change."""
+    text: str
+    """YAML, as `mycelium org apply` reads it. Applying it unchanged changes nothing."""
+
+
 class OrgSpecPreview(Model):
     """What applying a spec would do."""
 

@@ -39,6 +39,7 @@ from mycelium.adapters.client.generated.models import (
     Notice,
     Org,
     OrgChange,
+    OrgSpec,
     OrgSpecPreview,
     PlanTask,
     Question,
@@ -195,7 +196,9 @@ INBOX: Operation[Page[Event]] = Operation(
 JOIN_ROOM: Operation[Room] = mutation("joinRoom", Room, "room")
 KEY_BY_ID: Operation[Key | None] = Operation("query", {"keyById": {"id": "ID!"}}, Key | None)
 KEYS: Operation[CountedPage[Key]] = Operation(
-    "query", {"keys": {"first": "Int!", "after": "String", "unusedForDays": "Int"}}, CountedPage[Key]
+    "query",
+    {"keys": {"first": "Int!", "after": "String", "unusedForDays": "Int", "nameContains": "String"}},
+    CountedPage[Key],
 )
 KNOWLEDGE_AT_RISK: Operation[list[KnowledgeRisk]] = Operation(
     "query", {"brain": {}, "knowledgeAtRisk": {"first": "Int!", "component": "String"}}, list[KnowledgeRisk]
@@ -240,6 +243,7 @@ ORG: Operation[Org] = Operation("query", {"org": {}}, Org)
 ORG_HISTORY: Operation[CountedPage[OrgChange]] = Operation(
     "query", {"org": {}, "history": {"first": "Int!", "after": "String"}}, CountedPage[OrgChange]
 )
+ORG_SPEC: Operation[OrgSpec] = Operation("query", {"orgSpec": {}}, OrgSpec)
 OVERRIDE_WARNING: Operation[Receipt] = mutation("overrideWarning", Receipt, "receipt")
 POST_MESSAGE: Operation[Message] = mutation("postMessage", Message, "message")
 PREVIEW_ORG_SPEC: Operation[OrgSpecPreview] = Operation(
@@ -369,7 +373,7 @@ SET_SSO: Operation[Receipt] = mutation("setSso", Receipt, "receipt")
 SLACK: Operation[SlackStatus] = Operation("query", {"slack": {}}, SlackStatus)
 SSO: Operation[SsoSettings | None] = Operation("query", {"sso": {}}, SsoSettings | None)
 SSO_ACCOUNTS: Operation[CountedPage[SsoAccount]] = Operation(
-    "query", {"ssoAccounts": {"first": "Int!", "after": "String"}}, CountedPage[SsoAccount]
+    "query", {"ssoAccounts": {"first": "Int!", "after": "String", "nameContains": "String"}}, CountedPage[SsoAccount]
 )
 START_EXPORT: Operation[StartedExport] = mutation("startExport", StartedExport, None)
 START_MISSION: Operation[Negotiation] = mutation("startMission", Negotiation, "negotiation")
