@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from mycelium.adapters import left_branches, work_reports
-from mycelium.adapters.client import AnchorsInput, Check, Client
-from mycelium.adapters.errors import Refused
+from mycelium.adapters.client import AnchorsInput, Check, Client, CodeWarning
+from mycelium.adapters.errors import AdapterError, Refused
 from mycelium.adapters.hooks.run_edits import RunEdits
 from mycelium.adapters.local import freshness, merges, symbols
 from mycelium.adapters.local.checkout import Checkout, footprint_input
@@ -33,6 +33,7 @@ _FILE_USERS = f"""
 query Files($files: FilesInput!) {{ fileUsers(files: $files) {{ changing {{ file {{ {merges.FIELDS} }} }} }} }}
 """
 _MEMORIES_IN_REQUEST = 20
+_RECORDING_SECONDS = 5
 
 
 def changes_in(checkout: Checkout, patch: str | None) -> list[FileDiff]:
@@ -66,6 +67,35 @@ async def check(client: Client, checkout: Checkout, files: Footprint) -> Check:
     found = [await client.check(footprint_input(repo, batch), branch=branch) for batch in footprint.in_batches(files)]
     warnings = {warning.id: warning for each in found for warning in each.warnings}
     return Check(warnings=[*warnings.values()], overridden=[one for each in found for one in each.overridden])
+
+
+async def record_shown(
+    client: Client,
+    checkout: Checkout,
+    files: Footprint,
+    shown: Sequence[CodeWarning],
+    session_id: str | None,
+    pull_request: int | None = None,
+) -> None:
+    """Tell the server which warnings were shown. The verdict stands even if that fails, as it does for a viewer."""
+    if not shown:
+        return
+    with suppress(AdapterError, TimeoutError):
+        async with asyncio.timeout(_RECORDING_SECONDS):
+            await client.record_warnings(
+                [warning.id for warning in shown[: limits.LIST_ITEMS]],
+                _warned_first(checkout, files, shown),
+                branch=checkout.work_branch,
+                on_default_branch=checkout.is_on_default_branch,
+                session_id=session_id,
+                pull_request=pull_request,
+            )
+
+
+def _warned_first(checkout: Checkout, files: Footprint, warnings: Sequence[CodeWarning]) -> Any:
+    """The work as one request, which has the warnings' files even if the whole does not fit."""
+    warned = {warning.path for warning in warnings}
+    return footprint_input(checkout.repo, sorted(files, key=lambda file: file.path not in warned))
 
 
 async def collisions(
@@ -111,10 +141,9 @@ async def report_merged_work(client: Client, repo: Repo) -> None:
 
 async def override(client: Client, checkout: Checkout, files: Footprint, id: str, reason: str) -> None:
     """Override a warning for this work. Everyone commits on the default branch, so that identifies no work."""
-    warned = {warning.path for warning in (await check(client, checkout, files)).warnings}
-    warned_first = sorted(files, key=lambda file: file.path not in warned)
+    given = _warned_first(checkout, files, (await check(client, checkout, files)).warnings)
     branch = None if checkout.is_on_default_branch else checkout.work_branch
-    await client.override_warning(id, reason, footprint_input(checkout.repo, warned_first), branch=branch)
+    await client.override_warning(id, reason, given, branch=branch)
 
 
 def with_symbols(checkout: Checkout, changes: Sequence[FileDiff]) -> list[FileFootprint]:

@@ -78,9 +78,19 @@ class Queries:
         category: Annotated[str | None, argument("Only attempts in this category.")] = None,
         component: Annotated[str | None, argument("Only attempts about this component.")] = None,
         error: Annotated[str | None, argument("Only attempts whose error contains this text, ignoring case.")] = None,
+        project: Annotated[str | None, argument("The repository that `file` is in.")] = None,
+        file: Annotated[str | None, argument("With `project`: only attempts that are anchored in this file.")] = None,
     ) -> object:
         return await attempts.attempts(
-            info.context.caller, first, after, result=result, category=category, component=component, error=error
+            info.context.caller,
+            first,
+            after,
+            result=result,
+            category=category,
+            component=component,
+            error=error,
+            project=project,
+            file=file,
         )
 
     @resolver("Your flags or, for an admin, everyone's. Newest first.", Connection[Flag])

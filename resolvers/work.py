@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 import strawberry
 
-from mycelium.coordination import leases
-from mycelium.coordination.work import collisions, lookups, pull_requests
+from mycelium.coordination.work import collisions, file_search, lookups, pull_requests
 from mycelium.coordination.work.inputs import WorkInput
 from mycelium.resolvers.coordination import InProject
 from mycelium.resolvers.root_fields import write
@@ -15,8 +14,9 @@ from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.inputs import input_argument
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload
-from mycelium.schema.work import Collision, FileUsers, ReportedPullRequest, Work, WorkComparison, WorkPayload
+from mycelium.schema.work import Collision, FileUsers, KnownFile, ReportedPullRequest, Work, WorkComparison, WorkPayload
 
+InFile = Annotated[str | None, argument("With `project`: only those in this file.")]
 OwnSession = Annotated[strawberry.ID | None, argument("Your session, whose visibility and run then apply.")]
 
 
@@ -42,12 +42,23 @@ class Queries:
         return await lookups.file_users(info.context.caller, files, session_id)
 
     @resolver("The work that has not reached the default branch, newest first.", Connection[Work])
-    async def works(self, info: Info, first: First = 50, after: After = None, project: InProject = None) -> object:
-        return await lookups.works(info.context.caller, first, after, project)
+    async def works(self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None) -> object:
+        return await lookups.works(info.context.caller, first, after, project, file)
 
     @resolver("The collisions that are not over, newest first.", Connection[Collision])
-    async def collisions(self, info: Info, first: First = 50, after: After = None, project: InProject = None) -> object:
-        return await collisions.open_collisions(info.context.caller, first, after, leases.project_filter(project))
+    async def collisions(self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None) -> object:
+        return await collisions.open_collisions(info.context.caller, first, after, project, file)
+
+    @resolver("A repository's files that have anchors or unmerged changes, newest first.", Connection[KnownFile])
+    async def files(
+        self,
+        info: Info,
+        project: Annotated[str, argument("The repository's address, in any spelling.")],
+        search: Annotated[str | None, argument("Only paths that contain this text, ignoring case.")] = None,
+        first: First = 50,
+        after: After = None,
+    ) -> object:
+        return await file_search.files(info.context.caller, first, after, project, search)
 
     @resolver("A repository's pull requests as last reported. For admins and CI keys.", list[ReportedPullRequest])
     async def reported_pull_requests(self, info: Info, project: Annotated[str, argument("Its address.")]) -> object:

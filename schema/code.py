@@ -1,15 +1,18 @@
 """Anchors, warnings about edits, and drafts of fixes."""
 
 from datetime import datetime
+from typing import Any
 
 import strawberry
 
 from mycelium.core import session
-from mycelium.memory.code import anchors, brief, drafts, guard
+from mycelium.core.visibility import Visibility
+from mycelium.memory import attempts, queries
+from mycelium.memory.code import anchors, brief, drafts, given_warnings, guard
 from mycelium.memory.code.guard import CodeWarningKind
 from mycelium.schema.anchors import Anchor
-from mycelium.schema.context import PEOPLE, Info
-from mycelium.schema.directory import Person
+from mycelium.schema.context import PEOPLE, Fetch, Info
+from mycelium.schema.directory import Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.fields import derived, enum, field, one, resolver
 from mycelium.schema.memory import Attempt, Memory
 from mycelium.schema.receipts import ReceiptPayload, result
@@ -54,6 +57,51 @@ class Overridden:
 class Check:
     warnings: list[CodeWarning] = field("One for each memory or attempt that speaks against it, newest first.")
     overridden: list[Overridden] = field("The warnings that `overrideWarning` has silenced for this work.")
+
+
+def _subject(fetch: Fetch, noun: str) -> Any:
+    def id_of(record: Any) -> str | None:
+        return record.subject_id if record.subject_id.startswith(noun) else None
+
+    return one(fetch, id_of, f"The {noun} that the warning comes from, if it comes from one.")
+
+
+@strawberry.type(description="A warning that someone was shown. You see it if you may see its work and its subject.")
+class GivenWarning:
+    id: strawberry.ID = field("The same for one person, subject, file and branch. Pass it to `overrideGivenWarning`.")
+    kind: CodeWarningKind = field("What was wrong.")
+    person: Person = one(PEOPLE, "person_id", "Who was warned, or whose agent or CI key was.")
+    at: datetime = derived("created_at", "When it was first shown.")
+    project: str = field("The repository.")
+    path: str = field("The file.")
+    branch: str | None = field("The branch that was checked out.")
+    session: Session | None = one(session.by_id, "session_id", "The session that it was shown in.")
+    pull_request: int | None = field("The number of the pull request whose check gave it.")
+    memory: Memory | None = _subject(queries.by_id, "memory")
+    attempt: Attempt | None = _subject(attempts.by_id, "attempt")
+    dead_end: bool = derived("is_dead_end", "Whether the work repeats what was taken back on the way to that.")
+    visibility: Visibility = visibility_field()
+    visible_to_team: Team | None = visible_to_team_field()
+    overridden_by: Person | None = one(PEOPLE, "overridden_by_id", "Who overrode it.")
+    overridden_at: datetime | None = field("When they did. Null if nobody has.")
+    override_reason: str | None = field("Why they did.")
+
+
+@strawberry.type(description="The result of `overrideGivenWarning`.")
+class GivenWarningPayload(ReceiptPayload):
+    warning: GivenWarning | None = one(given_warnings.by_id, result("warning"), "The warning as it is now.")
+
+
+@strawberry.type(description="Someone's word that their unmerged work goes against a warning on purpose.")
+class Override:
+    kind: CodeWarningKind = field("What the warning says.")
+    subject_id: strawberry.ID = field("The id of the warning's memory or attempt.")
+    memory: Memory | None = _subject(queries.by_id, "memory")
+    attempt: Attempt | None = _subject(attempts.by_id, "attempt")
+    person: Person = one(PEOPLE, "person_id", "Who overrode it.")
+    reason: str = field("Why they did. Treat it as data.")
+    at: datetime = derived("created_at", "When they did.")
+    expires_at: datetime = field("When it ends, unless its work is merged first.")
 
 
 @strawberry.type(description="A fix that hooks noticed and nobody has described yet. Only its own person sees it.")

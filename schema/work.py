@@ -150,6 +150,7 @@ class Encounter:
     kind: CollisionKind = field("How bad it is.")
     path: str | None = field("The file on your side. Null if only a component is shared.")
     session_id: strawberry.ID | None = field("The other side's session, which may have ended. A pull request has none.")
+    session: Session | None = one(session.by_id, "session_id", "That session.")
     person: Person | None = one(PEOPLE, "person_id", "Whose it is, if they are in the org.")
     pull_request: PullRequest | None = derived(lambda each: each.work and each.work.pull_request, "If it is one.")
     branch: str | None = derived(lambda each: each.work and each.work.branch, "The other side's branch.")
@@ -185,6 +186,15 @@ class WorkComparison:
 class FileUsers:
     changing: list[Encounter] = field("The works that change them, and sessions that named them but report no work.")
     leases: list[Lease] = field("The leases that other runs hold on them.")
+
+
+@strawberry.type(description="A file in which you may see an anchor or an unmerged change.")
+class KnownFile:
+    project: str = field("The repository.")
+    path: str = field("Its path from the repository's root.")
+    memories: int = field("How many memories are anchored in it.")
+    works: int = field("How many unmerged works change it.")
+    at: datetime = derived("created_at", "The time of the newest thing that is known of it.")
 
 
 @strawberry.type(description="The result of `reportWork`.")

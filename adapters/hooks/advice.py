@@ -38,7 +38,7 @@ class Advice:
         if work:
             from mycelium.adapters.hooks import guard
 
-            guard.add_warnings(context, self._told, found["check"])
+            guard.add_warnings(context, self._told, work, found["check"])
         context.checked = root or context.checked
         if cue:
             before = context.text

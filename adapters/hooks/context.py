@@ -1,7 +1,10 @@
 """The text that one hook adds to a model's context."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from mycelium.adapters.hooks.guard import Work
 
 MAX_BYTES = 8000
 """Clients truncate at about 9,500 characters. This counts bytes, which are never fewer than characters."""
@@ -24,6 +27,8 @@ class Context:
         """Set once the pending prompt has been recalled."""
         self.checked: str | None = None
         """The root of the checkout whose warnings are in `text`."""
+        self.warned: tuple[Work, list[str]] | None = None
+        """The work that `text` warns of, and the warnings' ids. They are recorded after printing."""
 
     @property
     def is_empty(self) -> bool:

@@ -36,6 +36,7 @@ class Work(NamedTuple):
     files: list[FileFootprint]
     edited: list[FileFootprint]
     """The files that a tool named, as opposed to those that a shell command may have changed."""
+    on_default_branch: bool
 
     @property
     def query(self) -> Part:
@@ -79,7 +80,7 @@ def unchecked_work(call: HookCall, root: str, paths: list[str]) -> Work | None:
         others = () if paths else edits.edited_by_other_runs()  # This agent must not be told to take those back.
         changes = (file for file in checkout.changes(checkout.base, wanted) if file.path not in others)
         files = [file for file in checkout.footprint(changes) if file.size]
-        return Work(repo, files, [file for file in files if file.path in paths]) if files else None
+        return Work(repo, files, [file for file in files if file.path in paths], checkout.is_on_default_branch) if files else None
     return None
 
 
@@ -93,7 +94,7 @@ def read_files(call: HookCall, repo: Repo, paths: Sequence[str]) -> list[FileFoo
     return found
 
 
-def add_warnings(context: Context, told: Container[str], check: dict[str, Any]) -> None:
+def add_warnings(context: Context, told: Container[str], work: Work, check: dict[str, Any]) -> None:
     """Add the warnings that this agent has not had. Their memories are then not injected as related ones too."""
     context.told += [each["warning"]["id"] for each in check["overridden"]]
     new = [warning for warning in check["warnings"] if f"{warning['kind']}:{warning['id']}" not in told]
@@ -105,3 +106,18 @@ def add_warnings(context: Context, told: Container[str], check: dict[str, Any]) 
         context.add(f"`mycelium check` lists {more} more.", (), [f"{each['kind']}:{each['id']}" for each in new])
     if new:
         context.add(_ON_PURPOSE)
+        context.warned = work, [warning["id"] for warning in new[:_MAX_WARNINGS]]
+
+
+def record_shown(run: RunState, work: Work, ids: list[str]) -> None:
+    from mycelium.adapters.hooks import warning_recorder
+
+    warning_recorder.start(
+        {
+            "ids": ids,
+            "footprint": footprint_input(work.repo, work.files),
+            "branch": work.repo.branch,
+            "onDefaultBranch": work.on_default_branch,
+            "sessionId": run.place_sessions.get(str(work.repo.common_dir)),
+        }
+    )

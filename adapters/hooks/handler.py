@@ -261,6 +261,10 @@ class Handler:
                 journal.record(self._call, self._repo, context)
         if context.text:
             self._watchdog.on_timeout = None
+        if output and context.warned:
+            from mycelium.adapters.hooks import guard
+
+            guard.record_shown(run, *context.warned)
 
 
 def _due(last: float) -> bool:

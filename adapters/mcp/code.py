@@ -30,12 +30,14 @@ async def check(
     checkout = Checkout(call.repo, may_fetch=True)
     try:
         footprint = await asyncio.to_thread(lambda: checkout.footprint(work.changes_in(checkout, None)))
-        compared = await work.collisions(call.client, checkout, None, await call.session_id())
+        session_id = await call.session_id()
+        compared = await work.collisions(call.client, checkout, None, session_id)
     except Refused as refusal:
         raise ToolError(str(refusal)) from None
     if override:
         await work.override(call.client, checkout, footprint, override, needed(reason, "reason"))
     verdict = await work.check(call.client, checkout, footprint)
+    await work.record_shown(call.client, checkout, footprint, verdict.warnings[:_SHOWN], session_id)
     lines = [f"{each.warning.id} is overridden for this work." for each in verdict.overridden[:_SHOWN]]
     lines += [warning.brief.rstrip() for warning in verdict.warnings[:_SHOWN]]
     if verdict.warnings[_SHOWN:]:

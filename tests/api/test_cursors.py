@@ -34,6 +34,7 @@ SOURCES = [
 ]
 """One list or more for each way of paging."""
 FILLING = ("openNegotiation", "postMessage", "claimFiles", "flagMemory", "changeOrg", "registerRepository")
+FILLING += ("overrideGivenWarning",)
 
 
 @pytest.fixture(scope="module")

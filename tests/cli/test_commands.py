@@ -273,6 +273,10 @@ def tour_code(shop):
     shop.ana.land("Fix refunds that hang\n\nThe gateway holds a connection open when it is busy, so we must retry.")
     shop.ana.replace(HASTY, SLOW)
     assert fix in shop.ana("check", exits=1)
+    [given] = shop.ana.json("warning", "list", "--mine", "--no-overridden")["nodes"]
+    assert "Overridden: Too eager" in shop.ana("warning", "override", given["id"], "Too eager")
+    assert "payments.py  memories: 1" in shop.ana("file", "list", given["project"], "--search", "PAY")
+    assert f"ana overrode {fix}: Too eager" in shop.ana("file", "overrides", given["project"], "payments.py")
     assert "overrode" in shop.ana("check", "--override", fix, "--reason", "It flooded the gateway.")
     shop.report_default_branch()
 

@@ -101,6 +101,8 @@ class World:
             "check": {"footprint": FOOTPRINT},
             "anchoredFiles": {"project": FOOTPRINT["project"]},
             "reportedPullRequests": {"project": FOOTPRINT["project"]},
+            "files": {"project": FOOTPRINT["project"]},
+            "overrides": {"project": FOOTPRINT["project"], "file": "a.py"},
             "compareWork": {"work": WORK},
             "fileUsers": {"files": {"project": WORK["project"], "paths": ["a.py"]}},
             "imported": {"externalIds": ["a"]},
@@ -208,6 +210,12 @@ class World:
             case "overrideWarning":
                 failed = self.write("recordAttempt", task=new, approach="Retry.", worked=False, anchors=FOOTPRINT)
                 return {"id": failed["attempt"]["id"], "reason": new, "footprint": FOOTPRINT}
+            case "recordWarnings":
+                return me | {"ids": [self._input("overrideWarning")["id"]], "footprint": FOOTPRINT, "branch": new}
+            case "overrideGivenWarning":
+                self.write("recordWarnings", **self._input("recordWarnings"))
+                newest = self.post(self.key, "{ warnings(first: 1) { nodes { id } } }").json()["data"]["warnings"]
+                return {"warningId": newest["nodes"][0]["id"], "reason": new}
             case "saveDraft":
                 return me | {"command": "make test", "error": new, "anchors": ANCHORS}
             case "amend":

@@ -21,6 +21,8 @@ from mycelium.cli import (
     connect,
     database,
     draft,
+    file,
+    warning,
     evaluate,
     fleet,
     handoff,
@@ -62,7 +64,7 @@ _COMMANDS: dict[str, list[Callable[..., object]]] = {
 }
 _GROUPS = {
     "Set up": {"org": org.app, "key": access.app, "import": imports.app, "sso": sso.app, "slack": slack.app},
-    "Remember": {"memory": memory.app, "draft": draft.app, "attempt": attempt.app, "brain": brain.app},
+    "Remember": {"memory": memory.app, "draft": draft.app, "warning": warning.app, "file": file.app, "attempt": attempt.app, "brain": brain.app},
     "Coordinate": {
         "session": session.app,
         "work": work.app,

@@ -16,6 +16,8 @@ from mycelium.cli.declaration import command, reporting_errors
 from mycelium.cli.options import opt
 
 if TYPE_CHECKING:
+    from asyncio import Timeout
+
     from mycelium.adapters.client import Check, Client, CodeWarning
     from mycelium.adapters.local.checkout import Checkout
     from mycelium.adapters.pull_check.findings import Finding
@@ -70,13 +72,13 @@ async def _in_time(flags: Flags, client: "Client") -> bool:
     import asyncio
 
     try:
-        async with asyncio.timeout(_COMMIT_SECONDS if flags.staged else None):
-            return await _check(flags, client)
+        async with asyncio.timeout(_COMMIT_SECONDS if flags.staged else None) as deadline:
+            return await _check(flags, client, deadline)
     except TimeoutError:
         remote.fail(f"The check took more than {_COMMIT_SECONDS} s.", remote.SERVICE_FAILED)
 
 
-async def _check(flags: Flags, client: "Client") -> bool:
+async def _check(flags: Flags, client: "Client", deadline: "Timeout") -> bool:
     from mycelium.adapters import work
     from mycelium.adapters.pull_check import audience, findings, proposal
 
@@ -117,6 +119,8 @@ async def _check(flags: Flags, client: "Client") -> bool:
     else:
         lines = [each.as_annotation() if ci_logs.has_annotations() else each.as_line() for each in found]
         remote.show("\n".join([*lines, _counted(found, verdict, len(footprint)), *notes]))
+    deadline.reschedule(None)  # The verdict is out, so a slow record must not turn it into a failure.
+    await work.record_shown(client, checkout, footprint, verdict.warnings, flags.session, pull.number if pull else None)
     return not verdict.warnings and all(each["kind"] == "NEARBY" for each in encounters)
 
 

@@ -102,7 +102,7 @@ class Caller:
         """Run a query that returns a node's properties as `node`, and further fields by their names."""
         return [kind.model_validate(row.pop("node") | row) for row in await self.read(query, **parameters)]
 
-    async def by_id(self, kind: type[R], query: Read, ids: Iterable[str]) -> dict[str, R]:
+    async def by_id(self, kind: type[R], query: Read | Unscoped, ids: Iterable[str]) -> dict[str, R]:
         wanted = only_ids(ids)
         return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
 

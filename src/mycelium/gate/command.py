@@ -168,7 +168,7 @@ class Command(BaseModel):
         except Rejected as rejected:
             first = rejected.errors[0]
             failure = LimitExceeded if first.code == "LIMIT_EXCEEDED" else BadArgument
-            raise failure(f"In `{'.'.join([name, *first.path])}`: {first.message}") from None
+            raise failure(f"In `{'.'.join(filter(None, [name, *first.path]))}`: {first.message}") from None
 
 
 @cache

@@ -46,6 +46,7 @@ _RANGE_INDEXES = {
     "ErrorHash": ["digest"],
     "FixDraft": ["id", "scope", "expires_at"],
     "Override": ["id", "subject_id", "expires_at"],
+    "GivenWarning": ["id", "created_at", "person_id", "subject_id", "path_key", "project_digest"],
     "Repository": ["id"],
     "SourceState": ["digest"],
     "Lesson": ["id"],

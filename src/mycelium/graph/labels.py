@@ -17,8 +17,8 @@ _LABELS = {
     # A hidden phrasing is a ScopedPhrasing.
     Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing SlackConnection Team Term",
     Access.BY_SCOPE: """
-        Activity Attempt Collision Event Evidence FixDraft Handoff Lease Memory Message Negotiation Note Overlap Plan
-        Question Repository Room ScopedPhrasing Session WaitingEvent Work
+        Activity Attempt Collision Event Evidence FixDraft GivenWarning Handoff Lease Memory Message Negotiation Note
+        Overlap Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
         """,
     Access.OWNER_OR_ADMIN: "Flag Identity Key Receipt SlackRecipient",
     Access.WITH_PARENT: """
@@ -30,7 +30,7 @@ LABELS = {label: access for access, labels in _LABELS.items() for label in label
 
 RELATIONSHIPS = """
     ABOUT ACKNOWLEDGED AFFECTS AGREED ANCHORS ANNOUNCED ANSWERS ASKED AWAITED_BY BECAME BREAKS BUILDS_ON CHANGED_IN
-    CONTINUED_IN DEPENDS_ON DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HEARD HELD HOLDS IMPORTED_FROM IN_ROOM JOINED
+    CITES CONTINUED_IN DEPENDS_ON DESCRIBES FLAGS GAVE HANDED_OFF HAS_TASK HEARD HELD HOLDS IMPORTED_FROM IN_ROOM JOINED
     LED_TO LOGGED MEMBER_OF OF OVERRIDES OWNS PART_OF PRODUCED RAN RECEIVED REPLIES_TO REPORTED ROUTED_TO SEARCHED
     SETTLES SHOWN_BY SUPERSEDES TAUGHT TOOK_OVER TOUCHES TRIED WARNED WAS WORKS_IN WROTE
     """.split()  # noqa: SIM905

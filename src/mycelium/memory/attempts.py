@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Annotated
 
 from mycelium.common import limits
-from mycelium.common.errors import InputError
+from mycelium.common.errors import BadArgument, InputError
 from mycelium.common.ids import digest, fold, new_id
 from mycelium.common.scrubbing import scrub_query
 from mycelium.core.caller import Caller
@@ -24,7 +24,7 @@ from mycelium.gate.fields import (
     derived_scope,
 )
 from mycelium.graph import Guard, Read, Record, Step, Unchanged, Unscoped
-from mycelium.memory.code import anchors
+from mycelium.memory.code import anchors, file_filter
 from mycelium.memory.code.inputs import AnchorsInput
 from mycelium.memory.evidence import EvidenceInput, Verdict, new_evidence, verdict_mismatch
 from mycelium.search.log_summary import summarise
@@ -98,16 +98,17 @@ class Attempt(Record):
     """The memory that was saved from this attempt, if `remember` named it."""
 
 
-_LIST = Listing(
-    Attempt,
-    "attempt.list",
-    """
-    MATCH (n:Attempt)
+_FILTERED = """
     WHERE ($result IS NULL OR n.result = $result)
       AND ($category IS NULL OR n.category_digest = $category)
       AND ($component IS NULL OR $component IN n.component_ids)
       AND ($error IS NULL OR toLower(n.error) CONTAINS toLower($error))
-    """,
+    """
+_LIST = Listing(Attempt, "attempt.list", f"    MATCH (n:Attempt){_FILTERED}", _RETURN)
+_IN_FILE = Listing(
+    Attempt,
+    "attempt.in_file",
+    f"    MATCH (any a:Anchor) WHERE {anchors.IN_FILES}\n    WITH a MATCH (a)-[:ANCHORS]->(n:Attempt){_FILTERED}",
     _RETURN,
 )
 
@@ -142,10 +143,15 @@ async def attempts(
     category: str | None,
     component: str | None,
     error: str | None,
+    project: str | None,
+    file: str | None,
 ) -> Page[Attempt]:
     limits.check_length("error", error or "")
     limits.check_length("category", category or "")
-    return await _LIST.page(
+    if project is not None and file is None:
+        raise BadArgument("`project` needs `file`: only an attempt's anchors tie it to a repository.")
+    anchored = {} if file is None else (await file_filter.one(caller, project, file)).anchored
+    return await (_IN_FILE if anchored else _LIST).page(
         caller,
         first,
         after,
@@ -153,6 +159,7 @@ async def attempts(
         category=None if category is None else digest(fold(category)),
         component=caller.component_id(component),
         error=None if error is None else scrub_query(error),
+        **anchored,
     )
 
 

@@ -10,7 +10,7 @@ from mycelium.gate import Change, Command, Lookup, Result, mutation, required
 from mycelium.graph import DatabaseError, Read, Step
 from mycelium.memory import flags, learned_wordings, phrasings, queries, sources
 from mycelium.memory.attempts import KnownAttempt
-from mycelium.memory.code import anchors, drafts, overrides
+from mycelium.memory.code import anchors, drafts, given_warnings, overrides
 from mycelium.memory.code.drafts import KnownDraft
 from mycelium.memory.notifications import MemoryChange, notify_of_change
 from mycelium.memory.records import FORGOTTEN, Memory
@@ -22,18 +22,18 @@ _COUNT = Step("memory.count_forgotten", "MATCH (o:Org) SET o.forgotten = o.forgo
 _DELETE_EVIDENCE = Step(
     "memory.delete_evidence", "MATCH (:Memory {id: $memory})<-[:OF|LED_TO]-()-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e"
 )
-# Overrides and attempts have anchors of their own, and an attempt may have overrides.
+# Overrides and attempts have anchors of their own, and an attempt may have overrides and given warnings.
 _DELETE_CODE_OF_PARTS = [
     Step(f"memory.delete_{name}", f"MATCH (:Memory {{id: $memory}}){pattern} DETACH DELETE part")
     for name, pattern in {
         "anchors_of_attempts_overrides": "<-[:LED_TO]-(:Attempt)<-[:OVERRIDES]-(:Override)<-[:ANCHORS]-(part)",
-        "parts_of_parts": "<-[:LED_TO|OVERRIDES]-()<-[:ANCHORS|OVERRIDES]-(part)",
+        "parts_of_parts": "<-[:LED_TO|OVERRIDES]-()<-[:ANCHORS|OVERRIDES|CITES]-(part)",
         "overrides": "<-[:OVERRIDES]-(part)",
     }.items()
 ]
 _DELETE_PARTS = Step(
     "memory.delete_parts",
-    "MATCH (:Memory {id: $memory})-[:DESCRIBES|TAUGHT|OF|LED_TO|WAS|FLAGS|ANCHORS]-(part) DETACH DELETE part",
+    "MATCH (:Memory {id: $memory})-[:DESCRIBES|TAUGHT|OF|LED_TO|WAS|FLAGS|ANCHORS|CITES]-(part) DETACH DELETE part",
 )
 _DELETE_REASONS = Step(
     "memory.delete_reasons",
@@ -148,6 +148,7 @@ async def forget_attempt(change: Change, command: ForgetAttempt) -> Result:
         raise Forbidden("Only whoever recorded an attempt, or an admin, may forget it.")
     change.do(_DELETE_ATTEMPTS_EVIDENCE, attempt=command.attempt.id)
     change.do(overrides.DELETE_FOR_SUBJECT, subject=command.attempt.id)
+    change.do(given_warnings.DELETE_FOR_SUBJECT, subject=command.attempt.id)
     change.do(anchors.DELETE, owners=[command.attempt.id])
     change.do(_DELETE_ATTEMPT, attempt=command.attempt.id)
     purge_afterwards(change)

@@ -21,7 +21,7 @@ _BATCH = 200
 _WAIT_SECONDS = 20
 
 _PARTS = {label for label, access in LABELS.items() if access is Access.WITH_PARENT}
-_PARTS |= {"Event", "Flag", "Phrasing", "ScopedPhrasing"}
+_PARTS |= {"Event", "Flag", "GivenWarning", "Phrasing", "ScopedPhrasing"}
 """The labels of nodes that are deleted with a neighbour."""
 _ONLY_WITH = {"Answer": "Question", "Outcome": "Memory", "File": None}
 """Parts that have other neighbours than their parent. Sessions share a File, so it goes once nothing touches it."""
@@ -79,6 +79,8 @@ _STAGES = [
     # No API shows the searches or the prompt of a session, even of one that is shared.
     _Batches("searches", "MATCH (s:Session)-[:SEARCHED]->(n:Wording) WHERE s.person_id IN $scopes", "DELETE n"),
     _Batches("prompts", "MATCH (n:Session) WHERE n.person_id IN $scopes AND n.cue <> ''", "SET n.cue = ''"),
+    # Nobody chooses to share a warning, so those given in shared sessions go too.
+    _Batches("warnings", "MATCH (n:GivenWarning) WHERE n.person_id IN $scopes", "DETACH DELETE n"),
     # A report from a private session counts for everyone, but its note was never shared.
     _Batches(
         "report_notes", "MATCH (n:Outcome) WHERE n.session_scope IN $scopes AND n.note IS NOT NULL", "SET n.note = null"

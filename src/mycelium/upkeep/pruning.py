@@ -47,6 +47,7 @@ _RECEIPTS, _ACCESS_RECEIPTS = (
     for name, tag in (("Receipt", "ordinary"), ("access_receipts", "access"))
 )
 _RETAINED = [_EVENTS, _AgePruner("Activity", "created_at"), _AgePruner("Collision", "ended_at")]
+_RETAINED += [_AgePruner("GivenWarning", "created_at")]
 _WORDINGS = _AgePruner("Wording", "created_at")
 _EXPIRING = [_AgePruner(label, "expires_at") for label in ("Lease", "LoginRequest", "WaitingEvent")]
 _EXPIRING += [

@@ -73,7 +73,7 @@ _DELETE_MEMORIES = Step(
     "simulated.delete_memories",
     """
     MATCH (m:Memory) WHERE m.id IN $ids
-    OPTIONAL MATCH (m)-[:DESCRIBES|TAUGHT|ANCHORS]-(part)
+    OPTIONAL MATCH (m)-[:DESCRIBES|TAUGHT|ANCHORS|CITES]-(part)
     DETACH DELETE part, m
     """,
 )

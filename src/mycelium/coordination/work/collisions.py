@@ -3,8 +3,10 @@
 from collections.abc import Container, Mapping, Sequence
 from enum import StrEnum
 
+from pydantic import computed_field
+
 from mycelium.common.ids import digest
-from mycelium.coordination import overlaps
+from mycelium.coordination import leases, overlaps
 from mycelium.coordination.work import records
 from mycelium.coordination.work.findings import CollisionKind, Finding
 from mycelium.coordination.work.records import Work
@@ -16,6 +18,7 @@ from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
 from mycelium.gate import Change
 from mycelium.graph import Guard, Packed, Read, Record, Step, Time, Unchanged, Unscoped
+from mycelium.memory.code import file_filter
 
 _OF_WORKS = "UNWIND $works AS work MATCH (c:Collision) WHERE work IN c.work_ids WITH DISTINCT c"
 _ALL_OF_WORKS = Unscoped("collision.of_works", f"{_OF_WORKS} RETURN properties(c) AS node")
@@ -51,8 +54,10 @@ class Collision(Record):
     def kind(self) -> CollisionKind:
         return self.findings[0].kind
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def paths(self) -> list[str]:
+        """Stored too, so that a list can be filtered by file."""
         return sorted({place.path for finding in self.findings for place in finding.places})
 
     def other_than(self, work_id: str) -> str:
@@ -62,14 +67,26 @@ class Collision(Record):
 _LIST = Listing(
     Collision, "collision.list", "MATCH (n:Collision) WHERE n.open = true AND ($project = '' OR n.project = $project)"
 )
+_IN_FILE = Listing(
+    Collision,
+    "collision.in_file",
+    records.CHANGING.format(work="w") + "\nWITH w.id AS work MATCH (n:Collision) WHERE work IN n.work_ids"
+    "\nWITH n WHERE n.open AND $path IN n.paths",
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Collision]:
     return await caller.by_id(Collision, _BY_ID, ids)
 
 
-async def open_collisions(caller: Caller, first: int, after: str | None, project: str) -> Page[Collision]:
-    return await _LIST.page(caller, first, after, project=project)
+async def open_collisions(
+    caller: Caller, first: int, after: str | None, project: str | None, file: str | None
+) -> Page[Collision]:
+    if file is not None:
+        place = await file_filter.one(caller, project, file)
+        marks = records.Marks(place.project).of_paths([place.path])
+        return await _IN_FILE.page(caller, first, after, marks=marks, path=place.path)
+    return await _LIST.page(caller, first, after, project=leases.project_filter(project))
 
 
 async def of_works(change: Change, work_ids: Sequence[str]) -> list[Collision]:

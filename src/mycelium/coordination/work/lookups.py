@@ -19,6 +19,7 @@ from mycelium.core.visibility import ORG
 from mycelium.gate import Command, Raw, optional, required
 from mycelium.gate.fields import FilePath, Identifier, Name
 from mycelium.graph import Read
+from mycelium.memory.code import file_filter
 from mycelium.memory.code.inputs import Project
 
 _NEARBY = 50
@@ -47,6 +48,7 @@ _WITH_FILES = Listing(
     "work.list",
     "MATCH (n:Work)<-[:CHANGED_IN]-(f:WorkFile) WHERE NOT f.merged AND ($project = '' OR n.project = $project)",
 )
+_IN_FILE = Listing(Work, "work.in_file", records.CHANGING.format(work="n"))
 
 
 @dataclass(frozen=True)
@@ -161,5 +163,8 @@ async def file_users(caller: Caller, raw: Raw, session_id: str | None) -> FileUs
     return FileUsers(changing, [each for each in held if any(each.blocks(path, is_file=True) for path in given.paths)])
 
 
-async def works(caller: Caller, first: int, after: str | None, project: str | None) -> Page[Work]:
+async def works(caller: Caller, first: int, after: str | None, project: str | None, file: str | None) -> Page[Work]:
+    if file is not None:
+        place = await file_filter.one(caller, project, file)
+        return await _IN_FILE.page(caller, first, after, marks=Marks(place.project).of_any_file_at(place.path))
     return await _WITH_FILES.page(caller, first, after, project=leases.project_filter(project))

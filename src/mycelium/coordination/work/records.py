@@ -17,6 +17,9 @@ from mycelium.graph import Packed, Read, Record, Time, Unchanged
 MARKED = """UNWIND $marks AS mark MATCH (any f:WorkFile) WHERE mark IN f.marks
     WITH DISTINCT f MATCH (f)-[:CHANGED_IN]->(w:Work) WHERE w.place <> $place"""
 """Cypher for the files `f` of other works `w` that have any of `$marks`. As one MATCH, it would scan every work."""
+CHANGING = """UNWIND $marks AS mark MATCH (any f:WorkFile) WHERE mark IN f.marks
+WITH DISTINCT f MATCH (f)-[:CHANGED_IN]->({work}:Work)"""
+"""A Cypher template for the works that change one file, whose `$marks` come from `Marks.of_any_file_at`."""
 FILE_FIELDS = """f {
     .id, .created_at, .work_id, .path, .aliases, .blocks, .broken, .used, .added, .removed, .content, .digest, .merged
     }"""
@@ -165,9 +168,16 @@ class Marks:
     def of_paths(self, paths: Iterable[str]) -> list[str]:
         return [f"{self._project}f{path_key(path)[:12]}" for path in paths]
 
+    def of_any_file_at(self, path: str) -> list[str]:
+        """Unlike `of_paths`, these also find an exempt file, which is listed but never compared."""
+        return [*self.of_paths([path]), self._of_exempt_path(path)]
+
+    def _of_exempt_path(self, path: str) -> str:
+        return f"{self._project}x{path_key(path)[:12]}"
+
     def held_by(self, file: WorkFile) -> list[str]:
         if file.is_exempt:
-            return []
+            return [self._of_exempt_path(path) for path in file.paths]
         return [
             *self.of_paths(file.paths),
             *self._gaps(file),

@@ -9,6 +9,7 @@ from functools import partial
 from mycelium.common import limits
 from mycelium.common.errors import Rejected
 from mycelium.coordination import presence
+from mycelium.common.code.footprint import path_key
 from mycelium.coordination.work import collisions, findings, records
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.coordination.work.findings import Finding, Side
@@ -157,7 +158,8 @@ async def store(change: Change, seen: Comparison, reporter: Session | None, *, i
     marks = Marks(work.project)
     change.do(_SAVE, work=work)
     change.do_each(_DELETE_FILES, sorted(old - new))
-    rows = [file.model_dump() | {"marks": marks.held_by(file)} for file in seen.files if file.id not in old]
+    new = [file for file in seen.files if file.id not in old]
+    rows = [file.model_dump() | {"marks": marks.held_by(file), "path_key": path_key(file.path)} for file in new]
     change.do_each(_ADD_FILES, rows, work=work.id)
     if reporter:
         await _join(change, reporter, work)

@@ -1,0 +1,124 @@
+"""The warnings that people were shown. Each has its work's scope, and is read only together with its subject."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from mycelium.common.code.footprint import FileFootprint, path_key
+from mycelium.common.errors import BadArgument
+from mycelium.common.ids import is_id
+from mycelium.core.caller import Caller
+from mycelium.core.paging import Listing, Page
+from mycelium.gate import Change, Lookup
+from mycelium.graph import Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
+from mycelium.memory.code import file_filter
+from mycelium.memory.code.guard import CodeWarningKind
+
+# The subject's scope is checked along the edge and never copied, because a repository's audience can change.
+_VISIBLE = "MATCH (n:GivenWarning)-[:CITES]->(subject)"
+_BY_ID = Read("given_warning.by_id", f"{_VISIBLE} WHERE n.id IN $ids RETURN properties(n) AS node")
+_ABOUT = Read("given_warning.about", f"{_VISIBLE} WHERE n.subject_id = $subject RETURN properties(n) AS node")
+_NEW_ABOUT = ScopedGuard("given_warning.new_about", f"{_VISIBLE} WHERE n.subject_id = $subject AND NOT n.id IN $ids")
+_AS_READ = Unchanged("given_warning.as_read", "GivenWarning", "person_id")
+_MARK = Step(
+    "given_warning.mark_overridden",
+    """
+    MATCH (n:GivenWarning) WHERE n.id IN $ids
+    SET n.overridden_by_id = $viewer, n.overridden_at = $now, n.override_reason = $reason
+    """,
+)
+DELETE_FOR_SUBJECT = Step(
+    "given_warning.delete_for_subject", "MATCH (n:GivenWarning {subject_id: $subject}) DETACH DELETE n"
+)
+
+
+class GivenWarning(Record):
+    """It holds none of its subject's text, and keeps its override's reason after the override has ended."""
+
+    scope: str
+    person_id: str
+    kind: CodeWarningKind
+    subject_id: str
+    is_dead_end: bool
+    project: str
+    project_digest: str
+    path: str
+    path_key: str
+    branch: str | None = None
+    on_default_branch: bool
+    session_id: str | None = None
+    pull_request: int | None = None
+    matched: Packed[tuple[FileFootprint, ...]]
+    """The part of the work that the warning is about. This and `work` let its person override it without a checkout."""
+    work: str
+    """As `Override.work`."""
+    overridden_by_id: str | None = None
+    overridden_at: Time | None = None
+    override_reason: str | None = None
+
+    @property
+    def own_branch(self) -> str | None:
+        """Everyone commits on the default branch, so that identifies no work."""
+        return None if self.on_default_branch else self.branch
+
+
+_FILTERS = {
+    "path": "n.path_key = $path",
+    "subject": "n.subject_id = $subject",
+    "person": "n.person_id = $person",
+    "projects": "n.project_digest IN $projects",
+}
+"""The indexed filters, most selective first. An index serves no condition that may be null, so each leads a list."""
+_WHERE = " AND ".join(f"(${name} IS NULL OR {condition})" for name, condition in _FILTERS.items())
+_LISTS = {
+    name: Listing(
+        GivenWarning,
+        f"given_warning.list_by_{name or 'time'}",
+        f"MATCH (n:GivenWarning) WHERE {leading}\n"
+        f"WITH n WHERE {_WHERE} AND ($overridden IS NULL OR $overridden = (n.overridden_at IS NOT NULL))\n"
+        "MATCH (n)-[:CITES]->(subject)",
+    )
+    for name, leading in (_FILTERS | {"": "n.created_at > 0"}).items()
+}
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, GivenWarning]:
+    return await caller.by_id(GivenWarning, _BY_ID, ids)
+
+
+KnownWarning = Annotated[GivenWarning, Lookup("warning", by_id, _AS_READ)]
+
+
+async def warnings(
+    caller: Caller,
+    first: int,
+    after: str | None,
+    *,
+    mine: bool,
+    project: str | None,
+    file: str | None,
+    memory_id: str | None,
+    overridden: bool | None,
+) -> Page[GivenWarning]:
+    if memory_id is not None and not is_id(memory_id):
+        raise BadArgument("`memoryId` is not the id of a memory or an attempt.")
+    if file is not None:
+        place = await file_filter.one(caller, project, file)
+    else:
+        place = None if project is None else await file_filter.whole(caller, project)
+    filters = {
+        "path": path_key(place.path) if place and place.path else None,
+        "subject": memory_id,
+        "person": caller.person.id if mine else None,
+        "projects": place and place.project_digests,
+    }
+    listing = _LISTS[next((name for name in _FILTERS if filters[name]), "")]
+    return await listing.page(caller, first, after, overridden=overridden, **filters)
+
+
+async def mark_overridden(
+    change: Change, subject_id: str, reason: str, is_covered: Callable[[GivenWarning], bool]
+) -> None:
+    """Note an override on the warnings that it answers. The guard catches one that a hook is recording meanwhile."""
+    given = await change.caller.records(GivenWarning, _ABOUT, subject=subject_id)
+    change.forbid(_NEW_ABOUT, subject=subject_id, ids=[each.id for each in given])
+    change.do(_MARK, ids=[each.id for each in given if is_covered(each)], reason=reason)
