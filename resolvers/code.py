@@ -43,7 +43,14 @@ class Queries:
         overridden: Annotated[bool | None, argument("Only those that were overridden, or only the others.")] = None,
     ) -> object:
         return await given_warnings.warnings(
-            info.context.caller, first, after, mine=mine, project=project, file=file, memory_id=memory_id, overridden=overridden
+            info.context.caller,
+            first,
+            after,
+            mine=mine,
+            project=project,
+            file=file,
+            memory_id=memory_id,
+            overridden=overridden,
         )
 
     @resolver("The overrides in a file whose work is not merged yet, newest first.", Connection[Override])

@@ -42,11 +42,15 @@ class Queries:
         return await lookups.file_users(info.context.caller, files, session_id)
 
     @resolver("The work that has not reached the default branch, newest first.", Connection[Work])
-    async def works(self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None) -> object:
+    async def works(
+        self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None
+    ) -> object:
         return await lookups.works(info.context.caller, first, after, project, file)
 
     @resolver("The collisions that are not over, newest first.", Connection[Collision])
-    async def collisions(self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None) -> object:
+    async def collisions(
+        self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None
+    ) -> object:
         return await collisions.open_collisions(info.context.caller, first, after, project, file)
 
     @resolver("A repository's files that have anchors or unmerged changes, newest first.", Connection[KnownFile])

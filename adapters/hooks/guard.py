@@ -80,7 +80,11 @@ def unchecked_work(call: HookCall, root: str, paths: list[str]) -> Work | None:
         others = () if paths else edits.edited_by_other_runs()  # This agent must not be told to take those back.
         changes = (file for file in checkout.changes(checkout.base, wanted) if file.path not in others)
         files = [file for file in checkout.footprint(changes) if file.size]
-        return Work(repo, files, [file for file in files if file.path in paths], checkout.is_on_default_branch) if files else None
+        return (
+            Work(repo, files, [file for file in files if file.path in paths], checkout.is_on_default_branch)
+            if files
+            else None
+        )
     return None
 
 

@@ -87,10 +87,11 @@ def conflicting_work(checkout):
 
 
 async def _fill_with_code(co, session):
-    """An imported fix with anchors, a draft that gives it an error's hash, and an override of its warning."""
+    """An imported fix with anchors, a draft that gives it an error's hash, and a warning with its override."""
     await co.ana.save_draft(session, "pytest", STALLED, JOB_FIX)
     await co.admin.anchor_imports(PROJECT, [{"external_id": "ticket-1", "files": JOB_FIX["files"]}], landed=True)
     [warning] = (await co.ben.check(JOB_FIX_UNDONE)).warnings
+    await co.ben.record_warnings([warning.id], JOB_FIX_UNDONE, branch="no-lock")
     await co.ben.override_warning(warning.id, "The job has no lock now", JOB_FIX_UNDONE, branch="no-lock")
 
 

@@ -97,6 +97,8 @@ def test_one_comment_follows_the_findings(hosted, people, tmp_path):
     annotation, _ = project.check("--comment", exits=1).output.splitlines()
     start = "::warning file=payments.py,title=Mycelium%3A UNDOES_FIX::UNDOES_FIX: payments.py undoes a fix. "
     assert annotation.startswith(start + SUBJECT)
+    [given] = people.cy.json("warning", "list")["nodes"]
+    assert (given["person"]["name"], given["pullRequest"], given["branch"]) == ("pipeline", number, "simpler")
     [(author, body)] = hosted.comments(number)
     assert SUBJECT in body
     assert re.search(rf"{project.ci.url}/#/memories/memory_\w+$", annotation)[0] in body

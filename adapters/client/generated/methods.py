@@ -61,6 +61,7 @@ from mycelium.adapters.client.generated.models import (
     ExportPage,
     FileUsers,
     Flag,
+    GivenWarning,
     Handoff,
     Impact,
     ImportCounts,
@@ -68,6 +69,7 @@ from mycelium.adapters.client.generated.models import (
     Key,
     KnowledgeGap,
     KnowledgeRisk,
+    KnownFile,
     Lease,
     LoggedReceipt,
     Memory,
@@ -83,6 +85,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Override,
     PlanTask,
     Question,
     Recall,
@@ -449,6 +452,8 @@ class Methods(Connection):
         category: str | None = None,
         component: str | None = None,
         error: str | None = None,
+        project: str | None = None,
+        file: str | None = None,
     ) -> CountedPage[Attempt]:
         """What agents have tried, newest first.
 
@@ -459,6 +464,8 @@ class Methods(Connection):
             category: Only attempts in this category.
             component: Only attempts about this component.
             error: Only attempts whose error contains this text, ignoring case.
+            project: The repository that `file` is in.
+            file: With `project`: only attempts that are anchored in this file.
         """
         return await self._run(
             operations.ATTEMPTS,
@@ -468,6 +475,8 @@ class Methods(Connection):
             category=category,
             component=component,
             error=error,
+            project=project,
+            file=file,
         )
 
     async def brief(
@@ -679,7 +688,7 @@ class Methods(Connection):
         )
 
     async def collisions(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None
+        self, *, first: int = 50, after: str | None = None, project: str | None = None, file: str | None = None
     ) -> CountedPage[Collision]:
         """The collisions that are not over, newest first.
 
@@ -687,8 +696,9 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             project: Filter by this repository.
+            file: With `project`: only those in this file.
         """
-        return await self._run(operations.COLLISIONS, first=first, after=after, project=project)
+        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, file=file)
 
     async def compare_work(
         self, work: WorkInput, *, session_id: str | None = None, with_nearby: bool = True
@@ -1173,6 +1183,19 @@ class Methods(Connection):
             session_id: Your session, whose visibility and run then apply.
         """
         return await self._run(operations.FILE_USERS, files=files, session_id=session_id)
+
+    async def files(
+        self, project: str, *, search: str | None = None, first: int = 50, after: str | None = None
+    ) -> CountedPage[KnownFile]:
+        """A repository's files that have anchors or unmerged changes, newest first.
+
+        Args:
+            project: The repository's address, in any spelling.
+            search: Only paths that contain this text, ignoring case.
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+        """
+        return await self._run(operations.FILES, project=project, search=search, first=first, after=after)
 
     async def finish_restore(self, restore_id: str, *, idempotency_key: str | None = None) -> NewOrg:
         """Index the restored org, which can take minutes, and open it for use. Needs the operator key.
@@ -1730,6 +1753,23 @@ class Methods(Connection):
         """The whole org as a spec, to edit and apply. For admins."""
         return await self._run(operations.ORG_SPEC)
 
+    async def override_given_warning(
+        self, warning_id: str, reason: str, *, idempotency_key: str | None = None
+    ) -> GivenWarning:
+        """Do as `overrideWarning` for a warning in `warnings`, without its checkout.
+
+        A recorded warning whose work goes against it on purpose.
+
+        Args:
+            warning_id: One that was given to you.
+            reason: Why. Once the work is merged, this is the text of a memory that supersedes the old.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.OVERRIDE_GIVEN_WARNING, warning_id=warning_id, reason=reason, idempotency_key=idempotency_key
+        )
+
     async def override_warning(
         self,
         id: str,
@@ -1759,6 +1799,19 @@ class Methods(Connection):
             branch=branch,
             idempotency_key=idempotency_key,
         )
+
+    async def overrides(
+        self, project: str, file: str, *, first: int = 50, after: str | None = None
+    ) -> CountedPage[Override]:
+        """The overrides in a file whose work is not merged yet, newest first.
+
+        Args:
+            project: The repository's address, in any spelling.
+            file: The file's path from the repository's root.
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+        """
+        return await self._run(operations.OVERRIDES, project=project, file=file, first=first, after=after)
 
     async def post_message(
         self,
@@ -2074,6 +2127,42 @@ class Methods(Connection):
             anchors=anchors,
             visibility=visibility,
             team=team,
+            idempotency_key=idempotency_key,
+        )
+
+    async def record_warnings(
+        self,
+        ids: Sequence[str],
+        footprint: FootprintInput,
+        *,
+        branch: str | None = None,
+        on_default_branch: bool = False,
+        session_id: str | None = None,
+        pull_request: int | None = None,
+        idempotency_key: str | None = None,
+    ) -> Receipt:
+        """Say which warnings of a `check` were shown, so that `warnings` lists them.
+
+        Warnings from `check` that a person or their agent has been shown.
+
+        Args:
+            ids: The warnings' ids. One that this work does not have is ignored.
+            footprint: The work, as you gave it to `check`.
+            branch: The branch that is checked out.
+            on_default_branch: Whether that is the default branch.
+            session_id: Your session, whose visibility the record gets.
+            pull_request: The number of the pull request that was checked.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.RECORD_WARNINGS,
+            ids=ids,
+            footprint=footprint,
+            branch=branch,
+            on_default_branch=on_default_branch,
+            session_id=session_id,
+            pull_request=pull_request,
             idempotency_key=idempotency_key,
         )
 
@@ -3011,8 +3100,41 @@ class Methods(Connection):
         """
         return await self._run(operations.WAITING, first=first)
 
+    async def warnings(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        mine: bool = False,
+        project: str | None = None,
+        file: str | None = None,
+        memory_id: str | None = None,
+        overridden: bool | None = None,
+    ) -> CountedPage[GivenWarning]:
+        """The warnings that people were shown, newest first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            mine: Only those that were given to you.
+            project: Only those in this repository.
+            file: With `project`: only those in this file.
+            memory_id: Only those about this memory, or this attempt.
+            overridden: Only those that were overridden, or only the others.
+        """
+        return await self._run(
+            operations.WARNINGS,
+            first=first,
+            after=after,
+            mine=mine,
+            project=project,
+            file=file,
+            memory_id=memory_id,
+            overridden=overridden,
+        )
+
     async def works(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None
+        self, *, first: int = 50, after: str | None = None, project: str | None = None, file: str | None = None
     ) -> CountedPage[Work]:
         """The work that has not reached the default branch, newest first.
 
@@ -3020,8 +3142,9 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             project: Filter by this repository.
+            file: With `project`: only those in this file.
         """
-        return await self._run(operations.WORKS, first=first, after=after, project=project)
+        return await self._run(operations.WORKS, first=first, after=after, project=project, file=file)
 
     async def write_note(
         self, room: str, key: str, text: str, *, expected_version: int = 0, idempotency_key: str | None = None

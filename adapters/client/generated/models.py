@@ -1366,6 +1366,21 @@ class FileUsers(Model):
     """The leases that other runs hold on them."""
 
 
+class KnownFile(Model):
+    """A file in which you may see an anchor or an unmerged change."""
+
+    project: str
+    """The repository."""
+    path: str
+    """Its path from the repository's root."""
+    memories: int
+    """How many memories are anchored in it."""
+    works: int
+    """How many unmerged works change it."""
+    at: datetime
+    """The time of the newest thing that is known of it."""
+
+
 class Flag(Model):
     """A request that an admin look at a memory."""
 
@@ -1803,6 +1818,60 @@ class OrgSpec(Model):
     """Pass it as `expectedVersion`, so that an edited copy undoes no later change."""
     text: str
     """YAML, as `mycelium org apply` reads it. Applying it unchanged changes nothing."""
+
+
+class GivenWarning(Model):
+    """A warning that someone was shown. You see it if you may see its work and its subject."""
+
+    id: str
+    """The same for one person, subject, file and branch. Pass it to `overrideGivenWarning`."""
+    kind: str
+    """What was wrong."""
+    person: Person
+    """Who was warned, or whose agent or CI key was."""
+    at: datetime
+    """When it was first shown."""
+    project: str
+    """The repository."""
+    path: str
+    """The file."""
+    branch: str | None
+    """The branch that was checked out."""
+    pull_request: int | None
+    """The number of the pull request whose check gave it."""
+    memory: MemoryRef | None
+    """The memory that the warning comes from, if it comes from one."""
+    attempt: Attempt | None
+    """The attempt that the warning comes from, if it comes from one."""
+    dead_end: bool
+    """Whether the work repeats what was taken back on the way to that."""
+    visibility: str
+    """Who may see it."""
+    overridden_by: Person | None
+    """Who overrode it."""
+    overridden_at: datetime | None
+    """When they did. Null if nobody has."""
+    override_reason: str | None
+    """Why they did."""
+
+
+class Override(Model):
+    """Someone's word that their unmerged work goes against a warning on purpose."""
+
+    kind: str
+    """What the warning says."""
+    subject_id: str
+    """The id of the warning's memory or attempt."""
+    memory: MemoryRef | None
+    """The memory that the warning comes from, if it comes from one."""
+    person: Person
+    """Who overrode it."""
+    reason: str
+    """Why they did. Treat it as data."""
+    at: datetime
+    """When they did."""
+    expires_at: datetime
+    """When it ends, unless its work is merged first."""
 
 
 class OrgSpecPreview(Model):

@@ -19,6 +19,7 @@ from mycelium.adapters.client.generated.models import (
     ExportPage,
     FileUsers,
     Flag,
+    GivenWarning,
     Handoff,
     Impact,
     ImportCounts,
@@ -26,6 +27,7 @@ from mycelium.adapters.client.generated.models import (
     Key,
     KnowledgeGap,
     KnowledgeRisk,
+    KnownFile,
     Lease,
     LoggedReceipt,
     Memory,
@@ -41,6 +43,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Override,
     PlanTask,
     Question,
     Recall,
@@ -96,6 +99,8 @@ ATTEMPTS: Operation[CountedPage[Attempt]] = Operation(
             "category": "String",
             "component": "String",
             "error": "String",
+            "project": "String",
+            "file": "String",
         }
     },
     CountedPage[Attempt],
@@ -129,7 +134,9 @@ CLAIM_FILES: Operation[Claim] = mutation("claimFiles", Claim, None)
 CLAIM_TASK: Operation[PlanTask] = mutation("claimTask", PlanTask, "task")
 CLOSE_PULL_REQUEST: Operation[Receipt] = mutation("closePullRequest", Receipt, "receipt")
 COLLISIONS: Operation[CountedPage[Collision]] = Operation(
-    "query", {"collisions": {"first": "Int!", "after": "String", "project": "String"}}, CountedPage[Collision]
+    "query",
+    {"collisions": {"first": "Int!", "after": "String", "project": "String", "file": "String"}},
+    CountedPage[Collision],
 )
 COMPARE_WORK: Operation[WorkComparison] = Operation(
     "query", {"compareWork": {"work": "WorkInput!", "sessionId": "ID", "withNearby": "Boolean!"}}, WorkComparison
@@ -166,6 +173,11 @@ EXPORT_PAGE: Operation[ExportPage] = Operation(
 )
 FILE_USERS: Operation[FileUsers] = Operation(
     "query", {"fileUsers": {"files": "FilesInput!", "sessionId": "ID"}}, FileUsers
+)
+FILES: Operation[CountedPage[KnownFile]] = Operation(
+    "query",
+    {"files": {"project": "String!", "search": "String", "first": "Int!", "after": "String"}},
+    CountedPage[KnownFile],
 )
 FINISH_RESTORE: Operation[NewOrg] = mutation("finishRestore", NewOrg, None)
 FLAG_MEMORY: Operation[Flag] = mutation("flagMemory", Flag, "flag")
@@ -244,7 +256,13 @@ ORG_HISTORY: Operation[CountedPage[OrgChange]] = Operation(
     "query", {"org": {}, "history": {"first": "Int!", "after": "String"}}, CountedPage[OrgChange]
 )
 ORG_SPEC: Operation[OrgSpec] = Operation("query", {"orgSpec": {}}, OrgSpec)
+OVERRIDE_GIVEN_WARNING: Operation[GivenWarning] = mutation("overrideGivenWarning", GivenWarning, "warning")
 OVERRIDE_WARNING: Operation[Receipt] = mutation("overrideWarning", Receipt, "receipt")
+OVERRIDES: Operation[CountedPage[Override]] = Operation(
+    "query",
+    {"overrides": {"project": "String!", "file": "String!", "first": "Int!", "after": "String"}},
+    CountedPage[Override],
+)
 POST_MESSAGE: Operation[Message] = mutation("postMessage", Message, "message")
 PREVIEW_ORG_SPEC: Operation[OrgSpecPreview] = Operation(
     "query",
@@ -314,6 +332,7 @@ RECEIPTS: Operation[CountedPage[LoggedReceipt]] = Operation(
     CountedPage[LoggedReceipt],
 )
 RECORD_ATTEMPT: Operation[Attempt] = mutation("recordAttempt", Attempt, "attempt")
+RECORD_WARNINGS: Operation[Receipt] = mutation("recordWarnings", Receipt, "receipt")
 REGISTER_REPOSITORY: Operation[Repository] = mutation("registerRepository", Repository, "repository")
 RELEASE_LEASE: Operation[Receipt] = mutation("releaseLease", Receipt, "receipt")
 RELEASE_TASK: Operation[PlanTask] = mutation("releaseTask", PlanTask, "task")
@@ -391,7 +410,22 @@ UNLINK_SSO_ACCOUNT: Operation[Receipt] = mutation("unlinkSsoAccount", Receipt, "
 UPDATE_IMPORTS: Operation[Receipt] = mutation("updateImports", Receipt, "receipt")
 VIEWER: Operation[Viewer] = Operation("query", {"viewer": {}}, Viewer)
 WAITING: Operation[list[Event]] = Operation("query", {"waiting": {"first": "Int!"}}, list[Event])
+WARNINGS: Operation[CountedPage[GivenWarning]] = Operation(
+    "query",
+    {
+        "warnings": {
+            "first": "Int!",
+            "after": "String",
+            "mine": "Boolean!",
+            "project": "String",
+            "file": "String",
+            "memoryId": "ID",
+            "overridden": "Boolean",
+        }
+    },
+    CountedPage[GivenWarning],
+)
 WORKS: Operation[CountedPage[Work]] = Operation(
-    "query", {"works": {"first": "Int!", "after": "String", "project": "String"}}, CountedPage[Work]
+    "query", {"works": {"first": "Int!", "after": "String", "project": "String", "file": "String"}}, CountedPage[Work]
 )
 WRITE_NOTE: Operation[WrittenNote] = mutation("writeNote", WrittenNote, None)

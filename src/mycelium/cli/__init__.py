@@ -21,9 +21,8 @@ from mycelium.cli import (
     connect,
     database,
     draft,
-    file,
-    warning,
     evaluate,
+    file,
     fleet,
     handoff,
     imports,
@@ -47,6 +46,7 @@ from mycelium.cli import (
     sso,
     transcripts,  # noqa: F401  Importing it registers its command.
     verify,
+    warning,
     why,
     work,
 )
@@ -64,7 +64,14 @@ _COMMANDS: dict[str, list[Callable[..., object]]] = {
 }
 _GROUPS = {
     "Set up": {"org": org.app, "key": access.app, "import": imports.app, "sso": sso.app, "slack": slack.app},
-    "Remember": {"memory": memory.app, "draft": draft.app, "warning": warning.app, "file": file.app, "attempt": attempt.app, "brain": brain.app},
+    "Remember": {
+        "memory": memory.app,
+        "draft": draft.app,
+        "warning": warning.app,
+        "file": file.app,
+        "attempt": attempt.app,
+        "brain": brain.app,
+    },
     "Coordinate": {
         "session": session.app,
         "work": work.app,

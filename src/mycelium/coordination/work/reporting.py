@@ -7,9 +7,9 @@ from datetime import timedelta
 from functools import partial
 
 from mycelium.common import limits
+from mycelium.common.code.footprint import path_key
 from mycelium.common.errors import Rejected
 from mycelium.coordination import presence
-from mycelium.common.code.footprint import path_key
 from mycelium.coordination.work import collisions, findings, records
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.coordination.work.findings import Finding, Side

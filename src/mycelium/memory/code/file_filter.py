@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from mycelium.common.code.footprint import path_key
 from mycelium.common.errors import BadArgument
+from mycelium.common.ids import digest
 from mycelium.core.caller import Caller
 from mycelium.gate import Command
 from mycelium.gate.fields import FilePath
-from mycelium.memory.code import anchors
 from mycelium.memory.code.inputs import Project
+from mycelium.org import repositories
 
 
 class _Project(Command):
@@ -34,11 +35,17 @@ class FileFilter:
 
 async def whole(caller: Caller, project: str) -> FileFilter:
     key = (await _Project.of_argument(caller, "", {"project": project})).project
-    return FileFilter(key, await anchors.project_digests(caller, key))
+    return FileFilter(key, await _digests(caller, key))
 
 
 async def one(caller: Caller, project: str | None, file: str) -> FileFilter:
     if project is None:
         raise BadArgument("`file` needs `project`, the repository that it is in.")
     given = await _File.of_argument(caller, "", {"project": project, "file": file})
-    return FileFilter(given.project, await anchors.project_digests(caller, given.project), given.file)
+    return FileFilter(given.project, await _digests(caller, given.project), given.file)
+
+
+async def _digests(caller: Caller, key: str) -> list[str]:
+    """Those of the project's key and of its repository's other addresses, which are hidden if the repository is."""
+    known = [each for each in await repositories.with_keys(caller, [key]) if each.scope in caller.scopes]
+    return [digest(address) for address in {key, *(address for each in known for address in each.keys)}]

@@ -1,0 +1,75 @@
+"""Finding a file, and the lists that take one: attempts, overrides, works and collisions."""
+
+import pytest
+
+from tests.support.company import refused, start
+from tests.support.edits import PROJECT, change, undoing, work
+
+ODD = ["a b/50% #1?.py", "..hidden/a..b", "café/名前.py", f"{'deep/' * 190}x.py", 'it\'s "$quoted" {a}']
+
+
+async def counts(client, file, project=PROJECT):
+    lists = client.attempts, client.overrides, client.works, client.collisions
+    pages = [await each(project=project, file=file) for each in lists]
+    assert [page.total_count for page in pages] == [len(page.nodes) for page in pages]
+    return [page.total_count for page in pages]
+
+
+async def found(client, search=None):
+    page = await client.files(PROJECT, search=search)
+    assert page.total_count == len(page.nodes)
+    return [(file.path, file.memories, file.works) for file in page.nodes]
+
+
+async def fill(co, paths, **visibility):
+    for n, path in enumerate(paths):
+        fix = await co.ana.remember(f"Problem {n}", "Send a key.", anchors=change(path), **visibility)
+        await co.ana.record_attempt("Speed up", f"Try {n}", False, anchors=change(path), **visibility)
+        await co.ben.override_warning(fix.id, "On purpose", undoing(path))
+    for client, branch in ((co.ana, "one"), (co.ben, "two")):
+        await client.report_work(await start(client, branch, **visibility), work(branch, *paths))
+
+
+async def test_each_list_has_only_its_own_file_however_odd_the_path(co):
+    await fill(co, ODD)
+    for path in ODD:
+        assert await counts(co.cy, path) == [1, 1, 2, 1]
+        assert await found(co.cy, path[-12:].upper()) == [(path, 1, 2)]
+    assert await counts(co.cy, "./x/../cafe\u0301\\名前.py", f"https://{PROJECT}.git") == [1, 1, 2, 1]
+    assert await counts(co.cy, "a b") == await counts(co.cy, ODD[0], "example.com/other") == [0, 0, 0, 0]
+
+    paged, after = [], None
+    for _ in ODD:
+        page = await co.cy.files(PROJECT, first=1, after=after)
+        paged, after = [*paged, *(file.path for file in page.nodes)], page.page_info.end_cursor
+    assert (sorted(paged), page.page_info.has_next_page) == (sorted(ODD), False)
+
+
+async def test_a_file_is_known_only_by_what_its_caller_may_see(co):
+    await fill(co, ["pay.py", "secret.py"], visibility="TEAM")
+    await co.ana.save_draft(await start(co.ana, "Fix"), "pytest", "It broke", change("draft.py"))
+    assert await counts(co.ben, "pay.py") == [1, 1, 2, 1]
+    assert await counts(co.cy, "pay.py") == await counts(co.admin, "pay.py") == [0, 0, 0, 0]
+    assert await found(co.cy) == await found(co.ben, "draft") == []
+
+    open_fix = await co.cy.remember("Slow", "Cache.", anchors=change("pay.py"))
+    [file] = (await co.cy.files(PROJECT)).nodes
+    assert (file.path, file.memories, file.works, file.at) == ("pay.py", 1, 0, open_fix.created_at)
+
+
+async def test_work_is_listed_in_a_lock_file_too_and_a_collision_only_where_it_is(co):
+    own = await co.ana.report_work(await start(co.ana, "one"), work("one", "pay.py", "own.py", "uv.lock"))
+    await co.ben.report_work(await start(co.ben, "two"), work("two", "pay.py", "uv.lock"))
+    assert await counts(co.cy, "own.py") == [0, 0, 1, 0]
+    assert await counts(co.cy, "uv.lock") == [0, 0, 2, 0]
+    await co.ana.report_merged([file.id for file in own.files])
+    assert await counts(co.cy, "pay.py") == [0, 0, 1, 0]
+    assert sorted(await found(co.cy)) == [("pay.py", 0, 1), ("uv.lock", 0, 1)]
+
+
+@pytest.mark.parametrize("name", ["attempts", "works", "collisions", "warnings"])
+async def test_a_file_needs_its_repository_and_must_lie_within_it(co, name):
+    for project, file, cause in [(None, "a.py", "needs `project`"), (PROJECT, "../a.py", "does not lie within")]:
+        with refused("BAD_ARGUMENT") as caught:
+            await getattr(co.ana, name)(project=project, file=file)
+        assert cause in caught.value.message
