@@ -50,7 +50,7 @@ async def remember(change: Change, command: Remember) -> Result:
         for known in (await sources.find_imports(caller, [command.external_id], caller.person.id)).values():
             if known.memory_id is None:
                 raise Rejected.at("externalId", code="FORGOTTEN", message="This id's memory was forgotten for good.")
-            return {"memory": known.memory_id}
+            return {"memory": known.memory_id, "already_saved": True}
         change.forbid(sources.EDITIONS, digests=[external_digest])
     named = command.all_components(caller.directory)
     components = command_components(caller, named, session)
@@ -70,7 +70,7 @@ async def remember(change: Change, command: Remember) -> Result:
         [supersedes, builds_on, tried],
     )
     for repeat in await caller.read(_REPEAT_OF, fingerprint=fingerprint):
-        return {"memory": repeat["id"]}
+        return {"memory": repeat["id"], "already_saved": True}
     change.forbid(_REPEATED, fingerprint=fingerprint)
 
     id, project = new_id("memory"), command.project or (command.anchors.project if command.anchors else None)

@@ -7,7 +7,7 @@ from typing import Annotated
 from mycelium.common.errors import Rejected
 from mycelium.common.ids import new_id, only_ids
 from mycelium.core.caller import Caller, Role
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import Listing, NestedListing, Page
 from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
 from mycelium.gate.fields import Remark, ShortText
 from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
@@ -44,6 +44,7 @@ class Flag(Record):
 
 
 _LIST = Listing(Flag, "flag.list", "MATCH (n:Flag) WHERE (n.resolved_at IS NOT NULL) = $resolved")
+OF_MEMORY = NestedListing("flag.of_memory", "MATCH (:Memory {id: owner})<-[:FLAGS]-(n:Flag)")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Flag]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from mycelium.common.errors import Forbidden, Rejected
 from mycelium.core.caller import Caller, Role
+from mycelium.core.paging import NestedListing
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.fields import Remark
 from mycelium.graph import Guard, Read, Step, Unscoped
@@ -30,6 +31,7 @@ BUILD_ON = Step(
     MERGE (new)-[:BUILDS_ON]->(old)
     """,
 )
+BUILT_ON_BY = NestedListing("memory.built_on_by", "MATCH (:Memory {id: owner})<-[:BUILDS_ON]-(n:Memory)")
 _SET_DISMISSED = Step("memory.set_dismissed", "MATCH (m:Memory {id: $memory}) SET m.dismissed_ids = $ids")
 _IS_MEMBER = Read(
     "memory.is_room_member", "MATCH (:Person {id: $viewer})-[:IN_ROOM]->(:Room {id: $room}) RETURN true AS member"
@@ -101,7 +103,8 @@ async def link_successors(
         edge = {"created_at": change.now, "reason": reason, "accepted": accepted, "person_id": person_id}
         rows.append({"new": new.id, "old": old.id, "edge": edge})
         if all(link.successor_id != new.id for link in old.successions):
-            in_effect = succession.takes_effect(old, Succession(successor_id=new.id, accepted=accepted), new)
+            added = Succession(predecessor_id=old.id, successor_id=new.id, created_at=change.now, accepted=accepted)
+            in_effect = succession.takes_effect(old, added, new)
             what = MemoryChange.SUPERSEDED if in_effect else MemoryChange.SUCCESSOR_PROPOSED
             notify_of_change(change, old, what, new)
     change.do_each(_SUPERSEDE, rows)

@@ -3,45 +3,25 @@
 from collections.abc import Sequence
 
 from mycelium.core.caller import Caller
-from mycelium.graph import Read
-from mycelium.memory import attempts, queries
+from mycelium.memory import attempts, chains, queries
 from mycelium.memory.attempts import Attempt
 from mycelium.memory.records import Lesson, Memory
 
 _MAX_PREDECESSORS = 50
 """For each memory, nearest first."""
 
-_DIRECT = Read(
-    "memory.predecessors",
-    f"""
-    MATCH (any s:Memory)-[e:SUPERSEDES]->(any n:Memory)
-    WHERE s.id IN $ids AND (n.scope IN $scopes OR n.former_scope IN $scopes)
-    RETURN s.id AS new, n.id AS old, {queries.IS_REVISION} AS is_revision
-    ORDER BY n.created_at DESC
-    """,
-)
+_NEAREST = chains.Walk("memory.nearest_predecessors", to_newer=False, depth=_MAX_PREDECESSORS)
 
 
 async def _ids_by_memory(caller: Caller, memory_ids: Sequence[str]) -> dict[str, list[str]]:
     """For each memory, the ids of all that it replaced, directly or not, except earlier revisions of itself."""
-    direct: dict[str, dict[str, bool]] = {}
-    generation = list(memory_ids)
-    for _ in range(_MAX_PREDECESSORS):
-        if not (generation := [id for id in generation if id not in direct]):
-            break
-        direct |= {id: {} for id in generation}
-        rows = await caller.read(_DIRECT, ids=generation)
-        for row in rows:
-            direct[row["new"]][row["old"]] = row["is_revision"]
-        generation = [row["old"] for row in rows]
+    links = await _NEAREST.links(caller, memory_ids)
 
     def walk(start: str) -> list[str]:
         is_revision: dict[str, bool] = {}
-        pending = [start]
-        for id in pending:
-            older = {old: flag for old, flag in direct.get(id, {}).items() if old not in is_revision}
-            is_revision |= older
-            pending += older
+        for generation in _NEAREST.generations([start], links):
+            for link in (link for id in generation for link in links[id]):
+                is_revision.setdefault(link.predecessor_id, link.is_revision)
         return [id for id, flag in is_revision.items() if not flag][:_MAX_PREDECESSORS]
 
     return {id: walk(id) for id in memory_ids}

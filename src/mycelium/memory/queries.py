@@ -1,6 +1,6 @@
 """Reading memories by id and in lists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,16 +8,12 @@ from mycelium.core.caller import Caller
 from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Step, Unchanged
-from mycelium.memory import plan_progress, succession
+from mycelium.memory import chains, plan_progress, succession
 from mycelium.memory.records import Lesson, Memory, Succession
 
-IS_REVISION = "coalesce(n.room_id = s.room_id OR n.external_digest = s.external_digest, false)"
-"""Cypher for `Succession.is_revision`, given the link `(n)<-[e:SUPERSEDES]-(s)`."""
 # Includes forgotten successors that the viewer could see before, so that `_past_tombstones` can follow the chain.
-_SUCCESSIONS = f"""[(n)<-[e:SUPERSEDES]-(any s:Memory) WHERE s.scope IN $scopes OR s.former_scope IN $scopes
-        | {{successor_id: s.id, reason: e.reason, person_id: e.person_id, accepted: e.accepted,
-           forgotten: s.former_scope IS NOT NULL,
-           is_revision: {IS_REVISION}}}
+_SUCCESSIONS = f"""[(n)<-[e:SUPERSEDES]-(any s:Memory) WHERE {chains.is_known("s")}
+        | {chains.succession("n", "s")}
       ] AS successions"""
 RETURN_MEMORY = f"""
     RETURN properties(n) AS node, $now AS read_at, $ci_only AS ci_only, outdegree(n, 'WAS') AS amendments,
@@ -33,7 +29,6 @@ RETURN_MEMORY = f"""
     """
 
 _BY_ID = Read("memory.by_id", f"\n    MATCH (n:Memory) WHERE n.id IN $ids{RETURN_MEMORY}")
-_BEYOND_TOMBSTONE = Read("memory.beyond_tombstone", f"MATCH (any n:Memory {{id: $id}})\nRETURN {_SUCCESSIONS}")
 _LIST = Listing(Memory, "memory.list", "MATCH (n:Memory)", RETURN_MEMORY)
 _LESSONS = Read(
     "lesson.by_id", "MATCH (m:Memory)-[:TAUGHT]->(l:Lesson) WHERE l.id IN $ids RETURN properties(l) AS node"
@@ -54,10 +49,8 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Memory]:
 
 async def with_all_successors(caller: Caller, ids: Sequence[str]) -> dict[str, Memory]:
     """These memories, and every one that follows from them along SUPERSEDES."""
-    known: dict[str, Memory] = {}
-    while found := await _load_into(known, caller, ids):
-        ids = [link.successor_id for memory in found for link in memory.successions]
-    return succession.classify(known)
+    stored = await caller.by_id(Memory, _BY_ID, ids)
+    return await _classified(caller, stored, [link.successor_id for one in stored.values() for link in one.successions])
 
 
 async def memories(caller: Caller, first: int, after: str | None) -> Page[Memory]:
@@ -76,29 +69,23 @@ def mark_changed(change: Change, memory: Memory) -> None:
 
 
 async def _with_classified_links(caller: Caller, memories: Sequence[Memory]) -> list[Memory]:
-    """Classify the memories' successor links. Each chain is loaded only as far as its first usable memory."""
-    known = await _prepared(caller, memories)
-    ids = [link.successor_id for memory in known.values() for link in memory.successions if not link.is_revision]
-    visited: set[str] = set()
-    while ids := [id for id in ids if id not in visited]:
-        visited.update(ids)
-        await _load_into(known, caller, ids)
-        unusable = [known[id] for id in ids if id in known and not succession.is_usable(known[id])]
-        ids = [link.successor_id for memory in unusable for link in memory.successions]
-    classified = succession.classify(known)
+    """Classify the memories' successor links. A usable successor settles its link, so its own chain is not loaded."""
+    stored = {memory.id: memory for memory in memories}
+    links = [link for memory in memories for link in memory.successions]
+    rival_ids = [link.successor_id for link in links if not (link.is_revision or link.forgotten)]
+    stored |= await caller.by_id(Memory, _BY_ID, [id for id in rival_ids if id not in stored])
+    rivals = [stored[id] for id in rival_ids if id in stored]
+    unsettled = [rival.id for rival in rivals if rival.successions and not succession.is_usable(rival)]
+    classified = await _classified(caller, stored, unsettled + [link.successor_id for link in links if link.forgotten])
     return [classified[memory.id] for memory in memories]
 
 
-async def _load_into(known: dict[str, Memory], caller: Caller, ids: Sequence[str]) -> list[Memory]:
-    """Load into `known` the memories that it lacks, and return them."""
-    rows = await caller.by_id(Memory, _BY_ID, [id for id in ids if id not in known])
-    known |= (found := await _prepared(caller, rows.values()))
-    return list(found.values())
-
-
-async def _prepared(caller: Caller, memories: Iterable[Memory]) -> dict[str, Memory]:
-    shown = [_without_hidden_notes(caller, await _past_tombstones(caller, memory)) for memory in memories]
-    return await plan_progress.with_progress(caller, {memory.id: memory for memory in shown})
+async def _classified(caller: Caller, stored: dict[str, Memory], chain_starts: Sequence[str]) -> dict[str, Memory]:
+    """The memories in `stored`, and those of the chains that start at these ids, as the viewer sees them."""
+    links = await chains.SUCCESSORS.links(caller, chain_starts)
+    stored = stored | await caller.by_id(Memory, _BY_ID, [id for id in links if id not in stored])
+    shown = {id: _without_hidden_notes(caller, _past_tombstones(memory, links)) for id, memory in stored.items()}
+    return succession.classify(await plan_progress.with_progress(caller, shown))
 
 
 def _without_hidden_notes(caller: Caller, memory: Memory) -> Memory:
@@ -112,7 +99,7 @@ def _without_hidden_notes(caller: Caller, memory: Memory) -> Memory:
     return memory.model_copy(update={"outcomes": tuple(reports)})
 
 
-async def _past_tombstones(caller: Caller, memory: Memory) -> Memory:
+def _past_tombstones(memory: Memory, links: chains.Links) -> Memory:
     """Replace each forgotten successor with its own successors. If there are none, the memory is current again."""
     if not any(link.forgotten for link in memory.successions):
         return memory
@@ -120,11 +107,9 @@ async def _past_tombstones(caller: Caller, memory: Memory) -> Memory:
     pending = sorted(memory.successions, key=lambda link: link.forgotten)
     for link in pending:
         if seen.setdefault(link.successor_id, link) is link and link.forgotten:
-            for row in await caller.read(_BEYOND_TOMBSTONE, id=link.successor_id):
-                pending += [
-                    Succession(**onward | {flag: getattr(link, flag) and onward[flag] for flag in _TRANSITIVE})
-                    for onward in row["successions"]
-                ]
+            for onward in links.get(link.successor_id, ()):
+                flags = {flag: getattr(link, flag) and getattr(onward, flag) for flag in _TRANSITIVE}
+                pending.append(onward.model_copy(update={"predecessor_id": memory.id, **flags}))
     living = (s for s in seen.values() if not s.forgotten and s.successor_id not in memory.dismissed_ids)
     return memory.model_copy(update={"successions": tuple(living)})
 

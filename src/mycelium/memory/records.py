@@ -91,7 +91,11 @@ class Outcome(Record):
 
 
 class Succession(BaseModel, frozen=True):
+    """A SUPERSEDES link."""
+
+    predecessor_id: str
     successor_id: str
+    created_at: Time
     reason: str | None = None
     person_id: str | None = None
     """Who made the link and wrote `reason`."""
@@ -100,6 +104,7 @@ class Succession(BaseModel, frozen=True):
     is_revision: bool = False
     """Both memories are versions of one note, plan or document, so the older one never becomes current again."""
     forgotten: bool = False
+    """Whether the successor is a tombstone."""
 
 
 class Memory(Record):

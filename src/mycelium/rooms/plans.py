@@ -25,6 +25,7 @@ IN_FORCE_FOR = timedelta(days=30)
 
 _RETURN = "RETURN properties(p) AS node, [(p)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
 _BY_ID = Read("plan.by_id", f"MATCH (p:Plan) WHERE p.id IN $ids\n{_RETURN}")
+_BY_MEMORY = Read("plan.by_memory", f"MATCH (m:Memory)<-[:BECAME]-(p:Plan) WHERE m.id IN $ids\n{_RETURN}")
 _BY_TASK = Read(
     "plan.by_task", f"MATCH (p:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT p\n{_RETURN}"
 )
@@ -133,6 +134,10 @@ class Plan(Record):
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Plan]:
     return await caller.by_id(Plan, _BY_ID, ids)
+
+
+async def by_memory_id(caller: Caller, memory_ids: Sequence[str]) -> dict[str, Plan]:
+    return {plan.memory_id: plan for plan in (await caller.by_id(Plan, _BY_MEMORY, memory_ids)).values()}
 
 
 async def ids_in_rooms(caller: Caller, room_ids: Sequence[str]) -> dict[str, list[str]]:
