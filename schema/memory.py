@@ -14,6 +14,7 @@ from mycelium.memory import (
     brief,
     evidence,
     flags,
+    lineage,
     predecessors,
     queries,
     recall,
@@ -25,16 +26,22 @@ from mycelium.memory.attempts import AttemptResult
 from mycelium.memory.code import anchors
 from mycelium.memory.records import LessonKind, MemoryKind, SourceKind
 from mycelium.memory.trust import MemoryStatus
+from mycelium.rooms import plans, rooms
+from mycelium.schema import relations
 from mycelium.schema.anchors import Anchor
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.evidence import Evidence
 from mycelium.schema.fields import derived, enum, field, many, one, resolver
+from mycelium.schema.lineage import LineageLink, lineage_field
+from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
 if TYPE_CHECKING:
+    from mycelium.schema.plans import Plan
     from mycelium.schema.recall import Hit
+    from mycelium.schema.rooms import Room
 
 enum(
     MemoryKind,
@@ -183,6 +190,14 @@ class Memory:
     author: Person = one(PEOPLE, "author_id", "Who wrote it.")
     team: Team | None = one(TEAMS, "team_id", "The team that its author worked for, where that is clear.")
     session: Session | None = one(session.by_id, "session_id", "The session that produced it.")
+    room: Annotated["Room", strawberry.lazy("mycelium.schema.rooms")] | None = one(
+        rooms.by_id, "room_id", "For a room's note or plan: the room, if you may see it."
+    )
+    plan: Annotated["Plan", strawberry.lazy("mycelium.schema.plans")] | None = one(
+        plans.by_memory_id,
+        lambda memory: memory.id if memory.kind is MemoryKind.PLAN and memory.room_id else None,
+        "For a room's plan: the plan with its tasks, if you may see the room.",
+    )
     project: str | None = field("The repository of its session, or of its source.")
     components: list[Component] = many(COMPONENTS, "component_ids", "What it is about.")
     anchors: list[Anchor] = one(anchors.of_owners, "id", "The code that it is about.")
@@ -223,9 +238,17 @@ class Memory:
     )
     supersedes: list["Memory"] = many(queries.by_id, "supersedes_ids", "What it replaces, or is proposed to.")
     builds_on: list["Memory"] = many(queries.by_id, "builds_on_ids", "What it extends.")
+    built_on_by: Connection["Memory"] = relations.memories(lineage.BUILT_ON_BY, "The memories that extend it.")
+    lineage: Connection[LineageLink] = lineage_field(
+        "The links to all its predecessors and successors, nearest first. A chain ends where you may not see a memory."
+    )
+    flags: Connection["Flag"] = relations.nested(
+        flags.OF_MEMORY, flags.by_id, "Your flags on it or, for an admin, everyone's. Open or resolved."
+    )
     history: list[Revision] = one(amendments.history, "id", "What it said before, oldest first.")
     created_at: datetime = field("When it was solved.")
     expires_at: datetime | None = field("When recall stops offering it, if ever.")
+    expired: bool = field("Whether recall has stopped offering it: its time is up, or a rejected change has landed.")
 
     @resolver("Its DEAD_END lessons, then those of the memories that it replaced.", list[Lesson])
     @staticmethod
@@ -261,6 +284,9 @@ class FlagPayload(ReceiptPayload):
 @strawberry.type(description="The result of a mutation on a memory.")
 class MemoryPayload(ReceiptPayload):
     memory: Memory | None = one(queries.by_id, result("memory"), "The memory as it is now.")
+    already_saved: bool = derived(
+        result("already_saved", False), "Whether `remember` stored nothing, because you had saved just this before."
+    )
 
     @resolver(
         "Other memories of much the same problem. If this one replaces one of them, call `supersede`; if it extends "

@@ -95,8 +95,12 @@ def sessions(branches: NestedListing, description: str) -> Any:
 
 
 def memories(branches: NestedListing, description: str) -> Any:
+    return nested(branches, queries.by_id, description)
+
+
+def nested(branches: NestedListing, fetch: Fetch, description: str) -> Any:
     async def resolve(root: Any, info: Info, first: First = 50, after: After = None) -> Any:
-        page = await info.context.load(_Pages(branches, queries.by_id, first, after), root.id)
+        page = await info.context.load(_Pages(branches, fetch, first, after), root.id)
         return info.context.count_page(page)
 
     return field(f"{description} Newest first.", resolver=resolve)

@@ -10,6 +10,7 @@ TEXT = "error in the " + " ".join(f"module{number}" for number in range(57))
 
 async def test_no_plan_of_a_recall_scans_a_label(co, monkeypatch):
     await co.admin.import_memories([imported(f"m{n}", f"error in the module{n} loader") for n in range(30)])
+    await co.admin.import_memories([imported("new", "error in the module3 loader", supersedes_external_ids=["m3"])])
     plans: dict[str, list[str]] = {}
     run = wire.run
 
@@ -28,5 +29,6 @@ async def test_no_plan_of_a_recall_scans_a_label(co, monkeypatch):
 
     assert plans.keys() >= {"memory.search", "memory.by_id", "attempt.before_memories", "attempt.failed_near"}
     assert plans.keys() >= {"memory.weak_candidates", "anchor.nearby", "error_hash.find"}
+    assert plans.keys() >= {"memory.successors", "memory.nearest_predecessors"}
     scans = {(name, step) for name, plan in plans.items() for step in plan if "Scan" in step and "Index" not in step}
     assert {(name, step) for name, step in scans if not step.endswith(":Org)")} == set()  # A graph has one Org.

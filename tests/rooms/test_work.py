@@ -184,3 +184,11 @@ async def test_an_agenda_that_release_1_drafted_can_still_be_finished(co, pair, 
 
     assert [(task.text, task.owner.name) for task in (first, second)] == [("Take b", "cy"), ("Take a", "ana")]
     assert [event.task.id for event in await events(co.ana, ana, "TaskUnblocked")] == [second.id]
+
+
+async def test_a_plans_memory_leads_to_its_plan_and_room(co, pair):
+    plan = await agree(co, pair, {"How to go on": "ana goes first"})
+    fix = await co.ana.remember("The pool is exhausted", "Close sessions")
+    query = "query ($id: ID!) { memory(id: $id) { plan { id } room { plan { id } } } }"
+    found = [(await co.cy.execute(query, {"id": id}))["memory"] for id in (plan.memory.id, fix.id)]
+    assert found == [{"plan": {"id": plan.id}, "room": {"plan": {"id": plan.id}}}, {"plan": None, "room": None}]

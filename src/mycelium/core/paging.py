@@ -164,6 +164,20 @@ class NestedListing:
         return {owner: page(owner) for owner in parameters["owners"]}
 
 
+def page_by_place(
+    list_name: str, items: Sequence[T], place: Callable[[T], tuple[int, str]], first: int, after: str | None
+) -> Page[T]:
+    """Page a list that is computed and not stored, in rising order of `place`: an item's position and id."""
+    start = _start(first, after, list_name)
+    rest = sorted((item for item in items if after is None or place(item) > start), key=place)
+    nodes = rest[:first]
+
+    async def count() -> int:
+        return len(items)
+
+    return Page(nodes, [cursor(*place(node), list_name) for node in nodes], len(rest) > first, after, count)
+
+
 def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str | None) -> Page[N]:
     """Page `entries`, a subset of `roster` sorted by name. Entries are never deleted, so cursors stay valid."""
     _, id = _start(first, after, _BY_NAME)

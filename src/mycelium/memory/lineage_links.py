@@ -74,7 +74,9 @@ class LineagePages:
         }
         shown = [one.link for page in pages.values() for one in page.nodes]
         check_listed_items(len(shown))
-        memories = await queries.by_id(caller, [id for link in shown for id in (link.predecessor_id, link.successor_id)])
+        memories = await queries.by_id(
+            caller, [id for link in shown for id in (link.predecessor_id, link.successor_id)]
+        )
         return {
             id: replace(page, nodes=[_with_ends(one, memories) for one in page.nodes]) for id, page in pages.items()
         }
@@ -90,4 +92,6 @@ def _links_from(id: str, direction: LineageDirection, links: chains.Links) -> li
 
 
 def _with_ends(one: LineageLink, memories: Mapping[str, Memory]) -> LineageLink:
-    return replace(one, predecessor=memories.get(one.link.predecessor_id), successor=memories.get(one.link.successor_id))
+    return replace(
+        one, predecessor=memories.get(one.link.predecessor_id), successor=memories.get(one.link.successor_id)
+    )
