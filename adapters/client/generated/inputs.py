@@ -202,6 +202,24 @@ Values:
     DEAD_END: An approach that failed. Recall warns whoever is about to try it.
 """
 
+LineageDirection = Literal["PREDECESSORS", "SUCCESSORS"]
+"""One side of a memory's lineage.
+
+Values:
+    PREDECESSORS: What it supersedes, directly or not.
+    SUCCESSORS: What supersedes it, directly or not.
+"""
+
+LinkState = Literal["IN_EFFECT", "PROPOSED", "LAPSED", "FORGOTTEN"]
+"""Whether a successor replaces its predecessor.
+
+Values:
+    IN_EFFECT: It does, and recall leads past the predecessor.
+    PROPOSED: It has too little evidence, and has not been accepted.
+    LAPSED: It has failed or expired, so the predecessor is current again.
+    FORGOTTEN: One of the two was forgotten, and the reason with it. The chain goes on through its id.
+"""
+
 MatchKind = Literal["SAME_ERROR", "SAME_CODE", "CLOSE", "WEAK"]
 """What a memory has in common with a text.
 

@@ -550,6 +550,8 @@ class Memory(MemoryRef):
     """When it was solved."""
     expires_at: datetime | None = None
     """When recall stops offering it, if ever."""
+    expired: bool = False
+    """Whether recall has stopped offering it: its time is up, or a rejected change has landed."""
     dead_ends: list[Lesson] = Field(default_factory=list)
     """Its DEAD_END lessons, then those of the memories that it replaced."""
 

@@ -37,11 +37,21 @@ graphql(`
 /** The person's latest session. It shows whether they are simulated when an item has no session of its own. */
 export const latestSession = (person: ActorFragment) => person.sessions.nodes[0];
 
-export function MemoryLink({ memory }: { memory: { id: string; title: string } }) {
-  return (
+export function Expired({ of }: { of: { expired?: boolean } }) {
+  return of.expired ? <Badge tone="warn">Expired</Badge> : null;
+}
+
+export function MemoryLink({ memory }: { memory: { id: string; title: string; expired?: boolean } }) {
+  const link = (
     <Link className="title-link" to={`/memories/${memory.id}`}>
       {memory.title}
     </Link>
+  );
+  if (!memory.expired) return link;
+  return (
+    <span>
+      {link} <Expired of={memory} />
+    </span>
   );
 }
 
