@@ -36,7 +36,7 @@ def test_flags_have_the_apis_names():
         *("retire", "link", "review", "no_model", "allow_mass_delete"),  # Importing and syncing
         *("junit", "timeout", "memory_limit", "network", "read", "write", "pass_env", "no_sandbox"),  # A test run
         *("output", "edit_tests"),  # solve
-        *("diff", "override"),  # check: the API takes a diff's footprint, and has `overrideWarning`
+        "diff",  # check: the API takes a diff's footprint
         *("staged", "advise", "comment"),  # check, in a git hook or in CI
         *("reread", "no_forge"),  # What `import git` reads
         *("browser", "new_secret", "operator"),  # Where a credential comes from
@@ -47,6 +47,6 @@ def test_flags_have_the_apis_names():
 async def test_tools_arguments_have_the_apis_names():
     arguments = {name for tool in await build(None).list_tools() for name in tool.input_schema["properties"]}
     assert {name for name in arguments if not in_api(name)} == {
-        *("this_project", "escalate_id", "override"),  # How a tool acts
+        *("this_project", "escalate_id"),  # How a tool acts
         *("preferences", "pitfalls"),  # Short forms of nested input
     }
