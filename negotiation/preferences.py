@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from mycelium.negotiation.model import Choice, Issue, IssuePreference, StatePreferences, Table
+from mycelium.negotiation.outcomes import pattern_of, permitted
 from mycelium.negotiation.problems import Problem, quoted_list
 from mycelium.negotiation.table import fold
 
@@ -27,7 +28,7 @@ def preference_problems(table: Table, move: StatePreferences) -> Iterator[Proble
         if weighted:
             yield from _weight_problems(stated.weight, (*path, "weight"))
         yield from _option_problems(issues.get(fold(stated.issue)), stated, path)
-    yield from _ruled_out_problems(table, move.ruled_out)
+    yield from list(_ruled_out_problems(table, move.ruled_out)) or _no_plan_left_problems(table, move.ruled_out)
 
 
 def offer_problems(table: Table, choices: Sequence[Choice]) -> Iterator[Problem]:
@@ -50,6 +51,21 @@ def _ruled_out_problems(table: Table, entries: Sequence[Sequence[Choice]]) -> It
         if not entry:
             yield Problem(code="INVALID", path=path, message="Name at least one option to rule out.")
         yield from _choice_problems(table, entry, path)
+
+
+def _no_plan_left_problems(table: Table, entries: Sequence[Sequence[Choice]]) -> Iterator[Problem]:
+    """Ruling out every plan can only end in no deal, and a sealed slip is one that nobody else can point out."""
+    patterns = {pattern_of(table, entry) for entry in entries}
+    if not patterns or permitted(tuple(len(issue.options) for issue in table.issues), patterns).any():
+        return
+    emptied = [
+        issue.name
+        for row, issue in enumerate(table.issues)
+        if all(((row, column),) in patterns for column in range(len(issue.options)))
+    ]
+    what = f"every option of {quoted_list(emptied)}" if emptied else "every possible plan"
+    message = f"This rules out {what}, so nothing could be agreed. Leave at least one open."
+    yield Problem(code="INVALID", path=("ruledOut",), message=message)
 
 
 def _choice_problems(table: Table, choices: Sequence[Choice], path: Path) -> Iterator[Problem]:

@@ -6,13 +6,26 @@ import strawberry
 
 from mycelium.negotiation.registry import protocols
 from mycelium.resolvers.root_fields import by_id, write
-from mycelium.rooms import agenda_phase, chat, membership, moves, negotiation_start, negotiations, notes, plans, rooms
+from mycelium.rooms import (
+    agenda_phase,
+    chat,
+    membership,
+    moves,
+    negotiation_start,
+    negotiations,
+    notes,
+    plan_list,
+    plans,
+    rooms,
+    tasks,
+)
+from mycelium.rooms.plan_list import PlanStatus
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.negotiations import Negotiation, NegotiationPayload, NegotiationProtocol
 from mycelium.schema.notes import Note, NoteHit, NotePayload, NoteVersion
 from mycelium.schema.paging import Connection
-from mycelium.schema.plans import PlanTask, TaskPayload
+from mycelium.schema.plans import Plan, PlanTask, TaskPayload
 from mycelium.schema.rooms import MessagePayload, Room, RoomPayload
 
 RoomName = Annotated[str, argument("The room's name.")]
@@ -29,8 +42,15 @@ class Queries:
         return await rooms.named(info.context.caller, name)
 
     @resolver("Rooms, newest first.", Connection[Room])
-    async def rooms(self, info: Info, first: First = 50, after: After = None) -> object:
-        return await rooms.rooms(info.context.caller, first, after)
+    async def rooms(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        name_contains: Annotated[str | None, argument("Only rooms whose name has this in it, in any case.")] = None,
+        mine: Annotated[bool, argument("Only rooms that you are a member of.")] = False,
+    ) -> object:
+        return await rooms.rooms(info.context.caller, first, after, name_contains or "", mine)
 
     @resolver("Negotiations, newest first.", Connection[Negotiation])
     async def negotiations(
@@ -39,8 +59,40 @@ class Queries:
         first: First = 50,
         after: After = None,
         open_only: Annotated[bool, argument("Only negotiations that have not ended.")] = False,
+        awaiting_me: Annotated[
+            bool,
+            argument(
+                "Only negotiations that await a move from you or any of your sessions. `state` and `expects` say "
+                "which move, and `deadline` by when."
+            ),
+        ] = False,
     ) -> object:
+        if awaiting_me:
+            return await negotiations.awaiting(info.context.caller, first, after)
         return await negotiations.negotiations(info.context.caller, first, after, open_only=open_only)
+
+    @resolver("Plans, the latest agreement first.", Connection[Plan])
+    async def plans(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        room: Annotated[str | None, argument("Only the plans of the room with this name.")] = None,
+        component: Annotated[str | None, argument("Only plans about the component with this name.")] = None,
+        mine: Annotated[bool, argument("Only plans that you agreed to, or in which you have claimed a task.")] = False,
+        status: Annotated[PlanStatus | None, argument("Only current plans, or only replaced ones.")] = None,
+        with_open_tasks: Annotated[bool, argument("Only plans with a task that is not done.")] = False,
+    ) -> object:
+        return await plan_list.page(
+            info.context.caller,
+            first,
+            after,
+            room=room,
+            component=component,
+            mine=mine,
+            status=status,
+            with_open_tasks=with_open_tasks,
+        )
 
     @resolver("The unfinished tasks of a session, or of the work that it carries on; at most 100.", list[PlanTask])
     async def open_tasks(self, info: Info, session_id: Annotated[strawberry.ID, argument("The session.")]) -> object:
@@ -84,7 +136,9 @@ class Mutations:
     create_room: RoomPayload = write(membership.create_room, "Create a room.")
     join_room: RoomPayload = write(membership.join_room, "Join a room.")
     add_room_member: RoomPayload = write(membership.add_room_member, "Bring someone into a room.")
-    remove_room_member: RoomPayload = write(membership.remove_room_member, "Leave a room, or remove a member.")
+    remove_room_member: RoomPayload = write(
+        membership.remove_room_member, "Leave a room, or remove a member. A PRIVATE room keeps its last active one."
+    )
     post_message: MessagePayload = write(chat.post_message, "Say something in a room.")
 
     open_negotiation: NegotiationPayload = write(
@@ -99,9 +153,9 @@ class Mutations:
     respond: NegotiationPayload = write(moves.respond, "Accept or reject a proposal.")
     propose: NegotiationPayload = write(moves.propose, "Make an offer or a counter-offer.")
 
-    claim_task: TaskPayload = write(plans.claim_task, "Claim a task in an agreed plan.")
-    release_task: TaskPayload = write(plans.release_task, "Give up your claim on a plan's task.")
-    complete_task: TaskPayload = write(plans.complete_task, "Mark a plan's task as done.")
+    claim_task: TaskPayload = write(tasks.claim_task, "Claim a task in an agreed plan.")
+    release_task: TaskPayload = write(tasks.release_task, "Give up your claim on a plan's task.")
+    complete_task: TaskPayload = write(tasks.complete_task, "Mark a plan's task as done.")
 
     write_note: NotePayload = write(notes.write_note, "Write a note, unless it has changed since you read it.")
     delete_note: NotePayload = write(notes.delete_note, "Delete a note, unless it has changed since you read it.")

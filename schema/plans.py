@@ -1,19 +1,31 @@
 """Plans and their tasks."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
 from mycelium.core import session
 from mycelium.memory import queries
-from mycelium.rooms import plans
+from mycelium.rooms import negotiations, plans, rooms
+from mycelium.rooms.plan_list import PlanStatus
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import derived, field, getter, many, one, resolver
+from mycelium.schema.fields import derived, enum, field, getter, many, one, resolver
 from mycelium.schema.memory import Memory
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
+
+if TYPE_CHECKING:
+    from mycelium.schema.negotiations import Negotiation
+    from mycelium.schema.rooms import Room
+
+enum(
+    PlanStatus,
+    "Whether a plan still holds.",
+    CURRENT="No other plan has replaced it. Its tasks may all be done.",
+    SUPERSEDED="It was renegotiated. See `supersededBy`.",
+)
 
 
 @strawberry.type(description="One line of a plan.")
@@ -37,6 +49,10 @@ class PlanTask:
 class Plan:
     id: strawberry.ID = field("A stable id.")
     topic: str = field("What it is about.")
+    room: Annotated["Room", strawberry.lazy("mycelium.schema.rooms")] = one(rooms.by_id, "room_id", "Its room.")
+    negotiation: Annotated["Negotiation", strawberry.lazy("mycelium.schema.negotiations")] = one(
+        negotiations.by_id, "negotiation_id", "The negotiation that agreed on it."
+    )
     agreed_at: datetime = derived("created_at", "When it was agreed.")
     tasks: list[PlanTask] = field("Its tasks in order, after any finished ones kept from the plan that it replaced.")
     agreed_by: list[Person] = many(PEOPLE, "parties", "Who agreed to it.")

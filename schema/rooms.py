@@ -72,6 +72,7 @@ class Room:
     id: strawberry.ID = field("A stable id.")
     name: str = field("Unique in the org, in any letter case.")
     created_at: datetime = field("When it was created.")
+    creator: Person = one(PEOPLE, "person_id", "Who created it. They may remove its members, as an admin may.")
     mission: str | None = field("What it is for.")
     visibility: Visibility = visibility_field()
     visible_to_team: Team | None = visible_to_team_field()

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import strawberry
 
 from mycelium.common import limits
-from mycelium.common.errors import NotFound, Unavailable
+from mycelium.common.errors import NotFound, Unavailable, quoted
 from mycelium.coordination import delivery
 from mycelium.core import activity, inbox, session
 from mycelium.core.inbox import Event
@@ -74,17 +74,19 @@ async def long_poll(context: Context, session_id: str, first: int, after: str | 
 
 
 async def activities(
-    context: Context, position: int, room_id: str | None = None
+    context: Context, position: int, room: rooms.Room | None = None
 ) -> AsyncGenerator[activity.Activity, None]:
     async with aclosing(watch_for_changes(context, context.caller.org.id)) as changes:
         async for _ in changes:
             with suppress(Unavailable):
                 while position < (last := context.caller.org.last_activity):
                     until = min(last, position + _BATCH)
-                    for one in await activity.between(context.caller, position, until, room_id):
+                    for one in await activity.between(context.caller, position, until, room.id if room else None):
                         yield one
                     position = until
                     await context.authenticate()
+            if room and room.scope not in context.caller.scopes:
+                raise NotFound(f"You may no longer see the room {quoted(room.name)}.")
 
 
 @strawberry.type(description="At /graphql, over websockets (graphql-transport-ws) or server-sent events.")
@@ -109,7 +111,11 @@ class Subscription:
     ) -> AsyncGenerator[object, None]:
         return activities(info.context, await activity.position(info.context.caller, after))
 
-    @stream("What happens in a room: its chat, members, notes, negotiations and tasks.", Activity)
+    @stream(
+        "What happens in a room: its chat, members, notes, negotiations and tasks. It ends with `NOT_FOUND` once you "
+        "may no longer see the room.",
+        Activity,
+    )
     async def room(
         self,
         info: Info,
@@ -117,6 +123,5 @@ class Subscription:
         after: Annotated[str | None, argument("The cursor of the last item that you have.")] = None,
     ) -> AsyncGenerator[object, None]:
         caller = info.context.caller
-        if (room := await rooms.named(caller, name)) is None:
-            raise NotFound(await rooms.unknown(caller, name))
-        return activities(info.context, await activity.position(caller, after), room.id)
+        room = await rooms.require(caller, name)
+        return activities(info.context, await activity.position(caller, after), room)

@@ -38,7 +38,7 @@ def test_delegates_meet_in_the_middle_whatever_the_global_random_state():
     assert logs[0] == logs[1]
 
 
-@pytest.mark.parametrize("limits", [{"reservation": 0.9}, {"ruled_out": [plan(api="x"), plan(api="y")]}])
+@pytest.mark.parametrize("limits", [{"reservation": 0.9}, {"reservation": 0.4, "ruled_out": [plan(api="x")]}])
 def test_a_delegate_with_nothing_to_offer_leaves_the_opening_to_its_owner_and_then_refuses(limits):
     sitting = Sitting(table(api="xy"), ALTERNATING)
     assert sitting.state("a", values("api", x=0.5), delegate=True, **limits).awaiting == ("a",)

@@ -14,7 +14,7 @@ from mycelium.negotiation.mediated import MAX_PROPOSALS
 from mycelium.negotiation.model import LoggedMove
 from mycelium.negotiation.problems import Invalid
 from mycelium.negotiation.referee import replay
-from tests.negotiation.sitting import MEDIATED, Sitting, table, values
+from tests.negotiation.sitting import MEDIATED, Sitting, refusal, table, values
 from tests.negotiation.sitting import plan as choices
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -38,11 +38,17 @@ def stated_sittings(draw):
             for name, weight, row in zip(issues, weights, worth, strict=True)
         ]
         entries = draw(st.lists(st.fixed_dictionaries({}, optional=options).filter(bool), max_size=2))
-        banned |= {
+        own = {
             "".join(letters)
             for entry in entries
             for letters in itertools.product(*(entry.get(name, row) for name, row in issues.items()))
         }
+        if own == gains.keys():
+            assert refusal(sitting.state, seat, ruled_out=[choices(**entry) for entry in entries]) == [
+                ("INVALID", "ruledOut")
+            ]
+            entries, own = [], set()
+        banned |= own
         sitting.state(seat, *stated, reservation=float(reservation), ruled_out=[choices(**entry) for entry in entries])
         for plan, found in gains.items():
             total = sum(weight * row[option] for weight, row, option in zip(weights, worth, plan, strict=True))

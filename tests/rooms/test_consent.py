@@ -50,6 +50,21 @@ async def test_silence_is_never_consent(co, server, rule, state):
     assert (talk.plan and "Agreed by ana, cy." in talk.plan.memory.solution) == (state == "AGREED" or None)
 
 
+async def test_preferences_must_leave_a_plan_open(co):
+    talk, [(_, ana), _] = await seat(co, ["ana", "cy"])
+    stores = [[{"issue": "Store", "option": option}] for option in ("redis", "Postgres")]
+    for ruled_out, what in [
+        (stores, "every option of 'store'"),
+        ([stores[0], plan_of("postgres", "May"), plan_of("postgres", "June")], "every possible plan"),
+    ]:
+        with rejected("INVALID ruledOut") as caught:
+            await co.ana.state_preferences(ana, talk.id, REDIS, ruled_out=ruled_out)
+        assert what in caught.value.errors[0].message
+
+    talk = await co.ana.state_preferences(ana, talk.id, REDIS, ruled_out=[stores[0], plan_of("postgres", "May")])
+    assert [move.kind for move in talk.moves] == ["PREFERENCES"]
+
+
 async def test_what_is_ruled_out_is_never_proposed_and_a_delegate_can_be_appointed_later(co):
     talk, [(_, ana), (_, cy)] = await seat(co, ["ana", "cy"])
     await co.ana.state_preferences(ana, talk.id, REDIS, delegate=True)

@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import aclosing
 
+from mycelium.adapters.client import Rejected
 from tests.support.company import events, refused, rejected, start, take
 from tests.support.servers import mycelium
 
@@ -35,6 +36,42 @@ async def test_a_private_room_is_for_its_members_people_and_agents(co):
         await co.cy.remove_room_member("secret", "reviewer")
     await co.ana.remove_room_member("secret", "cy")
     assert (await co.cy.room("secret"), (await co.cy.activity()).nodes) == (None, [])
+
+
+async def test_a_private_room_keeps_its_last_active_member(co):
+    await co.ana.create_room("secret", visibility="PRIVATE")
+    await co.ana.add_room_member("secret", "cy")
+    await co.admin.change_org(people=[{"name": "cy", "retired": True}])
+    with rejected("INVALID person"):
+        await co.ana.remove_room_member("secret", "ana")
+    await co.ana.remove_room_member("secret", "cy")
+
+    await co.admin.change_org(people=[{"name": "ana", "retired": True}])
+    with rejected("UNKNOWN_NAME room"):
+        await co.admin.add_room_member("secret", "ben")
+    await co.admin.change_org(people=[{"name": "ana", "retired": False}])
+    ana = await co.client_for("ana")
+    await ana.add_room_member("secret", "ben")
+
+    both = [client.remove_room_member("secret", name) for client, name in ((ana, "ana"), (co.ben, "ben"))]
+    refusals = [isinstance(result, Rejected) for result in await asyncio.gather(*both, return_exceptions=True)]
+    assert sorted(refusals) == [False, True]
+    assert [bool(await client.room("secret")) for client in (ana, co.ben)] == refusals
+
+    await co.ben.create_room("open")
+    assert (await co.ben.remove_room_member("open", "ben")).members == []
+
+
+async def test_a_subscription_ends_for_whoever_may_no_longer_see_its_room(co):
+    await co.ana.create_room("secret", visibility="PRIVATE")
+    await co.ana.add_room_member("secret", "cy")
+    async with aclosing(co.cy.follow_room("secret", (await co.cy.activity()).nodes[0].cursor)) as stream:
+        await co.ana.post_message("secret", "Before")
+        assert [one.message.text for one in await take(stream, 1)] == ["Before"]
+        await co.ana.remove_room_member("secret", "cy")
+        await co.ana.post_message("secret", "After")
+        with refused("NOT_FOUND"):
+            await take(stream, 1)
 
 
 async def test_an_agent_answers_to_its_owner_and_stops_with_them(co):

@@ -170,11 +170,12 @@ async def reject(
 async def negotiations(
     client: "Client",
     open_only: Annotated[bool, opt("Only those that have not ended.", "--open-only")] = False,
+    awaiting_me: Annotated[bool, opt("Only those in which it is your turn.", "--awaiting-me")] = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List negotiations."""
-    return await client.negotiations(first=first, after=after, open_only=open_only)
+    return await client.negotiations(first=first, after=after, open_only=open_only, awaiting_me=awaiting_me)
 
 
 @command(app, show="{name}")

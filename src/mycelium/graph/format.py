@@ -67,8 +67,8 @@ _RANGE_INDEXES = {
     "Note": ["id", "key_digest"],
     "Message": ["id"],
     "Task": ["id"],
-    "Negotiation": ["id", "deadline"],
-    "Plan": ["id", "stands_until"],
+    "Negotiation": ["id", "deadline", "awaited_person_ids"],
+    "Plan": ["id", "stands_until", "room_id", "person_ids", "component_ids", "has_open_tasks"],
     "SlackMessage": ["id", "expires_at"],
 }
 

@@ -199,6 +199,58 @@ async def _mark_changes_of_access(graph: Graph) -> None:
         await graph.do(_MARK_ACCESS, mutations=mutations, targets=targets)
 
 
+_OPEN_NEGOTIATIONS = Unscoped(
+    "migration.2.open_negotiations",
+    "MATCH (n:Negotiation) WHERE n.deadline IS NOT NULL RETURN n.id AS id, n.seats AS seats, n.standing AS standing",
+)
+_SET_AWAITED = Step(
+    "migration.2.awaited_people",
+    "MATCH (n:Negotiation) SET n.awaited_person_ids = coalesce($awaited[n.id], [])",
+)
+
+
+async def _list_awaited_people(graph: Graph) -> None:
+    awaited = {}
+    for row in await graph.read(_OPEN_NEGOTIATIONS):
+        names = json.loads(row["standing"])["awaiting"]
+        awaited[row["id"]] = sorted({seat["person_id"] for seat in json.loads(row["seats"]) if seat["name"] in names})
+    await graph.do(_SET_AWAITED, awaited=awaited)
+
+
+_PLANS = Unscoped(
+    "migration.2.plans",
+    """
+    MATCH (p:Plan)
+    RETURN p.id AS id, p.parties AS parties, [(p)-[:HAS_TASK]->(t:Task) | t {.done, .claimant_id}] AS tasks
+    """,
+)
+_SET_PLAN_FILTERS = Step("migration.2.plan_filters", "MATCH (p:Plan) SET p += $plans[p.id]")
+
+
+async def _add_plan_filters(graph: Graph) -> None:
+    plans = {}
+    for row in await graph.read(_PLANS):
+        people = {*json.loads(row["parties"]), *(task["claimant_id"] for task in row["tasks"] if task["claimant_id"])}
+        is_open = any(not task["done"] for task in row["tasks"])
+        plans[row["id"]] = {"person_ids": sorted(people), "has_open_tasks": is_open}
+    await graph.do(_SET_PLAN_FILTERS, plans=plans)
+
+
+# Format 1 let a private room's last member leave. They had seen all of it, so having it back shows them nothing new.
+_RETURN_DESERTED_ROOMS = Step(
+    "migration.2.deserted_rooms",
+    """
+    MATCH (r:Room) WHERE r.scope = r.id AND indegree(r, 'IN_ROOM') = 0
+    MATCH (a:Activity) WHERE a.kind = 'MEMBER_LEFT' AND a.room_id = r.id
+    WITH r, a ORDER BY a.number
+    WITH r, last(collect(a)) AS left
+    MATCH (p:Person) WHERE p.id = left.person_id
+    CREATE (p)-[:IN_ROOM {since: left.created_at}]->(r)
+    WITH p, collect(r.id) AS rooms
+    SET p.room_ids = coalesce(p.room_ids, []) + rooms
+    """,
+)
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -216,4 +268,7 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _ORDER_RECEIPTS,
     _mark_changes_of_access,
     _start_recording_key_use,
+    _list_awaited_people,
+    _add_plan_filters,
+    _RETURN_DESERTED_ROOMS,
 ]

@@ -5,6 +5,7 @@ from mycelium.common.errors import Forbidden, InputError, Rejected
 from mycelium.common.ids import fold, is_id, new_id
 from mycelium.core import inbox
 from mycelium.core.caller import Caller
+from mycelium.core.directory import Person
 from mycelium.core.visibility import Visibility
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, required
 from mycelium.gate.audience_fields import TeamField, VisibilityField
@@ -110,5 +111,20 @@ async def remove_room_member(change: Change, command: MemberCommand) -> Result:
     if not caller.is_self_or_admin(command.person.id, room.person_id):
         raise Forbidden("Only the room's creator or an admin may remove someone else.")
     if room.has(command.person.id):
+        _require_another_member(caller, room, command.person)
         rooms.remove_member(change, room, command.person.id)
     return {"room": room.id}
+
+
+def _require_another_member(caller: Caller, room: Room, leaver: Person) -> None:
+    """Only a member can let anyone into a PRIVATE room, so one that lost its last would be lost with all that it holds.
+
+    Of two who leave at once, the second is checked again: each change of access guards the directory's version.
+    """
+    staying = [caller.directory.people.get(each.person_id) for each in room.members if each.person_id != leaver.id]
+    if room.members_only and not any(person and person.active for person in staying):
+        message = (
+            f"{leaver.name} is the last active member of this private room, which nobody could then open again. "
+            "Add someone else first."
+        )
+        raise Rejected.at("person", message=message)

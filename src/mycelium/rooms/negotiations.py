@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, TypeAdapter, computed_field
 
 from mycelium.core.caller import Caller
 from mycelium.core.paging import Listing, Page
@@ -112,6 +112,12 @@ class Negotiation(Record):
     def awaited(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.name in self.standing.awaiting]
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def awaited_person_ids(self) -> list[str]:
+        """Stored with the record, because an index cannot look inside `seats` and `standing`."""
+        return sorted({seat.person_id for seat in self.awaited})
+
     @property
     def bound(self) -> list[Seat]:
         return [seat for seat in self.seats if self.gathering or seat.name in self.standing.bound]
@@ -155,6 +161,7 @@ _LIST = Listing(
     WHERE ($room IS NULL OR n.room_id = $room) AND (NOT $open_only OR n.deadline IS NOT NULL)
     """,
 )
+_AWAITING = Listing(Negotiation, "negotiation.awaiting", "MATCH (n:Negotiation) WHERE $viewer IN n.awaited_person_ids")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
@@ -165,6 +172,11 @@ async def negotiations(
     caller: Caller, first: int, after: str | None, room_id: str | None = None, open_only: bool = False
 ) -> Page[Negotiation]:
     return await _LIST.page(caller, first, after, room=room_id, open_only=open_only)
+
+
+async def awaiting(caller: Caller, first: int, after: str | None) -> Page[Negotiation]:
+    """The negotiations in which a seat of the caller's has to move, whichever of their sessions holds it."""
+    return await _AWAITING.page(caller, first, after)
 
 
 AS_READ = Unchanged("negotiation.as_read", "Negotiation", "version")

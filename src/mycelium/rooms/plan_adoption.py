@@ -95,7 +95,7 @@ async def adopt(change: Change, negotiation: Negotiation) -> str:
 
 def absent_parties(directory: Directory, plan: Plan, negotiation: Negotiation) -> list[Person]:
     """The plan's parties who have no seat in `negotiation`, and so block replacing it. Empty if every task is done."""
-    if all(task.done for task in plan.tasks):
+    if not plan.has_open_tasks:
         return []
     absent = plan.parties.keys() - {seat.person_id for seat in negotiation.seats}
     return [directory.people[id] for id in sorted(absent) if _can_work(directory.people[id], negotiation)]

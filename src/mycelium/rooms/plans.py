@@ -1,12 +1,11 @@
-"""Plans and the work on them: tasks are claimed by one session, and ticked off."""
+"""Plans and their tasks: reading them, and storing what changes."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, computed_field
 
-from mycelium.common.errors import Forbidden, Rejected
 from mycelium.common.ids import only_ids
 from mycelium.coordination import leases
 from mycelium.core import inbox, session
@@ -14,19 +13,17 @@ from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Directory
 from mycelium.core.session import SessionState
-from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
-from mycelium.gate.fields import InSession
+from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Packed, Read, Record, Step, Time, Unchanged
 from mycelium.negotiation.plan import checklist
-from mycelium.rooms import rooms
 
 IN_FORCE_FOR = timedelta(days=30)
 """How long after its last change a plan is still shown to sessions whose work it concerns."""
 
-_RETURN = "RETURN properties(p) AS node, [(p)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
-_BY_ID = Read("plan.by_id", f"MATCH (p:Plan) WHERE p.id IN $ids\n{_RETURN}")
+WITH_TASKS = "RETURN properties(n) AS node, [(n)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
+_BY_ID = Read("plan.by_id", f"MATCH (n:Plan) WHERE n.id IN $ids\n{WITH_TASKS}")
 _BY_TASK = Read(
-    "plan.by_task", f"MATCH (p:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT p\n{_RETURN}"
+    "plan.by_task", f"MATCH (n:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT n\n{WITH_TASKS}"
 )
 _IN_FORCE = """
     MATCH (r:Room)-[:HELD]->(:Negotiation)-[:AGREED]->(p:Plan)
@@ -108,6 +105,17 @@ class Plan(Record):
         exclude=True
     )
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def person_ids(self) -> list[str]:
+        """Its parties, and whoever has claimed a task. This and `has_open_tasks` are stored, for their indexes."""
+        return sorted({*self.parties, *(task.claimant_id for task in self.tasks if task.claimant_id)})
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def has_open_tasks(self) -> bool:
+        return any(not task.done for task in self.tasks)
+
     def markdown(self, directory: Directory) -> str:
         people = directory.people
         return checklist(
@@ -161,6 +169,9 @@ async def _by_task(caller: Caller, task_ids: Sequence[str]) -> dict[str, PlanWit
     return {task.id: PlanWithTask(**dict(plan), task=task) for plan in found for task in plan.tasks}
 
 
+KnownTask = Annotated[PlanWithTask, Lookup("task", _by_task, _AS_READ)]
+
+
 async def tasks_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Task]:
     return {id: plan.task for id, plan in (await _by_task(caller, ids)).items()}
 
@@ -180,17 +191,6 @@ def update(change: Change, plan: Plan, **changes: object) -> None:
     change.do(_UPDATE, plan=plan.id, changes=changes | {"version": plan.version + 1})
 
 
-class TaskCommand(Command):
-    """A task of a plan that is in force."""
-
-    plan: Annotated[PlanWithTask, Lookup("task", _by_task, _AS_READ)] = required("The task.", alias="task_id")
-
-    def current(self) -> tuple[Plan, Task]:
-        if self.plan.successor_id:
-            raise Rejected.at("taskId", code="SUPERSEDED", message="Its plan was renegotiated. Read the room's plans.")
-        return self.plan, self.plan.task
-
-
 async def save_tasks(change: Change, before: Plan, tasks: Sequence[Task]) -> None:
     """Store tasks that have changed, tell those who were waiting for them, and pass the plan's leases on."""
     changed = {task.id: task for task in tasks if task not in before.tasks}
@@ -198,7 +198,8 @@ async def save_tasks(change: Change, before: Plan, tasks: Sequence[Task]) -> Non
         return
     after = before.model_copy(update={"tasks": [changed.get(task.id, task) for task in before.tasks]})
     is_progress = any(task.done or not task.freed for task in changed.values())
-    update(change, before, **({"stands_until": change.now + IN_FORCE_FOR} if is_progress else {}))
+    stands_until = change.now + IN_FORCE_FOR if is_progress else before.stands_until
+    update(change, before, stands_until=stands_until, person_ids=after.person_ids, has_open_tasks=after.has_open_tasks)
     for task in changed.values():
         change.do(_SAVE_TASK, task=task)
         by = change.caller.person.id if change.caller.key_id else min(before.parties)
@@ -246,61 +247,3 @@ async def award(
     among = {id: s for id, s in sessions.items() if s.state is not SessionState.ENDED and s.scope == plan.scope}
     awards = [(among[id], files) for id, files in won if id and id in among and files]
     await leases.award(change, awards, list(among.values()), plan.id, replacing_id, shared)
-
-
-async def _save(change: Change, plan: Plan, before: Task, **changes: object) -> Result:
-    await save_tasks(change, plan, [before.model_copy(update=changes)])
-    return {"task": before.id, "plan": plan.id}
-
-
-class ClaimTask(TaskCommand, InSession):
-    """A task to start on. One live session at a time can hold it."""
-
-
-@mutation()
-async def claim_task(change: Change, command: ClaimTask) -> Result:
-    """Another session's claim blocks this one only while that session is live."""
-    caller, (plan, task) = change.caller, command.current()
-    if task.owner_id not in (None, caller.person.id):
-        raise Forbidden(f"The agreement gives this task to {caller.directory.people[task.owner_id or ''].name}.")
-    if task.seat and task.owner_session_id not in (None, command.session.id):
-        meant = await session.by_id(caller, [task.owner_session_id or ""])
-        if any(one.live for one in meant.values()):
-            raise Forbidden(f"The agreement gives this task to your other session, {task.owner_session_id}.")
-    if task.done:
-        raise Rejected.at("taskId", code="TAKEN", message="This task is done.")
-    if waits_for := plan.blockers(task):
-        message = f"This task waits for: {'; '.join(earlier.text for earlier in waits_for)}."
-        raise Rejected.at("taskId", code="BLOCKED", message=message)
-    if task.claimant_id and task.claimant_session_id != command.session.id:
-        holders = await session.by_id(caller, [task.claimant_session_id or ""])
-        if all(holder.live for holder in holders.values()):  # A claimant hidden from the caller counts as live.
-            name = caller.directory.people[task.claimant_id].name
-            raise Rejected.at("taskId", code="TAKEN", message=f"A session of {name}'s has claimed this task.")
-    claim = {"claimant_id": caller.person.id, "claimant_session_id": command.session.id, "freed": False}
-    if task.freed and task.left_by_id == caller.person.id:
-        claim |= {"owner_id": caller.person.id, "owner_session_id": command.session.id}
-    return await _save(change, plan, task, **claim)
-
-
-@mutation()
-async def release_task(change: Change, command: TaskCommand) -> Result:
-    caller, (plan, task) = change.caller, command.current()
-    if task.claimant_id and not caller.is_self_or_admin(task.claimant_id):
-        raise Forbidden("Only whoever claimed a task, or an admin, may release it.")
-    return await _save(change, plan, task, claimant_id=None, claimant_session_id=None)
-
-
-class CompleteTask(TaskCommand):
-    """A task to tick off. Those who were waiting for it are told."""
-
-    done: bool = optional("False reopens the task.", default=True)
-
-
-@mutation()
-async def complete_task(change: Change, command: CompleteTask) -> Result:
-    caller, (plan, task) = change.caller, command.current()
-    room = (await rooms.by_id(caller, [plan.room_id]))[plan.room_id]
-    if not room.has(caller.person.id) and caller.person.id not in (task.owner_id, task.claimant_id):
-        raise Forbidden("Only the room's members and whoever holds a task may tick it off.")
-    return await _save(change, plan, task, done=command.done)

@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.common import limits
-from mycelium.common.errors import InputError
+from mycelium.common.errors import InputError, NotFound
 from mycelium.common.ids import digest, fold
+from mycelium.common.scrubbing import clean
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person, unknown_name
@@ -90,15 +91,23 @@ class Room(Record):
         return any(member.person_id == person_id for member in self.members)
 
 
-_LIST = Listing(Room, "room.list", "MATCH (n:Room)", _RETURN)
+_NAME_HAS_PART = "WHERE toLower(n.name) CONTAINS toLower($part)"
+_LIST = Listing(Room, "room.list", f"MATCH (n:Room) {_NAME_HAS_PART}", _RETURN)
+_JOINED = Listing(
+    Room,
+    "room.joined",
+    f"MATCH (me:Person {{id: $viewer}}) WITH me\nMATCH (me)-[:IN_ROOM]->(n:Room) {_NAME_HAS_PART}",
+    _RETURN,
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Room]:
     return await caller.by_id(Room, _BY_ID, ids)
 
 
-async def rooms(caller: Caller, first: int, after: str | None) -> Page[Room]:
-    return await _LIST.page(caller, first, after)
+async def rooms(caller: Caller, first: int, after: str | None, name_contains: str, mine: bool) -> Page[Room]:
+    limits.check_length("nameContains", name_contains)
+    return await (_JOINED if mine else _LIST).page(caller, first, after, part=clean(name_contains).strip())
 
 
 async def named(caller: Caller, name: str) -> Room | None:
@@ -115,6 +124,13 @@ async def _by_name(caller: Caller, names: Sequence[str]) -> dict[str, Room]:
 
 async def unknown(caller: Caller, name: str) -> str:
     return unknown_name("room", name, [row["name"] for row in await caller.read(_NAMES)])
+
+
+async def require(caller: Caller, name: str) -> Room:
+    """Resolve a query's argument. An unknown room and a hidden one raise the same `NotFound`."""
+    if (room := await named(caller, name)) is None:
+        raise NotFound(await unknown(caller, name))
+    return room
 
 
 KnownRoom = Annotated[Room, Lookup("room", _by_name, Unchanged("room.as_read", "Room", "scope"), unknown)]
