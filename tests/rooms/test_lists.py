@@ -68,7 +68,7 @@ async def test_plans_by_room_component_person_status_and_open_tasks(co, pair):
     old = await agree(co, pair, {}, room="hall", topic="Old", issues=fixed(date="May"))
     new = await agree(co, pair, {}, renegotiates_plan_id=old.id, topic="New", issues=fixed(date="June"))
     plain = (await start(co.ana, "eat"), await start(co.cy, "cook"), None)
-    lunch = await agree(co, plain, {}, room="hall", topic="Lunch", issues=fixed(food="Pizza"))
+    lunch = await agree(co, plain, {}, room="hall", topic="Lunch", participants=plain[:2], issues=fixed(food="Pizza"))
     await agree(co, pair, {}, room="vault", topic="Secret", issues=fixed(price="High"))
     await co.ana.complete_task(lunch.tasks[0].id)
     await co.eli.claim_task(await start(co.eli, "help"), new.tasks[0].id)

@@ -287,6 +287,14 @@ Values:
     MONTH: From the first of a month to its last day.
 """
 
+PlanStatus = Literal["CURRENT", "SUPERSEDED"]
+"""Whether a plan still holds.
+
+Values:
+    CURRENT: No other plan has replaced it. Its tasks may all be done.
+    SUPERSEDED: It was renegotiated. See `supersededBy`.
+"""
+
 QuestionState = Literal["ANSWERED_FROM_MEMORY", "ROUTED", "ANSWERED", "UNANSWERED"]
 """The state of a question.
 

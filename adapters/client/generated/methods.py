@@ -31,6 +31,7 @@ from mycelium.adapters.client.generated.inputs import (
     MemoryKind,
     PersonEditInput,
     PersonInput,
+    PlanStatus,
     QuestionState,
     RecallMethod,
     Role,
@@ -83,6 +84,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Plan,
     PlanTask,
     Question,
     Recall,
@@ -1238,7 +1240,8 @@ class Methods(Connection):
                 yield _item
 
     async def follow_room(self, name: str, after: str | None = None) -> AsyncGenerator[Activity, None]:
-        """What happens in a room: its chat, members, notes, negotiations and tasks.
+        """What happens in a room: its chat, members, notes, negotiations and tasks. It ends with `NOT_FOUND` once
+        you may no longer see the room.
 
         It reconnects after an outage of any length, and resumes after the last item yielded.
 
@@ -1581,7 +1584,7 @@ class Methods(Connection):
         return await self._run(operations.NEGOTIATION_PROTOCOLS)
 
     async def negotiations(
-        self, *, first: int = 50, after: str | None = None, open_only: bool = False
+        self, *, first: int = 50, after: str | None = None, open_only: bool = False, awaiting_me: bool = False
     ) -> CountedPage[Negotiation]:
         """Negotiations, newest first.
 
@@ -1589,8 +1592,12 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             open_only: Only negotiations that have not ended.
+            awaiting_me: Only negotiations that await a move from you or any of your sessions. `state` and
+                `expects` say which move, and `deadline` by when.
         """
-        return await self._run(operations.NEGOTIATIONS, first=first, after=after, open_only=open_only)
+        return await self._run(
+            operations.NEGOTIATIONS, first=first, after=after, open_only=open_only, awaiting_me=awaiting_me
+        )
 
     async def note(self, room: str, key: str) -> Note | None:
         """One note; null if there is none that you may see.
@@ -1758,6 +1765,39 @@ class Methods(Connection):
             footprint=footprint,
             branch=branch,
             idempotency_key=idempotency_key,
+        )
+
+    async def plans(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        room: str | None = None,
+        component: str | None = None,
+        mine: bool = False,
+        status: PlanStatus | None = None,
+        with_open_tasks: bool = False,
+    ) -> CountedPage[Plan]:
+        """Plans, the latest agreement first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            room: Only the plans of the room with this name.
+            component: Only plans about the component with this name.
+            mine: Only plans that you agreed to, or in which you have claimed a task.
+            status: Only current plans, or only replaced ones.
+            with_open_tasks: Only plans with a task that is not done.
+        """
+        return await self._run(
+            operations.PLANS,
+            first=first,
+            after=after,
+            room=room,
+            component=component,
+            mine=mine,
+            status=status,
+            with_open_tasks=with_open_tasks,
         )
 
     async def post_message(
@@ -2218,7 +2258,7 @@ class Methods(Connection):
         )
 
     async def remove_room_member(self, room: str, person: str, *, idempotency_key: str | None = None) -> Room | None:
-        """Leave a room, or remove a member.
+        """Leave a room, or remove a member. A PRIVATE room keeps its last active one.
 
         A member to remove: yourself or, for the room's creator and admins, anyone.
 
@@ -2498,14 +2538,18 @@ class Methods(Connection):
         """
         return await self._run(operations.ROOM, name=name)
 
-    async def rooms(self, *, first: int = 50, after: str | None = None) -> CountedPage[Room]:
+    async def rooms(
+        self, *, first: int = 50, after: str | None = None, name_contains: str | None = None, mine: bool = False
+    ) -> CountedPage[Room]:
         """Rooms, newest first.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before.
+            name_contains: Only rooms whose name has this in it, in any case.
+            mine: Only rooms that you are a member of.
         """
-        return await self._run(operations.ROOMS, first=first, after=after)
+        return await self._run(operations.ROOMS, first=first, after=after, name_contains=name_contains, mine=mine)
 
     async def rotate_key(
         self,

@@ -41,6 +41,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Plan,
     PlanTask,
     Question,
     Recall,
@@ -220,7 +221,9 @@ NEGOTIATION_PROTOCOLS: Operation[list[NegotiationProtocol]] = Operation(
     "query", {"negotiationProtocols": {}}, list[NegotiationProtocol]
 )
 NEGOTIATIONS: Operation[CountedPage[Negotiation]] = Operation(
-    "query", {"negotiations": {"first": "Int!", "after": "String", "openOnly": "Boolean!"}}, CountedPage[Negotiation]
+    "query",
+    {"negotiations": {"first": "Int!", "after": "String", "openOnly": "Boolean!", "awaitingMe": "Boolean!"}},
+    CountedPage[Negotiation],
 )
 NOTE: Operation[Note | None] = Operation("query", {"note": {"room": "String!", "key": "String!"}}, Note | None)
 NOTE_HISTORY: Operation[CountedPage[NoteVersion]] = Operation(
@@ -245,6 +248,21 @@ ORG_HISTORY: Operation[CountedPage[OrgChange]] = Operation(
 )
 ORG_SPEC: Operation[OrgSpec] = Operation("query", {"orgSpec": {}}, OrgSpec)
 OVERRIDE_WARNING: Operation[Receipt] = mutation("overrideWarning", Receipt, "receipt")
+PLANS: Operation[CountedPage[Plan]] = Operation(
+    "query",
+    {
+        "plans": {
+            "first": "Int!",
+            "after": "String",
+            "room": "String",
+            "component": "String",
+            "mine": "Boolean!",
+            "status": "PlanStatus",
+            "withOpenTasks": "Boolean!",
+        }
+    },
+    CountedPage[Plan],
+)
 POST_MESSAGE: Operation[Message] = mutation("postMessage", Message, "message")
 PREVIEW_ORG_SPEC: Operation[OrgSpecPreview] = Operation(
     "query",
@@ -339,7 +357,9 @@ RISK_BY_COMPONENT: Operation[list[ComponentRisk]] = Operation(
 )
 ROOM: Operation[Room | None] = Operation("query", {"room": {"name": "String!"}}, Room | None)
 ROOMS: Operation[CountedPage[Room]] = Operation(
-    "query", {"rooms": {"first": "Int!", "after": "String"}}, CountedPage[Room]
+    "query",
+    {"rooms": {"first": "Int!", "after": "String", "nameContains": "String", "mine": "Boolean!"}},
+    CountedPage[Room],
 )
 ROTATE_KEY: Operation[CreatedKey] = mutation("rotateKey", CreatedKey, None)
 SAVE_DRAFT: Operation[Draft] = mutation("saveDraft", Draft, "draft")

@@ -121,8 +121,8 @@ def _require_another_member(caller: Caller, room: Room, leaver: Person) -> None:
 
     Of two who leave at once, the second is checked again: each change of access guards the directory's version.
     """
-    staying = [caller.directory.people.get(each.person_id) for each in room.members if each.person_id != leaver.id]
-    if room.members_only and not any(person and person.active for person in staying):
+    staying = (person for person in caller.directory.people if room.id in person.room_ids and person.id != leaver.id)
+    if room.members_only and not any(person.active for person in staying):
         message = (
             f"{leaver.name} is the last active member of this private room, which nobody could then open again. "
             "Add someone else first."
