@@ -22,6 +22,7 @@ IN_FORCE_FOR = timedelta(days=30)
 
 WITH_TASKS = "RETURN properties(n) AS node, [(n)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
 _BY_ID = Read("plan.by_id", f"MATCH (n:Plan) WHERE n.id IN $ids\n{WITH_TASKS}")
+_BY_MEMORY = Read("plan.by_memory", f"MATCH (m:Memory)<-[:BECAME]-(n:Plan) WHERE m.id IN $ids\n{WITH_TASKS}")
 _BY_TASK = Read(
     "plan.by_task", f"MATCH (n:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT n\n{WITH_TASKS}"
 )
@@ -141,6 +142,10 @@ class Plan(Record):
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Plan]:
     return await caller.by_id(Plan, _BY_ID, ids)
+
+
+async def by_memory_id(caller: Caller, memory_ids: Sequence[str]) -> dict[str, Plan]:
+    return {plan.memory_id: plan for plan in (await caller.by_id(Plan, _BY_MEMORY, memory_ids)).values()}
 
 
 async def ids_in_rooms(caller: Caller, room_ids: Sequence[str]) -> dict[str, list[str]]:
