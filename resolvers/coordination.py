@@ -4,21 +4,27 @@ from typing import Annotated
 
 import strawberry
 
+from mycelium.common.errors import BadArgument
 from mycelium.coordination import (
     answers,
     delivery,
     handoffs,
     impact,
     leases,
+    notice_recipients,
     notices,
+    notifications,
+    overlap_list,
     presence,
     question_intake,
     questions,
     session_lifecycle,
 )
 from mycelium.coordination.handoffs import HandoffState
+from mycelium.coordination.notices import Severity
 from mycelium.coordination.questions import QuestionState
 from mycelium.core import activity, session
+from mycelium.core.notification import NotificationKind
 from mycelium.resolvers.root_fields import by_id, write
 from mycelium.rooms import follow_up
 from mycelium.schema.activity import Activity
@@ -31,11 +37,21 @@ from mycelium.schema.notices import Impact, Notice, NoticePayload
 from mycelium.schema.paging import Connection
 from mycelium.schema.questions import Question, QuestionPayload
 from mycelium.schema.receipts import ReceiptPayload
-from mycelium.schema.sessions import Session, SessionPayload, StartSessionPayload
+from mycelium.schema.sessions import Overlap, Session, SessionPayload, StartSessionPayload
 from mycelium.subscriptions.streams import long_poll
 
 OnComponent = Annotated[str | None, argument("Filter by this component's name.")]
 InProject = Annotated[str | None, argument("Filter by this repository.")]
+
+
+def _person_id(info: Info, name: str | None, mine: bool) -> str | None:
+    """The person that a list is filtered by: one given by name or, with `mine`, the caller."""
+    caller = info.context.caller
+    if name is None:
+        return caller.person.id if mine else None
+    if mine:
+        raise BadArgument("Give `person` or `mine`, not both.")
+    return caller.directory.people.resolve_argument(name).id
 
 
 @strawberry.type
@@ -56,6 +72,19 @@ class Queries:
     ) -> object:
         return await long_poll(info.context, session_id, first, after, wait_seconds or 0)
 
+    @resolver(
+        "What waits for you in person, newest first, whichever of your sessions it was delivered to.",
+        Connection[InboxEvent],
+    )
+    async def notifications(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        kinds: Annotated[list[NotificationKind] | None, argument("Only these kinds.")] = None,
+    ) -> object:
+        return await notifications.notifications(info.context.caller, first, after, kinds)
+
     @resolver("The events that are waiting for your next session, oldest first.", list[InboxEvent])
     async def waiting(self, info: Info, first: First = 50) -> object:
         return await delivery.waiting(info.context.caller, first)
@@ -74,9 +103,42 @@ class Queries:
         team: Annotated[str | None, argument("Only the sessions of this team's members.")] = None,
         component: OnComponent = None,
         project: InProject = None,
+        person: Annotated[str | None, argument("Only this person's.")] = None,
+        mine: Annotated[bool, argument("Only your own.")] = False,
     ) -> object:
         return await presence.sessions(
-            info.context.caller, first, after, live_only=live_only, team=team, component=component, project=project
+            info.context.caller,
+            first,
+            after,
+            live_only=live_only,
+            team=team,
+            person_id=_person_id(info, person, mine),
+            component=component,
+            project=project,
+        )
+
+    @resolver("Pairs of sessions whose work is similar or collides, newest first.", Connection[Overlap])
+    async def overlaps(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        live_only: Annotated[bool, argument("False also lists those in which a session is no longer live.")] = True,
+        session_id: Annotated[strawberry.ID | None, argument("Only this session's.")] = None,
+        component: OnComponent = None,
+        project: InProject = None,
+        person: Annotated[str | None, argument("Only those of this person's sessions.")] = None,
+        mine: Annotated[bool, argument("Only those of your own sessions.")] = False,
+    ) -> object:
+        return await overlap_list.overlaps(
+            info.context.caller,
+            first,
+            after,
+            live_only=live_only,
+            person_id=_person_id(info, person, mine),
+            session_id=session_id,
+            component=component,
+            project=project,
         )
 
     @resolver("The file leases in force, newest first.", Connection[Lease])
@@ -91,8 +153,14 @@ class Queries:
         after: After = None,
         state: Annotated[QuestionState | None, argument("Only questions in this state.")] = None,
         for_me: Annotated[bool, argument("Only unanswered questions that were routed to you.")] = False,
+        component: OnComponent = None,
+        person: Annotated[str | None, argument("Only those that this person asked.")] = None,
+        mine: Annotated[bool, argument("Only those that you asked.")] = False,
     ) -> object:
-        return await questions.questions(info.context.caller, first, after, state, for_me)
+        caller, asker_id = info.context.caller, _person_id(info, person, mine)
+        return await questions.questions(
+            caller, first, after, state=state, for_me=for_me, asker_id=asker_id, component=component
+        )
 
     @resolver("Notices of announced changes, newest first.", Connection[Notice])
     async def notices(
@@ -102,8 +170,20 @@ class Queries:
         after: After = None,
         component: OnComponent = None,
         in_force_only: Annotated[bool, argument("False lists expired notices too.")] = True,
+        severity: Annotated[Severity | None, argument("Only notices of this severity.")] = None,
+        person: Annotated[str | None, argument("Only those that this person announced.")] = None,
+        mine: Annotated[bool, argument("Only those that you announced.")] = False,
     ) -> object:
-        return await notices.notices(info.context.caller, first, after, component, in_force_only)
+        caller, author_id = info.context.caller, _person_id(info, person, mine)
+        return await notices.notices(
+            caller,
+            first,
+            after,
+            component=component,
+            in_force_only=in_force_only,
+            author_id=author_id,
+            severity=severity,
+        )
 
     @resolver("Handoffs, newest first.", Connection[Handoff])
     async def handoffs(
@@ -113,8 +193,11 @@ class Queries:
         after: After = None,
         state: Annotated[HandoffState | None, argument("Only handoffs in this state.")] = None,
         for_me: Annotated[bool, argument("Only handoffs offered to you or a team of yours.")] = False,
+        person: Annotated[str | None, argument("Only those that this person offered.")] = None,
+        mine: Annotated[bool, argument("Only those that you offered.")] = False,
     ) -> object:
-        return await handoffs.handoffs(info.context.caller, first, after, state, for_me)
+        giver_id = _person_id(info, person, mine)
+        return await handoffs.handoffs(info.context.caller, first, after, state=state, for_me=for_me, giver_id=giver_id)
 
     @resolver("The components that a change to one component would affect, nearest first.", list[Impact])
     async def impact(
@@ -133,11 +216,18 @@ class Mutations:
     heartbeat: SessionPayload = write(session_lifecycle.heartbeat, "Keep a session live, or resume one that timed out.")
     end_session: SessionPayload = write(follow_up.end_session, "End a session for good.")
     acknowledge: ReceiptPayload = write(delivery.acknowledge, "Mark a session's inbox events as handled.")
+    clear_notifications: ReceiptPayload = write(
+        notifications.clear_notifications,
+        "Clear what waits for you, and stop its Slack message. Notices are acknowledged. Your agents still get it all.",
+    )
     ask: QuestionPayload = write(
         question_intake.ask, "Ask a question. If no memory answers it, it is routed to people."
     )
     answer: QuestionPayload = write(answers.answer, "Reply to a question.")
     announce: NoticePayload = write(notices.announce, "Warn the live sessions on a component and on its dependents.")
+    acknowledge_notice: NoticePayload = write(
+        notice_recipients.acknowledge_notice, "Acknowledge a notice in person. Your agents are still warned."
+    )
     end_notice: NoticePayload = write(notices.end_notice, "End a notice, so that new sessions are not warned.")
     escalate: QuestionPayload = write(question_intake.escalate, "Route a question to people, as memory did not help.")
     claim_files: ClaimFilesPayload = write(leases.claim_files, "Take an advisory lease on files.")

@@ -46,8 +46,15 @@ class Queries:
         return await lookups.works(info.context.caller, first, after, project)
 
     @resolver("The collisions that are not over, newest first.", Connection[Collision])
-    async def collisions(self, info: Info, first: First = 50, after: After = None, project: InProject = None) -> object:
-        return await collisions.open_collisions(info.context.caller, first, after, leases.project_filter(project))
+    async def collisions(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        project: InProject = None,
+        mine: Annotated[bool, argument("Only those of your own work.")] = False,
+    ) -> object:
+        return await collisions.open_collisions(info.context.caller, first, after, leases.project_filter(project), mine)
 
     @resolver("A repository's pull requests as last reported. For admins and CI keys.", list[ReportedPullRequest])
     async def reported_pull_requests(self, info: Info, project: Annotated[str, argument("Its address.")]) -> object:

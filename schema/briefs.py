@@ -70,7 +70,8 @@ async def _overlap_found(context: Context, event: Event) -> Brief:
 
 async def _handoff_offered(context: Context, event: Event) -> Brief:
     handoff = await context.load(handoffs.by_id, event.subject_id)
-    if handoff.state is not handoffs.HandoffState.OFFERED:
+    is_open = handoff.state is handoffs.HandoffState.OFFERED or handoff.awaits_session_of(context.caller.person.id)
+    if not is_open:
         return Brief(f"You were offered {handoff.id}, which is {handoff.state.lower()} now.")
     lines = [f"Task: {handoff.task}", f"So far: {handoff.progress}"]
     lines += [*(f"Next: {step}" for step in handoff.next_steps), *(f"Dead end: {end}" for end in handoff.dead_ends)]
@@ -80,7 +81,8 @@ async def _handoff_offered(context: Context, event: Event) -> Brief:
 async def _handoff_accepted(context: Context, event: Event) -> Brief:
     handoff = await context.load(handoffs.by_id, event.subject_id)
     taker = await context.load(PEOPLE, handoff.taker_id)
-    return Brief(f"Your {handoff.id} was taken over, with its leases.", quoted=[f"Taken by {taker.name}"])
+    leases = ", with its leases" if handoff.taker_session_id else ""
+    return Brief(f"Your {handoff.id} was taken over{leases}.", quoted=[f"Taken by {taker.name}"])
 
 
 async def _added_to_room(context: Context, event: Event) -> Brief:

@@ -10,6 +10,7 @@ from mycelium.coordination.work import collisions
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.core import session
 from mycelium.core.inbox import Event
+from mycelium.core.notification import NotificationKind
 from mycelium.memory import queries
 from mycelium.memory.notifications import MemoryChange
 from mycelium.negotiation import MoveKind
@@ -29,6 +30,17 @@ from mycelium.schema.questions import Answer, Question
 from mycelium.schema.rooms import Message, Room
 from mycelium.schema.sessions import Overlap, Session
 from mycelium.schema.work import Collision
+
+enum(
+    NotificationKind,
+    "What a notification asks of you.",
+    TURN="A move in a negotiation: `TurnRequested` or `IssuesRequested`. It waits until the move is made or too late.",
+    QUESTION="`QuestionRouted`. It waits until you reply, or someone answers.",
+    HANDOFF="`HandoffOffered`. It waits until a session takes the work, or the offer is withdrawn.",
+    NOTICE="`ChangeAnnounced`. It waits until you or an agent of yours acknowledges it, or it ends.",
+    MENTION="`Mentioned`. It waits until you reply to the message.",
+    UPDATE="Any other event, such as an answer. One for a session waits until that session acknowledges it.",
+)
 
 
 def _subject(fetch: Fetch, description: str) -> Any:

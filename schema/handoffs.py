@@ -38,7 +38,7 @@ class Handoff:
     dead_ends: list[str] = field("What not to try again.")
     leases: list[Lease] = many(leases.by_id, "lease_ids", "The leases that go with it.")
     taker: Person | None = one(PEOPLE, "taker_id", "Who took it.")
-    taker_session: Session | None = one(session.by_id, "taker_session_id", "The session that took it.")
+    taker_session: Session | None = one(session.by_id, "taker_session_id", "The session that took it, if one has.")
     offered_at: datetime = derived("created_at", "When it was offered.")
 
 

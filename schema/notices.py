@@ -1,16 +1,17 @@
 """Change notices and their reach."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 import strawberry
 
-from mycelium.coordination import notices
+from mycelium.coordination import notice_recipients, notices
 from mycelium.coordination.notices import Severity
 from mycelium.core import session
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
-from mycelium.schema.fields import Getter, derived, enum, field, getter, many, one
+from mycelium.schema.fields import After, First, Getter, argument, derived, enum, field, getter, many, one, resolver
+from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -41,6 +42,18 @@ class Impact:
     owners: list[Person] = many(PEOPLE, "owner_ids", "Its owners whose next session would get the notice.")
 
 
+@strawberry.type(
+    description="A person whom a notice reached: an agent of theirs was warned, or it was queued for them."
+)
+class NoticeRecipient:
+    person: Person = field("Who it is.")
+    acknowledged: bool = field("Whether they, or an agent of theirs, acknowledged it. If not, it waits for them.")
+    sessions: list[Session] = many(session.by_id, "session_ids", "Their sessions that were warned.")
+
+
+_UNPAGED = "It can grow without limit. Use `recipients`."
+
+
 @strawberry.type(description="An announced change. The whole org may read it.")
 class Notice:
     id: strawberry.ID = field("A stable id.")
@@ -49,12 +62,38 @@ class Notice:
     severity: Severity = field("How much it matters.")
     depth: int = field("How many steps of dependents it reaches. `impact` with this depth lists them.")
     author: Person = one(PEOPLE, "person_id", "Who announced it.")
-    warned: list[Session] = many(session.by_id, "warned_ids", "The sessions warned so far, each once.")
-    acknowledged: list[Session] = many(session.by_id, "acknowledged_ids", "The sessions that acknowledged it.")
-    owners: list[Person] = many(PEOPLE, "owner_ids", "The owners for whose next session it was queued.")
+    warned: list[Session] = many(
+        session.by_id, "warned_ids", "The sessions warned so far, each once.", deprecation_reason=_UNPAGED
+    )
+    acknowledged: list[Session] = many(
+        session.by_id, "acknowledged_ids", "The sessions that acknowledged it.", deprecation_reason=_UNPAGED
+    )
+    owners: list[Person] = many(
+        PEOPLE, "owner_ids", "The owners for whose next session it was queued. `recipients` says who still waits."
+    )
     effective_at: datetime = field("When the change takes effect.")
     expires_at: datetime = field("Until this time, a session that starts on an affected component is warned too.")
     announced_at: datetime = derived("created_at", "When it was announced.")
+
+    @resolver("The people whom it has reached, each once. In order of name.", Connection[NoticeRecipient])
+    @staticmethod
+    async def recipients(
+        notice: strawberry.Parent[notices.Notice],
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        acknowledged: Annotated[bool | None, argument("Only those who have, or have not, acknowledged it.")] = None,
+    ) -> object:
+        everyone = await info.context.load(notice_recipients.of_notices, notice.id)
+        return info.context.count_page(
+            notice_recipients.page(info.context.caller, everyone, first, after, acknowledged)
+        )
+
+    @resolver("Whether it has reached you, and you have not acknowledged it.")
+    @staticmethod
+    async def awaits_me(notice: strawberry.Parent[notices.Notice], info: Info) -> bool:
+        own = (await info.context.load(notice_recipients.of_notices, notice.id)).get(info.context.caller.person.id)
+        return own is not None and not own.acknowledged
 
 
 @strawberry.type(description="The result of a mutation on a notice.")

@@ -79,9 +79,11 @@ class Sessions:
             "prompt": run.cue,
             "reportsWork": reports_work,
             "channel": "HOOKS",
+            "client": self._call.client,
             "openTo": self._call.open_to,
             **({"runOf": run.run_of} if run.run_of else {"runId": self._call.run_id}),
             **({"project": project, "files": paths} if may_add else {}),
+            **({"branch": scrub(branch)} if may_add and branch else {}),
         }
         try:
             started = self._api.mutate("startSession", "run { id }", **given)

@@ -23,6 +23,12 @@ async def _never() -> bool:
     return False
 
 
+def program_of(context: Context[Any, Any]) -> str:
+    """The name that the client gave when it connected. Over HTTP, which keeps no connection, it may be unknown."""
+    given = context.session.client_params
+    return (given.client_info.name[:100].strip() if given else "") or "mcp"
+
+
 @dataclass(frozen=True)
 class Call:
     client: Client
@@ -38,6 +44,8 @@ class Call:
     project: str | None = None
     folder: Path | None = None
     repo: Repo | None = None
+    program: str = "mcp"
+    """The coding client's name."""
     is_disconnected: Callable[[], Awaitable[bool]] = _never
     joined: list[Started] = field(default_factory=list)
     """The result of each `join` in this call, in order."""
@@ -61,6 +69,7 @@ class Call:
         branch = repo.branch if repo else None
         summary = f"Working in {project}" + (f" on {branch}" if branch else "") if project else "No task stated yet"
         given: dict[str, Any] = {"states_task": bool(task), "project": project, "prompt": about or ""}
+        given |= {"client": self.program, "branch": branch}
         if self.joined:
             given["run_of"] = self.joined[0].session.id
         else:

@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mycelium.adapters.client import Client
-from mycelium.adapters.mcp.call import Call, codex_run_id
+from mycelium.adapters.mcp.call import Call, codex_run_id, program_of
 from mycelium.adapters.mcp.server import build
 
 
@@ -38,7 +38,15 @@ async def running(graphql: ASGIApp) -> AsyncIterator[ASGIApp]:
             request = context.request_context.request
             assert request is not None
             api, gone = client.with_key(key), request.is_disconnected
-            return Call(api, "HTTP_TOOLS", run_id, connection, project=project, is_disconnected=gone)
+            return Call(
+                api,
+                "HTTP_TOOLS",
+                run_id,
+                connection,
+                project=project,
+                program=program_of(context),
+                is_disconnected=gone,
+            )
 
         server = build(connect)
         # `app/mcp.py` checks Origin. Host needs no check: DNS rebinding gains nothing, as every request needs a key.

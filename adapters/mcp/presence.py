@@ -20,12 +20,14 @@ async def working_on(
     files: Annotated[list[str] | None, Field(description="Those you will change, from the repository's root.")] = None,
     components: Components = None,
     project: Annotated[str | None, Field(description="The git remote, only if a reply asks.")] = None,
-    finished: Annotated[bool, Field(description="Ends your session and leases, when all work is over.")] = False,
+    finished: Annotated[
+        bool, Field(description="Ends your session and leases, when all work is over. `task` sums it up.")
+    ] = False,
 ) -> str:
     """State your task when it starts or changes. Gives your `run` handle, overlapping work, warnings and plans."""
     if finished:
         joined = await call.join()
-        await call.client.end_session(joined.session.id, whole_run=True)
+        await call.client.end_session(joined.session.id, whole_run=True, summary=task)
         if joined.other_runs:
             message = f"You had no run to end. {handles.other_runs(joined)}"
             return f"{message} Only if that is your own handle, call again with it as `run`."

@@ -17,7 +17,7 @@ from mycelium.adapters.errors import Refused
 from mycelium.adapters.hooks import current_run
 from mycelium.adapters.local import login, repo
 from mycelium.adapters.mcp.arguments import MAX_WAIT_SECONDS
-from mycelium.adapters.mcp.call import Call, codex_run_id
+from mycelium.adapters.mcp.call import Call, codex_run_id, program_of
 from mycelium.adapters.mcp.server import build
 from mycelium.common.scrubbing import UNCLOSED_PRIVATE, describe_removed, scrub_with_report
 
@@ -78,6 +78,7 @@ class _Process:
             project=found.project if found else None,
             folder=self._folder,
             repo=found,
+            program=program_of(context),
         )
 
     def track_session(self, call: Call) -> None:

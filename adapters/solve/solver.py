@@ -67,6 +67,7 @@ class Solver:
         started = await self.client.start_session(
             conceal(self.task),
             project=self.workspace.project.root.name,
+            client="solve",
             visibility=self.audience.visibility,
             team=self.audience.team,
         )

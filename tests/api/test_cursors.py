@@ -25,6 +25,7 @@ PARENTS = {
     "Team": ["org", 'team(name: "core")'],
     "Person": ["org", 'person(name: "ana")'],
     "Component": ["org", 'component(name: "auth")'],
+    "Notice": ["notices(first: 1)", "nodes"],
     "Room": ['room(name: "hall")'],
 }
 SOURCES = [

@@ -170,6 +170,11 @@ def tour_coordination(admin, ana, ben, cy):
     assert notice in ben("notice", "list")
     assert billing in ben("notice", "show", notice)
     assert "Tokens get shorter." in cy("inbox", "--follow", "--session", billing)
+    assert "Tokens get shorter." in cy("notification", "list")
+    cy("notification", "clear", "--all")
+    ben("notice", "acknowledge", notice)
+    assert "cy" in ana("notice", "recipients", notice)
+    ana("session", "overlaps", "--all", "--mine")
     cy("acknowledge", cy.json("inbox", "--session", billing)["cursor"], "--session", billing)
     ana("notice", "end", notice)
     question = ana.json("ask", "Which currency does billing round in?", "--component", "billing")["id"]

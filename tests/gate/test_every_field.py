@@ -17,7 +17,8 @@ from tests.support.world import MUTATIONS, QUERIES, World, document
 SCHEMA = schema._schema
 ID = re.compile(r"\b[a-z]+_[0-9a-z]{12,}\b", re.I)
 NAMES = {"Org.team": "core", "Org.person": "ana", "Brain.ifLeft": "ana", "Org.component": "auth"}
-OPEN_TO_VIEWERS = {"flagMemory", "revokeKey", "rotateKey", "setSlackMessages"}
+DONE_BY_VIEWERS = {"acknowledgeNotice", "clearNotifications", "flagMemory", "setSlackMessages"}
+OPEN_TO_VIEWERS = DONE_BY_VIEWERS | {"revokeKey", "rotateKey"}
 CLOSED_TO_VIEWERS = {"orgSpec", "anchoredFiles", "exportPage", "previewOrgSpec", "inbox", "reportedPullRequests", "sso"}
 
 
@@ -104,7 +105,7 @@ def test_mutations(world, name):
     assert codes(world.post(None, query, given).json()) == {"UNAUTHENTICATED"}
     viewer = world.post(world.viewer, query, given).json()
     assert name in OPEN_TO_VIEWERS or codes(viewer) == {"FORBIDDEN"}
-    assert accepted(viewer) == (name in ("flagMemory", "setSlackMessages"))  # The key to revoke is someone else's.
+    assert accepted(viewer) == (name in DONE_BY_VIEWERS)  # The key to revoke is someone else's.
     theirs = accepted(world.post(world.stranger, query, given).json())
     if name == "endExport":  # Ending one that is not open does nothing, and is no fault.
         assert world.send("exportPage", given["input"]).json()["data"]

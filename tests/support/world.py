@@ -169,6 +169,10 @@ class World:
                 return {"sessionId": self.write("startSession", task=new)["session"]["id"]}
             case "acknowledge":
                 return me | {"cursor": self.send("inbox", me).json()["data"]["inbox"]["pageInfo"]["endCursor"]}
+            case "clearNotifications":
+                return {"all": True}
+            case "ask" | "acceptHandoff":
+                return me | ({"text": new} if name == "ask" else {"handoffId": self._make("handoff")["id"]})
             case "remember":
                 return memory | {"supersedes": [self.memory]}
             case "importMemories":

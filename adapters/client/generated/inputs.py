@@ -278,6 +278,20 @@ Values:
     NO_DEAL: It ended without a plan. See `reason` and `blockingIssues`.
 """
 
+NotificationKind = Literal["TURN", "QUESTION", "HANDOFF", "NOTICE", "MENTION", "UPDATE"]
+"""What a notification asks of you.
+
+Values:
+    TURN: A move in a negotiation: `TurnRequested` or `IssuesRequested`. It waits until the move is made
+        or too late.
+    QUESTION: `QuestionRouted`. It waits until you reply, or someone answers.
+    HANDOFF: `HandoffOffered`. It waits until a session takes the work, or the offer is withdrawn.
+    NOTICE: `ChangeAnnounced`. It waits until you or an agent of yours acknowledges it, or it ends.
+    MENTION: `Mentioned`. It waits until you reply to the message.
+    UPDATE: Any other event, such as an answer. One for a session waits until that session acknowledges
+        it.
+"""
+
 Period = Literal["DAY", "WEEK", "MONTH"]
 """A calendar period, in UTC.
 
@@ -342,6 +356,15 @@ Sandbox = Literal["BUBBLEWRAP", "SUBPROCESS"]
 Values:
     BUBBLEWRAP: A bubblewrap sandbox, which limits what they can read, write and reach.
     SUBPROCESS: A plain process, with the rights of whoever ran it.
+"""
+
+SessionState = Literal["LIVE", "TIMED_OUT", "ENDED"]
+"""Whether a session is at work and, if not, how it stopped.
+
+Values:
+    LIVE: It sends heartbeats.
+    TIMED_OUT: It fell silent. Its next heartbeat resumes it.
+    ENDED: `endSession` ended it for good.
 """
 
 Severity = Literal["INFO", "WARNING", "BREAKING"]

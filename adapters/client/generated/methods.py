@@ -29,6 +29,7 @@ from mycelium.adapters.client.generated.inputs import (
     IssuePreferenceInput,
     LessonInput,
     MemoryKind,
+    NotificationKind,
     PersonEditInput,
     PersonInput,
     QuestionState,
@@ -79,10 +80,12 @@ from mycelium.adapters.client.generated.models import (
     NoteHit,
     NoteVersion,
     Notice,
+    NoticeRecipient,
     Org,
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Overlap,
     PlanTask,
     Question,
     Recall,
@@ -120,19 +123,22 @@ class Methods(Connection):
         """
         return await self._run(operations.IMPORTED, external_ids=external_ids)
 
-    async def accept_handoff(self, session_id: str, handoff_id: str, *, idempotency_key: str | None = None) -> Handoff:
+    async def accept_handoff(
+        self, session_id: str | None, handoff_id: str, *, idempotency_key: str | None = None
+    ) -> Handoff:
         """Take over the work offered in a handoff.
 
         A handoff to take over.
 
         Args:
-            session_id: A session of your own.
+            session_id: The session that does the work. Without one the handoff becomes yours, and is offered to
+                your next session, which gains its leases and components by accepting it.
             handoff_id: The handoff.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
         return await self._run(
-            operations.ACCEPT_HANDOFF, session_id=session_id, handoff_id=handoff_id, idempotency_key=idempotency_key
+            operations.ACCEPT_HANDOFF, handoff_id=handoff_id, session_id=session_id, idempotency_key=idempotency_key
         )
 
     async def acknowledge(
@@ -157,6 +163,18 @@ class Methods(Connection):
             tentative=tentative,
             idempotency_key=idempotency_key,
         )
+
+    async def acknowledge_notice(self, notice_id: str, *, idempotency_key: str | None = None) -> Notice:
+        """Acknowledge a notice in person. Your agents are still warned.
+
+        A notice that you have taken in.
+
+        Args:
+            notice_id: The notice.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(operations.ACKNOWLEDGE_NOTICE, notice_id=notice_id, idempotency_key=idempotency_key)
 
     async def activity(self, *, first: int = 50, after: str | None = None) -> Page[Activity]:
         """What has happened in the org, newest first.
@@ -278,7 +296,7 @@ class Methods(Connection):
 
     async def announce(
         self,
-        session_id: str,
+        session_id: str | None,
         component: str,
         text: str,
         *,
@@ -293,7 +311,7 @@ class Methods(Connection):
         A change that others should know of.
 
         Args:
-            session_id: A session of your own.
+            session_id: Your session, whose run is then not warned.
             component: The component that changes.
             text: What changes.
             depth: How many steps of dependents to warn. 0 warns only the component itself.
@@ -401,9 +419,10 @@ class Methods(Connection):
 
     async def ask(
         self,
-        session_id: str,
+        session_id: str | None,
         text: str,
         *,
+        project: str | None = None,
         components: Sequence[str] | None = None,
         skip_memory: bool = False,
         reply_seconds: int | None = 900,
@@ -414,8 +433,10 @@ class Methods(Connection):
         A question for memory and, if that has no answer, for people.
 
         Args:
-            session_id: A session of your own.
+            session_id: A session of your own. Without one, the whole org may see the question, and the answer
+                waits for you in `notifications`.
             text: What you want to know.
+            project: The repository that it is about. By default, the session's.
             components: What it is about, beyond the components that the text mentions.
             skip_memory: Ask people even if memory has an answer.
             reply_seconds: How long each round of candidates has to reply.
@@ -426,6 +447,7 @@ class Methods(Connection):
             operations.ASK,
             session_id=session_id,
             text=text,
+            project=project,
             components=components,
             skip_memory=skip_memory,
             reply_seconds=reply_seconds,
@@ -656,6 +678,32 @@ class Methods(Connection):
             operations.CLAIM_TASK, session_id=session_id, task_id=task_id, idempotency_key=idempotency_key
         )
 
+    async def clear_notifications(
+        self,
+        *,
+        ids: Sequence[str] | None = None,
+        all: bool = False,
+        kinds: Sequence[NotificationKind] | None = None,
+        until: datetime | None = None,
+        idempotency_key: str | None = None,
+    ) -> Receipt:
+        """Clear what waits for you, and stop its Slack message. Notices are acknowledged. Your agents still get it
+        all.
+
+        What to clear. Give `ids` or `all`.
+
+        Args:
+            ids: Ids from `notifications`. One that no longer waits is ignored.
+            all: Clear everything that waits for you.
+            kinds: Clear only these kinds.
+            until: Keep what came after this time: the `at` of the newest that you have seen.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.CLEAR_NOTIFICATIONS, ids=ids, all=all, kinds=kinds, until=until, idempotency_key=idempotency_key
+        )
+
     async def close_pull_request(
         self, project: str, number: int, merged: bool, *, idempotency_key: str | None = None
     ) -> Receipt:
@@ -679,7 +727,7 @@ class Methods(Connection):
         )
 
     async def collisions(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None
+        self, *, first: int = 50, after: str | None = None, project: str | None = None, mine: bool = False
     ) -> CountedPage[Collision]:
         """The collisions that are not over, newest first.
 
@@ -687,8 +735,9 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             project: Filter by this repository.
+            mine: Only those of your own work.
         """
-        return await self._run(operations.COLLISIONS, first=first, after=after, project=project)
+        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, mine=mine)
 
     async def compare_work(
         self, work: WorkInput, *, session_id: str | None = None, with_nearby: bool = True
@@ -1089,7 +1138,7 @@ class Methods(Connection):
         return await self._run(operations.END_NOTICE, notice_id=notice_id, idempotency_key=idempotency_key)
 
     async def end_session(
-        self, session_id: str, *, whole_run: bool = True, idempotency_key: str | None = None
+        self, session_id: str, *, whole_run: bool = True, summary: str | None = None, idempotency_key: str | None = None
     ) -> Session:
         """End a session for good.
 
@@ -1098,11 +1147,16 @@ class Methods(Connection):
         Args:
             session_id: A session of your own.
             whole_run: Whether to end the run's sessions in other projects too.
+            summary: What came of the work, for whoever may see the session.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
         return await self._run(
-            operations.END_SESSION, session_id=session_id, whole_run=whole_run, idempotency_key=idempotency_key
+            operations.END_SESSION,
+            session_id=session_id,
+            whole_run=whole_run,
+            summary=summary,
+            idempotency_key=idempotency_key,
         )
 
     async def erase_person(self, person: str, *, idempotency_key: str | None = None) -> bool:
@@ -1326,7 +1380,14 @@ class Methods(Connection):
         return await self._run(operations.HANDOFF, id=id)
 
     async def handoffs(
-        self, *, first: int = 50, after: str | None = None, state: HandoffState | None = None, for_me: bool = False
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        state: HandoffState | None = None,
+        for_me: bool = False,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Handoff]:
         """Handoffs, newest first.
 
@@ -1335,8 +1396,12 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             state: Only handoffs in this state.
             for_me: Only handoffs offered to you or a team of yours.
+            person: Only those that this person offered.
+            mine: Only those that you offered.
         """
-        return await self._run(operations.HANDOFFS, first=first, after=after, state=state, for_me=for_me)
+        return await self._run(
+            operations.HANDOFFS, first=first, after=after, state=state, for_me=for_me, person=person, mine=mine
+        )
 
     async def heartbeat(
         self,
@@ -1635,8 +1700,29 @@ class Methods(Connection):
         """
         return await self._run(operations.NOTICE, id=id)
 
+    async def notice_recipients(
+        self, id: str, *, first: int = 50, after: str | None = None, acknowledged: bool | None = None
+    ) -> CountedPage[NoticeRecipient] | None:
+        """The people whom it has reached, each once. In order of name.
+
+        Args:
+            id: The notice's id.
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            acknowledged: Only those who have, or have not, acknowledged it.
+        """
+        return await self._run(operations.NOTICE_RECIPIENTS, id=id, first=first, after=after, acknowledged=acknowledged)
+
     async def notices(
-        self, *, first: int = 50, after: str | None = None, component: str | None = None, in_force_only: bool = True
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        component: str | None = None,
+        in_force_only: bool = True,
+        severity: Severity | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Notice]:
         """Notices of announced changes, newest first.
 
@@ -1645,10 +1731,32 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             component: Filter by this component's name.
             in_force_only: False lists expired notices too.
+            severity: Only notices of this severity.
+            person: Only those that this person announced.
+            mine: Only those that you announced.
         """
         return await self._run(
-            operations.NOTICES, first=first, after=after, component=component, in_force_only=in_force_only
+            operations.NOTICES,
+            first=first,
+            after=after,
+            component=component,
+            in_force_only=in_force_only,
+            severity=severity,
+            person=person,
+            mine=mine,
         )
+
+    async def notifications(
+        self, *, first: int = 50, after: str | None = None, kinds: Sequence[NotificationKind] | None = None
+    ) -> CountedPage[Event]:
+        """What waits for you in person, newest first, whichever of your sessions it was delivered to.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            kinds: Only these kinds.
+        """
+        return await self._run(operations.NOTIFICATIONS, first=first, after=after, kinds=kinds)
 
     async def open_negotiation(
         self,
@@ -1729,6 +1837,42 @@ class Methods(Connection):
     async def org_spec(self) -> OrgSpec:
         """The whole org as a spec, to edit and apply. For admins."""
         return await self._run(operations.ORG_SPEC)
+
+    async def overlaps(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        live_only: bool = True,
+        session_id: str | None = None,
+        component: str | None = None,
+        project: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
+    ) -> CountedPage[Overlap]:
+        """Pairs of sessions whose work is similar or collides, newest first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            live_only: False also lists those in which a session is no longer live.
+            session_id: Only this session's.
+            component: Filter by this component's name.
+            project: Filter by this repository.
+            person: Only those of this person's sessions.
+            mine: Only those of your own sessions.
+        """
+        return await self._run(
+            operations.OVERLAPS,
+            first=first,
+            after=after,
+            live_only=live_only,
+            session_id=session_id,
+            component=component,
+            project=project,
+            person=person,
+            mine=mine,
+        )
 
     async def override_warning(
         self,
@@ -1848,7 +1992,15 @@ class Methods(Connection):
         return await self._run(operations.QUESTION, id=id)
 
     async def questions(
-        self, *, first: int = 50, after: str | None = None, state: QuestionState | None = None, for_me: bool = False
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        state: QuestionState | None = None,
+        for_me: bool = False,
+        component: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Question]:
         """Questions, newest first.
 
@@ -1857,8 +2009,20 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             state: Only questions in this state.
             for_me: Only unanswered questions that were routed to you.
+            component: Filter by this component's name.
+            person: Only those that this person asked.
+            mine: Only those that you asked.
         """
-        return await self._run(operations.QUESTIONS, first=first, after=after, state=state, for_me=for_me)
+        return await self._run(
+            operations.QUESTIONS,
+            first=first,
+            after=after,
+            state=state,
+            for_me=for_me,
+            component=component,
+            person=person,
+            mine=mine,
+        )
 
     async def raise_issues(
         self,
@@ -2597,6 +2761,8 @@ class Methods(Connection):
         team: str | None = None,
         component: str | None = None,
         project: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Session]:
         """Agent sessions, which show who is working on what. Newest first.
 
@@ -2607,6 +2773,8 @@ class Methods(Connection):
             team: Only the sessions of this team's members.
             component: Filter by this component's name.
             project: Filter by this repository.
+            person: Only this person's.
+            mine: Only your own.
         """
         return await self._run(
             operations.SESSIONS,
@@ -2616,6 +2784,8 @@ class Methods(Connection):
             team=team,
             component=component,
             project=project,
+            person=person,
+            mine=mine,
         )
 
     async def set_import_audience(
@@ -2835,6 +3005,8 @@ class Methods(Connection):
         components: Sequence[str] | None = None,
         files: Sequence[str] | None = None,
         prompt: str | None = None,
+        branch: str | None = None,
+        client: str | None = None,
         simulated: bool = False,
         reports_work: bool = False,
         receives_for_person: bool = True,
@@ -2864,6 +3036,9 @@ class Methods(Connection):
             prompt: Used instead of `task` to find similar work, until a heartbeat states the task. Shown to
                 nobody. An empty one says that there is nothing to match yet. An unclosed `<private>` drops the
                 rest of it.
+            branch: The branch that is checked out. A later call replaces it.
+            client: The program that runs it, such as "claude-code". The first name is kept, unless hooks give
+                another.
             simulated: Label the session as a simulation's, such as the demo's fleet.
             reports_work: Whether the session will call `reportWork`. Sharing a file with another that does is
                 then no overlap.
@@ -2888,6 +3063,8 @@ class Methods(Connection):
             components=components,
             files=files,
             prompt=prompt,
+            branch=branch,
+            client=client,
             simulated=simulated,
             reports_work=reports_work,
             receives_for_person=receives_for_person,

@@ -178,6 +178,12 @@ class Session(Model):
     """What it is working on."""
     project: str | None
     """The repository that it works in."""
+    branch: str | None = None
+    """The branch that it last had checked out, if it said."""
+    client: str | None = None
+    """The program that runs it, such as "claude-code", "cli" or "console", if it said."""
+    state: str = ""
+    """Whether it is live and, if not, how it stopped."""
     live: bool
     """False once it has ended, or has sent no heartbeat for 15 minutes (a setting)."""
     simulated: bool
@@ -192,6 +198,10 @@ class Session(Model):
     """When it started."""
     seen_at: datetime = datetime.fromtimestamp(0, UTC)
     """When it last sent a heartbeat, or ended."""
+    ended_at: datetime | None = None
+    """When it ended or, if it timed out, its last heartbeat."""
+    summary: str | None = None
+    """What came of its work, if `endSession` was told."""
 
 
 class Lease(Model):
@@ -279,6 +289,35 @@ class Receipt(Model):
     """The name of the mutation, or of another change of access, such as `signIn`."""
     at: datetime
     """When it was decided."""
+
+
+class Notice(Model):
+    """An announced change. The whole org may read it."""
+
+    id: str
+    """A stable id."""
+    text: str
+    """What changes."""
+    component: Component
+    """The component that changes."""
+    severity: str
+    """How much it matters."""
+    depth: int = 0
+    """How many steps of dependents it reaches. `impact` with this depth lists them."""
+    warned: list[Session]
+    """The sessions warned so far, each once."""
+    acknowledged: list[Session]
+    """The sessions that acknowledged it."""
+    owners: list[Person]
+    """The owners for whose next session it was queued. `recipients` says who still waits."""
+    effective_at: datetime
+    """When the change takes effect."""
+    expires_at: datetime
+    """Until this time, a session that starts on an affected component is warned too."""
+    announced_at: datetime = datetime.fromtimestamp(0, UTC)
+    """When it was announced."""
+    awaits_me: bool = False
+    """Whether it has reached you, and you have not acknowledged it."""
 
 
 class MemoryRef(Model):
@@ -605,33 +644,6 @@ class AnchoredFile(Model):
     """The first 32 hex digits of the SHA-256 of its path."""
     blob: str | None
     """What `reportDefaultBranch` last gave for it. Null if any anchor in it has had no report."""
-
-
-class Notice(Model):
-    """An announced change. The whole org may read it."""
-
-    id: str
-    """A stable id."""
-    text: str
-    """What changes."""
-    component: Component
-    """The component that changes."""
-    severity: str
-    """How much it matters."""
-    depth: int = 0
-    """How many steps of dependents it reaches. `impact` with this depth lists them."""
-    warned: list[Session]
-    """The sessions warned so far, each once."""
-    acknowledged: list[Session]
-    """The sessions that acknowledged it."""
-    owners: list[Person]
-    """The owners for whose next session it was queued."""
-    effective_at: datetime
-    """When the change takes effect."""
-    expires_at: datetime
-    """Until this time, a session that starts on an affected component is warned too."""
-    announced_at: datetime = datetime.fromtimestamp(0, UTC)
-    """When it was announced."""
 
 
 class ScoreParts(Model):
@@ -1052,6 +1064,8 @@ class Overlap(Model):
     """What they have in common, in a sentence."""
     files: list[str] = Field(default_factory=list)
     """The files that both touch."""
+    found_at: datetime = datetime.fromtimestamp(0, UTC)
+    """When it was found."""
 
 
 class LeaseConflict(Model):
@@ -1794,6 +1808,15 @@ class NoteVersion(Model):
     """When it was made."""
     memory: MemoryRef | None
     """The NOTE memory that holds the text. `forget` erases it."""
+
+
+class NoticeRecipient(Model):
+    """A person whom a notice reached: an agent of theirs was warned, or it was queued for them."""
+
+    person: Person
+    """Who it is."""
+    acknowledged: bool
+    """Whether they, or an agent of theirs, acknowledged it. If not, it waits for them."""
 
 
 class OrgSpec(Model):

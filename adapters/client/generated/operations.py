@@ -37,10 +37,12 @@ from mycelium.adapters.client.generated.models import (
     NoteHit,
     NoteVersion,
     Notice,
+    NoticeRecipient,
     Org,
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Overlap,
     PlanTask,
     Question,
     Recall,
@@ -70,6 +72,7 @@ from mycelium.adapters.client.operation import Operation, mutation
 IMPORTED: Operation[list[Imported]] = Operation("query", {"imported": {"externalIds": "[String!]!"}}, list[Imported])
 ACCEPT_HANDOFF: Operation[Handoff] = mutation("acceptHandoff", Handoff, "handoff")
 ACKNOWLEDGE: Operation[Receipt] = mutation("acknowledge", Receipt, "receipt")
+ACKNOWLEDGE_NOTICE: Operation[Notice] = mutation("acknowledgeNotice", Notice, "notice")
 ACTIVITY: Operation[Page[Activity]] = Operation(
     "query", {"activity": {"first": "Int!", "after": "String"}}, Page[Activity]
 )
@@ -127,9 +130,12 @@ CHANGE_ORG: Operation[Reorganised] = mutation("changeOrg", Reorganised, None)
 CHECK: Operation[Check] = Operation("query", {"check": {"footprint": "FootprintInput!", "branch": "String"}}, Check)
 CLAIM_FILES: Operation[Claim] = mutation("claimFiles", Claim, None)
 CLAIM_TASK: Operation[PlanTask] = mutation("claimTask", PlanTask, "task")
+CLEAR_NOTIFICATIONS: Operation[Receipt] = mutation("clearNotifications", Receipt, "receipt")
 CLOSE_PULL_REQUEST: Operation[Receipt] = mutation("closePullRequest", Receipt, "receipt")
 COLLISIONS: Operation[CountedPage[Collision]] = Operation(
-    "query", {"collisions": {"first": "Int!", "after": "String", "project": "String"}}, CountedPage[Collision]
+    "query",
+    {"collisions": {"first": "Int!", "after": "String", "project": "String", "mine": "Boolean!"}},
+    CountedPage[Collision],
 )
 COMPARE_WORK: Operation[WorkComparison] = Operation(
     "query", {"compareWork": {"work": "WorkInput!", "sessionId": "ID", "withNearby": "Boolean!"}}, WorkComparison
@@ -181,7 +187,16 @@ HAND_OFF: Operation[Handoff] = mutation("handOff", Handoff, "handoff")
 HANDOFF: Operation[Handoff | None] = Operation("query", {"handoff": {"id": "ID!"}}, Handoff | None)
 HANDOFFS: Operation[CountedPage[Handoff]] = Operation(
     "query",
-    {"handoffs": {"first": "Int!", "after": "String", "state": "HandoffState", "forMe": "Boolean!"}},
+    {
+        "handoffs": {
+            "first": "Int!",
+            "after": "String",
+            "state": "HandoffState",
+            "forMe": "Boolean!",
+            "person": "String",
+            "mine": "Boolean!",
+        }
+    },
     CountedPage[Handoff],
 )
 HEARTBEAT: Operation[Session] = mutation("heartbeat", Session, "session")
@@ -232,10 +247,28 @@ NOTES: Operation[CountedPage[Note]] = Operation(
     "query", {"notes": {"room": "String!", "prefix": "String!", "first": "Int!", "after": "String"}}, CountedPage[Note]
 )
 NOTICE: Operation[Notice | None] = Operation("query", {"notice": {"id": "ID!"}}, Notice | None)
+NOTICE_RECIPIENTS: Operation[CountedPage[NoticeRecipient] | None] = Operation(
+    "query",
+    {"notice": {"id": "ID!"}, "recipients": {"first": "Int!", "after": "String", "acknowledged": "Boolean"}},
+    CountedPage[NoticeRecipient] | None,
+)
 NOTICES: Operation[CountedPage[Notice]] = Operation(
     "query",
-    {"notices": {"first": "Int!", "after": "String", "component": "String", "inForceOnly": "Boolean!"}},
+    {
+        "notices": {
+            "first": "Int!",
+            "after": "String",
+            "component": "String",
+            "inForceOnly": "Boolean!",
+            "severity": "Severity",
+            "person": "String",
+            "mine": "Boolean!",
+        }
+    },
     CountedPage[Notice],
+)
+NOTIFICATIONS: Operation[CountedPage[Event]] = Operation(
+    "query", {"notifications": {"first": "Int!", "after": "String", "kinds": "[NotificationKind!]"}}, CountedPage[Event]
 )
 OPEN_NEGOTIATION: Operation[Negotiation] = mutation("openNegotiation", Negotiation, "negotiation")
 OPEN_TASKS: Operation[list[PlanTask]] = Operation("query", {"openTasks": {"sessionId": "ID!"}}, list[PlanTask])
@@ -244,6 +277,22 @@ ORG_HISTORY: Operation[CountedPage[OrgChange]] = Operation(
     "query", {"org": {}, "history": {"first": "Int!", "after": "String"}}, CountedPage[OrgChange]
 )
 ORG_SPEC: Operation[OrgSpec] = Operation("query", {"orgSpec": {}}, OrgSpec)
+OVERLAPS: Operation[CountedPage[Overlap]] = Operation(
+    "query",
+    {
+        "overlaps": {
+            "first": "Int!",
+            "after": "String",
+            "liveOnly": "Boolean!",
+            "sessionId": "ID",
+            "component": "String",
+            "project": "String",
+            "person": "String",
+            "mine": "Boolean!",
+        }
+    },
+    CountedPage[Overlap],
+)
 OVERRIDE_WARNING: Operation[Receipt] = mutation("overrideWarning", Receipt, "receipt")
 POST_MESSAGE: Operation[Message] = mutation("postMessage", Message, "message")
 PREVIEW_ORG_SPEC: Operation[OrgSpecPreview] = Operation(
@@ -255,7 +304,17 @@ PROPOSE: Operation[Negotiation] = mutation("propose", Negotiation, "negotiation"
 QUESTION: Operation[Question | None] = Operation("query", {"question": {"id": "ID!"}}, Question | None)
 QUESTIONS: Operation[CountedPage[Question]] = Operation(
     "query",
-    {"questions": {"first": "Int!", "after": "String", "state": "QuestionState", "forMe": "Boolean!"}},
+    {
+        "questions": {
+            "first": "Int!",
+            "after": "String",
+            "state": "QuestionState",
+            "forMe": "Boolean!",
+            "component": "String",
+            "person": "String",
+            "mine": "Boolean!",
+        }
+    },
     CountedPage[Question],
 )
 RAISE_ISSUES: Operation[Negotiation] = mutation("raiseIssues", Negotiation, "negotiation")
@@ -362,6 +421,8 @@ SESSIONS: Operation[CountedPage[Session]] = Operation(
             "team": "String",
             "component": "String",
             "project": "String",
+            "person": "String",
+            "mine": "Boolean!",
         }
     },
     CountedPage[Session],

@@ -33,6 +33,7 @@ from mycelium.cli import (
     negotiate,
     note,
     notice,
+    notification,
     org,
     org_import,  # noqa: F401  Importing it registers its command.
     question,
@@ -70,6 +71,7 @@ _GROUPS = {
         "question": question.app,
         "notice": notice.app,
         "handoff": handoff.app,
+        "notification": notification.app,
     },
     "Work in rooms": {
         "room": room.app,

@@ -16,4 +16,12 @@ async def command_line_session(client: "Client", where: "Repo | None" = None) ->
     here = where or repo.find(Path.cwd())
     project = here.project if here else None
     run_id = f"cli:{digest(project or '')}"
-    return (await client.start_session("At the command line", project=project, run_id=run_id, prompt="")).session.id
+    started = await client.start_session(
+        "At the command line",
+        project=project,
+        branch=here.branch if here else None,
+        client="cli",
+        run_id=run_id,
+        prompt="",
+    )
+    return started.session.id

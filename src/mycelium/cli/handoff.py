@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from mycelium.cli import render
 from mycelium.cli.declaration import command, found, group
-from mycelium.cli.options import After, First, ForMe, Id, Session, opt, text
+from mycelium.cli.options import After, First, ForMe, Id, Mine, Session, opt, text
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
@@ -54,11 +54,12 @@ async def handoffs(
     client: "Client",
     state: Annotated[Literal["OFFERED", "ACCEPTED", "CANCELLED"] | None, opt("Only in this state.")] = None,
     for_me: ForMe = False,
+    mine: Mine = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List handoffs."""
-    return await client.handoffs(first=first, after=after, state=state, for_me=for_me)
+    return await client.handoffs(first=first, after=after, state=state, for_me=for_me, mine=mine)
 
 
 @command(app)

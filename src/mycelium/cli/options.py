@@ -99,6 +99,8 @@ Session = Annotated[
     str, opt("A session of yours.", envvar="MYCELIUM_SESSION", show_default="your command-line session")
 ]
 OptionalSession = Annotated[str | None, opt("The session that this is part of.", envvar="MYCELIUM_SESSION")]
+Mine = Annotated[bool, opt("Only your own.", "--mine")]
+OfPerson = Annotated[str | None, opt("Only this person's.")]
 First = Annotated[int, opt("How many to show.", min=1)]
 After = Annotated[str | None, opt("Continue after this cursor, from an earlier page.")]
 Components = Annotated[list[str] | None, opt("A component that it concerns. Repeatable.", "--component")]

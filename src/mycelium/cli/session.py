@@ -13,6 +13,8 @@ from mycelium.cli.options import (
     First,
     Id,
     InProject,
+    Mine,
+    OfPerson,
     OnComponent,
     OptionalSession,
     Reason,
@@ -63,6 +65,7 @@ async def start(
         components=components,
         files=elsewhere.pop(None, None),
         project=project,
+        client="cli",
         receives_for_person=receives_for_person,
         **audience(visibility, team),
     )
@@ -91,9 +94,11 @@ async def heartbeat(
 
 
 @command(app, show="Ended {id}.")
-async def end(client: "Client", session: Session = "") -> object:
+async def end(
+    client: "Client", summary: Annotated[str | None, text_opt("What came of the work.")] = None, session: Session = ""
+) -> object:
     """End a session, with the rest of its run, and release their leases."""
-    return await client.end_session(session, whole_run=True)
+    return await client.end_session(session, whole_run=True, summary=summary)
 
 
 @command(app, "list")
@@ -103,12 +108,44 @@ async def sessions(
     team: Annotated[str | None, opt("Only this team's.")] = None,
     component: OnComponent = None,
     project: InProject = None,
+    person: OfPerson = None,
+    mine: Mine = False,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List the live sessions."""
     return await client.sessions(
-        first=first, after=after, live_only=not everything, team=team, component=component, project=project
+        first=first,
+        after=after,
+        live_only=not everything,
+        team=team,
+        component=component,
+        project=project,
+        person=person,
+        mine=mine,
+    )
+
+
+@command(app)
+async def overlaps(
+    client: "Client",
+    everything: Annotated[bool, opt("Also those of sessions that are no longer live.", "--all")] = False,
+    component: OnComponent = None,
+    project: InProject = None,
+    person: OfPerson = None,
+    mine: Mine = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List the pairs of live sessions whose work overlaps."""
+    return await client.overlaps(
+        first=first,
+        after=after,
+        live_only=not everything,
+        component=component,
+        project=project,
+        person=person,
+        mine=mine,
     )
 
 

@@ -20,6 +20,16 @@ _ACKNOWLEDGE_NOTICES = Step(
     CREATE (s)-[:ACKNOWLEDGED]->(n)
     """,
 )
+_CLEAR_NOTIFICATIONS = Step(
+    "inbox.clear_notifications",
+    """
+    MATCH (s:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.number > s.acknowledged AND e.number <= $number
+    WITH s, collect(e.origin) AS origins WHERE size(origins) > 0
+    MATCH (n:Notification {waits_for: $viewer})
+    WHERE n.origin IN origins AND (n.group = 'NOTICE' OR n.cleared_by_session = s.id)
+    SET n.waits_for = null
+    """,
+)
 _ACKNOWLEDGE = Step(
     "inbox.acknowledge", "MATCH (s:Session {id: $session}) WHERE s.acknowledged < $number SET s.acknowledged = $number"
 )
@@ -79,5 +89,5 @@ def confirm_shown(change: Change, own: Session) -> None:
 
 
 def _acknowledge(change: Change, own: Session, number: int) -> None:
-    change.do(_ACKNOWLEDGE_NOTICES, session=own.id, number=number)
-    change.do(_ACKNOWLEDGE, session=own.id, number=number)
+    for step in (_ACKNOWLEDGE_NOTICES, _CLEAR_NOTIFICATIONS, _ACKNOWLEDGE):
+        change.do(step, session=own.id, number=number)

@@ -13,9 +13,19 @@ from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person
 from mycelium.core.paging import Listing, Page
+from mycelium.core.session import Session
 from mycelium.core.visibility import ORG, Visibility, narrowest, scopes_of, visibility_of
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation, optional, optional_list, required
-from mycelium.gate.fields import InSession, Items, KnownPerson, KnownTeam, LongText, OpenSession, ShortText
+from mycelium.gate.fields import (
+    InSession,
+    Items,
+    KnownPerson,
+    KnownTeam,
+    LongText,
+    OpenSession,
+    ShortText,
+    UsableSession,
+)
 from mycelium.graph import Read, Record, Step, Unchanged
 
 _ADD = Step(
@@ -29,13 +39,14 @@ _ADD = Step(
     SET l.handoff_id = h.id
     """,
 )
-_AS_READ = Unchanged("handoff.as_read", "Handoff", "state")
+_AS_READ = Unchanged("handoff.as_read", "Handoff", "state", "taker_session_id")
+_ACCEPT = Step("handoff.accept", "MATCH (h:Handoff {id: $handoff}) SET h.state = 'ACCEPTED', h.taker_id = $viewer")
 _TAKE = Step(
     "handoff.take",
     """
     MATCH (h:Handoff {id: $handoff}) MATCH (s:Session {id: $session})
     CREATE (s)-[:TOOK_OVER]->(h)
-    SET h.state = 'ACCEPTED', h.taker_id = s.person_id, h.taker_session_id = $session
+    SET h.taker_session_id = $session
     """,
 )
 _DROP_LEASES = Step(
@@ -86,15 +97,18 @@ class Handoff(Record):
     def for_team(self) -> bool:
         return visibility_of(self.to_id) is Visibility.TEAM
 
+    def awaits_session_of(self, person_id: str) -> bool:
+        """Whether this person accepted it without a session, and none of theirs has taken the work up yet."""
+        return self.taker_id == person_id and not self.taker_session_id
 
-_LIST = Listing(
-    Handoff,
-    "handoff.list",
-    """
-    MATCH (n:Handoff)
-    WHERE ($state IS NULL OR n.state = $state) AND (NOT $for_me OR n.to_id IN $scopes)
-    """,
-)
+
+def _listing(name: str, indexed: str) -> Listing[Handoff]:
+    pattern = f"MATCH (n:Handoff) WHERE {indexed}n.state IN $states AND (NOT $for_me OR n.to_id IN $scopes)"
+    return Listing(Handoff, f"handoff.{name}", pattern)
+
+
+_LIST, _BY_GIVER = _listing("list", ""), _listing("by_giver", "n.person_id = $giver AND ")
+_FOR_ME = _listing("for_me", "n.to_id IN $scopes AND ")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Handoff]:
@@ -102,9 +116,11 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Handoff]:
 
 
 async def handoffs(
-    caller: Caller, first: int, after: str | None, state: HandoffState | None, for_me: bool
+    caller: Caller, first: int, after: str | None, *, state: HandoffState | None, for_me: bool, giver_id: str | None
 ) -> Page[Handoff]:
-    return await _LIST.page(caller, first, after, state=state, for_me=for_me)
+    listing = _BY_GIVER if giver_id else _FOR_ME if for_me else _LIST
+    states = [state] if state else list(HandoffState)
+    return await listing.page(caller, first, after, states=states, for_me=for_me, giver=giver_id)
 
 
 class HandOff(InSession):
@@ -162,7 +178,7 @@ async def hand_off(change: Change, command: HandOff) -> Result:
         **command.model_dump(include={"progress", "next_steps", "dead_ends"}),
     )
     change.do(_ADD, handoff=handoff)
-    event = inbox.event(inbox.Kind.HANDOFF_OFFERED, handoff.id, change.now, scope).awaiting(handoff.id)
+    event = _offer(change, handoff)
     for person in people:
         if person.id == caller.person.id and not command.to_session:  # Or the giver's own session would get it.
             change.outbox.to_next_session(person.id, event)
@@ -170,6 +186,10 @@ async def hand_off(change: Change, command: HandOff) -> Result:
             change.outbox.to_session_or_person(handoff.to_session_id, person.id, event)
     change.log(ActivityKind.HANDOFF_OFFERED, handoff.id, scope)
     return {"handoff": handoff.id}
+
+
+def _offer(change: Change, handoff: Handoff) -> inbox.Event:
+    return inbox.event(inbox.Kind.HANDOFF_OFFERED, handoff.id, change.now, handoff.scope).awaiting(handoff.id)
 
 
 class HandoffCommand(Command):
@@ -185,34 +205,48 @@ class HandoffCommand(Command):
             raise Rejected.at("handoffId", code="TAKEN", message=message)
 
 
-class AcceptHandoff(HandoffCommand, InSession):
+class AcceptHandoff(HandoffCommand):
     """A handoff to take over."""
+
+    session: UsableSession | None = optional(
+        "The session that does the work. Without one the handoff becomes yours, and is offered to your next session, "
+        "which gains its leases and components by accepting it.",
+        alias="session_id",
+    )
 
 
 @mutation()
 async def accept_handoff(change: Change, command: AcceptHandoff) -> Result:
     caller, handoff, taker = change.caller, command.handoff, command.session
-    if handoff.to_id not in caller.scopes or taker.id == handoff.session_id:
+    if handoff.to_id not in caller.scopes or (taker and taker.id == handoff.session_id):
         raise Forbidden("This handoff was not offered to you.")
-    if handoff.taker_session_id == taker.id:
+    if handoff.taker_id == caller.person.id and (not taker or taker.id == handoff.taker_session_id):
         return {"handoff": handoff.id}
-    if taker.scope != handoff.scope and handoff.scope != ORG and taker.scope != caller.person.id:
+    if taker and taker.scope != handoff.scope and handoff.scope != ORG and taker.scope != caller.person.id:
         raise Rejected.at("sessionId", message="This session is visible to people who may not see the work.")
-    command.require_offered(caller)
-    change.do(_TAKE, handoff=handoff.id, session=taker.id)
+    if not handoff.awaits_session_of(caller.person.id):
+        command.require_offered(caller)
+        change.do(_ACCEPT, handoff=handoff.id)
+        event = inbox.event(inbox.Kind.HANDOFF_ACCEPTED, handoff.id, change.now, handoff.scope)
+        change.outbox.to_session_or_person(handoff.session_id, handoff.person_id, event)
+        change.log(ActivityKind.HANDOFF_ACCEPTED, handoff.id, handoff.scope)
+    if taker:
+        await _move_work(change, handoff, taker)
+    change.outbox.settle(handoff.id)
+    if not taker:
+        change.outbox.to_next_session(caller.person.id, _offer(change, handoff))
+    return {"handoff": handoff.id}
 
+
+async def _move_work(change: Change, handoff: Handoff, taker: Session) -> None:
+    caller = change.caller
+    change.do(_TAKE, handoff=handoff.id, session=taker.id)
     offered = [lease for lease in (await leases.by_id(caller, handoff.lease_ids)).values() if lease.handoff_id]
     at_least = change.now + timedelta(seconds=leases.DEFAULT_SECONDS)
     holder = leases.holder_fields(taker) | {"handoff_id": None}
     moved = [lease.model_copy(update=holder | {"expires_at": max(lease.expires_at, at_least)}) for lease in offered]
     leases.replace(change, offered, moved)
     await presence.refresh(change, taker, handoff.component_ids, [], except_with=handoff.session_id)
-    change.outbox.settle(handoff.id)
-
-    event = inbox.event(inbox.Kind.HANDOFF_ACCEPTED, handoff.id, change.now, handoff.scope)
-    change.outbox.to_session_or_person(handoff.session_id, handoff.person_id, event)
-    change.log(ActivityKind.HANDOFF_ACCEPTED, handoff.id, handoff.scope)
-    return {"handoff": handoff.id}
 
 
 @mutation()

@@ -1,7 +1,7 @@
 """Notices: announced changes. Each warns the sessions on affected components, including those that arrive later."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated
 
@@ -19,27 +19,32 @@ from mycelium.core.paging import Listing, Page
 from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
 from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
-from mycelium.gate.fields import Future, InSession, KnownComponent, LongText, Moment
+from mycelium.gate.fields import Future, KnownComponent, LongText, Moment, UsableSession
 from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
+from mycelium.graph.records import from_ticks
 
 IN_FORCE_FOR = timedelta(days=7)
 
 # Unscoped, because sessions that are hidden from the announcer must be warned too.
 _REACHED = Unscoped(
     "notice.reached",
-    f"{LIVE_ON_COMPONENTS}\nRETURN n.id AS id, coalesce(n.run_digest, n.id) AS run, n.component_ids AS components",
+    f"{LIVE_ON_COMPONENTS}\nRETURN n.id AS id, coalesce(n.run_digest, n.id) AS run, n.component_ids AS components, "
+    "n.person_id AS person",
 )
 _NEWLY_REACHED = Guard("notice.newly_reached", f"{LIVE_ON_COMPONENTS} AND NOT n.id IN $ids")
 _ADD = Step(
     "notice.add",
     """
-    MATCH (s:Session {id: $notice.session_id})
-    CREATE (s)-[:ANNOUNCED]->(n:Notice)
+    CREATE (n:Notice)
     SET n = $notice
     WITH n UNWIND $chains AS chain
     MATCH (c:Component {id: chain[0]})
     CREATE (n)-[:AFFECTS {chain: chain}]->(c)
     """,
+)
+_LINK_SESSION = Step(
+    "notice.link_session",
+    "MATCH (s:Session {id: $session}) MATCH (n:Notice {id: $notice}) CREATE (s)-[:ANNOUNCED]->(n)",
 )
 _BREAK = Step(
     "notice.break", "MATCH (n:Notice {id: $notice}) MATCH (c:Component {id: n.component_id}) CREATE (n)-[:BREAKS]->(c)"
@@ -57,7 +62,8 @@ _AFFECTING = """
     MATCH (n)-[a:AFFECTS]->(c:Component) WHERE c.id IN $components"""
 _IN_FORCE = Read(
     "notice.in_force",
-    f"{_AFFECTING}\n    RETURN n.id AS id, coalesce(n.run, n.session_id) AS announcer, a.chain AS chain\n"
+    f"{_AFFECTING}\n    RETURN n.id AS id, coalesce(n.run, n.session_id) AS announcer, a.chain AS chain,\n"
+    "           n.person_id AS author, n.expires_at AS expires_at\n"
     "    ORDER BY n.created_at, size(a.chain)",
 )
 _NEWLY_IN_FORCE = Guard("notice.newly_in_force", f"{_AFFECTING} AND NOT n.id IN $ids")
@@ -84,7 +90,7 @@ class Notice(Record):
     """An announced change. It has no scope, because everyone whom it affects must be able to read it."""
 
     person_id: str
-    session_id: str
+    session_id: str | None = None
     run: str | None = None
     component_id: str
     text: str
@@ -97,15 +103,15 @@ class Notice(Record):
     acknowledged_ids: tuple[str, ...] = Field((), exclude=True)
 
 
-_LIST = Listing(
-    Notice,
-    "notice.list",
+def _listing(name: str, indexed: str) -> Listing[Notice]:
+    pattern = f"""
+    MATCH (n:Notice) WHERE {indexed}n.expires_at > $since AND ($severity IS NULL OR n.severity = $severity)
+    WITH n MATCH (n)-[:AFFECTS]->(c:Component) WHERE $component IS NULL OR c.id = $component
     """
-    MATCH (n:Notice)-[:AFFECTS]->(c:Component)
-    WHERE (NOT $in_force_only OR n.expires_at > $now) AND ($component IS NULL OR c.id = $component)
-    """,
-    _RETURN,
-)
+    return Listing(Notice, f"notice.{name}", pattern, _RETURN)
+
+
+_LIST, _BY_AUTHOR = _listing("list", ""), _listing("by_author", "n.person_id = $author AND ")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
@@ -113,21 +119,35 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
 
 
 async def notices(
-    caller: Caller, first: int, after: str | None, component: str | None, in_force_only: bool
+    caller: Caller,
+    first: int,
+    after: str | None,
+    *,
+    component: str | None,
+    in_force_only: bool,
+    author_id: str | None,
+    severity: Severity | None,
 ) -> Page[Notice]:
-    component_id = caller.component_id(component)
-    return await _LIST.page(caller, first, after, component=component_id, in_force_only=in_force_only)
+    since = caller.services.clock.now() if in_force_only else 1
+    filters = {"component": caller.component_id(component), "author": author_id, "severity": severity}
+    return await (_BY_AUTHOR if author_id else _LIST).page(caller, first, after, since=since, **filters)
 
 
-def _warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:
+def warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:
     """The warning event. Its `origin` is the notice, so that the outbox treats all its warnings as copies of one."""
     event = inbox.event(inbox.Kind.CHANGE_ANNOUNCED, notice_id, change.now, chain=chain)
     return event.model_copy(update={"origin": notice_id})
 
 
-class Announce(InSession):
+def _while_in_force(event: Event, expires_at: datetime) -> Event:
+    """A warning for a person, which waits for them until the notice expires or is ended."""
+    return event.model_copy(update={"awaits": event.subject_id, "expires_at": expires_at})
+
+
+class Announce(Command):
     """A change that others should know of."""
 
+    session: UsableSession | None = optional("Your session, whose run is then not warned.", alias="session_id")
     component: KnownComponent = required("The component that changes.")
     text: LongText = required("What changes.")
     depth: int = optional(
@@ -155,8 +175,8 @@ async def announce(change: Change, command: Announce) -> Result:
         id=new_id("notice"),
         created_at=change.now,
         person_id=caller.person.id,
-        session_id=command.session.id,
-        run=command.session.run,
+        session_id=command.session.id if command.session else None,
+        run=command.session.run if command.session else None,
         component_id=command.component.id,
         text=command.text,
         depth=command.depth,
@@ -169,15 +189,19 @@ async def announce(change: Change, command: Announce) -> Result:
     change.forbid(_NEWLY_REACHED, components=list(reached), ids=[row["id"] for row in live])
     warned = [row for row in live if row["run"] != notice.run]
     change.do(_ADD, notice=notice, chains=list(reached.values()))
+    if command.session:
+        change.do(_LINK_SESSION, session=command.session.id, notice=notice.id)
     if notice.severity is Severity.BREAKING:
         change.do(_BREAK, notice=notice.id)
     change.do_each(_WARN, [(notice.id, row["id"]) for row in warned])
     for row in warned:
         chain = min((reached[id] for id in row["components"] if id in reached), key=len)
-        change.outbox.to_session(row["id"], _warning(change, notice.id, chain))
+        event = warning(change, notice.id, chain)
+        change.outbox.to_session(row["id"], event)
+        if row["person"] != notice.person_id:
+            change.outbox.notify(row["person"], _while_in_force(event, notice.expires_at))
     for person_id, chain in owners.items():
-        while_in_force = {"awaits": notice.id, "expires_at": notice.expires_at}
-        change.outbox.to_next_session(person_id, _warning(change, notice.id, chain).model_copy(update=while_in_force))
+        change.outbox.to_next_session(person_id, _while_in_force(warning(change, notice.id, chain), notice.expires_at))
     change.log(ActivityKind.CHANGE_ANNOUNCED, notice.id, ORG)
     return {"notice": notice.id}
 
@@ -192,15 +216,17 @@ async def warn_arriving_session(change: Change, session: Session, waited: Sequen
     warnings: dict[str, Event] = {}
     for row in in_force:
         if row["announcer"] not in (session.run, session.id):
-            warnings.setdefault(row["id"], _warning(change, row["id"], row["chain"]))
+            event = warnings.setdefault(row["id"], warning(change, row["id"], row["chain"]))
+            if row["author"] != session.person_id:
+                change.outbox.notify(session.person_id, _while_in_force(event, from_ticks(row["expires_at"])))
     for event in waited:
-        warning = warnings.get(event.subject_id) or _warning(change, event.subject_id, event.detail["chain"])
-        warnings[event.subject_id] = warning.model_copy(update={"awaits": event.awaits, "expires_at": event.expires_at})
+        own = warnings.get(event.subject_id) or warning(change, event.subject_id, event.detail["chain"])
+        warnings[event.subject_id] = own.model_copy(update={"awaits": event.awaits, "expires_at": event.expires_at})
     seen = {row["id"] for row in await caller.read(_ALREADY_WARNED, session=session.id)} if warnings else set()
     change.do_each(_WARN, [(id, session.id) for id in warnings if id not in seen])
-    for id, warning in warnings.items():
+    for id, event in warnings.items():
         held_by = (session.id,) if id in seen else ()
-        change.outbox.to_session(session.id, warning.model_copy(update={"held_by": held_by}))
+        change.outbox.to_session(session.id, event.model_copy(update={"held_by": held_by}))
 
 
 KnownNotice = Annotated[Notice, Lookup("notice", by_id, Unchanged("notice.as_read", "Notice", "expires_at"))]

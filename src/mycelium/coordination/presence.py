@@ -47,16 +47,17 @@ _FILES = Read(
     RETURN s.id AS id, collect(f.path) AS files
     """,
 )
-_LIST = Listing(
-    Session,
-    "session.list",
-    """
-    MATCH (n:Session)
-    WHERE n.state IN $states AND ($people IS NULL OR n.person_id IN $people)
+
+
+def _listing(name: str, indexed: str) -> Listing[Session]:
+    pattern = f"""
+    MATCH (n:Session) WHERE {indexed}n.state IN $states
       AND ($component IS NULL OR $component IN n.component_ids) AND ($project = '' OR n.project_key = $project)
-    """,
-    f"RETURN {AS_NODE}",
-)
+    """
+    return Listing(Session, f"session.{name}", pattern, f"RETURN {AS_NODE}")
+
+
+_LIST, _OF_PEOPLE = _listing("list", ""), _listing("of_some_people", "n.person_id IN $people AND ")
 
 
 async def sessions(
@@ -66,14 +67,15 @@ async def sessions(
     *,
     live_only: bool,
     team: str | None,
+    person_id: str | None,
     component: str | None,
     project: str | None,
 ) -> Page[Session]:
-    people = None
+    people = [person_id] if person_id else None
     if team is not None:
         found = caller.directory.teams.resolve_argument(team)
-        people = [person.id for person in caller.directory.members(found.id)]
-    return await _LIST.page(
+        people = [person.id for person in caller.directory.members(found.id) if person_id in (None, person.id)]
+    return await (_LIST if people is None else _OF_PEOPLE).page(
         caller,
         first,
         after,

@@ -11,9 +11,9 @@ from mycelium.coordination import escalation
 from mycelium.coordination.questions import RETURN_QUESTION, Asker, KnownQuestion, Question, QuestionState, RouteState
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
-from mycelium.core.visibility import narrowest
+from mycelium.core.visibility import ORG, narrowest
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required
-from mycelium.gate.fields import Distinct, InSession, KnownComponent, LongText
+from mycelium.gate.fields import Distinct, Identifier, KnownComponent, LongText, UsableSession
 from mycelium.graph import Guard, Read, Step, Unscoped
 from mycelium.memory import learned_wordings
 from mycelium.memory.hits import Hit, rank
@@ -28,15 +28,13 @@ _OFFERED = 5
 _EXAMINED = 20
 """More hits are examined than offered: the same question about other components can outrank the right answer."""
 
-_ADD = Step(
-    "question.add",
-    """
-    MATCH (s:Session {id: $session})
-    CREATE (s)-[:ASKED]->(:Question {id: $question, text: $text, words: $words, vector: vecf32($vector)})
-    """,
-)
-_JOIN = Step(
-    "question.join", "MATCH (s:Session {id: $session}) MATCH (q:Question {id: $question}) CREATE (s)-[:ASKED]->(q)"
+_ADD = Step("question.add", "CREATE (:Question {id: $question, text: $text, words: $words, vector: vecf32($vector)})")
+_ASKED_BY_SESSION, _ASKED_IN_PERSON = (
+    Step(
+        f"question.asked_by_{label.lower()}",
+        f"MATCH (a:{label} {{id: $asker}}) MATCH (q:Question {{id: $question}}) CREATE (a)-[:ASKED]->(q)",
+    )
+    for label in ("Session", "Person")
 )
 _ALIKE_AND_OPEN = """
     MATCH (n:Question {state: 'ROUTED'})
@@ -53,10 +51,16 @@ _ANSWERED_BY = Read(
 )
 
 
-class Ask(InSession):
+class Ask(Command):
     """A question for memory and, if that has no answer, for people."""
 
+    session: UsableSession | None = optional(
+        "A session of your own. Without one, the whole org may see the question, and the answer waits for you in "
+        "`notifications`.",
+        alias="session_id",
+    )
     text: LongText = required("What you want to know.")
+    project: Identifier | None = optional("The repository that it is about. By default, the session's.")
     components: Distinct[KnownComponent] = optional_list(
         "What it is about, beyond the components that the text mentions."
     )
@@ -71,18 +75,20 @@ async def ask(change: Change, command: Ask) -> Result:
     caller, session = change.caller, command.session
     named = [*command.components, *caller.directory.components.mentioned_in(command.text)]
     component_ids = tuple(sorted({component.id for component in named}))
+    asked_scope = session.scope if session else ORG
+    asker = Asker(person_id=caller.person.id, session_id=session.id if session else None)
     question = Question(
         id=new_id("question"),
         created_at=change.now,
         person_id=caller.person.id,
-        scope=session.scope,
-        asked_scope=session.scope,
+        scope=asked_scope,
+        asked_scope=asked_scope,
         text=command.text,
         component_ids=component_ids,
-        project_key=session.project_key,
-        session_component_ids=session.component_ids,
+        project_key=project_key(command.project) if command.project else session.project_key if session else "",
+        session_component_ids=session.component_ids if session else (),
         state=QuestionState.ANSWERED_FROM_MEMORY,
-        askers=(Asker(person_id=caller.person.id, session_id=session.id),),
+        askers=(asker,),
         reply_seconds=command.reply_seconds,
     )
     answers: list[Hit] = []
@@ -91,18 +97,25 @@ async def ask(change: Change, command: Ask) -> Result:
         hits = (await rank(caller, matches, _EXAMINED, component_ids)).hits
         answers = await _answers_among(caller, hits, question)
         offered = (answers or hits)[:_OFFERED]
-        learned_wordings.add_search(change, caller, session, command.text, offered)
-        scope = narrowest(caller.person, session.scope, *(hit.memory.scope for hit in answers[:1]))
+        if session:
+            learned_wordings.add_search(change, caller, session, command.text, offered)
+        scope = narrowest(caller.person, asked_scope, *(hit.memory.scope for hit in answers[:1]))
         question = question.model_copy(update={"matches": tuple(hit.parts.match for hit in offered), "scope": scope})
 
     if not answers and (existing := await _join_same_question(change, question)):
         return {"question": existing.id}
     vector = await caller.services.embedder.one(summarise(command.text))
     words = wording_digest(question.text)
-    change.do(_ADD, session=session.id, question=question.id, text=question.text, words=words, vector=vector)
+    change.do(_ADD, question=question.id, text=question.text, words=words, vector=vector)
+    _link_asker(change, asker, question)
     escalation.save(change, question if answers else await escalation.route_to_next(change, question), new=True)
     change.log(ActivityKind.QUESTION_ASKED, question.id, question.scope)
     return {"question": question.id}
+
+
+def _link_asker(change: Change, asker: Asker, question: Question) -> None:
+    step = _ASKED_BY_SESSION if asker.session_id else _ASKED_IN_PERSON
+    change.do(step, asker=asker.session_id or asker.person_id, question=question.id)
 
 
 async def _answers_among(caller: Caller, hits: Sequence[Hit], question: Question) -> list[Hit]:
@@ -146,7 +159,7 @@ async def _join_same_question(change: Change, question: Question) -> Question | 
 
 async def _join(change: Change, existing: Question, question: Question) -> None:
     if (asker := question.askers[0]) not in existing.askers:
-        change.do(_JOIN, session=asker.session_id, question=existing.id)
+        _link_asker(change, asker, existing)
         change.log(ActivityKind.QUESTION_ASKED, existing.id, existing.scope)
         theirs = change.now + timedelta(seconds=question.reply_seconds)
         # Recall may find more now than when the question was first asked, so merge both sets of matches.
@@ -157,8 +170,11 @@ async def _join(change: Change, existing: Question, question: Question) -> None:
             "matches": tuple(sorted(related, key=lambda match: -match.relevance)[:_OFFERED]),
         }
         joined = existing.model_copy(update=changes)
-        # If the new asker's session was one of those asked, it does not know the answer. Stop waiting for it.
-        replied = [route.person_id for route in existing.routes if route.session_id == asker.session_id]
+        # If the new asker was one of those asked, it does not know the answer. Stop waiting for it.
+        own = [route for route in existing.routes if route.person_id == asker.person_id]
+        replied = [route.person_id for route in own if asker.session_id in (None, route.session_id)]
+        if replied:
+            change.outbox.settle(escalation.reply_token(existing.id, asker.person_id))
         await escalation.save_and_reroute(change, escalation.with_route_state(joined, replied, RouteState.REPLIED))
 
 

@@ -51,7 +51,7 @@ class Route(BaseModel, frozen=True):
 
 class Asker(BaseModel, frozen=True):
     person_id: str
-    session_id: str
+    session_id: str | None = None
 
 
 class Answer(Record):
@@ -122,16 +122,19 @@ class Question(Record):
         return [] if answered else [route.person_id for route in self.routes if route.state is not RouteState.REPLIED]
 
 
-_LIST = Listing(
-    Question,
-    "question.list",
-    """
-    MATCH (n:Question)
-    WHERE ($state IS NULL OR n.state = $state)
+def _listing(name: str, indexed: str) -> Listing[Question]:
+    """`indexed` is the filter that an index serves. The engine uses no index for a filter that may be null."""
+    pattern = f"""
+    MATCH (n:Question) WHERE {indexed}
+    WITH n WHERE n.state IN $states AND ($component IS NULL OR $component IN n.component_ids)
       AND (NOT $for_me OR ($viewer IN n.awaited_ids AND n.text <> '[forgotten]'))
-    """,
-    RETURN_QUESTION,
-)
+    """
+    return Listing(Question, f"question.{name}", pattern, RETURN_QUESTION)
+
+
+_LIST = _listing("list", "n.state IN $states")
+_ASKED_BY = _listing("asked_by", "$asker IN n.asker_ids")
+_FOR_ME = _listing("for_me", "$viewer IN n.awaited_ids")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
@@ -139,9 +142,18 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
 
 
 async def questions(
-    caller: Caller, first: int, after: str | None, state: QuestionState | None, for_me: bool
+    caller: Caller,
+    first: int,
+    after: str | None,
+    *,
+    state: QuestionState | None,
+    for_me: bool,
+    asker_id: str | None,
+    component: str | None,
 ) -> Page[Question]:
-    return await _LIST.page(caller, first, after, state=state, for_me=for_me)
+    listing = _ASKED_BY if asker_id else _FOR_ME if for_me else _LIST
+    filters = {"for_me": for_me, "asker": asker_id, "component": caller.component_id(component)}
+    return await listing.page(caller, first, after, states=[state] if state else list(QuestionState), **filters)
 
 
 async def hits(caller: Caller, question: Question) -> Sequence[Hit]:

@@ -64,8 +64,9 @@ async def next_routes(caller: Caller, question: Question, leaving: str | None) -
 
 async def _tiers(caller: Caller, question: Question, leaving: str | None) -> AsyncGenerator[Iterable[Route], None]:
     """Yield the tiers lazily, because ranking the experts needs a search, which live agents often make needless."""
-    excluded = [asker.session_id for asker in question.askers] + ([leaving] if leaving else [])
-    for asking in (await session.by_id(caller, [asker.session_id for asker in question.askers])).values():
+    asking_ids = [asker.session_id for asker in question.askers if asker.session_id]
+    excluded = asking_ids + ([leaving] if leaving else [])
+    for asking in (await session.by_id(caller, asking_ids)).values():
         excluded += [same_run.id for same_run in await runs.sessions_in_run(caller, asking)]
     among = {"scopes": [ORG, question.scope], "excluded": excluded}
     embedder = caller.services.embedder

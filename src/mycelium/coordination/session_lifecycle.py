@@ -18,7 +18,16 @@ from mycelium.core.directory import Component
 from mycelium.core.inbox import Kind
 from mycelium.core.session import AS_NODE, AS_READ, Channel, Session, SessionState
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required, transact
-from mycelium.gate.fields import Distinct, FilePath, InSession, KnownComponent, LongRemark, LongText, OwnSession
+from mycelium.gate.fields import (
+    Distinct,
+    FilePath,
+    Identifier,
+    InSession,
+    KnownComponent,
+    LongRemark,
+    LongText,
+    OwnSession,
+)
 from mycelium.graph import Step, Unchanged, Unscoped
 from mycelium.search.log_summary import summarise
 
@@ -34,6 +43,7 @@ _SET_PROJECT = Step(
     "session.set_project", "MATCH (s:Session {id: $session}) SET s.project = $project, s.project_key = $key"
 )
 _SET_REPORTS_WORK = Step("session.set_reports_work", "MATCH (s:Session {id: $session}) SET s.reports_work = true")
+_DESCRIBE = Step("session.describe", "MATCH (s:Session {id: $session}) SET s += $facts")
 _UNSEEN_SINCE = Unchanged("session.unseen_since", "Session", "seen_at")
 _CLOSE = Step("session.close", "MATCH (s:Session {id: $session}) SET s.state = $state, s.seen_at = $seen_at")
 _SILENT = Unscoped(
@@ -59,6 +69,10 @@ class StartSession(runs.InRun):
     prompt: Annotated[LongRemark, BeforeValidator(_up_to_unclosed_private)] = optional(
         "Used instead of `task` to find similar work, until a heartbeat states the task. Shown to nobody. An "
         "empty one says that there is nothing to match yet. An unclosed `<private>` drops the rest of it."
+    )
+    branch: Identifier | None = optional("The branch that is checked out. A later call replaces it.")
+    client: Identifier | None = optional(
+        'The program that runs it, such as "claude-code". The first name is kept, unless hooks give another.'
     )
     simulated: bool = optional("Label the session as a simulation's, such as the demo's fleet.", default=False)
     reports_work: bool = optional(
@@ -91,6 +105,7 @@ async def start_session(change: Change, command: StartSession) -> Result:
         if command.reports_work and not session.reports_work:
             change.do(_SET_REPORTS_WORK, session=session.id)
             session = session.model_copy(update={"reports_work": True})
+        _describe(change, session, command)
         task = command.task if command.states_task else None
         component_ids = [each.id for each in components]
         found = await presence.refresh(change, session, component_ids, command.files, task=task, cue=command.cue)
@@ -123,6 +138,14 @@ def _whole_repository(caller: Caller, command: StartSession) -> list[Component]:
     return [component for component in placed if not component.paths]
 
 
+def _describe(change: Change, session: Session, command: StartSession) -> None:
+    """Store a changed branch or client. Hooks know their client for certain, and MCP tools only guess at it."""
+    client = command.client if command.channel is Channel.HOOKS or not session.client else None
+    given = {"branch": command.branch, "client": client}
+    if facts := {name: value for name, value in given.items() if value and value != getattr(session, name)}:
+        change.do(_DESCRIBE, session=session.id, facts=facts)
+
+
 def _give_project(change: Change, session: Session, project: str) -> Session:
     key = project_key(project)
     for step in (_SET_PROJECT, leases.SET_PROJECT):
@@ -149,6 +172,8 @@ async def _start(
         receives_for_person=command.receives_for_person,
         reports_work=command.reports_work,
         project=command.project,
+        branch=command.branch,
+        client=command.client,
         project_key=project_key(command.project) if command.project else "",
         component_ids=tuple(dict.fromkeys(component.id for component in components)),
         run_digest=run.digest,
@@ -178,6 +203,7 @@ class EndSession(Command):
 
     session: OwnSession = required("A session of your own.", alias="session_id")
     whole_run: bool = optional("Whether to end the run's sessions in other projects too.", default=True)
+    summary: LongRemark = optional("What came of the work, for whoever may see the session.")
 
 
 @mutation()
@@ -186,6 +212,8 @@ async def end_session(change: Change, command: EndSession) -> Result:
     # If the session has ended already, a later run may have reused its run id. Leave that run alone.
     if command.whole_run and command.session.state is not SessionState.ENDED:
         ending |= {each.id: each for each in (await runs.for_session(change, command.session)).sessions}
+    if command.summary:  # Only this session gets it, since the run's others may have a wider audience.
+        change.do(_DESCRIBE, session=command.session.id, facts={"summary": command.summary})
     for session in ending.values():
         await _close(change, session, SessionState.ENDED)
         change.do(leases.RELEASE_ALL, session=session.id)

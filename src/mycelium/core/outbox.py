@@ -2,15 +2,18 @@
 
 An event for a person is *pending* (`Event.awaits` is set) until a session handles it. If that session closes first, the
 event moves to another of theirs. While they have no live session, it is stored as a `WaitingEvent`.
+The person also gets a notification of it, once (see `notification.py`).
 """
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from mycelium.common.ids import new_id
+from mycelium.core import notification
 from mycelium.core.caller import Caller
 from mycelium.core.inbox import Event, Kind
+from mycelium.core.notification import Notification
 from mycelium.core.session import Session
 from mycelium.graph import Guard, Step, Transaction, Unscoped
 
@@ -80,6 +83,7 @@ class Outbox:
         self._for_sessions: dict[str, list[Event]] = defaultdict(list)
         self._for_people: list[tuple[str, str | None, Event]] = []
         self._waiting: list[dict[str, Any]] = []
+        self._notifications: dict[str, Notification] = {}
         self._closing: set[str] = set()
         self._collected = False
 
@@ -93,24 +97,38 @@ class Outbox:
 
     def to_person(self, person_id: str, event: Event, key_id: str | None = None) -> None:
         """Send to the person's most recently active live session, or else their next. `key_id` limits it to a key."""
-        self._for_people.append((person_id, None, _copy(_as_pending(event), for_key_id=key_id)))
+        self.to_session_or_person(None, person_id, _copy(_as_pending(event), for_key_id=key_id))
 
     def to_session_or_person(self, session_id: str | None, person_id: str, event: Event) -> None:
         """Send to the session and, if that is not live, also to its person, so that the event is not missed."""
         self._for_people.append((person_id, session_id, _as_pending(event)))
+        self.notify(person_id, event, session_id)
 
     def to_next_session(self, person_id: str, event: Event) -> None:
         """Hold the event for the person's next session, without interrupting those that are live."""
+        self._leave_waiting(person_id, event)
+        self.notify(person_id, event)
+
+    def notify(self, person_id: str, event: Event, session_id: str | None = None) -> None:
+        """Give the person a notification of the event, unless they have had one. No session gets anything."""
+        made = notification.of_event(person_id, event, self._end_of_retention(), session_id)
+        self._notifications.setdefault(made.id, made)
+
+    def _end_of_retention(self) -> datetime:
         services = self._caller.services
-        until = event.expires_at or services.clock.now() + timedelta(days=services.settings.retention_days)
+        return services.clock.now() + timedelta(days=services.settings.retention_days)
+
+    def _leave_waiting(self, person_id: str, event: Event) -> None:
+        until = event.expires_at or self._end_of_retention()
         self._waiting.append({"person": person_id, "event": _copy(_as_pending(event), expires_at=until)})
 
     def settle(self, *tokens: str) -> None:
         """Stop redelivering the events whose `awaits` is one of `tokens`: their action is done or no longer needed."""
         for events in self._for_sessions.values():
             events[:] = [event for event in events if event.awaits not in tokens]
-        self._transaction.do(_SETTLE, tokens=tokens)
-        self._transaction.do(_WITHDRAW, tokens=tokens)
+        self._notifications = {id: each for id, each in self._notifications.items() if each.awaits not in tokens}
+        for step in (_SETTLE, _WITHDRAW, notification.SETTLE):
+            self._transaction.do(step, tokens=tokens)
 
     async def close_session(self, session: Session) -> list[Event]:
         """Redirect a closing session's unhandled events to its person. Returns all the events that were pending in it.
@@ -127,9 +145,9 @@ class Outbox:
                 continue
             left = event.model_copy(update={"held_by": tuple(dict.fromkeys((*event.held_by, session.id)))})
             if event.kind is Kind.CHANGE_ANNOUNCED:  # Must not interrupt a session that is working on other components.
-                self.to_next_session(session.person_id, left)
+                self._leave_waiting(session.person_id, left)
             else:
-                self.to_person(session.person_id, left, event.for_key_id)
+                self._for_people.append((session.person_id, None, left))
         return pending
 
     async def collect_waiting(self) -> list[Event]:
@@ -156,6 +174,7 @@ class Outbox:
         if self._for_people:
             await self._route_to_sessions()
         self._transaction.do_each(_LEAVE_WAITING, self._waiting)
+        self._transaction.do_each(notification.ADD, list(self._notifications.values()))
         # One row per session: with several rows, its events would get the same number.
         rows = [{"session": session, "events": events} for session, events in self._for_sessions.items() if events]
         self._transaction.do_each(_APPEND, rows, now=self._caller.services.clock.now())
@@ -178,4 +197,4 @@ class Outbox:
             if open_now:
                 self.to_session(session_id if session_id and session_id in open_now else open_now[0], event)
             else:
-                self.to_next_session(person, event)
+                self._leave_waiting(person, event)

@@ -39,6 +39,9 @@ class Session(Record):
     """Whether its checkout's work is reported. Two such sessions are compared by their changes, not their files."""
     project: str | None = None
     project_key: str = ""
+    branch: str | None = None
+    client: str | None = None
+    summary: str | None = None  # What the agent said of its work when it ended the session.
     component_ids: tuple[str, ...] = ()
     state: SessionState = SessionState.LIVE
     seen_at: Time
@@ -71,7 +74,7 @@ class Session(Record):
 AS_NODE = (
     "n {.id, .created_at, .person_id, .scope, .task, .cue, .stated, .project, .project_key, .component_ids, .state, "
     ".seen_at, .last_event, .acknowledged, .pruned, .simulated, .receives_for_person, .run_digest, .tools_connection, "
-    "reports_work: coalesce(n.reports_work, false), "
+    ".branch, .client, .summary, reports_work: coalesce(n.reports_work, false), "
     "needs_handle: coalesce(n.needs_handle, false), shown: coalesce(n.shown, 0), open_to: coalesce(n.open_to, [])} "
     "AS node"
 )

@@ -168,6 +168,8 @@ KnownComponent = Annotated[Component, InDirectory(lambda directory: directory.co
 KnownSession = Annotated[Session, Lookup("session", session.by_id, session.AS_READ)]
 OwnSession = Annotated[KnownSession, AfterValidator(_own)]
 OpenSession = Annotated[KnownSession, AfterValidator(_not_ended)]
+UsableSession = Annotated[OwnSession, AfterValidator(_usable)]
+"""One of the caller's own sessions that has not ended, and that they may still see."""
 
 
 class InSession(Command):
@@ -176,7 +178,7 @@ class InSession(Command):
     The lookup in `KnownSession` adds the guard `session.AS_READ`, so a write that races `endSession` is rejected.
     """
 
-    session: Annotated[OwnSession, AfterValidator(_usable)] = required("A session of your own.", alias="session_id")
+    session: UsableSession = required("A session of your own.", alias="session_id")
 
 
 def command_components(caller: Caller, named: Sequence[Component], session: Session | None) -> Sequence[Component]:

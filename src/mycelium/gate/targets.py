@@ -8,7 +8,7 @@ from mycelium.graph import Record
 from mycelium.graph.labels import LABELS
 
 # Nodes that exist only as part of another one, which stands for them. One write can make thousands.
-_PARTS = {"activity", "anchor", "event", "file", "phrasing", "revision", "version", "wording"}
+_PARTS = {"activity", "anchor", "event", "file", "notification", "phrasing", "revision", "version", "wording"}
 # An id starts with its node's label, or a word of it. Stored text that only looks like an id has no such start.
 _LABEL_WORDS = {word.lower() for label in LABELS for word in (label, *re.findall("[A-Z][a-z]+", label))}
 _KINDS = (_LABEL_WORDS | {"export", "restore"}) - _PARTS

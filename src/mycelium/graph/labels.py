@@ -17,8 +17,8 @@ _LABELS = {
     # A hidden phrasing is a ScopedPhrasing.
     Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing SlackConnection Team Term",
     Access.BY_SCOPE: """
-        Activity Attempt Collision Event Evidence FixDraft Handoff Lease Memory Message Negotiation Note Overlap Plan
-        Question Repository Room ScopedPhrasing Session WaitingEvent Work
+        Activity Attempt Collision Event Evidence FixDraft Handoff Lease Memory Message Negotiation Note Notification
+        Overlap Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
         """,
     Access.OWNER_OR_ADMIN: "Flag Identity Key Receipt SlackRecipient",
     Access.WITH_PARENT: """

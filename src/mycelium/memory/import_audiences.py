@@ -107,7 +107,7 @@ _HIDE_MENTIONS = [
         SET n.scope = r.scope
         """,
     )
-    for label in ("Activity", "Event", "WaitingEvent")
+    for label in ("Activity", "Event", "Notification", "WaitingEvent")
 ]
 _STOP_MOVING = Step("repository.stop_moving", "MATCH (r:Repository {id: $repository}) SET r.moving = false")
 _MOVING = Unscoped("repository.moving", "MATCH (r:Repository) WHERE r.moving RETURN properties(r) AS node")

@@ -3,10 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from mycelium.common.ids import digest, new_id
 from mycelium.common.project_keys import project_key, written_key
+from mycelium.core import notification
+from mycelium.core.inbox import Event
+from mycelium.core.notification import NotificationKind
 from mycelium.gate.receipts import NOT_KEPT
 from mycelium.gate.targets import ids_in
 from mycelium.graph import Graph, Read, Step, Transaction, Unscoped
@@ -199,6 +202,28 @@ async def _mark_changes_of_access(graph: Graph) -> None:
         await graph.do(_MARK_ACCESS, mutations=mutations, targets=targets)
 
 
+_OWED = Unscoped(
+    "migration.2.owed_events",
+    """
+    MATCH (p:Person)-[:AWAITED_BY]->(e:WaitingEvent) RETURN p.id AS person, properties(e) AS event, false AS handled
+    UNION ALL
+    MATCH (s:Session)-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL
+    RETURN s.person_id AS person, properties(e) AS event, e.number <= s.acknowledged AS handled
+    """,
+)
+
+
+async def _add_notifications(graph: Graph) -> None:
+    """Give each person a notification of what still waits for them, or is pending in a session of theirs."""
+    until, added = datetime.now(UTC) + timedelta(days=30), {}
+    for row in await graph.read(_OWED):
+        made = notification.of_event(row["person"], Event(**row["event"]), until)
+        if not (row["handled"] and made.group in (NotificationKind.NOTICE, NotificationKind.UPDATE)):
+            added[made.id] = made
+    if added:
+        await graph.do(notification.ADD, rows=list(added.values()))
+
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -216,4 +241,5 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _ORDER_RECEIPTS,
     _mark_changes_of_access,
     _start_recording_key_use,
+    _add_notifications,
 ]

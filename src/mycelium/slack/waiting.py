@@ -8,6 +8,7 @@ from mycelium.common.ids import digest
 from mycelium.coordination import notices, questions
 from mycelium.coordination.notices import Notice, Severity
 from mycelium.coordination.questions import Question
+from mycelium.core import notification
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person
 from mycelium.core.inbox import Event, Kind
@@ -35,6 +36,9 @@ _WAITING = Unscoped(
     RETURN p.id AS person, properties(e) AS node
     """,
 )
+_CLEARED = Unscoped(
+    "slack.cleared", "MATCH (n:Notification) WHERE n.id IN $ids AND n.waits_for IS NULL RETURN n.id AS id"
+)
 _WITH_AGENTS = Unscoped(
     "slack.people_with_agents",
     "MATCH (s:Session {state: 'LIVE'}) WHERE s.receives_for_person RETURN DISTINCT s.person_id AS id",
@@ -55,6 +59,10 @@ class Wait:
         """One message for each question and each notice. A negotiation has one for each turn."""
         about = self.event.origin if self.event.kind in _TURNS else self.event.subject_id
         return f"slackmessage_{digest(self.recipient.id, about)[:20]}"
+
+    @property
+    def notification_id(self) -> str:
+        return notification.id_for(self.addressee.id, self.event.origin or self.event.id)
 
     def setup(self, connection: Connection) -> str:
         return digest(connection.id, recipients.addresses(self.recipient))
@@ -90,7 +98,7 @@ async def current_subject(janitor: Caller, connection: Connection, wait: Wait) -
 
 
 async def _waits(janitor: Caller, connection: Connection, event_id: str | None) -> list[Wait]:
-    """The events that no live agent can take, and that their recipient may see."""
+    """The events that no live agent can take, and that their recipient may see and has not cleared."""
     if not (rows := await janitor.read(_WAITING, kinds=_KINDS, since=connection.since, event=event_id)):
         return []
     people = (await janitor.refreshed()).directory.people
@@ -105,7 +113,8 @@ async def _waits(janitor: Caller, connection: Connection, event_id: str | None) 
         is_unattended = event.for_work or addressee.id not in with_agents
         if is_allowed and is_unattended and recipient.id not in suspended:
             waits.append(Wait(event, addressee, recipient))
-    return waits
+    cleared = {row["id"] for row in await janitor.read(_CLEARED, ids=[wait.notification_id for wait in waits])}
+    return [wait for wait in waits if wait.notification_id not in cleared]
 
 
 async def _open(janitor: Caller, connection: Connection, waits: Sequence[Wait]) -> list[tuple[Wait, Subject]]:
@@ -119,7 +128,7 @@ async def _open(janitor: Caller, connection: Connection, waits: Sequence[Wait]) 
         **await negotiations.by_id(reader, ids),
         **await notices.by_id(reader, ids),
     }
-    session_ids = [id for subject in subjects.values() for id in _session_ids(subject)]
+    session_ids = [id for subject in subjects.values() for id in _session_ids(subject) if id]
     simulated = {row["id"] for row in await janitor.read(_SIMULATED, ids=session_ids)}
     choices, now = await recipients.every(janitor), janitor.services.clock.now()
 
@@ -144,7 +153,8 @@ def _needs(subject: Subject, person: Person, now: datetime) -> bool:
             return subject.severity is Severity.BREAKING and subject.expires_at > now
 
 
-def _session_ids(subject: Subject) -> list[str]:
+def _session_ids(subject: Subject) -> Sequence[str | None]:
+    """None stands for a person who acted without a session."""
     match subject:
         case Question():
             return [asker.session_id for asker in subject.askers]

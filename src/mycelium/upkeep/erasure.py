@@ -76,6 +76,7 @@ _STAGES = [
         "SET n.kind = 'Withheld', n.subject_id = '', n.detail = '{}' WITH n SET n.awaits = null",
     ),
     _Batches("waiting_events", "MATCH (p:Person)-[:AWAITED_BY]->(n:WaitingEvent) WHERE p.id IN $scopes", "DELETE n"),
+    _Batches("notifications", "MATCH (n:Notification) WHERE n.person_id IN $scopes", "DELETE n"),
     # No API shows the searches or the prompt of a session, even of one that is shared.
     _Batches("searches", "MATCH (s:Session)-[:SEARCHED]->(n:Wording) WHERE s.person_id IN $scopes", "DELETE n"),
     _Batches("prompts", "MATCH (n:Session) WHERE n.person_id IN $scopes AND n.cue <> ''", "SET n.cue = ''"),

@@ -48,7 +48,7 @@ _RECEIPTS, _ACCESS_RECEIPTS = (
 )
 _RETAINED = [_EVENTS, _AgePruner("Activity", "created_at"), _AgePruner("Collision", "ended_at")]
 _WORDINGS = _AgePruner("Wording", "created_at")
-_EXPIRING = [_AgePruner(label, "expires_at") for label in ("Lease", "LoginRequest", "WaitingEvent")]
+_EXPIRING = [_AgePruner(label, "expires_at") for label in ("Lease", "LoginRequest", "Notification", "WaitingEvent")]
 _EXPIRING += [
     _AgePruner(label, "expires_at", "OPTIONAL MATCH (n)<-[:ANCHORS]-(a:Anchor) DETACH DELETE a, n")
     for label in ("FixDraft", "Override")

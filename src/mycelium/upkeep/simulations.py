@@ -67,7 +67,8 @@ _ANY = Unscoped("simulated.any_spent", f"MATCH (s:Session) WHERE {_expired('s')}
 _SUBJECTS = Unscoped(
     "simulated.subjects",
     "MATCH (e:Event) RETURN DISTINCT e.subject_id AS id\n"
-    "UNION MATCH (e:WaitingEvent) RETURN DISTINCT e.subject_id AS id",
+    "UNION MATCH (e:WaitingEvent) RETURN DISTINCT e.subject_id AS id\n"
+    "UNION MATCH (e:Notification) WHERE e.waits_for IS NOT NULL RETURN DISTINCT e.subject_id AS id",
 )
 _DELETE_MEMORIES = Step(
     "simulated.delete_memories",
@@ -100,6 +101,7 @@ _LEFTOVERS = [
         f"{_OF_EXPIRED} MATCH (s)-[:ASKED]->(n:Question) WHERE n.state <> 'ROUTED' AND {_NOT_IN_EVENTS}\n"
         "    WITH DISTINCT n"
         + _only_expired("<-[:ASKED]-")
+        + _without("(n)<-[:ASKED]-(x:Person)")
         + _without("(n)<-[:ANSWERS]-(x:Answer)", "x.known AND x.session_id IS NULL")
         + _without("(n)<-[:ANSWERS]-()-[:BECAME]->()<-[:PRODUCED]-(x:Session)", f"NOT coalesce({_expired('x')}, false)")
         + _unused("(n)<-[:ANSWERS]-()-[:BECAME]->()"),

@@ -62,14 +62,22 @@ class Collision(Record):
 _LIST = Listing(
     Collision, "collision.list", "MATCH (n:Collision) WHERE n.open = true AND ($project = '' OR n.project = $project)"
 )
+_MINE = Listing(
+    Collision,
+    "collision.mine",
+    """
+    MATCH (n:Collision) WHERE n.open = true AND ($project = '' OR n.project = $project)
+    UNWIND n.work_ids AS work MATCH (w:Work {id: work}) WHERE w.person_id = $viewer
+    """,
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Collision]:
     return await caller.by_id(Collision, _BY_ID, ids)
 
 
-async def open_collisions(caller: Caller, first: int, after: str | None, project: str) -> Page[Collision]:
-    return await _LIST.page(caller, first, after, project=project)
+async def open_collisions(caller: Caller, first: int, after: str | None, project: str, mine: bool) -> Page[Collision]:
+    return await (_MINE if mine else _LIST).page(caller, first, after, project=project)
 
 
 async def of_works(change: Change, work_ids: Sequence[str]) -> list[Collision]:
