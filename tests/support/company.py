@@ -47,7 +47,7 @@ class Company:
         return self.admin.with_key((await self.admin.create_key(person, **options)).key)
 
 
-async def start(client, task, **options):
+async def start(client, task, /, **options):
     """Start a session and return its id."""
     return (await client.start_session(task, **options)).session.id
 

@@ -45,7 +45,7 @@ const START = graphql(`
 /** Returns the id of the user's console session, starting one if there is none. */
 export async function ownSession(): Promise<string> {
   const { startSession } = await write(START, {
-    input: { task: CONSOLE_TASK, runId: "console", receivesForPerson: false },
+    input: { task: CONSOLE_TASK, runId: "console", client: "console", receivesForPerson: false },
   });
   return startSession.session?.id as string;
 }

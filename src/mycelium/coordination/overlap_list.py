@@ -14,7 +14,7 @@ def _listing(name: str, indexed: str) -> Listing[Overlap]:
     WITH s MATCH (s)-[:PART_OF]->(n:Overlap)<-[:PART_OF]-(other:Session)
     WHERE other.id <> s.id AND other.state IN $states
       AND ($project = '' OR $project IN [s.project_key, other.project_key])
-      AND ($component IS NULL OR $component IN s.component_ids + other.component_ids)
+      AND ($component IS NULL OR $component IN s.component_ids OR $component IN other.component_ids)
     """
     return Listing(Overlap, f"overlap.{name}", pattern)
 
