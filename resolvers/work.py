@@ -49,9 +49,15 @@ class Queries:
 
     @resolver("The collisions that are not over, newest first.", Connection[Collision])
     async def collisions(
-        self, info: Info, first: First = 50, after: After = None, project: InProject = None, file: InFile = None
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        project: InProject = None,
+        mine: Annotated[bool, argument("Only those of your own work.")] = False,
+        file: InFile = None,
     ) -> object:
-        return await collisions.open_collisions(info.context.caller, first, after, project, file)
+        return await collisions.open_collisions(info.context.caller, first, after, project, mine, file)
 
     @resolver("A repository's files that have anchors or unmerged changes, newest first.", Connection[KnownFile])
     async def files(

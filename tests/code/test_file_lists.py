@@ -62,6 +62,8 @@ async def test_work_is_listed_in_a_lock_file_too_and_a_collision_only_where_it_i
     await co.ben.report_work(await start(co.ben, "two"), work("two", "pay.py", "uv.lock"))
     assert await counts(co.cy, "own.py") == [0, 0, 1, 0]
     assert await counts(co.cy, "uv.lock") == [0, 0, 2, 0]
+    mine = [await client.collisions(project=PROJECT, file="pay.py", mine=True) for client in (co.ana, co.cy)]
+    assert [page.total_count for page in mine] == [1, 0]
     await co.ana.report_merged([file.id for file in own.files])
     assert await counts(co.cy, "pay.py") == [0, 0, 1, 0]
     assert sorted(await found(co.cy)) == [("pay.py", 0, 1), ("uv.lock", 0, 1)]

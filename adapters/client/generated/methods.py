@@ -29,8 +29,10 @@ from mycelium.adapters.client.generated.inputs import (
     IssuePreferenceInput,
     LessonInput,
     MemoryKind,
+    NotificationKind,
     PersonEditInput,
     PersonInput,
+    PlanStatus,
     QuestionState,
     RecallMethod,
     Role,
@@ -81,11 +83,14 @@ from mycelium.adapters.client.generated.models import (
     NoteHit,
     NoteVersion,
     Notice,
+    NoticeRecipient,
     Org,
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Overlap,
     Override,
+    Plan,
     PlanTask,
     Question,
     Recall,
@@ -123,19 +128,22 @@ class Methods(Connection):
         """
         return await self._run(operations.IMPORTED, external_ids=external_ids)
 
-    async def accept_handoff(self, session_id: str, handoff_id: str, *, idempotency_key: str | None = None) -> Handoff:
+    async def accept_handoff(
+        self, session_id: str | None, handoff_id: str, *, idempotency_key: str | None = None
+    ) -> Handoff:
         """Take over the work offered in a handoff.
 
         A handoff to take over.
 
         Args:
-            session_id: A session of your own.
+            session_id: The session that does the work. Without one the handoff becomes yours, and is offered to
+                your next session, which gains its leases and components by accepting it.
             handoff_id: The handoff.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
         return await self._run(
-            operations.ACCEPT_HANDOFF, session_id=session_id, handoff_id=handoff_id, idempotency_key=idempotency_key
+            operations.ACCEPT_HANDOFF, handoff_id=handoff_id, session_id=session_id, idempotency_key=idempotency_key
         )
 
     async def acknowledge(
@@ -160,6 +168,18 @@ class Methods(Connection):
             tentative=tentative,
             idempotency_key=idempotency_key,
         )
+
+    async def acknowledge_notice(self, notice_id: str, *, idempotency_key: str | None = None) -> Notice:
+        """Acknowledge a notice in person. Your agents are still warned.
+
+        A notice that you have taken in.
+
+        Args:
+            notice_id: The notice.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(operations.ACKNOWLEDGE_NOTICE, notice_id=notice_id, idempotency_key=idempotency_key)
 
     async def activity(self, *, first: int = 50, after: str | None = None) -> Page[Activity]:
         """What has happened in the org, newest first.
@@ -281,7 +301,7 @@ class Methods(Connection):
 
     async def announce(
         self,
-        session_id: str,
+        session_id: str | None,
         component: str,
         text: str,
         *,
@@ -296,7 +316,7 @@ class Methods(Connection):
         A change that others should know of.
 
         Args:
-            session_id: A session of your own.
+            session_id: Your session, whose run is then not warned.
             component: The component that changes.
             text: What changes.
             depth: How many steps of dependents to warn. 0 warns only the component itself.
@@ -404,9 +424,10 @@ class Methods(Connection):
 
     async def ask(
         self,
-        session_id: str,
+        session_id: str | None,
         text: str,
         *,
+        project: str | None = None,
         components: Sequence[str] | None = None,
         skip_memory: bool = False,
         reply_seconds: int | None = 900,
@@ -417,8 +438,10 @@ class Methods(Connection):
         A question for memory and, if that has no answer, for people.
 
         Args:
-            session_id: A session of your own.
+            session_id: A session of your own. Without one, the whole org may see the question, and the answer
+                waits for you in `notifications`.
             text: What you want to know.
+            project: The repository that it is about. By default, the session's.
             components: What it is about, beyond the components that the text mentions.
             skip_memory: Ask people even if memory has an answer.
             reply_seconds: How long each round of candidates has to reply.
@@ -429,6 +452,7 @@ class Methods(Connection):
             operations.ASK,
             session_id=session_id,
             text=text,
+            project=project,
             components=components,
             skip_memory=skip_memory,
             reply_seconds=reply_seconds,
@@ -665,6 +689,32 @@ class Methods(Connection):
             operations.CLAIM_TASK, session_id=session_id, task_id=task_id, idempotency_key=idempotency_key
         )
 
+    async def clear_notifications(
+        self,
+        *,
+        ids: Sequence[str] | None = None,
+        all: bool = False,
+        kinds: Sequence[NotificationKind] | None = None,
+        until: datetime | None = None,
+        idempotency_key: str | None = None,
+    ) -> Receipt:
+        """Clear what waits for you, and stop its Slack message. Notices are acknowledged. Your agents still get it
+        all.
+
+        What to clear. Give `ids` or `all`.
+
+        Args:
+            ids: Ids from `notifications`. One that no longer waits is ignored.
+            all: Clear everything that waits for you.
+            kinds: Clear only these kinds.
+            until: Keep what came after this time: the `at` of the newest that you have seen.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.CLEAR_NOTIFICATIONS, ids=ids, all=all, kinds=kinds, until=until, idempotency_key=idempotency_key
+        )
+
     async def close_pull_request(
         self, project: str, number: int, merged: bool, *, idempotency_key: str | None = None
     ) -> Receipt:
@@ -688,7 +738,13 @@ class Methods(Connection):
         )
 
     async def collisions(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None, file: str | None = None
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        project: str | None = None,
+        mine: bool = False,
+        file: str | None = None,
     ) -> CountedPage[Collision]:
         """The collisions that are not over, newest first.
 
@@ -696,9 +752,10 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             project: Filter by this repository.
+            mine: Only those of your own work.
             file: With `project`: only those in this file.
         """
-        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, file=file)
+        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, mine=mine, file=file)
 
     async def compare_work(
         self, work: WorkInput, *, session_id: str | None = None, with_nearby: bool = True
@@ -1099,7 +1156,7 @@ class Methods(Connection):
         return await self._run(operations.END_NOTICE, notice_id=notice_id, idempotency_key=idempotency_key)
 
     async def end_session(
-        self, session_id: str, *, whole_run: bool = True, idempotency_key: str | None = None
+        self, session_id: str, *, whole_run: bool = True, summary: str | None = None, idempotency_key: str | None = None
     ) -> Session:
         """End a session for good.
 
@@ -1108,11 +1165,16 @@ class Methods(Connection):
         Args:
             session_id: A session of your own.
             whole_run: Whether to end the run's sessions in other projects too.
+            summary: What came of the work, for whoever may see the session.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
         return await self._run(
-            operations.END_SESSION, session_id=session_id, whole_run=whole_run, idempotency_key=idempotency_key
+            operations.END_SESSION,
+            session_id=session_id,
+            whole_run=whole_run,
+            summary=summary,
+            idempotency_key=idempotency_key,
         )
 
     async def erase_person(self, person: str, *, idempotency_key: str | None = None) -> bool:
@@ -1261,7 +1323,8 @@ class Methods(Connection):
                 yield _item
 
     async def follow_room(self, name: str, after: str | None = None) -> AsyncGenerator[Activity, None]:
-        """What happens in a room: its chat, members, notes, negotiations and tasks.
+        """What happens in a room: its chat, members, notes, negotiations and tasks. It ends with `NOT_FOUND` once
+        you may no longer see the room.
 
         It reconnects after an outage of any length, and resumes after the last item yielded.
 
@@ -1349,7 +1412,14 @@ class Methods(Connection):
         return await self._run(operations.HANDOFF, id=id)
 
     async def handoffs(
-        self, *, first: int = 50, after: str | None = None, state: HandoffState | None = None, for_me: bool = False
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        state: HandoffState | None = None,
+        for_me: bool = False,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Handoff]:
         """Handoffs, newest first.
 
@@ -1358,8 +1428,12 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             state: Only handoffs in this state.
             for_me: Only handoffs offered to you or a team of yours.
+            person: Only those that this person offered.
+            mine: Only those that you offered.
         """
-        return await self._run(operations.HANDOFFS, first=first, after=after, state=state, for_me=for_me)
+        return await self._run(
+            operations.HANDOFFS, first=first, after=after, state=state, for_me=for_me, person=person, mine=mine
+        )
 
     async def heartbeat(
         self,
@@ -1604,7 +1678,7 @@ class Methods(Connection):
         return await self._run(operations.NEGOTIATION_PROTOCOLS)
 
     async def negotiations(
-        self, *, first: int = 50, after: str | None = None, open_only: bool = False
+        self, *, first: int = 50, after: str | None = None, open_only: bool = False, awaiting_me: bool = False
     ) -> CountedPage[Negotiation]:
         """Negotiations, newest first.
 
@@ -1612,8 +1686,12 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before.
             open_only: Only negotiations that have not ended.
+            awaiting_me: Only negotiations that await a move from you or any of your sessions. `state` and
+                `expects` say which move, and `deadline` by when.
         """
-        return await self._run(operations.NEGOTIATIONS, first=first, after=after, open_only=open_only)
+        return await self._run(
+            operations.NEGOTIATIONS, first=first, after=after, open_only=open_only, awaiting_me=awaiting_me
+        )
 
     async def note(self, room: str, key: str) -> Note | None:
         """One note; null if there is none that you may see.
@@ -1658,8 +1736,29 @@ class Methods(Connection):
         """
         return await self._run(operations.NOTICE, id=id)
 
+    async def notice_recipients(
+        self, id: str, *, first: int = 50, after: str | None = None, acknowledged: bool | None = None
+    ) -> CountedPage[NoticeRecipient] | None:
+        """The people whom it has reached, each once. In order of name.
+
+        Args:
+            id: The notice's id.
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            acknowledged: Only those who have, or have not, acknowledged it.
+        """
+        return await self._run(operations.NOTICE_RECIPIENTS, id=id, first=first, after=after, acknowledged=acknowledged)
+
     async def notices(
-        self, *, first: int = 50, after: str | None = None, component: str | None = None, in_force_only: bool = True
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        component: str | None = None,
+        in_force_only: bool = True,
+        severity: Severity | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Notice]:
         """Notices of announced changes, newest first.
 
@@ -1668,10 +1767,32 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             component: Filter by this component's name.
             in_force_only: False lists expired notices too.
+            severity: Only notices of this severity.
+            person: Only those that this person announced.
+            mine: Only those that you announced.
         """
         return await self._run(
-            operations.NOTICES, first=first, after=after, component=component, in_force_only=in_force_only
+            operations.NOTICES,
+            first=first,
+            after=after,
+            component=component,
+            in_force_only=in_force_only,
+            severity=severity,
+            person=person,
+            mine=mine,
         )
+
+    async def notifications(
+        self, *, first: int = 50, after: str | None = None, kinds: Sequence[NotificationKind] | None = None
+    ) -> CountedPage[Event]:
+        """What waits for you in person, newest first, whichever of your sessions it was delivered to.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            kinds: Only these kinds.
+        """
+        return await self._run(operations.NOTIFICATIONS, first=first, after=after, kinds=kinds)
 
     async def open_negotiation(
         self,
@@ -1753,6 +1874,42 @@ class Methods(Connection):
         """The whole org as a spec, to edit and apply. For admins."""
         return await self._run(operations.ORG_SPEC)
 
+    async def overlaps(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        live_only: bool = True,
+        session_id: str | None = None,
+        component: str | None = None,
+        project: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
+    ) -> CountedPage[Overlap]:
+        """Pairs of sessions whose work is similar or collides, newest first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            live_only: False also lists those in which a session is no longer live.
+            session_id: Only this session's.
+            component: Filter by this component's name.
+            project: Filter by this repository.
+            person: Only those of this person's sessions.
+            mine: Only those of your own sessions.
+        """
+        return await self._run(
+            operations.OVERLAPS,
+            first=first,
+            after=after,
+            live_only=live_only,
+            session_id=session_id,
+            component=component,
+            project=project,
+            person=person,
+            mine=mine,
+        )
+
     async def override_given_warning(
         self, warning_id: str, reason: str, *, idempotency_key: str | None = None
     ) -> GivenWarning:
@@ -1812,6 +1969,39 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
         """
         return await self._run(operations.OVERRIDES, project=project, file=file, first=first, after=after)
+
+    async def plans(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        room: str | None = None,
+        component: str | None = None,
+        mine: bool = False,
+        status: PlanStatus | None = None,
+        with_open_tasks: bool = False,
+    ) -> CountedPage[Plan]:
+        """Plans, the latest agreement first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before.
+            room: Only the plans of the room with this name.
+            component: Only plans about the component with this name.
+            mine: Only plans that you agreed to, or in which you have claimed a task.
+            status: Only current plans, or only replaced ones.
+            with_open_tasks: Only plans with a task that is not done.
+        """
+        return await self._run(
+            operations.PLANS,
+            first=first,
+            after=after,
+            room=room,
+            component=component,
+            mine=mine,
+            status=status,
+            with_open_tasks=with_open_tasks,
+        )
 
     async def post_message(
         self,
@@ -1901,7 +2091,15 @@ class Methods(Connection):
         return await self._run(operations.QUESTION, id=id)
 
     async def questions(
-        self, *, first: int = 50, after: str | None = None, state: QuestionState | None = None, for_me: bool = False
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        state: QuestionState | None = None,
+        for_me: bool = False,
+        component: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Question]:
         """Questions, newest first.
 
@@ -1910,8 +2108,20 @@ class Methods(Connection):
             after: The `endCursor` of the page before.
             state: Only questions in this state.
             for_me: Only unanswered questions that were routed to you.
+            component: Filter by this component's name.
+            person: Only those that this person asked.
+            mine: Only those that you asked.
         """
-        return await self._run(operations.QUESTIONS, first=first, after=after, state=state, for_me=for_me)
+        return await self._run(
+            operations.QUESTIONS,
+            first=first,
+            after=after,
+            state=state,
+            for_me=for_me,
+            component=component,
+            person=person,
+            mine=mine,
+        )
 
     async def raise_issues(
         self,
@@ -2307,7 +2517,7 @@ class Methods(Connection):
         )
 
     async def remove_room_member(self, room: str, person: str, *, idempotency_key: str | None = None) -> Room | None:
-        """Leave a room, or remove a member.
+        """Leave a room, or remove a member. A PRIVATE room keeps its last active one.
 
         A member to remove: yourself or, for the room's creator and admins, anyone.
 
@@ -2587,14 +2797,18 @@ class Methods(Connection):
         """
         return await self._run(operations.ROOM, name=name)
 
-    async def rooms(self, *, first: int = 50, after: str | None = None) -> CountedPage[Room]:
+    async def rooms(
+        self, *, first: int = 50, after: str | None = None, name_contains: str | None = None, mine: bool = False
+    ) -> CountedPage[Room]:
         """Rooms, newest first.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before.
+            name_contains: Only rooms whose name has this in it, in any case.
+            mine: Only rooms that you are a member of.
         """
-        return await self._run(operations.ROOMS, first=first, after=after)
+        return await self._run(operations.ROOMS, first=first, after=after, name_contains=name_contains, mine=mine)
 
     async def rotate_key(
         self,
@@ -2686,6 +2900,8 @@ class Methods(Connection):
         team: str | None = None,
         component: str | None = None,
         project: str | None = None,
+        person: str | None = None,
+        mine: bool = False,
     ) -> CountedPage[Session]:
         """Agent sessions, which show who is working on what. Newest first.
 
@@ -2696,6 +2912,8 @@ class Methods(Connection):
             team: Only the sessions of this team's members.
             component: Filter by this component's name.
             project: Filter by this repository.
+            person: Only this person's.
+            mine: Only your own.
         """
         return await self._run(
             operations.SESSIONS,
@@ -2705,6 +2923,8 @@ class Methods(Connection):
             team=team,
             component=component,
             project=project,
+            person=person,
+            mine=mine,
         )
 
     async def set_import_audience(
@@ -2924,6 +3144,8 @@ class Methods(Connection):
         components: Sequence[str] | None = None,
         files: Sequence[str] | None = None,
         prompt: str | None = None,
+        branch: str | None = None,
+        client: str | None = None,
         simulated: bool = False,
         reports_work: bool = False,
         receives_for_person: bool = True,
@@ -2953,6 +3175,9 @@ class Methods(Connection):
             prompt: Used instead of `task` to find similar work, until a heartbeat states the task. Shown to
                 nobody. An empty one says that there is nothing to match yet. An unclosed `<private>` drops the
                 rest of it.
+            branch: The branch that is checked out. A later call replaces it.
+            client: The program that runs it, such as "claude-code". The first name is kept, unless hooks give
+                another.
             simulated: Label the session as a simulation's, such as the demo's fleet.
             reports_work: Whether the session will call `reportWork`. Sharing a file with another that does is
                 then no overlap.
@@ -2977,6 +3202,8 @@ class Methods(Connection):
             components=components,
             files=files,
             prompt=prompt,
+            branch=branch,
+            client=client,
             simulated=simulated,
             reports_work=reports_work,
             receives_for_person=receives_for_person,

@@ -18,7 +18,7 @@ _LABELS = {
     Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing SlackConnection Team Term",
     Access.BY_SCOPE: """
         Activity Attempt Collision Event Evidence FixDraft GivenWarning Handoff Lease Memory Message Negotiation Note
-        Overlap Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
+        Notification Overlap Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
         """,
     Access.OWNER_OR_ADMIN: "Flag Identity Key Receipt SlackRecipient",
     Access.WITH_PARENT: """
