@@ -19,8 +19,10 @@ from mycelium.coordination import (
 from mycelium.coordination.handoffs import HandoffState
 from mycelium.coordination.questions import QuestionState
 from mycelium.core import activity, session
+from mycelium.core.activity import ActivityKind
+from mycelium.core.paging import Order, Period
 from mycelium.resolvers.root_fields import by_id, write
-from mycelium.rooms import follow_up
+from mycelium.rooms import follow_up, rooms
 from mycelium.schema.activity import Activity
 from mycelium.schema.context import Info
 from mycelium.schema.events import InboxConnection, InboxEvent
@@ -28,7 +30,7 @@ from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.handoffs import Handoff, HandoffPayload
 from mycelium.schema.leases import ClaimFilesPayload, Lease
 from mycelium.schema.notices import Impact, Notice, NoticePayload
-from mycelium.schema.paging import Connection
+from mycelium.schema.paging import Connection, InOrder, Since, Until
 from mycelium.schema.questions import Question, QuestionPayload
 from mycelium.schema.receipts import ReceiptPayload
 from mycelium.schema.sessions import Session, SessionPayload, StartSessionPayload
@@ -60,9 +62,25 @@ class Queries:
     async def waiting(self, info: Info, first: First = 50) -> object:
         return await delivery.waiting(info.context.caller, first)
 
-    @resolver("What has happened in the org, newest first.", Connection[Activity])
-    async def activity(self, info: Info, first: First = 50, after: After = None) -> object:
-        return await activity.recent(info.context.caller, first, after)
+    @resolver("What has happened in the org, as far as it passes all of the filters.", Connection[Activity])
+    async def activity(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        kinds: Annotated[list[ActivityKind] | None, argument("Only items of one of these kinds.")] = None,
+        person: Annotated[str | None, argument("Only what this person or named agent did, even if retired.")] = None,
+        room: Annotated[str | None, argument("Only what happened in the room of this name.")] = None,
+        subject_id: Annotated[
+            strawberry.ID | None, argument("Only items about this memory, question or the like.")
+        ] = None,
+        since: Since = None,
+        until: Until = None,
+        order: InOrder = Order.NEWEST_FIRST,
+    ) -> object:
+        caller = info.context.caller
+        wanted = activity.Filter(kinds, person, await rooms.id_of(caller, room), subject_id)
+        return await activity.recent(caller, wanted, Period(since, until), order, first, after)
 
     @resolver("Agent sessions, which show who is working on what. Newest first.", Connection[Session])
     async def sessions(

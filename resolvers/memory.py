@@ -4,16 +4,19 @@ from typing import Annotated, Any
 
 import strawberry
 
-from mycelium.memory import amendments, attempts, creation, deletion, flags, lineage, outcomes, queries, recall
+from mycelium.core.paging import Order, Period
+from mycelium.memory import amendments, attempts, creation, deletion, flags, lineage, listing, outcomes, queries, recall
 from mycelium.memory.attempts import AttemptResult
 from mycelium.memory.code.inputs import FootprintInput
 from mycelium.memory.recall import RecallMethod
+from mycelium.memory.records import MemoryFreshness, MemoryKind
+from mycelium.memory.trust import MemoryStatus
 from mycelium.resolvers.root_fields import by_id, write
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, resolver
 from mycelium.schema.inputs import input_argument
 from mycelium.schema.memory import Attempt, AttemptPayload, Flag, FlagPayload, Lesson, Memory, MemoryPayload
-from mycelium.schema.paging import Connection
+from mycelium.schema.paging import Connection, InOrder, Since, Until
 from mycelium.schema.recall import Recall
 from mycelium.schema.receipts import ReceiptPayload
 
@@ -64,9 +67,29 @@ class Queries:
             unasked=unasked,
         )
 
-    @resolver("All memories, newest first.", Connection[Memory])
-    async def memories(self, info: Info, first: First = 50, after: After = None) -> object:
-        return await queries.memories(info.context.caller, first, after)
+    @resolver("The memories that pass all of the filters, by `createdAt`.", Connection[Memory])
+    async def memories(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        status: Annotated[MemoryStatus | None, argument("Only memories with this status.")] = None,
+        kind: Annotated[MemoryKind | None, argument("Only memories of this kind.")] = None,
+        author: Annotated[str | None, argument("Only those by this person or named agent, even if retired.")] = None,
+        component: Annotated[str | None, argument("Only memories about this component.")] = None,
+        project: Annotated[
+            str | None, argument("Only those from this repository or anchored in it. Its address, in any spelling.")
+        ] = None,
+        file: Annotated[
+            str | None, argument("Only those with an anchor at this path: in `project`, or else in any repository.")
+        ] = None,
+        freshness: Annotated[MemoryFreshness | None, argument("Only memories whose code is in this state.")] = None,
+        since: Since = None,
+        until: Until = None,
+        order: InOrder = Order.NEWEST_FIRST,
+    ) -> object:
+        wanted = listing.Filter(status, kind, author, component, project, file, freshness)
+        return await listing.memories(info.context.caller, wanted, Period(since, until), order, first, after)
 
     @resolver("What agents have tried, newest first.", Connection[Attempt])
     async def attempts(

@@ -1,6 +1,5 @@
 """The audit log."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 import strawberry
@@ -10,7 +9,7 @@ from mycelium.gate.receipt_search import Filter
 from mycelium.org.registry import is_operator
 from mycelium.schema.context import Info
 from mycelium.schema.fields import After, First, argument, field
-from mycelium.schema.paging import Connection
+from mycelium.schema.paging import Connection, Since, Until
 from mycelium.schema.receipts import Receipt
 
 
@@ -29,8 +28,8 @@ def _receipts(description: str, *, oldest_first: bool) -> Any:
         target: Annotated[
             str | None, argument("Only those that have this id, or the person or team of this name, in `targets`.")
         ] = None,
-        since: Annotated[datetime | None, argument("Only from this time on.")] = None,
-        until: Annotated[datetime | None, argument("Only before this time.")] = None,
+        since: Since = None,
+        until: Until = None,
     ) -> object:
         registry, key = info.context.connection.registry, info.context.connection.key
         caller = await registry.operator(key) if key and is_operator(registry.services, key) else info.context.caller

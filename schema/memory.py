@@ -23,7 +23,7 @@ from mycelium.memory import (
 )
 from mycelium.memory.attempts import AttemptResult
 from mycelium.memory.code import anchors
-from mycelium.memory.records import LessonKind, MemoryKind, SourceKind
+from mycelium.memory.records import LessonKind, MemoryFreshness, MemoryKind, SourceKind
 from mycelium.memory.trust import MemoryStatus
 from mycelium.schema.anchors import Anchor
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
@@ -51,6 +51,15 @@ enum(
     VERIFIED="A test run proves it, and it has failed for nobody.",
     DISPUTED="It has failed for someone, but not decisively. `confidence` shows both sides.",
     FAILED="Since it last worked, it has failed for its author or for two others, or was reverted.",
+)
+enum(
+    MemoryFreshness,
+    "What has become of a memory's code on the default branch, as of the last import.",
+    INTACT="All of it is there.",
+    CHANGED="Some of it is there.",
+    GONE="It landed, and none of it is left.",
+    NOT_LANDED="No import has found all of its files' changes there yet.",
+    NO_ANCHORS="The memory is not tied to a change of its own.",
 )
 enum(
     LessonKind,
@@ -186,6 +195,7 @@ class Memory:
     project: str | None = field("The repository of its session, or of its source.")
     components: list[Component] = many(COMPONENTS, "component_ids", "What it is about.")
     anchors: list[Anchor] = one(anchors.of_owners, "id", "The code that it is about.")
+    freshness: MemoryFreshness = field("The state of its code, over the main files of its `anchors`.")
     code_is_gone: bool = derived(trust.is_gone, "Whether it landed, and an import has since found none of its code.")
     lessons: list[Lesson] = field("What else was learned, dead ends included.")
     failed_attempts: list[Attempt] = one(

@@ -1,13 +1,20 @@
 """Paged lists."""
 
-from typing import Any, Generic, TypeVar
+from datetime import datetime
+from typing import Annotated, Any, Generic, TypeVar
 
 import strawberry
 
-from mycelium.core.paging import Page
-from mycelium.schema.fields import derived, field, resolver
+from mycelium.core.paging import Order, Page
+from mycelium.schema.fields import argument, derived, enum, field, resolver
 
 T = TypeVar("T")
+
+enum(Order, "The order of a list.", NEWEST_FIRST="The latest item comes first.", OLDEST_FIRST="The earliest does.")
+
+InOrder = Annotated[Order, argument("Which end of the list to start from.")]
+Since = Annotated[datetime | None, argument("Only from this time on.")]
+Until = Annotated[datetime | None, argument("Only before this time.")]
 
 
 @strawberry.type(description="Where a page ends.")

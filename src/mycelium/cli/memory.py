@@ -1,8 +1,9 @@
 """`mycelium recall`, `remember` and `memory`."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -17,9 +18,14 @@ from mycelium.cli.options import (
     Expires,
     First,
     Id,
+    InProject,
+    OldestFirst,
+    OnComponent,
     OptionalSession,
     Reason,
+    Since,
     Team,
+    Until,
     Yes,
     arg,
     opt,
@@ -29,7 +35,7 @@ from mycelium.cli.options import (
 from mycelium.cli.work_options import Anchored
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client, LessonInput, LessonKind, Memory, Recall
+    from mycelium.adapters.client import Client, LessonInput, LessonKind, Memory, Order, Recall
 
 top = typer.Typer()
 app = group("Read, judge, correct and forget memories.")
@@ -153,10 +159,29 @@ async def remember(
     )
 
 
+@dataclass(frozen=True)
+class Filters:
+    status: Annotated[Literal["CLAIMED", "VERIFIED", "DISPUTED", "FAILED"] | None, opt("Only with this status.")] = None
+    kind: Annotated[Literal["FIX", "ANSWER", "PLAN", "NOTE"] | None, opt("Only of this kind.")] = None
+    author: Annotated[str | None, opt("Only this person's or named agent's.")] = None
+    component: OnComponent = None
+    project: InProject = None
+    file: Annotated[str | None, opt("Only those anchored in this file, by its path from the repository's root.")] = None
+    freshness: Annotated[
+        Literal["INTACT", "CHANGED", "GONE", "NOT_LANDED", "NO_ANCHORS"] | None,
+        opt("Only those whose code is in this state on the default branch."),
+    ] = None
+    since: Since = None
+    until: Until = None
+
+
 @command(app, "list")
-async def memories(client: "Client", first: First = 50, after: After = None) -> object:
-    """List memories."""
-    return await client.memories(first=first, after=after)
+async def memories(
+    client: "Client", first: First = 50, after: After = None, oldest_first: OldestFirst = False, *, filters: Filters
+) -> object:
+    """List the memories that pass all of the filters, newest first."""
+    order: Order = "OLDEST_FIRST" if oldest_first else "NEWEST_FIRST"
+    return await client.memories(first=first, after=after, order=order, **vars(filters))
 
 
 @command(app)

@@ -4,14 +4,13 @@ import os
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mycelium.cli import remote, render
 from mycelium.cli.declaration import command
-from mycelium.cli.options import After, First, operator_key, opt, past_time_opt
+from mycelium.cli.options import After, First, Since, Until, operator_key, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client, LoggedReceipt
@@ -37,8 +36,8 @@ class Filters:
     key_id: Annotated[str | None, opt("Only those made with the key that has this id.")] = None
     kind: Annotated[str | None, opt("Only this mutation, as in createKey.")] = None
     target: Annotated[str | None, opt("Only those that touched this id, or the person or team of this name.")] = None
-    since: Annotated[datetime | None, past_time_opt("From this time on: a date, or a span ago such as 7d.")] = None
-    until: Annotated[datetime | None, past_time_opt("Before this time.")] = None
+    since: Since = None
+    until: Until = None
 
     @property
     def arguments(self) -> dict[str, Any]:

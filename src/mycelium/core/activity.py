@@ -1,12 +1,17 @@
 """The org's activity feed: one `Activity` node for each thing that happens, numbered in commit order."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 
-from mycelium.common.errors import CursorExpired
+from mycelium.common.errors import BadArgument, CursorExpired
+from mycelium.common.ids import is_id
 from mycelium.core import paging
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Order, Page, Period
+from mycelium.core.spans import Place
 from mycelium.graph import Read, Record, Step
+from mycelium.graph.records import ticks
 
 APPEND = Step(
     "activity.append",
@@ -17,6 +22,17 @@ APPEND = Step(
     SET a = $rows[i], a.number = o.last_activity - size($rows) + i + 1
     """,
 )
+_LIST = IndexedListing(
+    "activity.list",
+    "Activity",
+    {
+        "kinds": "n.kind IN $kinds",
+        "person": "n.person_id = $person",
+        "room": "n.room_id = $room",
+        "subject": "n.subject_id = $subject",
+    },
+)
+_BY_ID = Read("activity.by_id", "MATCH (a:Activity) WHERE a.id IN $ids RETURN properties(a) AS node")
 _NUMBER = Read("activity.number", "MATCH (a:Activity {id: $id}) RETURN a.number AS number")
 _AFTER = Read(
     "activity.after",
@@ -67,17 +83,39 @@ class Activity(Record):
     @property
     def cursor(self) -> str:
         """Built from time and id. Gaps in `number` would reveal how many items are hidden from the viewer."""
-        return _LIST.cursor_at(self)
+        return paging.cursor(ticks(self.created_at), self.id, _LIST.name)
 
     def subject(self, kind: str) -> str | None:
         return self.subject_id if self.subject_id.startswith(f"{kind}_") else None
 
 
-_LIST = Listing(Activity, "activity.list", "MATCH (n:Activity)")
+@dataclass(frozen=True)
+class Filter:
+    kinds: Sequence[ActivityKind] | None = None
+    person: str | None = None
+    room_id: str | None = None
+    subject_id: str | None = None
 
 
-async def recent(caller: Caller, first: int, after: str | None) -> Page[Activity]:
-    return await _LIST.page(caller, first, after)
+async def recent(
+    caller: Caller, wanted: Filter, period: Period, order: Order, first: int, after: str | None
+) -> Page[Activity]:
+    kinds, subject_id = wanted.kinds, wanted.subject_id
+    if subject_id is not None and not is_id(subject_id):
+        raise BadArgument("`subjectId` must be an id, as an item's `subjectId` is.")
+    if kinds is not None and not kinds:
+        raise BadArgument("`kinds` is empty. Name at least one, or leave it out.")
+
+    async def load(places: Sequence[Place]) -> dict[str, Activity]:
+        return await caller.by_id(Activity, _BY_ID, [place.id for place in places])
+
+    given = {
+        "kinds": kinds and sorted(set(kinds)),
+        "person": caller.person_id(wanted.person),
+        "room": wanted.room_id,
+        "subject": subject_id,
+    }
+    return await _LIST.page(caller, load, first, after, given, period.span, order)
 
 
 async def position(caller: Caller, cursor: str | None) -> int:

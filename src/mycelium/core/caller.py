@@ -124,6 +124,11 @@ class Caller:
             {found.id: found for found in map(self.directory.components.resolve_argument, names or ())}.values()
         )
 
+    def person_id(self, name: str | None) -> str | None:
+        """Resolve a query's optional filter by a person's name or id. An unknown name raises `BadArgument`."""
+        people = self.directory.people
+        return name if name is None or name in people else people.resolve_argument(name).id
+
     def component_id(self, name: str | None) -> str | None:
         """Resolve a query's optional `component` filter to an id. An unknown name raises `BadArgument`."""
         return None if name is None else self.directory.components.resolve_argument(name).id

@@ -5,7 +5,9 @@ import base64
 from bisect import bisect_right
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from datetime import UTC, datetime
+from enum import StrEnum
+from functools import cache, partial
 from textwrap import dedent
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +16,7 @@ from mycelium.common.errors import BadArgument, LimitExceeded
 from mycelium.common.ids import fold, is_id, only_ids
 from mycelium.core.caller import Caller
 from mycelium.core.directory import N, Roster
+from mycelium.core.spans import END_OF_TIME, Place, Span, SpanSearch
 from mycelium.graph import Read, Record
 from mycelium.graph.records import ticks
 
@@ -23,6 +26,7 @@ T = TypeVar("T")
 _PAST_CURSOR = "n.created_at < $at OR (n.created_at = $at AND n.id < $id)"
 _WRONG_LIST = "This cursor belongs to another list. Pass one that this field gave you."
 _BY_NAME = "directory"
+_ALL_TIME = Span()
 
 
 def cursor(position: int, id: str, list_name: str = "") -> str:
@@ -75,7 +79,10 @@ class Page(Generic[T]):
 
 
 class Listing(Generic[R]):
-    """A paged list of the nodes that a Cypher pattern binds to `n`, newest first."""
+    """A paged list of the nodes that a Cypher pattern binds to `n`, newest first.
+
+    Each page sorts all that the pattern matches. If that can be much of the org, use an `IndexedListing`.
+    """
 
     def __init__(self, kind: type[R], name: str, pattern: str, returning: str = "RETURN properties(n) AS node"):
         pattern = dedent(pattern).strip()
@@ -101,6 +108,61 @@ class Listing(Generic[R]):
 
     def cursor_at(self, node: R) -> str:
         return cursor(ticks(node.created_at), node.id, self.name)
+
+
+class Order(StrEnum):
+    NEWEST_FIRST = "NEWEST_FIRST"
+    OLDEST_FIRST = "OLDEST_FIRST"
+
+
+@dataclass(frozen=True)
+class Period:
+    """A query's `since` and `until`. A time with no zone is taken as UTC."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+
+    @property
+    def span(self) -> Span:
+        def position(time: datetime) -> int:
+            return min(max(ticks(time if time.tzinfo else time.replace(tzinfo=UTC)), 0), END_OF_TIME)
+
+        return Span(position(self.since) if self.since else 0, position(self.until) if self.until else END_OF_TIME)
+
+
+class IndexedListing:
+    """A paged list of all the nodes of a label, for a list that can be as large as the org.
+
+    A page's cost does not grow with the list, provided that `position` and what `filters` compare are indexed.
+    """
+
+    def __init__(self, name: str, label: str, filters: Mapping[str, str], position: str = "created_at") -> None:
+        self.name, self.search = name, SpanSearch(name, label, position, filters)
+
+    async def page(
+        self,
+        caller: Caller,
+        load: Callable[[Sequence[Place]], Awaitable[Mapping[str, T]]],
+        first: int,
+        after: str | None,
+        given: Mapping[str, Any],
+        span: Span = _ALL_TIME,
+        order: Order = Order.NEWEST_FIRST,
+    ) -> Page[T]:
+        """`given` has the filters' values. `load` returns items by id; for any that it leaves out, more are read."""
+        start = Place(*_start(first, after, self.name))
+        last, limit = None if after is None else start, first + 1
+        found: list[tuple[Place, T]] = []
+        while len(found) <= first:
+            places = await self.search.places(caller, span, given, last, limit, order is Order.OLDEST_FIRST)
+            items = await load(places) if places else {}
+            found += [(place, items[place.id]) for place in places if place.id in items]
+            if len(places) < limit:
+                break
+            last, limit = places[-1], min(2 * limit, limits.PAGE_SIZE)
+        cursors = [cursor(*place, self.name) for place, _ in found[:first]]
+        count = partial(self.search.count, caller, span, given)
+        return Page([item for _, item in found[:first]], cursors, len(found) > first, after, count)
 
 
 def check_listed_items(items: int) -> None:

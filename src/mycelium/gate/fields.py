@@ -22,7 +22,7 @@ from mycelium.core.session import Session, SessionState
 from mycelium.core.visibility import ORG, Visibility, narrowest, visibility_of
 from mycelium.gate.command import Command, InDirectory, Lookup, change_of, problem, required
 from mycelium.gate.receipts import Removal
-from mycelium.graph.records import EPOCH
+from mycelium.graph.records import EPOCH, from_ticks
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ def _default_to_utc(time: datetime) -> datetime:
 def _past(time: datetime, info: ValidationInfo) -> datetime:
     if not EPOCH <= time <= caller_of(info).services.clock.now() + timedelta(days=1):
         raise problem("INVALID", f"{_label(info)} must lie between 1970 and now.")
-    return time
+    return max(time, from_ticks(1))  # An index can lose 0: that is engine fault 8.
 
 
 def _future(time: datetime, info: ValidationInfo) -> datetime:

@@ -1,12 +1,14 @@
 """FalkorDB: named Cypher, the connection, transactions and the embedded server."""
 
-from mycelium.graph.cypher import Guard, Read, ScopedGuard, Step, Transaction, Unchanged, Unscoped
+from mycelium.graph.cypher import AnyOf, FilteredRead, Guard, Read, ScopedGuard, Step, Transaction, Unchanged, Unscoped
 from mycelium.graph.database import Database, DatabaseError, Graph, NoGraph, Row
 from mycelium.graph.records import Packed, Record, Time
 
 __all__ = [
+    "AnyOf",
     "Database",
     "DatabaseError",
+    "FilteredRead",
     "Graph",
     "Guard",
     "NoGraph",

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import lru_cache
 from operator import attrgetter
 from textwrap import dedent, indent
@@ -32,6 +33,44 @@ class Read(Cypher):
 
     def __init__(self, name: str, text: str) -> None:
         super().__init__(name, restrict(text))
+
+
+class AnyOf(tuple[str, ...]):
+    """A value for a filter of a `FilteredRead`, whose condition must then hold for one of these."""
+
+
+class FilteredRead(Read):
+    """A `Read` with optional conditions, which take the place of `{filters}` at the end of a WHERE.
+
+    `$x IS NULL OR n.x = $x` cannot use an index, so the conditions that are not wanted are left out of the query. Each
+    is named after the parameter that turns it on. The catalogue has the query with all of them.
+    """
+
+    def __init__(self, name: str, text: str, filters: Mapping[str, str]) -> None:
+        self._template, self._filters = dedent(text).strip(), filters
+        self._with = lru_cache(maxsize=256)(self._variant)
+        super().__init__(name, self._text(filters.values()))
+
+    def given(self, values: Mapping[str, Any]) -> tuple[Read, dict[str, Any]]:
+        """The query with the filters whose values are not None, and its parameters."""
+        conditions, parameters = [], dict(values)
+        for name, condition in self._filters.items():
+            if isinstance(value := values.get(name), AnyOf):
+                each = {f"{name}_{n}": one for n, one in enumerate(value)}
+                conditions.append(f"({' OR '.join(condition.replace(f'${name}', f'${new}') for new in each)})")
+                parameters |= each
+            elif value is not None:
+                conditions.append(condition)
+        return self._with(*conditions), parameters
+
+    def _text(self, conditions: Iterable[str]) -> str:
+        return self._template.replace("{filters}", "".join(f"\n  AND {condition}" for condition in conditions))
+
+    def _variant(self, *conditions: str) -> Read:
+        variant = copy(self)
+        variant.text = restrict(self._text(conditions))
+        variant.parameters = frozenset(_PARAMETER.findall(variant.text))
+        return variant
 
 
 class Unscoped(Cypher):

@@ -9,7 +9,7 @@ from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.fields import LongText, Remark
 from mycelium.graph import Packed, Read, Record, Step, Unscoped
-from mycelium.memory import phrasings, queries
+from mycelium.memory import facets, phrasings, queries
 from mycelium.memory.notifications import MemoryChange, notify_of_change
 from mycelium.memory.queries import KnownMemory
 from mycelium.memory.records import Lesson, Memory
@@ -111,6 +111,7 @@ async def amend(change: Change, command: Amend) -> Result:
         change.do(_DELETE_LESSONS, memory=old.id)
         change.do_each(ADD_LESSONS, list(lessons))
     if not same_texts:
+        facets.reports_changed(change, [old.id])
         notify_of_change(change, old, MemoryChange.AMENDED)
     await _replace_phrasings(change, old, old.model_copy(update={**texts, "lessons": lessons}))
     return {"memory": old.id}

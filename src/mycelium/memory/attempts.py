@@ -9,7 +9,7 @@ from mycelium.common.errors import InputError
 from mycelium.common.ids import digest, fold, new_id
 from mycelium.common.scrubbing import scrub_query
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.visibility import narrowest
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation, optional, optional_list, required
 from mycelium.gate.audience_fields import TeamField, VisibilityField
@@ -98,17 +98,15 @@ class Attempt(Record):
     """The memory that was saved from this attempt, if `remember` named it."""
 
 
-_LIST = Listing(
-    Attempt,
+_LIST = IndexedListing(
     "attempt.list",
-    """
-    MATCH (n:Attempt)
-    WHERE ($result IS NULL OR n.result = $result)
-      AND ($category IS NULL OR n.category_digest = $category)
-      AND ($component IS NULL OR $component IN n.component_ids)
-      AND ($error IS NULL OR toLower(n.error) CONTAINS toLower($error))
-    """,
-    _RETURN,
+    "Attempt",
+    {
+        "result": "n.result = $result",
+        "category": "n.category_digest = $category",
+        "component": "$component IN n.component_ids",
+        "error": "toLower(n.error) CONTAINS toLower($error)",
+    },
 )
 
 
@@ -145,15 +143,13 @@ async def attempts(
 ) -> Page[Attempt]:
     limits.check_length("error", error or "")
     limits.check_length("category", category or "")
-    return await _LIST.page(
-        caller,
-        first,
-        after,
-        result=result,
-        category=None if category is None else digest(fold(category)),
-        component=caller.component_id(component),
-        error=None if error is None else scrub_query(error),
-    )
+    given = {
+        "result": result,
+        "category": None if category is None else digest(fold(category)),
+        "component": caller.component_id(component),
+        "error": None if error is None else scrub_query(error),
+    }
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
 KnownAttempt = Annotated[Attempt, Lookup("attempt", by_id, _AS_READ)]

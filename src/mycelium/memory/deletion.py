@@ -148,7 +148,7 @@ async def forget_attempt(change: Change, command: ForgetAttempt) -> Result:
         raise Forbidden("Only whoever recorded an attempt, or an admin, may forget it.")
     change.do(_DELETE_ATTEMPTS_EVIDENCE, attempt=command.attempt.id)
     change.do(overrides.DELETE_FOR_SUBJECT, subject=command.attempt.id)
-    change.do(anchors.DELETE, owners=[command.attempt.id])
+    anchors.delete(change, [command.attempt.id])
     change.do(_DELETE_ATTEMPT, attempt=command.attempt.id)
     purge_afterwards(change)
     return {}

@@ -13,7 +13,7 @@ from mycelium.core.directory import Person
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, optional_list, required
 from mycelium.gate.fields import Distinct, Identifier, Name, Past, Remark, home_team, identifier
 from mycelium.graph import Step
-from mycelium.memory import import_audiences, lineage, queries, sources
+from mycelium.memory import facets, import_audiences, lineage, queries, sources
 from mycelium.memory.import_audiences import RepositoryResolver
 from mycelium.memory.records import Memory
 from mycelium.memory.sources import Imported, SourceInput
@@ -191,6 +191,7 @@ def _update(change: Change, update: ImportUpdateInput, memory: Memory) -> None:
         change.do(_REVIVE, memory=memory.id)
     if update.reinstated:
         change.do(_REINSTATE, memory=memory.id)
+        facets.reports_changed(change, [memory.id])
     if successors := list(map(sources.digest_of, update.former_successor_external_ids)):
         change.do(_UNLINK, digest=sources.digest_of(update.external_id), successors=successors)
     if (source := update.source) and source.record != memory.source:

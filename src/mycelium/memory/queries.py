@@ -1,11 +1,9 @@
-"""Reading memories by id and in lists."""
+"""Reading memories by id."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Annotated
 
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Step, Unchanged
 from mycelium.memory import plan_progress, succession
@@ -34,7 +32,6 @@ RETURN_MEMORY = f"""
 
 _BY_ID = Read("memory.by_id", f"\n    MATCH (n:Memory) WHERE n.id IN $ids{RETURN_MEMORY}")
 _BEYOND_TOMBSTONE = Read("memory.beyond_tombstone", f"MATCH (any n:Memory {{id: $id}})\nRETURN {_SUCCESSIONS}")
-_LIST = Listing(Memory, "memory.list", "MATCH (n:Memory)", RETURN_MEMORY)
 _LESSONS = Read(
     "lesson.by_id", "MATCH (m:Memory)-[:TAUGHT]->(l:Lesson) WHERE l.id IN $ids RETURN properties(l) AS node"
 )
@@ -58,11 +55,6 @@ async def with_all_successors(caller: Caller, ids: Sequence[str]) -> dict[str, M
     while found := await _load_into(known, caller, ids):
         ids = [link.successor_id for memory in found for link in memory.successions]
     return succession.classify(known)
-
-
-async def memories(caller: Caller, first: int, after: str | None) -> Page[Memory]:
-    page = await _LIST.page(caller, first, after)
-    return replace(page, nodes=await _with_classified_links(caller, page.nodes))
 
 
 async def lessons_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Lesson]:

@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from mycelium.common.code.freshness import Freshness, overall
 from mycelium.graph import Record, Time
 from mycelium.graph.records import EPOCH, Packed
 from mycelium.memory.environments import same_environment
@@ -25,6 +26,14 @@ class MemoryKind(StrEnum):
     ANSWER = "ANSWER"
     PLAN = "PLAN"
     NOTE = "NOTE"
+
+
+class MemoryFreshness(StrEnum):
+    INTACT = "INTACT"
+    CHANGED = "CHANGED"
+    GONE = "GONE"
+    NOT_LANDED = "NOT_LANDED"
+    NO_ANCHORS = "NO_ANCHORS"
 
 
 class LessonKind(StrEnum):
@@ -181,6 +190,13 @@ class Memory(Record):
     @property
     def has_landed(self) -> bool:
         return any(self.code_states)
+
+    @property
+    def freshness(self) -> MemoryFreshness:
+        if not self.code_states:
+            return MemoryFreshness.NO_ANCHORS
+        state = overall(Freshness(each) if each else None for each in self.code_states)
+        return MemoryFreshness(state) if state else MemoryFreshness.NOT_LANDED
 
     @property
     def text_version(self) -> int:

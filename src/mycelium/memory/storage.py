@@ -28,7 +28,7 @@ from mycelium.gate.fields import (
     home_team,
 )
 from mycelium.graph import Step
-from mycelium.memory import lineage, phrasings, queries
+from mycelium.memory import facets, lineage, phrasings, queries
 from mycelium.memory.records import Lesson, LessonKind, Memory, MemoryKind, Outcome
 from mycelium.memory.sources import SourceInput
 from mycelium.search.log_summary import summarise
@@ -186,7 +186,7 @@ async def store(change: Change, drafts: Sequence[NewMemory]) -> None:
     linked = {id for m in memories for id in (*m.supersedes_ids, *m.builds_on_ids)} - {m.id for m in memories}
     if linked:
         change.require(queries.STILL_THERE, len(linked), ids=sorted(linked))
-    change.do_each(_ADD, memories)
+    change.do_each(_ADD, [memory.model_dump() | facets.of_new(memory) for memory in memories])
     change.do_each(_PRODUCED, [(m.session_id, m.id) for m in memories if m.session_id])
     change.do_each(ADD_LESSONS, [lesson for memory in memories for lesson in memory.lessons])
     add_outcomes(change, [outcome for memory in memories for outcome in memory.outcomes])
@@ -204,3 +204,4 @@ async def store(change: Change, drafts: Sequence[NewMemory]) -> None:
 def add_outcomes(change: Change, outcomes: Sequence[Outcome]) -> None:
     change.do_each(_ADD_OUTCOMES, list(outcomes))
     change.do_each(_ADD_EVIDENCE, [{"memory": o.memory_id, "evidence": o.evidence} for o in outcomes if o.evidence])
+    facets.reports_changed(change, (outcome.memory_id for outcome in outcomes))

@@ -9,7 +9,7 @@ from mycelium.common.ids import digest, new_id
 from mycelium.common.project_keys import project_key, written_key
 from mycelium.gate.receipts import NOT_KEPT
 from mycelium.gate.targets import ids_in
-from mycelium.graph import Graph, Read, Step, Transaction, Unscoped
+from mycelium.graph import Graph, Read, Step, Transaction, Unscoped, memory_facets
 from mycelium.org import repositories
 from mycelium.org.repositories import Repository
 
@@ -199,6 +199,21 @@ async def _mark_changes_of_access(graph: Graph) -> None:
         await graph.do(_MARK_ACCESS, mutations=mutations, targets=targets)
 
 
+_LIVING = "\n    MATCH (m:Memory) WHERE m.former_scope IS NULL WITH m"
+_ADD_TRACK_RECORDS = Step("migration.2.track_records", _LIVING + memory_facets.SET_TRACK_RECORD)
+_ADD_CODE_FACETS = Step("migration.2.code_facets", _LIVING + memory_facets.SET_CODE_FACETS)
+_LEAVE_TIME_ZERO = Step("migration.2.time_zero", "MATCH (m:Memory) WHERE m.created_at = 0 SET m.created_at = 1")
+_MEMORY_PROJECTS = Unscoped(
+    "migration.2.memory_projects", "MATCH (m:Memory) WHERE m.project <> '' RETURN DISTINCT m.project AS key"
+)
+_MARK_PROJECT = Step("migration.2.mark_project", "MATCH (m:Memory) WHERE m.project = $key SET m.project_mark = $mark")
+
+
+async def _mark_projects(graph: Graph) -> None:
+    for row in await graph.read(_MEMORY_PROJECTS):
+        await graph.do(_MARK_PROJECT, key=row["key"], mark=memory_facets.project_mark(row["key"]))
+
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -216,4 +231,8 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _ORDER_RECEIPTS,
     _mark_changes_of_access,
     _start_recording_key_use,
+    _ADD_TRACK_RECORDS,
+    _ADD_CODE_FACETS,
+    _LEAVE_TIME_ZERO,
+    _mark_projects,
 ]

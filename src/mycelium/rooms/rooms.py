@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.common import limits
-from mycelium.common.errors import InputError
+from mycelium.common.errors import BadArgument, InputError
 from mycelium.common.ids import digest, fold
+from mycelium.common.scrubbing import scrub
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person, unknown_name
@@ -115,6 +116,15 @@ async def _by_name(caller: Caller, names: Sequence[str]) -> dict[str, Room]:
 
 async def unknown(caller: Caller, name: str) -> str:
     return unknown_name("room", name, [row["name"] for row in await caller.read(_NAMES)])
+
+
+async def id_of(caller: Caller, name: str | None) -> str | None:
+    """Resolve a query's optional `room` filter. A hidden room raises the same `BadArgument` as an unknown one."""
+    if name is None:
+        return None
+    if (room := await named(caller, name)) is None:
+        raise BadArgument(await unknown(caller, scrub(name[: limits.IDENTIFIER])))
+    return room.id
 
 
 KnownRoom = Annotated[Room, Lookup("room", _by_name, Unchanged("room.as_read", "Room", "scope"), unknown)]

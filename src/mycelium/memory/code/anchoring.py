@@ -30,7 +30,7 @@ async def anchor_memory(change: Change, command: AnchorMemory) -> Result:
         raise Forbidden("Only its author or an admin may anchor a memory.")
     if command.replace or not (await anchors.of_owners(change.caller, [memory.id]))[memory.id]:
         queries.mark_changed(change, memory)
-        change.do(anchors.DELETE, owners=[memory.id])
+        anchors.delete(change, [memory.id])
         anchors.add(change, memory.id, command.anchors.project, command.anchors.changes)
     return {"memory": memory.id}
 
@@ -69,7 +69,7 @@ async def anchor_imports(change: Change, command: AnchorImports) -> Result:
     project, landed = command.project, command.landed
     change.require(queries.STILL_THERE, len(changes), ids=list(changes))
     projects = await anchors.project_digests(change.caller, project)
-    change.do(anchors.DELETE_IN_PROJECTS, owners=list(changes), projects=projects)
+    anchors.delete(change, list(changes), projects)
     built = [anchors.build(change, id, project, own, landed=landed) for id, own in changes.items()]
     anchors.store(change, [anchor for each in built for anchor in each])
     await drafts.pass_errors_to_commits(change, project, {id: own[0] for id, own in changes.items()})

@@ -14,6 +14,7 @@ from mycelium.common.ids import digest, new_id, only_ids
 from mycelium.core.caller import Caller
 from mycelium.gate import Change
 from mycelium.graph import Read, Record, Step, Time
+from mycelium.memory import facets
 from mycelium.org import repositories
 
 _OWNERS = {"memory": "Memory", "attempt": "Attempt", "draft": "FixDraft", "override": "Override"}
@@ -29,11 +30,11 @@ _ADD = {
     )
     for prefix, label in _OWNERS.items()
 }
-DELETE_IN_PROJECTS = Step(
+_DELETE_IN_PROJECTS = Step(
     "anchor.delete_in_projects",
     "MATCH (a:Anchor) WHERE a.owner_id IN $owners AND a.project_digest IN $projects DETACH DELETE a",
 )
-DELETE = Step("anchor.delete", "MATCH (a:Anchor) WHERE a.owner_id IN $owners DETACH DELETE a")
+_DELETE = Step("anchor.delete", "MATCH (a:Anchor) WHERE a.owner_id IN $owners DETACH DELETE a")
 _OF_OWNERS = Read(
     "anchor.of_owners", "MATCH (a:Anchor)-[:ANCHORS]->(o) WHERE a.owner_id IN $ids RETURN properties(a) AS node"
 )
@@ -116,6 +117,16 @@ def build(change: Change, owner_id: str, project: str, changes: Sequence[Footpri
 def store(change: Change, anchors: Sequence[Anchor]) -> None:
     for prefix, step in _ADD.items():
         change.do_each(step, [anchor for anchor in anchors if anchor.owner_id.startswith(prefix)])
+    facets.anchors_changed(change, (anchor.owner_id for anchor in anchors))
+
+
+def delete(change: Change, owner_ids: Sequence[str], projects: Sequence[str] | None = None) -> None:
+    """Delete the owners' anchors: all of them, or those in the projects that have these digests."""
+    if projects is None:
+        change.do(_DELETE, owners=owner_ids)
+    else:
+        change.do(_DELETE_IN_PROJECTS, owners=owner_ids, projects=projects)
+    facets.anchors_changed(change, owner_ids)
 
 
 async def project_digests(caller: Caller, project: str) -> list[str]:

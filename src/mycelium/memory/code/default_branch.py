@@ -20,7 +20,7 @@ from mycelium.gate import Change, Command, Result, mutation, optional, optional_
 from mycelium.gate.command import problem
 from mycelium.gate.fields import FilePath, Moment, Name
 from mycelium.graph import Step, Unscoped
-from mycelium.memory import storage
+from mycelium.memory import facets, storage
 from mycelium.memory.code import anchors, overrides
 from mycelium.memory.code.anchors import Anchor
 from mycelium.memory.code.guard import CodeWarningKind
@@ -114,6 +114,10 @@ async def report_default_branch(change: Change, command: ReportDefaultBranch) ->
     updated = [_updated(each, files[each.path_key]).model_copy(update={"reported_at": at}) for each in current]
     fields = {"id", "path", "path_key", "state", "blob", "reported_at"}
     change.do_each(_UPDATE, [anchor.model_dump(include=fields) for anchor in updated])
+    pairs = zip(current, updated, strict=True)
+    facets.anchors_changed(
+        change, (new.owner_id for old, new in pairs if (old.path, old.state) != (new.path, new.state))
+    )
     await _turn_merged_overrides_into_memories(change, [a for a in updated if a.owner_id.startswith("override")])
     return {}
 

@@ -116,7 +116,7 @@ async def complete_draft(change: Change, command: CompleteDraft) -> Result:
     )
     if not command.anchors:
         own = (await anchors.of_owners(caller, [draft.id]))[draft.id]
-        change.do(anchors.DELETE, owners=[result["memory"]])  # An exact repeat gives an earlier memory.
+        anchors.delete(change, [result["memory"]])  # An exact repeat gives an earlier memory.
         anchors.store(change, [each.model_copy(update={"owner_id": result["memory"]}) for each in own])
     change.do(DELETE, draft=draft.id)
     return result

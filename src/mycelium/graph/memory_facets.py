@@ -1,0 +1,49 @@
+"""A memory's facets: indexed properties that summarise its edges, so that a list can be filtered without following them.
+
+They are the same for every viewer and at any time, and serve only to find memories. Each fragment of Cypher below
+recomputes some of them for the memories `m`, in the write that changes the edges, so they are never out of date.
+"""
+
+from enum import StrEnum
+
+from mycelium.common.ids import digest
+
+_MARK = 16  # Characters of a digest. Every read of a memory carries its marks, so they are short.
+
+
+class TrackRecord(StrEnum):
+    """What a memory's reports amount to. Each value but the last decides its status, given the org's policy."""
+
+    UNTESTED = "UNTESTED"
+    TESTED = "TESTED"
+    TESTED_BY_CI = "TESTED_BY_CI"
+    CONTESTED = "CONTESTED"
+    """Someone has reported a failure, so its status can be any."""
+
+
+SET_TRACK_RECORD = """
+    OPTIONAL MATCH (m)<-[:OF]-(o:Outcome)
+    WITH m, o, o.verdict IN ['PASSED', 'FAILED'] AND o.created_at > coalesce(m.amended_at, -1) AS tested
+    WITH m, max(CASE WHEN NOT o.worked THEN 3 WHEN tested AND o.by_ci THEN 2 WHEN tested THEN 1 ELSE 0 END) AS rank
+    SET m.track_record = ['UNTESTED', 'TESTED', 'TESTED_BY_CI', 'CONTESTED'][rank]
+    """
+
+SET_CODE_FACETS = f"""
+    OPTIONAL MATCH (m)<-[:ANCHORS]-(a:Anchor)
+    WITH m, left(a.project_digest, {_MARK}) AS project, left(a.path_key, {_MARK}) AS file,
+         CASE WHEN a.main THEN coalesce(a.state, '') END AS state
+    WITH m, collect(DISTINCT project) AS projects, collect(DISTINCT file) AS files,
+         collect(DISTINCT project + file) AS pairs, collect(DISTINCT state) AS states
+    SET m.code_marks = projects + files + pairs,
+        m.code_state = CASE WHEN size(states) = 0 THEN 'NO_ANCHORS' WHEN '' IN states THEN 'NOT_LANDED'
+                            WHEN size(states) = 1 THEN states[0] ELSE 'CHANGED' END
+    """
+
+
+def project_mark(project: str) -> str:
+    return digest(project)[:_MARK]
+
+
+def file_mark(path_key: str, project: str | None) -> str:
+    """The mark of a file in one project or, without a project, in any."""
+    return (project_mark(project) if project else "") + path_key[:_MARK]
