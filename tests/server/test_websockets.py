@@ -11,7 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from mycelium.common.errors import Unavailable
 from mycelium.core import activity
-from mycelium.memory import queries
+from mycelium.memory import listing
 from mycelium.schema.context import Context
 from tests.support.servers import OPERATOR_KEY, threaded_server
 
@@ -160,7 +160,7 @@ async def test_an_id_in_use_closes_the_socket_with_4409(server, co, id):
 
 
 async def test_an_operation_that_ends_as_the_client_completes_it_says_no_more(server, co, monkeypatch):
-    memories, reached = queries.memories, threading.Event()
+    memories, reached = listing.memories, threading.Event()
 
     async def losing_a_cancellation(*arguments):
         """As the database driver does on Python 3.11, when its reply arrives at that moment."""
@@ -170,7 +170,7 @@ async def test_an_operation_that_ends_as_the_client_completes_it_says_no_more(se
             await asyncio.Future()
         return page
 
-    monkeypatch.setattr(queries, "memories", losing_a_cancellation)
+    monkeypatch.setattr(listing, "memories", losing_a_cancellation)
     async with opened(server, co.ana.key) as socket:
         await until(socket, "connection_ack")
         await send(socket, "subscribe", id="1", payload={"query": "{ memories { __typename } }"})

@@ -226,6 +226,17 @@ Values:
     FORGOTTEN: It was deleted, and only its id is left.
 """
 
+MemoryFreshness = Literal["INTACT", "CHANGED", "GONE", "NOT_LANDED", "NO_ANCHORS"]
+"""What has become of a memory's code on the default branch, as of the last import.
+
+Values:
+    INTACT: All of it is there.
+    CHANGED: Some of it is there.
+    GONE: It landed, and none of it is left.
+    NOT_LANDED: No import has found all of its files' changes there yet.
+    NO_ANCHORS: The memory is not tied to a change of its own.
+"""
+
 MemoryKind = Literal["FIX", "ANSWER", "PLAN", "NOTE"]
 """What sort of thing a memory holds.
 
@@ -276,6 +287,14 @@ Values:
     NEGOTIATING: A proposal is open for responses.
     AGREED: Everyone who is bound accepted one proposal. See `plan`.
     NO_DEAL: It ended without a plan. See `reason` and `blockingIssues`.
+"""
+
+Order = Literal["NEWEST_FIRST", "OLDEST_FIRST"]
+"""The order of a list.
+
+Values:
+    NEWEST_FIRST: The latest item comes first.
+    OLDEST_FIRST: The earliest does.
 """
 
 Period = Literal["DAY", "WEEK", "MONTH"]

@@ -7,6 +7,7 @@ from datetime import datetime
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.generated import operations
 from mycelium.adapters.client.generated.inputs import (
+    ActivityKind,
     AnchoredFileInput,
     AnchorsInput,
     AttemptResult,
@@ -28,7 +29,10 @@ from mycelium.adapters.client.generated.inputs import (
     IssueInput,
     IssuePreferenceInput,
     LessonInput,
+    MemoryFreshness,
     MemoryKind,
+    MemoryStatus,
+    Order,
     PersonEditInput,
     PersonInput,
     QuestionState,
@@ -158,14 +162,44 @@ class Methods(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def activity(self, *, first: int = 50, after: str | None = None) -> Page[Activity]:
-        """What has happened in the org, newest first.
+    async def activity(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        kinds: Sequence[ActivityKind] | None = None,
+        person: str | None = None,
+        room: str | None = None,
+        subject_id: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        order: Order = "NEWEST_FIRST",
+    ) -> Page[Activity]:
+        """What has happened in the org, as far as it passes all of the filters.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before.
+            kinds: Only items of one of these kinds.
+            person: Only what this person or named agent did, even if retired.
+            room: Only what happened in the room of this name.
+            subject_id: Only items about this memory, question or the like.
+            since: Only from this time on.
+            until: Only before this time.
+            order: Which end of the list to start from.
         """
-        return await self._run(operations.ACTIVITY, first=first, after=after)
+        return await self._run(
+            operations.ACTIVITY,
+            first=first,
+            after=after,
+            kinds=kinds,
+            person=person,
+            room=room,
+            subject_id=subject_id,
+            since=since,
+            until=until,
+            order=order,
+        )
 
     async def add_room_member(
         self, room: str, person: str, *, role: str | None = None, idempotency_key: str | None = None
@@ -1551,14 +1585,53 @@ class Methods(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def memories(self, *, first: int = 50, after: str | None = None) -> CountedPage[Memory]:
-        """All memories, newest first.
+    async def memories(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        status: MemoryStatus | None = None,
+        kind: MemoryKind | None = None,
+        author: str | None = None,
+        component: str | None = None,
+        project: str | None = None,
+        file: str | None = None,
+        freshness: MemoryFreshness | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        order: Order = "NEWEST_FIRST",
+    ) -> CountedPage[Memory]:
+        """The memories that pass all of the filters, by `createdAt`.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before.
+            status: Only memories with this status.
+            kind: Only memories of this kind.
+            author: Only those by this person or named agent, even if retired.
+            component: Only memories about this component.
+            project: Only those from this repository or anchored in it. Its address, in any spelling.
+            file: Only those with an anchor at this path: in `project`, or else in any repository.
+            freshness: Only memories whose code is in this state.
+            since: Only from this time on.
+            until: Only before this time.
+            order: Which end of the list to start from.
         """
-        return await self._run(operations.MEMORIES, first=first, after=after)
+        return await self._run(
+            operations.MEMORIES,
+            first=first,
+            after=after,
+            status=status,
+            kind=kind,
+            author=author,
+            component=component,
+            project=project,
+            file=file,
+            freshness=freshness,
+            since=since,
+            until=until,
+            order=order,
+        )
 
     async def memory(self, id: str) -> Memory | None:
         """One memory; null if there is none that you may see.

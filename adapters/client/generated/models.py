@@ -516,6 +516,8 @@ class Memory(MemoryRef):
     """The repository of its session, or of its source."""
     components: list[Component]
     """What it is about."""
+    freshness: str = ""
+    """The state of its code, over the main files of its `anchors`."""
     code_is_gone: bool = False
     """Whether it landed, and an import has since found none of its code."""
     lessons: list[Lesson]

@@ -71,7 +71,21 @@ IMPORTED: Operation[list[Imported]] = Operation("query", {"imported": {"external
 ACCEPT_HANDOFF: Operation[Handoff] = mutation("acceptHandoff", Handoff, "handoff")
 ACKNOWLEDGE: Operation[Receipt] = mutation("acknowledge", Receipt, "receipt")
 ACTIVITY: Operation[Page[Activity]] = Operation(
-    "query", {"activity": {"first": "Int!", "after": "String"}}, Page[Activity]
+    "query",
+    {
+        "activity": {
+            "first": "Int!",
+            "after": "String",
+            "kinds": "[ActivityKind!]",
+            "person": "String",
+            "room": "String",
+            "subjectId": "ID",
+            "since": "DateTime",
+            "until": "DateTime",
+            "order": "Order!",
+        }
+    },
+    Page[Activity],
 )
 ADD_ROOM_MEMBER: Operation[Room] = mutation("addRoomMember", Room, "room")
 AMEND: Operation[Memory] = mutation("amend", Memory, "memory")
@@ -212,7 +226,24 @@ LEASES: Operation[CountedPage[Lease]] = Operation(
 LESSON: Operation[TracedLesson | None] = Operation("query", {"lesson": {"id": "ID!"}}, TracedLesson | None)
 LINK_IMPORTS: Operation[Receipt] = mutation("linkImports", Receipt, "receipt")
 MEMORIES: Operation[CountedPage[Memory]] = Operation(
-    "query", {"memories": {"first": "Int!", "after": "String"}}, CountedPage[Memory]
+    "query",
+    {
+        "memories": {
+            "first": "Int!",
+            "after": "String",
+            "status": "MemoryStatus",
+            "kind": "MemoryKind",
+            "author": "String",
+            "component": "String",
+            "project": "String",
+            "file": "String",
+            "freshness": "MemoryFreshness",
+            "since": "DateTime",
+            "until": "DateTime",
+            "order": "Order!",
+        }
+    },
+    CountedPage[Memory],
 )
 MEMORY: Operation[Memory | None] = Operation("query", {"memory": {"id": "ID!"}}, Memory | None)
 NEGOTIATION: Operation[Negotiation | None] = Operation("query", {"negotiation": {"id": "ID!"}}, Negotiation | None)

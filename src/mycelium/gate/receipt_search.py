@@ -31,7 +31,7 @@ _LIST = IndexedListing(
         "until": "n.created_at < $until",
         # The first condition is for the index. The second keeps the targets that only admins see from anyone else.
         "target": "($target IN n.targets OR n.position IN $bulk_positions)\n"
-        "  AND (n.id IN $bulk_ids OR $target IN n.targets[..CASE WHEN $is_admin THEN size(n.targets) ELSE n.named END])",
+        "  AND (n.id IN $bulk_ids OR $target IN CASE WHEN $is_admin THEN n.targets ELSE n.targets[..n.named] END)",
     },
     position="position",
 )

@@ -1,4 +1,4 @@
-"""A memory's facets: indexed properties that summarise its edges, so that a list can be filtered without following them.
+"""A memory's facets: indexed properties that summarise its edges, so that a filter need not follow them.
 
 They are the same for every viewer and at any time, and serve only to find memories. Each fragment of Cypher below
 recomputes some of them for the memories `m`, in the write that changes the edges, so they are never out of date.
