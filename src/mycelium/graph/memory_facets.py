@@ -12,20 +12,25 @@ _MARK = 16  # Characters of a digest. Every read of a memory carries its marks, 
 
 
 class TrackRecord(StrEnum):
-    """What a memory's reports amount to. Each value but the last decides its status, given the org's policy."""
+    """What a memory's reports amount to. Without a failure, this and the org's policy decide its status."""
 
     UNTESTED = "UNTESTED"
     TESTED = "TESTED"
     TESTED_BY_CI = "TESTED_BY_CI"
+    DOUBTED = "DOUBTED"
+    """It has failed for one colleague, who did not revert it. Its status can be any but FAILED."""
     CONTESTED = "CONTESTED"
-    """Someone has reported a failure, so its status can be any."""
+    """It has failed for its author or for several people, or was reverted. Its status can be any."""
 
 
 SET_TRACK_RECORD = """
     OPTIONAL MATCH (m)<-[:OF]-(o:Outcome)
     WITH m, o, o.verdict IN ['PASSED', 'FAILED'] AND o.created_at > coalesce(m.amended_at, -1) AS tested
-    WITH m, max(CASE WHEN NOT o.worked THEN 3 WHEN tested AND o.by_ci THEN 2 WHEN tested THEN 1 ELSE 0 END) AS rank
-    SET m.track_record = ['UNTESTED', 'TESTED', 'TESTED_BY_CI', 'CONTESTED'][rank]
+    WITH m, count(DISTINCT CASE WHEN NOT o.worked THEN o.person_id END) AS doubters,
+         max(CASE WHEN NOT o.worked AND (o.reverted OR o.person_id = m.author_id) THEN 4 WHEN NOT o.worked THEN 3
+                  WHEN tested AND o.by_ci THEN 2 WHEN tested THEN 1 ELSE 0 END) AS rank
+    SET m.track_record = CASE WHEN doubters > 1 THEN 'CONTESTED'
+                              ELSE ['UNTESTED', 'TESTED', 'TESTED_BY_CI', 'DOUBTED', 'CONTESTED'][rank] END
     """
 
 SET_CODE_FACETS = f"""

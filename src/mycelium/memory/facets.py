@@ -22,7 +22,7 @@ def of_new(memory: Memory) -> dict[str, Any]:
 
 
 def reports_changed(transaction: Transaction, memory_ids: Iterable[str]) -> None:
-    """Reports were added or removed, or the text that they are about was amended."""
+    """Reports were added or removed, or the memory got a new text or author."""
     transaction.do_each(_TRACK_RECORD, sorted(set(memory_ids)))
 
 

@@ -222,6 +222,7 @@ def _correct_byline(change: Change, update: ImportUpdateInput, memory: Memory, a
     if update.author and (author := authors[fold(update.author)]).id != memory.author_id:
         components = [change.caller.directory.components[id] for id in memory.component_ids]
         change.do(_CHANGE_AUTHOR, memory=memory.id, person=author.id)
+        facets.reports_changed(change, [memory.id])
         if team := home_team(author, components):
             change.do(_CHANGE_TEAM, memory=memory.id, team=team)
     if update.created_at:

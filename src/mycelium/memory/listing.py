@@ -68,14 +68,16 @@ async def memories(
         return await _LIST.page(caller, load, first, after, given, period.span, order)
 
     certain = _track_records_that_mean(status, caller.org.require_ci_evidence)
+    possible = [TrackRecord.CONTESTED, *([] if status is MemoryStatus.FAILED else [TrackRecord.DOUBTED])]
 
     async def count() -> int:
-        query, parameters = _WITH_REPORTS.given(given | {"track_records": [TrackRecord.CONTESTED]})
-        contested = await caller.records(Memory, query, **parameters, **period.span._asdict())
+        """The database counts those that never failed. The few others are decided here, by the one rule."""
+        query, parameters = _WITH_REPORTS.given(given | {"track_records": possible})
+        undecided = await caller.records(Memory, query, **parameters, **period.span._asdict())
         rest = await _LIST.search.count(caller, period.span, given | {"track_records": certain}) if certain else 0
-        return rest + sum(trust.status(memory) is status for memory in contested)
+        return rest + sum(trust.status(memory) is status for memory in undecided)
 
-    candidates = given | {"track_records": [*certain, TrackRecord.CONTESTED]}
+    candidates = given | {"track_records": certain + possible}
     return replace(await _LIST.page(caller, load, first, after, candidates, period.span, order), count=count)
 
 
