@@ -9,7 +9,7 @@ from mycelium.common.errors import BadArgument, InputError
 from mycelium.common.ids import digest, fold, new_id
 from mycelium.common.scrubbing import scrub_query
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.visibility import narrowest
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation, optional, optional_list, required
 from mycelium.gate.audience_fields import TeamField, VisibilityField
@@ -98,18 +98,21 @@ class Attempt(Record):
     """The memory that was saved from this attempt, if `remember` named it."""
 
 
-_FILTERED = """
-    WHERE ($result IS NULL OR n.result = $result)
-      AND ($category IS NULL OR n.category_digest = $category)
-      AND ($component IS NULL OR $component IN n.component_ids)
-      AND ($error IS NULL OR toLower(n.error) CONTAINS toLower($error))
-    """
-_LIST = Listing(Attempt, "attempt.list", f"    MATCH (n:Attempt){_FILTERED}", _RETURN)
-_IN_FILE = Listing(
-    Attempt,
+_LIST = IndexedListing(
+    "attempt.list",
+    "Attempt",
+    {
+        "result": "n.result = $result",
+        "category": "n.category_digest = $category",
+        "component": "$component IN n.component_ids",
+        "error": "toLower(n.error) CONTAINS toLower($error)",
+        "ids": "n.id IN $ids",
+    },
+)
+_IN_FILE = Read(
     "attempt.in_file",
-    f"    MATCH (any a:Anchor) WHERE {anchors.IN_FILES}\n    WITH a MATCH (a)-[:ANCHORS]->(n:Attempt){_FILTERED}",
-    _RETURN,
+    f"MATCH (any a:Anchor) WHERE {anchors.IN_FILES}\n"
+    "WITH a MATCH (a)-[:ANCHORS]->(n:Attempt) RETURN DISTINCT n.id AS id",
 )
 
 
@@ -148,19 +151,18 @@ async def attempts(
 ) -> Page[Attempt]:
     limits.check_length("error", error or "")
     limits.check_length("category", category or "")
-    if project is not None and file is None:
+    given: dict[str, object] = {
+        "result": result,
+        "category": None if category is None else digest(fold(category)),
+        "component": caller.component_id(component),
+        "error": None if error is None else scrub_query(error),
+    }
+    if file is not None:
+        place = await file_filter.one(caller, project, file)
+        given["ids"] = [row["id"] for row in await caller.read(_IN_FILE, **place.anchored)]
+    elif project is not None:
         raise BadArgument("`project` needs `file`: only an attempt's anchors tie it to a repository.")
-    anchored = {} if file is None else (await file_filter.one(caller, project, file)).anchored
-    return await (_IN_FILE if anchored else _LIST).page(
-        caller,
-        first,
-        after,
-        result=result,
-        category=None if category is None else digest(fold(category)),
-        component=caller.component_id(component),
-        error=None if error is None else scrub_query(error),
-        **anchored,
-    )
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
 KnownAttempt = Annotated[Attempt, Lookup("attempt", by_id, _AS_READ)]

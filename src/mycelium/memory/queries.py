@@ -1,11 +1,9 @@
-"""Reading memories by id and in lists."""
+"""Reading memories by id."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Step, Unchanged
 from mycelium.memory import chains, plan_progress, succession
@@ -29,7 +27,6 @@ RETURN_MEMORY = f"""
     """
 
 _BY_ID = Read("memory.by_id", f"\n    MATCH (n:Memory) WHERE n.id IN $ids{RETURN_MEMORY}")
-_LIST = Listing(Memory, "memory.list", "MATCH (n:Memory)", RETURN_MEMORY)
 _LESSONS = Read(
     "lesson.by_id", "MATCH (m:Memory)-[:TAUGHT]->(l:Lesson) WHERE l.id IN $ids RETURN properties(l) AS node"
 )
@@ -51,11 +48,6 @@ async def with_all_successors(caller: Caller, ids: Sequence[str]) -> dict[str, M
     """These memories, and every one that follows from them along SUPERSEDES."""
     stored = await caller.by_id(Memory, _BY_ID, ids)
     return await _classified(caller, stored, [link.successor_id for one in stored.values() for link in one.successions])
-
-
-async def memories(caller: Caller, first: int, after: str | None) -> Page[Memory]:
-    page = await _LIST.page(caller, first, after)
-    return replace(page, nodes=await _with_classified_links(caller, page.nodes))
 
 
 async def lessons_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Lesson]:

@@ -46,6 +46,4 @@ async def one(caller: Caller, project: str | None, file: str) -> FileFilter:
 
 
 async def _digests(caller: Caller, key: str) -> list[str]:
-    """Those of the project's key and of its repository's other addresses, which are hidden if the repository is."""
-    known = [each for each in await repositories.with_keys(caller, [key]) if each.scope in caller.scopes]
-    return [digest(address) for address in {key, *(address for each in known for address in each.keys)}]
+    return [digest(address) for address in await repositories.visible_addresses(caller, key)]

@@ -1,15 +1,17 @@
 """The warnings that people were shown. Each has its work's scope, and is read only together with its subject."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from mycelium.common.code.footprint import FileFootprint, path_key
 from mycelium.common.errors import BadArgument
 from mycelium.common.ids import is_id
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
+from mycelium.core.spans import Span
 from mycelium.gate import Change, Lookup
-from mycelium.graph import Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
+from mycelium.graph import AnyOf, FilteredRead, Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
 from mycelium.memory.code import file_filter
 from mycelium.memory.code.guard import CodeWarningKind
 
@@ -62,23 +64,17 @@ class GivenWarning(Record):
 
 
 _FILTERS = {
+    "person": "n.person_id = $person",
+    "project": "n.project_digest = $project",
     "path": "n.path_key = $path",
     "subject": "n.subject_id = $subject",
-    "person": "n.person_id = $person",
-    "projects": "n.project_digest IN $projects",
+    "overridden": "(n.overridden_at IS NOT NULL) = $overridden",
 }
-"""The indexed filters, most selective first. An index serves no condition that may be null, so each leads a list."""
-_WHERE = " AND ".join(f"(${name} IS NULL OR {condition})" for name, condition in _FILTERS.items())
-_LISTS = {
-    name: Listing(
-        GivenWarning,
-        f"given_warning.list_by_{name or 'time'}",
-        f"MATCH (n:GivenWarning) WHERE {leading}\n"
-        f"WITH n WHERE {_WHERE} AND ($overridden IS NULL OR $overridden = (n.overridden_at IS NOT NULL))\n"
-        "MATCH (n)-[:CITES]->(subject)",
-    )
-    for name, leading in (_FILTERS | {"": "n.created_at > 0"}).items()
-}
+_LIST = IndexedListing("given_warning.list", "GivenWarning", _FILTERS)
+# The list's own count would include the warnings whose subjects are hidden.
+_COUNT = FilteredRead(
+    "given_warning.count", f"{_LIST.search.match}\nWITH n {_VISIBLE} RETURN count(n) AS count", _FILTERS
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, GivenWarning]:
@@ -105,14 +101,21 @@ async def warnings(
         place = await file_filter.one(caller, project, file)
     else:
         place = None if project is None else await file_filter.whole(caller, project)
-    filters = {
+    given = {
+        "person": caller.person.id if mine else None,
+        "project": place and AnyOf(place.project_digests),
         "path": path_key(place.path) if place and place.path else None,
         "subject": memory_id,
-        "person": caller.person.id if mine else None,
-        "projects": place and place.project_digests,
+        "overridden": overridden,
     }
-    listing = _LISTS[next((name for name in _FILTERS if filters[name]), "")]
-    return await listing.page(caller, first, after, overridden=overridden, **filters)
+
+    async def count() -> int:
+        query, parameters = _COUNT.given(given)
+        [row] = await caller.read(query, **parameters, **Span()._asdict())
+        return int(row["count"])
+
+    page = await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
+    return replace(page, count=count)
 
 
 async def mark_overridden(
