@@ -162,6 +162,9 @@ class History:
         actions = [self.remember, self.update_import, self.report, self.change_own, self.move_default_branch]
         for step in self.chance.choices(actions, [1, 2, 8, 3, 1], k=steps):
             await step()
+        for path, left in zip(FILES, (0, 1, 2), strict=True):
+            for lines in (LINES, LINES[:left]):
+                await on_default_branch(self.co, SHOP, path, lines)
 
 
 @pytest.mark.parametrize("seed", [1])
@@ -249,7 +252,7 @@ async def test_hidden_data_changes_no_page_count_or_error(operator):
                 await co.ana.report_outcome(secret.id, m % 2 == 0, evidence=run(failed=m % 2))
         if has_secrets:
             await co.admin.register_repository(project=DEPOT, aliases=[SHOP], team="identity")
-            await co.ana.create_room("plans", private=True)
+            await co.ana.create_room("plans", visibility="PRIVATE")
 
         seen = []
         for given in [{}, *({name: value} for name, values in VALUES.items() for value in values)]:

@@ -3,6 +3,7 @@ import {
   FlaskConical,
   House,
   Inbox,
+  Library,
   type LucideIcon,
   MessagesSquare,
   Orbit,
@@ -28,6 +29,11 @@ export const ROUTES: Destination[] = [
     path: "/recall",
     Page: lazyPage(() => import("@/pages/recall/Recall")),
     link: { to: "/recall", text: "Recall", Icon: Search },
+  },
+  {
+    path: "/memories",
+    Page: lazyPage(() => import("@/pages/memories/Memories")),
+    link: { to: "/memories", text: "Memories", Icon: Library },
   },
   { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
   {
