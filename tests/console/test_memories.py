@@ -25,7 +25,9 @@ async def test_memories_are_filtered_sorted_and_paged_and_the_address_keeps_the_
     await co.ana.report_outcome(cart.id, False)
     for lines in (LINES, []):
         await on_default_branch(co, SHOP, "src/cart & more.py", lines)
-    freeze = await co.ben.remember("Deploys are frozen", "Wait", kind="NOTE", expires_at=server.now() + timedelta(hours=1))
+    freeze = await co.ben.remember(
+        "Deploys are frozen", "Wait", kind="NOTE", expires_at=server.now() + timedelta(hours=1)
+    )
     await co.dee.report_outcome(freeze.id, True, evidence=run())
     await co.ana.remember("A private fault", "Hush", visibility="PRIVATE")
     await server.later(timedelta(hours=2), co.slug)

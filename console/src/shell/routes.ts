@@ -30,12 +30,12 @@ export const ROUTES: Destination[] = [
     Page: lazyPage(() => import("@/pages/recall/Recall")),
     link: { to: "/recall", text: "Recall", Icon: Search },
   },
+  { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
   {
     path: "/memories",
     Page: lazyPage(() => import("@/pages/memories/Memories")),
     link: { to: "/memories", text: "Memories", Icon: Library },
   },
-  { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
   {
     path: "/live/*",
     Page: lazyPage(() => import("@/pages/live/Live")),

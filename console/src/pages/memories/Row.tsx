@@ -1,6 +1,6 @@
 import { graphql } from "@/generated";
 import type { MemoryFreshness, MemoryRowFragment } from "@/generated/graphql";
-import { Audience } from "@/ui/Audience";
+import { Restricted } from "@/ui/Audience";
 import { FileLink } from "@/ui/FileLink";
 import { words } from "@/ui/format";
 import { Badge, ComponentLinks, MemoryLink, Person, Status, Time, type Tone } from "@/ui/marks";
@@ -17,7 +17,12 @@ graphql(`
 `);
 
 const FILES_SHOWN = 2;
-const CODE: Partial<Record<MemoryFreshness, Tone>> = { INTACT: "good", CHANGED: "warn", GONE: "bad", NOT_LANDED: "plain" };
+const CODE: Partial<Record<MemoryFreshness, Tone>> = {
+  INTACT: "good",
+  CHANGED: "warn",
+  GONE: "bad",
+  NOT_LANDED: "plain",
+};
 
 /** `file` is the path that the list is filtered by. It comes first, so that every row shows why it is listed. */
 export function Row({ memory, file }: { memory: MemoryRowFragment; file: string | null }) {
@@ -38,7 +43,7 @@ export function Row({ memory, file }: { memory: MemoryRowFragment; file: string 
       <div className="row small muted">
         <Person name={memory.author.name} />
         <Time at={memory.createdAt} />
-        {memory.visibility !== "ORG" && <Audience of={memory} />}
+        <Restricted of={memory} />
         <ComponentLinks names={memory.components.map((component) => component.name)} />
         {files.slice(0, FILES_SHOWN).map(([key, anchor]) => (
           <FileLink key={key} {...anchor} />

@@ -1,6 +1,6 @@
 // The list's filters and order, as the page's address holds them and as the API takes them.
 import type { MemoryFreshness, MemoryKind, MemoryStatus } from "@/generated/graphql";
-import { midnight } from "@/ui/format";
+import { midnight } from "@/ui/days";
 
 export const STATUSES: MemoryStatus[] = ["VERIFIED", "CLAIMED", "DISPUTED", "FAILED"];
 export const KINDS: MemoryKind[] = ["FIX", "ANSWER", "PLAN", "NOTE"];
