@@ -162,7 +162,8 @@ class History:
         actions = [self.remember, self.update_import, self.report, self.change_own, self.move_default_branch]
         for step in self.chance.choices(actions, [1, 2, 8, 3, 1], k=steps):
             await step()
-        for path, left in zip(FILES, (0, 1, 2), strict=True):
+        for left, path in enumerate(FILES):  # Chance alone may leave no code in one of the three states.
+            await self.co.ana.remember(f"A fault in {path}", "Mend it.", anchors=anchors(SHOP, path))
             for lines in (LINES, LINES[:left]):
                 await on_default_branch(self.co, SHOP, path, lines)
 
