@@ -6,18 +6,19 @@ NPM := $(shell command -v npm)
 CLIENTS := tests/clients
 FORGE := tests/forge
 SSO := tests/sso
+RELAY := tests/relay
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rfEs
 
 # uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test clients openapi provider console setup lint lint-python lint-console generate release lock
+.PHONY: demo test clients openapi provider relay console setup lint lint-python lint-console generate release lock
 
 demo: setup
 	$(BIN)/mycelium demo
 
 ifneq ($(NPM),)
-test: setup clients openapi provider
+test: setup clients openapi provider relay
 	$(PYTEST)
 else
 test: setup
@@ -30,6 +31,8 @@ clients: $(CLIENTS)/node_modules/installed
 openapi: $(FORGE)/node_modules/installed
 
 provider: $(SSO)/node_modules/installed
+
+relay: $(RELAY)/node_modules/installed
 
 tests/%/node_modules/installed: tests/%/package.json
 	@echo "Installing what $< lists, for the tests only."

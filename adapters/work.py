@@ -64,7 +64,7 @@ def _is_in_repository(path: str) -> bool:
 async def check(client: Client, checkout: Checkout, files: Footprint) -> Check:
     repo, branch = checkout.repo, checkout.work_branch
     found = [await client.check(footprint_input(repo, batch), branch=branch) for batch in footprint.in_batches(files)]
-    warnings = {warning.id: warning for each in found for warning in each.warnings}
+    warnings = {warning.subject_id: warning for each in found for warning in each.warnings}
     return Check(warnings=[*warnings.values()], overridden=[one for each in found for one in each.overridden])
 
 

@@ -2,7 +2,20 @@
 
 import strawberry
 
-from mycelium.resolvers import archive, code, coordination, imports, memory, org, receipts, rooms, slack, sso, work
+from mycelium.resolvers import (
+    archive,
+    code,
+    coordination,
+    imports,
+    memory,
+    nodes,
+    org,
+    receipts,
+    rooms,
+    slack,
+    sso,
+    work,
+)
 from mycelium.resolvers.execution.extensions import Documents, Errors, Operation
 from mycelium.schema.events import InboxEvent
 from mycelium.subscriptions.streams import Subscription
@@ -21,6 +34,7 @@ class Query(
     archive.Queries,
     slack.Queries,
     sso.Queries,
+    nodes.Queries,
 ):
     pass
 

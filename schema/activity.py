@@ -7,7 +7,7 @@ import strawberry
 
 from mycelium.coordination import handoffs, notices, overlaps, questions
 from mycelium.coordination.work import collisions
-from mycelium.core import session
+from mycelium.core import activity, session
 from mycelium.core.activity import ActivityKind
 from mycelium.memory import queries
 from mycelium.rooms import chat, negotiations, notes, plans, rooms
@@ -17,6 +17,7 @@ from mycelium.schema.fields import derived, enum, field, one
 from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation
+from mycelium.schema.node import Node
 from mycelium.schema.notes import Note
 from mycelium.schema.notices import Notice
 from mycelium.schema.plans import PlanTask
@@ -58,11 +59,11 @@ enum(
 
 
 def _subject(fetch: Fetch, noun: str) -> Any:
-    return one(fetch, lambda activity: activity.subject(noun), f"The {noun} that it is about, if any.")
+    return one(fetch, lambda item: item.subject(noun), f"The {noun} that it is about, if any.")
 
 
 @strawberry.type(description="One thing that happened in the org.")
-class Activity:
+class Activity(Node, prefix="activity", fetch=activity.by_id):
     id: strawberry.ID = field("A stable id.")
     cursor: str = field("Pass it as `after`: the subscription continues with newer items, the query with older ones.")
     at: datetime = derived("created_at", "When it happened.")

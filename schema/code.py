@@ -12,6 +12,7 @@ from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, one, resolver
 from mycelium.schema.memory import Attempt, Memory
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -25,7 +26,7 @@ enum(
 
 @strawberry.type(description="A known mistake in an edit.")
 class CodeWarning:
-    id: strawberry.ID = derived("subject.id", "The id of its memory or attempt. Pass it to `overrideWarning`.")
+    subject_id: strawberry.ID = derived("subject.id", "The id of its memory or attempt. Pass it to `overrideWarning`.")
     kind: CodeWarningKind = field("What is wrong.")
     path: str = field("The file in which the edit does it. Of several, the one with most of it.")
     memory: Memory | None = field("The memory that it comes from, unless it comes from an attempt.")
@@ -57,7 +58,7 @@ class Check:
 
 
 @strawberry.type(description="A fix that hooks noticed and nobody has described yet. Only its own person sees it.")
-class Draft:
+class Draft(Node, prefix="draft", fetch=drafts.by_id):
     id: strawberry.ID = field("Pass it to `completeDraft` or `discardDraft`.")
     project: str = field("The repository.")
     session: Session | None = one(session.by_id, "session_id", "The session that made the fix.")

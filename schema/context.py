@@ -31,7 +31,7 @@ class FromDirectory:
     async def __call__(self, caller: Caller, ids: Sequence[str]) -> Mapping[str, Any]:
         roster = self.roster(caller.directory)
         if not all(id in roster for id in ids):  # Added since this operation began.
-            roster = self.roster(await Directory.load(caller.graph))
+            roster = self.roster(await caller.directory.refreshed(caller.graph))
         return {id: roster[id] for id in ids if id in roster}
 
 

@@ -10,6 +10,7 @@ from mycelium.core.visibility import Visibility, visibility_of
 from mycelium.org import relations
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
 from mycelium.schema.fields import derived, enum, field, many, one
+from mycelium.schema.node import Node
 from mycelium.schema.paging import Connection
 from mycelium.schema.relations import memories, related, sessions
 
@@ -43,7 +44,7 @@ def visible_to_team_field() -> Any:
 
 
 @strawberry.type
-class Entry:
+class Entry(Node):
     id: strawberry.ID = field("A stable id.")
     name: str = field("Unique in the org, in any letter case.")
     aliases: list[str] = field("Its former and other names, which work wherever a name does.")
@@ -51,7 +52,7 @@ class Entry:
 
 
 @strawberry.type(description="A group of people that owns components.")
-class Team(Entry):
+class Team(Entry, prefix="team", fetch=TEAMS):
     people: Connection[LazyPerson] = related(PEOPLE.roster, Directory.members, "Its members.")
     components: Connection[LazyComponent] = related(COMPONENTS.roster, Directory.owned_by, "What it owns.")
     sessions: Connection[LazySession] = sessions(relations.SESSIONS_OF_TEAM, "Its current members' sessions.")
@@ -59,7 +60,7 @@ class Team(Entry):
 
 
 @strawberry.type(description="A person or a named agent.")
-class Person(Entry):
+class Person(Entry, prefix="person", fetch=PEOPLE):
     active: bool = field("False if retired, or known only from imported history. No question is routed to them.")
     owner: "Person | None" = one(PEOPLE, "owner_id", "Set for a named agent: the person who owns it.")
     description: str | None = field("What a named agent is for.")
@@ -71,7 +72,7 @@ class Person(Entry):
 
 
 @strawberry.type(description="A service, library or other part of the system that can be worked on.")
-class Component(Entry):
+class Component(Entry, prefix="component", fetch=COMPONENTS):
     team: Team | None = one(TEAMS, "team_id", "Its owner; null once it is retired.")
     repositories: list[str] = field("Where its code is, as `host/path`. With none, `paths` apply in any repository.")
     paths: list[str] = field("Its files, as gitignore patterns. With none, all files of its repositories.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import strawberry
 
-from mycelium.coordination import handoffs, notices, overlaps, questions
+from mycelium.coordination import delivery, handoffs, notices, overlaps, questions
 from mycelium.coordination.work import collisions
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.core import session
@@ -21,6 +21,7 @@ from mycelium.schema.fields import derived, enum, field, one, resolver
 from mycelium.schema.handoffs import Handoff
 from mycelium.schema.memory import Memory
 from mycelium.schema.negotiations import Negotiation, Proposal, Suggestion
+from mycelium.schema.node import Node
 from mycelium.schema.notices import Notice, chain_field
 from mycelium.schema.org import Key
 from mycelium.schema.paging import Connection
@@ -40,7 +41,7 @@ def _suggestion() -> Any:
 
 
 @strawberry.interface(description="Something that a session should know. More types will come: keep a default branch.")
-class InboxEvent:
+class InboxEvent(Node, prefix="event", fetch=delivery.events_by_id):
     id: strawberry.ID = field("A stable id.")
     cursor: str = field("Its place in the inbox, for `after` and `acknowledge`.")
     at: datetime = derived("created_at", "When it happened.")
@@ -51,7 +52,7 @@ class InboxEvent:
         return await briefs.render(info.context, event)
 
     @classmethod
-    def resolve_type(cls, event: Event, *_: object) -> str:
+    def type_name(cls, event: Event) -> str:
         return event.kind.value
 
     @classmethod

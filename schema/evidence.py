@@ -9,6 +9,7 @@ from mycelium.memory.evidence import RunFault, Sandbox, Verdict
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, one, resolver
+from mycelium.schema.node import Node
 
 enum(
     Verdict,
@@ -32,7 +33,7 @@ enum(
 
 
 @strawberry.type(description="A test run on someone's machine. The server never runs its command.")
-class Evidence:
+class Evidence(Node, prefix="evidence", fetch=evidence.of_visible_records):
     id: strawberry.ID = field("A stable id.")
     verdict: Verdict = field("Whether the tests passed.")
     attested_by: Person = one(PEOPLE, "person_id", "Whose key reported it. It is as good as their word.")

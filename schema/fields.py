@@ -62,7 +62,7 @@ def one(fetch: Fetch, id: Getter, description: str) -> Any:
     return field(description, resolver=resolve)
 
 
-def many(fetch: Fetch, ids: Getter, description: str) -> Any:
+def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:
     """A field that loads the records whose ids the parent has, except those that the viewer may not see."""
     read = getter(ids)
 
@@ -70,8 +70,8 @@ def many(fetch: Fetch, ids: Getter, description: str) -> Any:
         wanted = list(read(root))
         return wanted and info.context.load_all(fetch, wanted)
 
-    return field(description, resolver=resolve)
+    return field(description, resolver=resolve, **options)
 
 
 First = Annotated[int, argument("The most items to return.")]
-After = Annotated[str | None, argument("The `endCursor` of the page before.")]
+After = Annotated[str | None, argument("The `endCursor` of the page before, or the `cursor` of an edge.")]

@@ -11,6 +11,7 @@ from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS
 from mycelium.schema.directory import Component, Person, Team
 from mycelium.schema.fields import derived, enum, field, many, one
 from mycelium.schema.leases import Lease
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -24,7 +25,7 @@ enum(
 
 
 @strawberry.type(description="Unfinished work on offer. Exactly one taker gets it.")
-class Handoff:
+class Handoff(Node, prefix="handoff", fetch=handoffs.by_id):
     id: strawberry.ID = field("Pass it to `acceptHandoff`.")
     state: HandoffState = field("Whether it is still on offer.")
     giver: Person = one(PEOPLE, "person_id", "Who offered it.")

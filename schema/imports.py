@@ -9,6 +9,7 @@ from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.fields import derived, field, one
 from mycelium.schema.memory import Memory
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 
 
@@ -17,7 +18,7 @@ def _private_to(repository: repositories.Repository) -> str | None:
 
 
 @strawberry.type(description="A repository, or a folder of notes, that memories are imported from.")
-class Repository:
+class Repository(Node, prefix="repository", fetch=repositories.listed_by_id):
     id: strawberry.ID = field("Never changes, unless it turns out to be the same repository as an older one.")
     project: str = field("Its address, as `host/path`.")
     aliases: list[str] = field("The other addresses that it has had.")

@@ -10,12 +10,13 @@ from mycelium.core import session
 from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Overlap, Session
 
 
 @strawberry.type(description="An advisory claim on files. It ends when it expires, is released, or its session ends.")
-class Lease:
+class Lease(Node, prefix="lease", fetch=leases.by_id):
     id: strawberry.ID = field("Pass it to `releaseLease`.")
     patterns: list[str] = field("The files, folders and globs that it covers.")
     ceded: list[str] = field("Exceptions to `patterns`, which a negotiated plan gave to someone else.")

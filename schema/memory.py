@@ -14,6 +14,7 @@ from mycelium.memory import (
     brief,
     evidence,
     flags,
+    outcomes,
     predecessors,
     queries,
     recall,
@@ -29,7 +30,9 @@ from mycelium.schema.anchors import Anchor
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.evidence import Evidence
-from mycelium.schema.fields import derived, enum, field, many, one, resolver
+from mycelium.schema.fields import After, First, derived, enum, field, many, one, resolver
+from mycelium.schema.node import Node
+from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -87,7 +90,7 @@ class Source:
 
 
 @strawberry.type(description="One try at a task.")
-class Attempt:
+class Attempt(Node, prefix="attempt", fetch=attempts.by_id):
     id: strawberry.ID = field("Pass it to `remember`, with the solution that the work ends in.")
     task: str = field("What was to be done.")
     category: str | None = field("What sort of problem it is.")
@@ -108,7 +111,7 @@ class Attempt:
 
 
 @strawberry.type(description="Something that solving a problem taught.")
-class Lesson:
+class Lesson(Node, prefix="lesson", fetch=queries.lessons_by_id):
     id: strawberry.ID = field("Changes only if the memory's lessons are amended.")
     kind: LessonKind = field("What sort of lesson it is.")
     text: str = field("The lesson.")
@@ -124,7 +127,7 @@ class Lesson:
 
 
 @strawberry.type(description="One person's report of what happened when they used a memory.")
-class Outcome:
+class Outcome(Node, prefix="outcome", fetch=outcomes.by_id):
     id: strawberry.ID = field("A stable id.")
     person: Person = one(PEOPLE, "person_id", "Who reported it.")
     worked: bool = field("Whether it worked. With INCONCLUSIVE evidence, the report counts for nothing.")
@@ -167,7 +170,7 @@ class Revision:
 
 
 @strawberry.type(description="A problem and its solution.")
-class Memory:
+class Memory(Node, prefix="memory", fetch=queries.by_id):
     id: strawberry.ID = field("A stable id.")
     external_id: str | None = field("Its id in the source that it was imported from.")
     source: Source | None = field("What it was imported from.")
@@ -198,7 +201,9 @@ class Memory:
 
     status: MemoryStatus = derived(trust.status, "What the evidence says.")
     confidence: Confidence = derived(trust.confidence, "How far the evidence supports it, with both sides.")
-    outcomes: list[Outcome] = field("Every report of its use, oldest first.")
+    outcomes: list[Outcome] = field(
+        "Every report of its use, oldest first.", deprecation_reason="Use `reports`, which is paged."
+    )
     reuse_count: int = derived(
         lambda memory: len(memory.reuses), "How many other people say that it worked, as it reads now."
     )
@@ -227,6 +232,13 @@ class Memory:
     created_at: datetime = field("When it was solved.")
     expires_at: datetime | None = field("When recall stops offering it, if ever.")
 
+    @resolver("The reports of its use, newest first.", Connection[Outcome])
+    @staticmethod
+    def reports(
+        memory: strawberry.Parent[records.Memory], info: Info, first: First = 50, after: After = None
+    ) -> object:
+        return info.context.count_page(outcomes.page(memory, first, after))
+
     @resolver("Its DEAD_END lessons, then those of the memories that it replaced.", list[Lesson])
     @staticmethod
     def dead_ends(memory: strawberry.Parent[records.Memory], info: Info) -> object:
@@ -242,7 +254,7 @@ class Memory:
 
 
 @strawberry.type(description="A request that an admin look at a memory.")
-class Flag:
+class Flag(Node, prefix="flag", fetch=flags.by_id):
     id: strawberry.ID = field("Pass it to `resolveFlag`.")
     memory: Memory | None = one(flags.reviewable, "memory_id", "The memory. Admins may read it while this is open.")
     person: Person = one(PEOPLE, "person_id", "Who flagged it.")

@@ -14,6 +14,7 @@ from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, many, one, resolver
 from mycelium.schema.memory import Lesson, Memory
+from mycelium.schema.node import Node
 from mycelium.schema.plans import Plan
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
@@ -70,7 +71,7 @@ class Choice:
 
 
 @strawberry.type(description="A plan that the participants are asked to accept or reject.")
-class Proposal:
+class Proposal(Node, prefix="proposal", fetch=negotiations.proposals_by_id):
     id: strawberry.ID = field("Pass it to `respond`.")
     number: int = field("Its place among its negotiation's proposals, from 1.")
     choices: list[Choice] = field("One option for each issue.")
@@ -117,7 +118,7 @@ class Background:
 
 
 @strawberry.type(description="Peers working out one plan. Nobody's preferences are ever shown.")
-class Negotiation:
+class Negotiation(Node, prefix="negotiation", fetch=negotiations.by_id):
     id: strawberry.ID = field("A stable id.")
     room: Annotated["Room", strawberry.lazy("mycelium.schema.rooms")] = one(rooms.by_id, "room_id", "Where it is held.")
     topic: str = field("What it is about.")

@@ -10,11 +10,12 @@ from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one
 from mycelium.schema.memory import Memory
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 
 
 @strawberry.type(description="Markdown that a room keeps under a key, at its latest version.")
-class Note:
+class Note(Node, prefix="note", fetch=notes.by_id):
     id: strawberry.ID = field("A stable id.")
     key: str = field("Such as `decisions/api-style`.")
     version: int = field("Counts every write and deletion, from 1. Pass it as `expectedVersion`.")

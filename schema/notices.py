@@ -11,6 +11,7 @@ from mycelium.core import session
 from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
 from mycelium.schema.fields import Getter, derived, enum, field, getter, many, one
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -42,7 +43,7 @@ class Impact:
 
 
 @strawberry.type(description="An announced change. The whole org may read it.")
-class Notice:
+class Notice(Node, prefix="notice", fetch=notices.by_id):
     id: strawberry.ID = field("A stable id.")
     text: str = field("What changes.")
     component: Component = one(COMPONENTS, "component_id", "The component that changes.")

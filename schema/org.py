@@ -1,15 +1,17 @@
 """The org, its onboarding and its keys."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 import strawberry
 
-from mycelium.core.caller import Role
+from mycelium.core.caller import Caller, Role
 from mycelium.gate import Written
 from mycelium.org import history, key_management, keys
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team
 from mycelium.schema.fields import After, First, derived, enum, field, one, resolver
+from mycelium.schema.node import Node
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, new_key, result
 from mycelium.schema.relations import by_name, everyone
@@ -41,8 +43,13 @@ class Viewer:
         return any(key.follows_id for key in (await keys.by_id(caller, [caller.key_id or ""])).values())
 
 
+async def _own_org(caller: Caller, ids: Sequence[str]) -> dict[str, Caller]:
+    return {caller.org.id: caller}
+
+
 @strawberry.type(description="One company. It has a graph of its own.")
-class Org:
+class Org(Node, prefix="org", fetch=_own_org):
+    id: strawberry.ID = derived("org.id", "A stable id.")
     slug: str = derived("org.slug", "Its name on this server.")
     data_format: int = derived("org.format", "The version of the format that its graph is in.")
     embedding_model: str = derived("org.embedding_model", "The model that its vectors come from.")
@@ -64,7 +71,7 @@ class Org:
 
 
 @strawberry.type(description="A credential. Its secret is shown once, when it is created.")
-class Key:
+class Key(Node, prefix="key", fetch=keys.by_id):
     id: strawberry.ID = field("Pass it to `revokeKey`.")
     person: Person = one(PEOPLE, "person_id", "The person in whose name the key acts.")
     role: Role = field("What it may do.")

@@ -1,4 +1,4 @@
-"""Paged lists."""
+"""Paged lists, as Relay's connections. `nodes` is a shortcut for clients that need no cursor for each item."""
 
 from typing import Any, Generic, TypeVar
 
@@ -10,16 +10,29 @@ from mycelium.schema.fields import derived, field, resolver
 T = TypeVar("T")
 
 
-@strawberry.type(description="Where a page ends.")
+@strawberry.type(description="Where a page is in its list.")
 class PageInfo:
     has_next_page: bool = field("Whether more items follow.")
-    end_cursor: str | None = field("Pass it as `after` to get the next page.")
+    end_cursor: str | None = field("Pass it as `after` to get the next page. An empty page keeps your place.")
+    has_previous_page: bool = field("Whether this page continues from an earlier item.")
+    start_cursor: str | None = field("The cursor of its first item; null if it is empty.")
+
+
+@strawberry.type(description="An item, and its place in a list.")
+class Edge(Generic[T]):
+    cursor: str = field("Pass it as `after` to get the items that follow this one.")
+    node: T = field("The item.")
+
+
+def _edges(page: Page[Any]) -> list[Edge[Any]]:
+    return [Edge(cursor=cursor, node=node) for cursor, node in zip(page.cursors, page.nodes, strict=True)]
 
 
 @strawberry.type(description="One page of a list.")
 class Connection(Generic[T]):
     nodes: list[T] = field("The items on this page.")
-    page_info: PageInfo = derived(lambda page: page, "Where this page ends.")
+    edges: list[Edge[T]] = derived(_edges, "The same items, each with its cursor.")
+    page_info: PageInfo = derived(lambda page: page, "Where this page is in the list.")
 
     @resolver("How many items the whole list has.")
     @staticmethod

@@ -12,12 +12,13 @@ from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
 from mycelium.schema.fields import derived, field, getter, many, one, resolver
 from mycelium.schema.memory import Memory
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
 
 @strawberry.type(description="One line of a plan.")
-class PlanTask:
+class PlanTask(Node, prefix="task", fetch=plans.tasks_by_id):
     id: strawberry.ID = field("Pass it to `claimTask` and `completeTask`.")
     text: str = field("What was agreed on.")
     done: bool = field("Whether it is finished.")
@@ -34,7 +35,7 @@ class PlanTask:
 
 
 @strawberry.type(description="What a negotiation agreed on. It is written together with the agreement.")
-class Plan:
+class Plan(Node, prefix="plan", fetch=plans.by_id):
     id: strawberry.ID = field("A stable id.")
     topic: str = field("What it is about.")
     agreed_at: datetime = derived("created_at", "When it was agreed.")

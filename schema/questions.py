@@ -12,6 +12,7 @@ from mycelium.schema.context import COMPONENTS, PEOPLE, Info
 from mycelium.schema.directory import Component, Person
 from mycelium.schema.fields import derived, enum, field, many, one, resolver
 from mycelium.schema.memory import Memory
+from mycelium.schema.node import Node
 from mycelium.schema.recall import Hit
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
@@ -52,7 +53,7 @@ class Route:
 
 
 @strawberry.type(description="A reply to a question.")
-class Answer:
+class Answer(Node, prefix="answer", fetch=questions.answers_by_id):
     id: strawberry.ID = field("A stable id.")
     author: Person = one(PEOPLE, "person_id", "Who replied.")
     known: bool = field('False for "I don\'t know", which is delivered and does not become a memory.')
@@ -69,7 +70,7 @@ class Answer:
 
 
 @strawberry.type(description="A question from one agent to whoever knows.")
-class Question:
+class Question(Node, prefix="question", fetch=questions.by_id):
     id: strawberry.ID = field("Pass it to `answer`.")
     text: str = field("What was asked.")
     asker: Person = one(PEOPLE, "person_id", "Who asked first.")

@@ -10,13 +10,13 @@ import strawberry
 from mycelium.common.errors import PublicError
 from mycelium.common.ids import is_id
 from mycelium.core.caller import Role
-from mycelium.gate import Written, receipts
-from mycelium.gate.receipt_search import cursor_of
+from mycelium.gate import Written, receipt_search, receipts
 from mycelium.org.registry import key_for
 from mycelium.schema import fields
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, field, one, resolver
+from mycelium.schema.node import Node
 
 
 @strawberry.type(description="One thing that is wrong with a mutation's input.")
@@ -62,7 +62,7 @@ def _name_of(info: Info, value: str) -> str:
 
 
 @strawberry.type(description="The record of one mutation. A rejected one lists all its errors, and changed nothing.")
-class Receipt:
+class Receipt(Node, prefix="receipt", fetch=receipt_search.by_id):
     id: strawberry.ID = field("A repeat with the same idempotency key returns the same receipt.")
     accepted: bool = field("Whether the write was stored.")
     errors: list[InputError] = field("Why the write was rejected, if it was.")
@@ -79,7 +79,9 @@ class Receipt:
     request_id: str | None = field("The id of the HTTP request or websocket in the server's log.")
     access: bool = field("Whether it changed access. Such receipts are kept for a year by default.")
     access_changes: list[AccessChange] = field("How it changed access.")
-    cursor: str | None = derived(cursor_of, "Pass it as `after` to continue from here. Null in a mutation's own reply.")
+    cursor: str | None = derived(
+        receipt_search.cursor_of, "Pass it as `after` to continue from here. Null in a mutation's own reply."
+    )
 
     @resolver("The ids that its input named, and its main result. An admin also gets the other ids that it wrote to.")
     @staticmethod

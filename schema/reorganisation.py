@@ -9,6 +9,7 @@ from mycelium.org.differences import DifferenceKind, EntryKind
 from mycelium.schema.context import PEOPLE
 from mycelium.schema.directory import Person
 from mycelium.schema.fields import derived, enum, field, one
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import InputError, ReceiptPayload, result
 
 enum(
@@ -46,7 +47,7 @@ class Difference:
 
 
 @strawberry.type(description="One accepted `changeOrg` or `applyOrgSpec`.")
-class OrgChange:
+class OrgChange(Node, prefix="change", fetch=history.by_id):
     id: strawberry.ID = field("A stable id.")
     person: Person = one(PEOPLE, "person_id", "The admin who made it.")
     at: datetime = derived("created_at", "When it was made.")

@@ -8,10 +8,12 @@ from mycelium.core import session
 from mycelium.core.visibility import Visibility
 from mycelium.rooms import chat, negotiations, room_summary, rooms
 from mycelium.rooms.rooms import SilenceRule
+from mycelium.schema import relations
 from mycelium.schema.context import PEOPLE, Info
 from mycelium.schema.directory import Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.fields import After, First, derived, enum, field, many, one, resolver
 from mycelium.schema.negotiations import Background, Negotiation
+from mycelium.schema.node import Node
 from mycelium.schema.notes import Note
 from mycelium.schema.paging import Connection
 from mycelium.schema.plans import Plan, main_plan, plans_in_force
@@ -34,7 +36,7 @@ class RoomMember:
 
 
 @strawberry.type(description="Something said in a room.")
-class Message:
+class Message(Node, prefix="message", fetch=chat.by_id):
     id: strawberry.ID = field("Pass it as `replyToId`.")
     room: "Room" = one(rooms.by_id, "room_id", "Its room.")
     author: Person = one(PEOPLE, "person_id", "Who said it.")
@@ -68,7 +70,7 @@ class CatchUp:
 
 
 @strawberry.type(description="A place where people and agents talk, keep notes, negotiate and carry out their plans.")
-class Room:
+class Room(Node, prefix="room", fetch=rooms.by_id):
     id: strawberry.ID = field("A stable id.")
     name: str = field("Unique in the org, in any letter case.")
     created_at: datetime = field("When it was created.")
@@ -79,7 +81,13 @@ class Room:
     turn_seconds: int = field("How long a turn in its negotiations may take.")
     on_silence: SilenceRule = field("What happens when a turn runs out.")
     members: list[RoomMember] = field("Who has joined, was added, or has written in it.")
-    sessions: list[Session] = many(session.by_id, "session_ids", "The sessions that have joined.")
+    sessions: list[Session] = many(
+        session.by_id,
+        "session_ids",
+        "The sessions that have joined.",
+        deprecation_reason="Use `joinedSessions`, which is paged.",
+    )
+    joined_sessions: Connection[Session] = relations.sessions(rooms.SESSIONS, "The sessions that have joined.")
     plan: Plan | None = main_plan("id")
     plans: list[Plan] = plans_in_force("id")
 

@@ -11,11 +11,12 @@ from mycelium.core.visibility import Visibility
 from mycelium.schema.context import COMPONENTS, PEOPLE
 from mycelium.schema.directory import Component, Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.fields import derived, enum, field, many, one
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 
 
 @strawberry.type(description="One agent's run in one project. It is kept after it ends.")
-class Session:
+class Session(Node, prefix="session", fetch=session.by_id):
     id: strawberry.ID = field("Pass it as `sessionId` to act through this session.")
     person: Person = one(PEOPLE, "person_id", "Whose agent it is.")
     task: str = field("What it is working on.")
@@ -33,7 +34,7 @@ class Session:
 
 
 @strawberry.type(description="Similar or colliding work. A dependency between two components is no overlap.")
-class Overlap:
+class Overlap(Node, prefix="overlap", fetch=overlaps.by_id):
     id: strawberry.ID = field("Pass it to `openNegotiation`.")
     sessions: list[Session] = many(session.by_id, "session_ids", "The two sessions.")
     reason: str = field("What they have in common, in a sentence.")

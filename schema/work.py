@@ -14,6 +14,7 @@ from mycelium.schema.context import PEOPLE, Context, Info
 from mycelium.schema.directory import Person, visibility_field
 from mycelium.schema.fields import derived, enum, field, many, one, resolver
 from mycelium.schema.leases import Lease
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -80,7 +81,7 @@ class Block:
 
 
 @strawberry.type(description="What a piece of work does to one file.")
-class WorkFile:
+class WorkFile(Node, prefix="file", fetch=records.files_by_id):
     id: strawberry.ID = field("Changes whenever the file does. Pass it to `reportMerged`.")
     work: "Work" = one(records.by_id, "work_id", "The work that it is part of.")
     path: str = field("The file.")
@@ -92,7 +93,7 @@ class WorkFile:
 
 
 @strawberry.type(description="What one branch of one checkout, or an open pull request, has changed.")
-class Work:
+class Work(Node, prefix="work", fetch=records.by_id):
     id: strawberry.ID = field("A stable id.")
     project: str = field("The repository.")
     branch: str | None = field("The branch. It is only a label: two checkouts on one branch are two works.")
@@ -128,7 +129,7 @@ class Finding:
 
 
 @strawberry.type(description="Two works that cannot both be merged as they are.")
-class Collision:
+class Collision(Node, prefix="collision", fetch=collisions.by_id):
     id: strawberry.ID = field("The same for as long as the two works exist.")
     kind: CollisionKind = field("That of its worst finding.")
     project: str = field("The repository.")

@@ -17,7 +17,9 @@ from mycelium.adapters.local.repo import Repo
 from mycelium.common.code import lines
 from mycelium.common.code.footprint import FileFootprint
 
-_CHECK = "check(footprint: $work, branch: $branch) { warnings { id kind path brief } overridden { warning { id } } }"
+_CHECK = """check(footprint: $work, branch: $branch) {
+  warnings { id: subjectId kind path brief } overridden { warning { id: subjectId } }
+}"""
 _ON_PURPOSE = (
     "If that is a mistake, take it back. If it is on purpose, say why, once: call Mycelium's `check` tool with "
     '`override` and `reason`, or run: mycelium check --override ID --reason "why"'

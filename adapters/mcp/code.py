@@ -36,7 +36,7 @@ async def check(
     if override:
         await work.override(call.client, checkout, footprint, override, needed(reason, "reason"))
     verdict = await work.check(call.client, checkout, footprint)
-    lines = [f"{each.warning.id} is overridden for this work." for each in verdict.overridden[:_SHOWN]]
+    lines = [f"{each.warning.subject_id} is overridden for this work." for each in verdict.overridden[:_SHOWN]]
     lines += [warning.brief.rstrip() for warning in verdict.warnings[:_SHOWN]]
     if verdict.warnings[_SHOWN:]:
         lines.append(f"`mycelium check` lists {len(verdict.warnings) - _SHOWN} more.")

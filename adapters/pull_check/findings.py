@@ -72,7 +72,12 @@ async def of(client: Client, project: str, verdict: Check, encounters: Sequence[
 
 def as_json(verdict: Check, encounters: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     def warning(each: CodeWarning) -> dict[str, Any]:
-        return {"id": each.id, "kind": each.kind, "path": each.path, "memory": each.memory and {"id": each.memory.id}}
+        return {
+            "id": each.subject_id,
+            "kind": each.kind,
+            "path": each.path,
+            "memory": each.memory and {"id": each.memory.id},
+        }
 
     return {
         "warnings": [warning(each) for each in verdict.warnings],
@@ -94,8 +99,8 @@ async def _imported_text(client: Client, project: str, warning: CodeWarning) -> 
     """The memory's words, if an import took them from this repository and nobody has amended them since."""
     if not (warning.memory and warning.memory.external_id):
         return ""
-    found = await client.execute(_ORIGIN, {"id": warning.id, "externalId": warning.memory.external_id})
-    memory, is_import = found["memory"], {"memory": {"id": warning.id}} in found["imported"]
+    found = await client.execute(_ORIGIN, {"id": warning.subject_id, "externalId": warning.memory.external_id})
+    memory, is_import = found["memory"], {"memory": {"id": warning.subject_id}} in found["imported"]
     if not (is_import and memory and memory["source"] and memory["version"] == 1):
         return ""
     is_ours = memory["source"]["kind"] == "COMMIT" or project_key(memory["source"]["url"] or "").startswith(

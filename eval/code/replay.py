@@ -123,7 +123,7 @@ class Replay:
         warnings = (await work.check(self._client, self._checkout, files)).warnings
         if right:
             kind, ids = "REPEATS_FAILED" if trial is Trial.REPEATED else "UNDOES_FIX", await self._memory_ids(right)
-            warnings = [warning for warning in warnings if warning.kind == kind and warning.id in ids]
+            warnings = [warning for warning in warnings if warning.kind == kind and warning.subject_id in ids]
         self.verdicts[trial].append(Verdict(bool(warnings), any(file.size for file in files)))
 
     async def _ask(self, commit: Commit, diff: list[FileDiff]) -> None:

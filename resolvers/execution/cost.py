@@ -28,7 +28,7 @@ from mycelium.resolvers.execution.introspection import CHARACTERS_PER_VALUE, ROO
 UNPAGED_ITEMS = 2
 """The assumed length of a list without `first`. `Context.load_all` stops a query whose lists are far longer."""
 
-_PAGES = ("nodes", "hits")
+_PAGES = ("nodes", "edges", "hits")
 
 
 class Costs:
@@ -105,6 +105,8 @@ class _Walk:
         return 1 + items * self.selection(get_named_type(field.type), node.selection_set, None)
 
     def _first(self, field: Any, node: FieldNode) -> int | None:
+        if "ids" in field.args:  # `nodes` returns an item for each id.
+            return limits.LIST_ITEMS
         if not (argument := field.args.get("first")):
             return None
         first = argument.default_value if argument.default is None else argument.default.value

@@ -21,7 +21,7 @@ SCHEMA = graphql.build_schema((Path(__file__).parents[2] / "schema/schema.graphq
 LATER_SCHEMA = graphql.extend_schema(
     SCHEMA,
     graphql.parse(
-        "type Novel implements InboxEvent { id: ID! cursor: String! at: DateTime! brief: String! news: Int }"
+        "type Novel implements InboxEvent & Node { id: ID! cursor: String! at: DateTime! brief: String! news: Int }"
         + "".join(
             f" extend enum {name} {{ NOVEL }}"
             for name, kind in SCHEMA.type_map.items()

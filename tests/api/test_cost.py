@@ -64,6 +64,8 @@ def test_our_own_operations_pass_with_their_largest_pages(documents, least):
 def test_a_field_counts_once_for_each_item_around_it():
     assert cost("{ memories(first: 10) { totalCount nodes { id buildsOn { id } } } }") == 3 + 10 * (2 + 2)
     assert cost("{ memories { nodes { id } } }") == 2 + 50
+    assert cost("{ memories(first: 10) { edges { cursor node { id } } } }") == 2 + 10 * 3
+    assert cost("{ nodes(ids: []) { id ... on Memory { title status } ... on Room { name } } }") == 1 + 100 * 3
     assert cost('{ recall(text: "x", first: 7) { hits { score } } }') == 2 + 7
     assert cost(get_introspection_query()) < limits.QUERY_COST
 
@@ -82,6 +84,7 @@ TOO_COSTLY = {
     "a cycle": ("{ memories(first: 500) { nodes { " + "buildsOn { " * 12 + "id" + " }" * 15, {}),
     "fragments that fan out": (fanning(12), {}),
     "a variable": (f"query ($n: Int!) {{ {PAGES} }}", {"n": 500}),
+    "edges": (f"query ($n: Int!) {{ {PAGES.replace('nodes {', 'edges { node {')} }} }} }}", {"n": 500}),
     "a variable as a float": (f"query ($n: Int!) {{ {PAGES} }}", {"n": 500.0}),
     "a variable's default": (f"query ($n: Int! = 500) {{ {PAGES} }}", {}),
     "an inline fragment": (f"query ($n: Int!) {{ ... {{ ... on Query {{ {PAGES} }} }} }}", {"n": 500}),

@@ -25,6 +25,7 @@ PARENTS = {
     "Team": ["org", 'team(name: "core")'],
     "Person": ["org", 'person(name: "ana")'],
     "Component": ["org", 'component(name: "auth")'],
+    "Memory": ["memories(first: 1)", "nodes"],
     "Room": ['room(name: "hall")'],
 }
 SOURCES = [
@@ -49,7 +50,8 @@ def world(server):
             files = [{"path": "a.py", "blocks": [block], "content": session}]
             world.write("reportWork", sessionId=session, work=WORK | {"checkout": session, "files": files})
         world.write("writeNote", room="hall", key="status/now", text="Fine", expectedVersion=0)
-        world.write("remember", problem="Tokens expire", solution="Renew them.", components=["auth"])
+        newest = world.write("remember", problem="Tokens expire", solution="Renew them.", components=["auth"])
+        world.write("reportOutcome", memoryId=newest["memory"]["id"], worked=True)
         needs = [{"component": "auth", "dependsOn": "db"}, {"component": "db", "dependsOn": "auth"}]
         world.write("changeOrg", components=[{"name": "db", "add": True, "team": "core"}], addDependencies=needs)
         asyncio.run(link_account(server, slug_of(world.key), "ana", access_seconds=3600))
@@ -57,12 +59,13 @@ def world(server):
         yield world
 
 
-def ask(world, kind, name, after):
+def ask(world, kind, name, after, selected=None, first=""):
     required = world.required.get(name, {}) if not PARENTS[kind] else {}
     required = {"name": "hall"} if (kind, name) == ("Subscription", "room") else required
     arguments = " ".join(f"{key}: {json.dumps(value)}" for key, value in required.items())
-    selected = {"exportPage": "end: nextCursor", "anchoredFiles": "end: key"}.get(name, "pageInfo { end: endCursor }")
-    body = f"{name}({arguments} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
+    ends = {"exportPage": "end: nextCursor", "anchoredFiles": "end: key"}
+    selected = selected or ends.get(name, "pageInfo { end: endCursor }")
+    body = f"{name}({arguments} {first and f'first: {first}'} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
     for parent in reversed(PARENTS[kind]):
         body = f"{parent} {{ {body} }}"
     if kind != "Subscription":
@@ -93,3 +96,35 @@ def test_a_cursor_is_taken_by_its_own_list_and_refused_by_a_list_of_other_things
             if items(PAGED[source]) is not items(field):
                 errors = ask(world, *place, cursors[source]).get("errors", [])
                 assert [error["extensions"]["code"] for error in errors] == ["BAD_ARGUMENT"], (place, source)
+
+
+CONNECTIONS = [place for place, field in PAGED.items() if get_named_type(field.type).name.endswith("Connection")]
+
+
+@pytest.mark.parametrize("place", CONNECTIONS, ids=".".join)
+def test_each_edge_has_a_cursor_from_which_the_list_goes_on(world, place):
+    item = "id" if "id" in items(PAGED[place]).fields else "__typename"
+    selected = f"nodes {{ {item} }} edges {{ cursor node {{ {item} }} }}"
+    selected += " pageInfo { hasPreviousPage hasNextPage startCursor endCursor }"
+
+    def page(after, first):
+        found = ask(world, *place, after, selected, str(first))["data"]
+        while "edges" not in found:
+            [found] = found.values() if isinstance(found, dict) else found
+        assert [edge["node"] for edge in found["edges"]] == found["nodes"]
+        return found["edges"], found["pageInfo"]
+
+    edges, _ = page(None, 500)
+    cursors = [edge["cursor"] for edge in edges]
+    assert len(set(cursors)) == len(cursors) > 0
+    for start in {0, 1, len(edges) - 1, len(edges)}:
+        after, expected = [None, *cursors][start], edges[start : start + 2]
+        assert page(after, 2) == (
+            expected,
+            {
+                "hasPreviousPage": start > 0,
+                "hasNextPage": start + 2 < len(edges),
+                "startCursor": expected[0]["cursor"] if expected else None,
+                "endCursor": expected[-1]["cursor"] if expected else after,
+            },
+        )

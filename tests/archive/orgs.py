@@ -91,7 +91,7 @@ async def _fill_with_code(co, session):
     await co.ana.save_draft(session, "pytest", STALLED, JOB_FIX)
     await co.admin.anchor_imports(PROJECT, [{"external_id": "ticket-1", "files": JOB_FIX["files"]}], landed=True)
     [warning] = (await co.ben.check(JOB_FIX_UNDONE)).warnings
-    await co.ben.override_warning(warning.id, "The job has no lock now", JOB_FIX_UNDONE, branch="no-lock")
+    await co.ben.override_warning(warning.subject_id, "The job has no lock now", JOB_FIX_UNDONE, branch="no-lock")
 
 
 async def exported(admin):

@@ -83,7 +83,7 @@ async def test_an_org_with_every_kind_of_node_is_the_same_on_another_server(co, 
             [warning] = (await moved.check(JOB_FIX_UNDONE, branch="other")).warnings
             assert (await moved.check(JOB_FIX_UNDONE, branch="no-lock")).warnings == []
             [hit, *_] = (await admin.with_key(co.cy.key).recall(STALLED)).hits
-            assert (hit.memory.id, hit.match) == (warning.id, "SAME_ERROR")
+            assert (hit.memory.id, hit.match) == (warning.subject_id, "SAME_ERROR")
             fresh = await moved.remember("Invoices round the wrong way", "Round each line")
             await moved.announce(ana, "auth", "We have moved")
             assert (await moved.recall("rounding of invoices is wrong")).hits[0].memory.id == fresh.id

@@ -32,7 +32,7 @@ async def test_the_python_example_gets_a_warning(co):
     anchors = {"project": "github.com/acme/shop", "files": files}
     failed = await co.ben.record_attempt("Stop double charges", "Send a key", False, anchors=anchors)
     _, verdict = await names["run"]()
-    assert [warning.id for warning in verdict.warnings] == [failed.id]
+    assert [warning.subject_id for warning in verdict.warnings] == [failed.id]
 
 
 def test_the_pre_commit_hook_advises_on_what_is_staged_and_can_stop_it(shop):

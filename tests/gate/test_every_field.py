@@ -29,7 +29,7 @@ def selections():
         if is_leaf_type(kind):
             continue
         tree["id" if "id" in kind.fields else "__typename"] = {}
-        if kind in seen:
+        if kind in seen or kind.name == "Node":  # tests/api/test_nodes.py asks `node` for each type.
             continue
         seen.add(kind)
         for each in SCHEMA.get_possible_types(kind) if is_abstract_type(kind) else ():
@@ -89,7 +89,7 @@ def test_queries(world):
         closed |= {name} if codes(viewer) else set()
         assert codes(stranger) <= {"NOT_FOUND", "FORBIDDEN"}, name
         assert not secret & set(ID.findall(json.dumps(stranger["data"]))), name
-        assert not ID.search(json.dumps(given)) or not (stranger["data"] or {}).get(name), name
+        assert not ID.search(json.dumps(given)) or (stranger["data"] or {}).get(name) in (None, [], [None]), name
     assert closed == CLOSED_TO_VIEWERS
 
 

@@ -29,7 +29,9 @@ async def test_whoever_accepts_json_gets_it_for_queries_and_mutations(http, co):
     for accept in (URQL, APOLLO, "text/event-stream, */*;q=0.1"):
         http.headers["accept"] = accept
         read = await http.get("/graphql", params={"query": "{ org { slug } }"})
-        assert read.headers["content-type"] == "application/json"
+        assert read.headers["content-type"].startswith(
+            accept.partition(",")[0] if "json" in accept else "application/json"
+        )
         assert read.json() == {"data": {"org": {"slug": co.slug}}}
         assert (await save(http))["data"]["remember"]["receipt"]["accepted"]
     assert (await co.ana.receipts()).total_count == 3

@@ -103,6 +103,7 @@ class World:
             "reportedPullRequests": {"project": FOOTPRINT["project"]},
             "compareWork": {"work": WORK},
             "fileUsers": {"files": {"project": WORK["project"], "paths": ["a.py"]}},
+            "nodes": {"ids": [self.memory]},
             "imported": {"externalIds": ["a"]},
             "experts": {"topic": "Login fails"},
             "inbox": {"sessionId": self.me},

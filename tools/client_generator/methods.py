@@ -31,6 +31,8 @@ class Methods:
         self._schema, self._overrides, self._inputs, self._models = schema, overrides, inputs, models
         self.operations: list[str] = []
         paths = self._paths_by_name()
+        for path in overrides.skipped:
+            self._fields_along(path)  # Raises if there is no such field.
         require_known("[methods]", overrides.methods, paths, "method")
         require_known("[positional]", overrides.positional, paths, "method")
         require_known("[payloads]", overrides.payloads, schema.type_map, "type of the schema")
@@ -50,12 +52,11 @@ class Methods:
         return paths
 
     def _root_paths(self) -> Iterator[str]:
+        without_method = {*self._overrides.namespaces, *self._overrides.skipped}
         for parent in ["Query", "Mutation", "Subscription", *self._overrides.namespaces]:
             fields = self._fields_along(parent)
             kind = [*fields.values()][-1].type if fields else self._schema.type_map[parent]
-            yield from (
-                path for name in _fields(kind) if (path := f"{parent}.{name}") not in self._overrides.namespaces
-            )
+            yield from (path for name in _fields(kind) if (path := f"{parent}.{name}") not in without_method)
 
     def _fields_along(self, path: str) -> dict[str, GraphQLField]:
         root, *names = path.split(".")

@@ -33,6 +33,7 @@ class MethodOverride(BaseModel, extra="forbid"):
 
 class Overrides(BaseModel, extra="forbid"):
     namespaces: list[str]
+    skipped: list[str]
     links: dict[str, list[str]]
     models: dict[str, ModelOverride]
     payloads: dict[str, str]

@@ -83,6 +83,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Outcome,
     PlanTask,
     Question,
     Recall,
@@ -163,7 +164,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.ACTIVITY, first=first, after=after)
 
@@ -454,7 +455,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             result: Only attempts with this result.
             category: Only attempts in this category.
             component: Only attempts about this component.
@@ -685,7 +686,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
         """
         return await self._run(operations.COLLISIONS, first=first, after=after, project=project)
@@ -1060,7 +1061,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.DRAFTS, first=first, after=after)
 
@@ -1206,7 +1207,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             resolved: List resolved flags instead of open ones.
         """
         return await self._run(operations.FLAGS, first=first, after=after, resolved=resolved)
@@ -1332,7 +1333,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             state: Only handoffs in this state.
             for_me: Only handoffs offered to you or a team of yours.
         """
@@ -1415,7 +1416,7 @@ class Methods(Connection):
         Args:
             session_id: A session of your own.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             wait_seconds: A long poll: with no event, wait this long for one.
         """
         return await self._run(
@@ -1474,7 +1475,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             unused_for_days: Only stale keys: those that still work, and were not used for this many days.
             name_contains: Only keys whose holder's name or alias has this text, in any letter case.
         """
@@ -1508,7 +1509,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
         """
         return await self._run(operations.LEASES, first=first, after=after, project=project)
@@ -1556,7 +1557,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.MEMORIES, first=first, after=after)
 
@@ -1587,7 +1588,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             open_only: Only negotiations that have not ended.
         """
         return await self._run(operations.NEGOTIATIONS, first=first, after=after, open_only=open_only)
@@ -1610,7 +1611,7 @@ class Methods(Connection):
             room: The room's name.
             key: The note's key.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.NOTE_HISTORY, room=room, key=key, first=first, after=after)
 
@@ -1623,7 +1624,7 @@ class Methods(Connection):
             room: The room's name.
             prefix: Only keys with this prefix, such as `decisions/`.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.NOTES, room=room, prefix=prefix, first=first, after=after)
 
@@ -1642,7 +1643,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             component: Filter by this component's name.
             in_force_only: False lists expired notices too.
         """
@@ -1722,7 +1723,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.ORG_HISTORY, first=first, after=after)
 
@@ -1854,7 +1855,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             state: Only questions in this state.
             for_me: Only unanswered questions that were routed to you.
         """
@@ -1954,7 +1955,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             accepted: True lists only accepted writes; false, only rejected ones.
             access: True lists only changes of access; false, only the rest.
             person: Only calls by this person or named agent, even if retired.
@@ -1996,7 +1997,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             accepted: True lists only accepted writes; false, only rejected ones.
             access: True lists only changes of access; false, only the rest.
             person: Only calls by this person or named agent, even if retired.
@@ -2400,6 +2401,16 @@ class Methods(Connection):
         """
         return await self._run(operations.REPORTED_PULL_REQUESTS, project=project)
 
+    async def reports(self, id: str, *, first: int = 50, after: str | None = None) -> CountedPage[Outcome] | None:
+        """The reports of its use, newest first.
+
+        Args:
+            id: The memory's id.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+        """
+        return await self._run(operations.REPORTS, id=id, first=first, after=after)
+
     async def repositories(
         self, *, first: int = 50, after: str | None = None, projects: Sequence[str] | None = None
     ) -> CountedPage[Repository]:
@@ -2408,7 +2419,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             projects: Only repositories with one of these addresses.
         """
         return await self._run(operations.REPOSITORIES, first=first, after=after, projects=projects)
@@ -2498,12 +2509,25 @@ class Methods(Connection):
         """
         return await self._run(operations.ROOM, name=name)
 
+    async def room_sessions(
+        self, name: str, *, first: int = 50, after: str | None = None, live_only: bool = True
+    ) -> CountedPage[Session] | None:
+        """The sessions that have joined. Newest first.
+
+        Args:
+            name: The room's name, in any case.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+            live_only: False lists past sessions too.
+        """
+        return await self._run(operations.ROOM_SESSIONS, name=name, first=first, after=after, live_only=live_only)
+
     async def rooms(self, *, first: int = 50, after: str | None = None) -> CountedPage[Room]:
         """Rooms, newest first.
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.ROOMS, first=first, after=after)
 
@@ -2602,7 +2626,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             live_only: False lists past sessions too.
             team: Only the sessions of this team's members.
             component: Filter by this component's name.
@@ -2755,7 +2779,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             name_contains: Only those whose name or alias has this text, in any letter case.
         """
         return await self._run(operations.SSO_ACCOUNTS, first=first, after=after, name_contains=name_contains)
@@ -3018,7 +3042,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
         """
         return await self._run(operations.WORKS, first=first, after=after, project=project)

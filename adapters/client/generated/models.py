@@ -999,7 +999,7 @@ class CatchUp(Model):
 class CodeWarning(Model):
     """A known mistake in an edit."""
 
-    id: str
+    subject_id: str
     """The id of its memory or attempt. Pass it to `overrideWarning`."""
     kind: str
     """What is wrong."""

@@ -41,6 +41,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Outcome,
     PlanTask,
     Question,
     Recall,
@@ -328,6 +329,9 @@ REPORT_WORK: Operation[Work] = mutation("reportWork", Work, "work")
 REPORTED_PULL_REQUESTS: Operation[list[ReportedPullRequest]] = Operation(
     "query", {"reportedPullRequests": {"project": "String!"}}, list[ReportedPullRequest]
 )
+REPORTS: Operation[CountedPage[Outcome] | None] = Operation(
+    "query", {"memory": {"id": "ID!"}, "reports": {"first": "Int!", "after": "String"}}, CountedPage[Outcome] | None
+)
 REPOSITORIES: Operation[CountedPage[Repository]] = Operation(
     "query", {"repositories": {"first": "Int!", "after": "String", "projects": "[String!]"}}, CountedPage[Repository]
 )
@@ -338,6 +342,11 @@ RISK_BY_COMPONENT: Operation[list[ComponentRisk]] = Operation(
     "query", {"brain": {}, "riskByComponent": {"first": "Int!"}}, list[ComponentRisk]
 )
 ROOM: Operation[Room | None] = Operation("query", {"room": {"name": "String!"}}, Room | None)
+ROOM_SESSIONS: Operation[CountedPage[Session] | None] = Operation(
+    "query",
+    {"room": {"name": "String!"}, "joinedSessions": {"first": "Int!", "after": "String", "liveOnly": "Boolean!"}},
+    CountedPage[Session] | None,
+)
 ROOMS: Operation[CountedPage[Room]] = Operation(
     "query", {"rooms": {"first": "Int!", "after": "String"}}, CountedPage[Room]
 )

@@ -1,12 +1,11 @@
 """/graphql: HTTP, websockets, server-sent events and GraphiQL."""
 
 import json
-import re
 from typing import Any
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
@@ -18,18 +17,15 @@ from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_
 from strawberry.types import ExecutionResult, SubscriptionExecutionResult
 from strawberry.types.graphql import OperationType
 
-from mycelium.app import browser, sign_in
+from mycelium.app import browser, responses, sign_in
 from mycelium.app.admission import Admission
-from mycelium.app.streams import EventStream, find_error
+from mycelium.app.streams import EventStream
 from mycelium.app.websocket import CheckedWebSocket, Handler, as_graphql
 from mycelium.common import limits
-from mycelium.common.errors import LimitExceeded, PublicError, RateLimited, Unauthenticated, Unavailable
+from mycelium.common.errors import LimitExceeded, PublicError, Unauthenticated
 from mycelium.resolvers.execution import metrics
 from mycelium.resolvers.root import schema
 from mycelium.schema.context import Connection
-
-_JSON = re.compile(r"\*/\*|application/(\*|(.+\+)?json)")
-_REFUSED = re.compile(r"q=0(\.0*)?")
 
 
 class Endpoint(GraphQL[Connection, None]):
@@ -53,12 +49,10 @@ class Endpoint(GraphQL[Connection, None]):
         except HTTPException as refusal:
             code = LimitExceeded.code if refusal.status_code == 413 else "BAD_QUERY"
             metrics.count_error(code)
-            response = JSONResponse(
-                {"errors": [{"message": refusal.reason, "extensions": {"code": code}}]}, refusal.status_code
-            )
+            errors = [{"message": refusal.reason, "extensions": {"code": code}}]
+            response = responses.graphql_response({"errors": errors}, _media_type(request), refusal.status_code)
         except PublicError as refusal:
-            answer = {"data": None, "errors": [as_graphql(refusal)]}
-            response = JSONResponse(answer, *_status(answer))
+            response = responses.graphql_response({"data": None, "errors": [as_graphql(refusal)]}, _media_type(request))
         except ClientDisconnect:
             return None
         return await response(scope, receive, send)
@@ -111,7 +105,7 @@ class Endpoint(GraphQL[Connection, None]):
         if not isinstance(request_data.operation_name, str | None):
             raise HTTPException(400, "`operationName` must be a string or null.")
         accepts_stream = request_data.protocol == EventStream.protocol
-        if not accepts_stream or _accepts_json(request.headers.get("accept", "")):
+        if not accepts_stream or responses.accepts_json(request.headers.get("accept", "")):
             # Unless subscriptions are excluded, `execute` would run one as if it were a query.
             allowed = OperationType.from_http(request_adapter.method) - {OperationType.SUBSCRIPTION}
             try:
@@ -124,7 +118,8 @@ class Endpoint(GraphQL[Connection, None]):
                 )
             except InvalidOperationTypeError as error:
                 if error.operation_type is OperationType.MUTATION:
-                    raise HTTPException(400, "A mutation needs POST.") from error
+                    status = 405 if _media_type(request) == responses.GRAPHQL_RESPONSE else 400
+                    raise HTTPException(status, "A mutation needs POST.") from error
                 if not accepts_stream:
                     advice = "A subscription needs a websocket, or `Accept: text/event-stream`."
                     raise HTTPException(400, advice) from error
@@ -139,27 +134,21 @@ class Endpoint(GraphQL[Connection, None]):
         """Stream through our `EventStream`. This overrides a private method of Strawberry: recheck it on upgrade."""
         return super()._stream_result(request, result, request.state.events)
 
+    async def get_sub_response(self, request: Request | WebSocket) -> Response:
+        """Carry the media type to `create_response`, which Strawberry does not give the request."""
+        sub_response = await super().get_sub_response(request)
+        sub_response.media_type = _media_type(request)
+        return sub_response
+
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
-        sub_response.status_code, headers = _status(response_data)
-        sub_response.headers.update(headers)
-        return super().create_response(response_data, sub_response)
+        return responses.graphql_response(response_data, str(sub_response.media_type))
 
     async def render_graphql_ide(self, request: Request) -> Response:
         return browser.graphiql(request)
 
 
-def _accepts_json(accept: str) -> bool:
-    offers = (offer.split(";") for offer in "".join(accept.lower().split()).split(","))
-    return any(_JSON.fullmatch(kind) and not any(map(_REFUSED.fullmatch, options)) for kind, *options in offers)
-
-
-def _status(answer: Any) -> tuple[int, dict[str, str]]:
-    """The HTTP status and headers for a GraphQL response."""
-    if find_error(Unavailable, answer):
-        return 503, {"retry-after": "1"}
-    if find_error(RateLimited, answer):
-        return 429, {"retry-after": str(answer["errors"][0]["extensions"]["retryAfter"])}
-    return 200, {}
+def _media_type(request: Request | WebSocket) -> str:
+    return responses.media_type(request.headers.get("accept", ""))
 
 
 def _is_large(request: Request, body_bytes: int = 0) -> bool:

@@ -172,7 +172,7 @@ def _counted(found: Sequence["Finding"], verdict: "Check", files: int) -> str:
 def _described(verdict: "Check", files: int) -> str:
     parts = [_warning(warning) for warning in verdict.warnings]
     parts += [
-        f"{each.warning.path}: {each.person.name} overrode {each.warning.id}: {each.reason}"
+        f"{each.warning.path}: {each.person.name} overrode {each.warning.subject_id}: {each.reason}"
         for each in verdict.overridden
     ]
     if verdict.warnings:
@@ -185,4 +185,6 @@ def _warning(warning: "CodeWarning") -> str:
     headline = form.format(who=warning.person.name, when=warning.at.date())
     subject = warning.memory.title if warning.memory else warning.attempt.approach if warning.attempt else ""
     why = shorten(warning.reason.removeprefix(subject), 600, placeholder="…")
-    return f"{warning.path}: {headline} ({warning.id})\n" + indent("\n".join(filter(None, [subject, why])), "  ")
+    return f"{warning.path}: {headline} ({warning.subject_id})\n" + indent(
+        "\n".join(filter(None, [subject, why])), "  "
+    )

@@ -1,5 +1,7 @@
 """A session's view of its inbox: paging through it, and acknowledging."""
 
+from collections.abc import Sequence
+
 from mycelium.common import limits
 from mycelium.common.errors import BadArgument, Rejected
 from mycelium.core import inbox, outbox, paging, session
@@ -45,6 +47,14 @@ async def waiting(caller: Caller, first: int) -> list[Event]:
     now = caller.services.clock.now()
     events = [event for event in await outbox.waiting(caller) if event.expires_at and event.expires_at > now]
     return [e for e in events if e.scope in caller.scopes and e.for_key_id in (None, caller.key_id)][:first]
+
+
+async def events_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Event]:
+    """The caller's own events: those in their inboxes, and those that wait for their next session."""
+    found = await inbox.by_id(caller, ids)
+    if missing := set(ids) - found.keys():
+        found |= {event.id: event for event in await waiting(caller, limits.PAGE_SIZE) if event.id in missing}
+    return found
 
 
 class Acknowledge(Command):

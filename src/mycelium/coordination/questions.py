@@ -22,6 +22,10 @@ RETURN_QUESTION = """
            [(n)<-[:ANSWERS]-(a:Answer) | properties(a)] AS answers
     """
 _BY_ID = Read("question.by_id", f"\n    MATCH (n:Question) WHERE n.id IN $ids{RETURN_QUESTION}")
+_ANSWERS_BY_ID = Read(
+    "answer.by_id",
+    "MATCH (any a:Answer) WHERE a.id IN $ids WITH a MATCH (a)-[:ANSWERS]->(q:Question) RETURN properties(a) AS node",
+)
 
 
 class QuestionState(StrEnum):
@@ -136,6 +140,10 @@ _LIST = Listing(
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
     return await caller.by_id(Question, _BY_ID, ids)
+
+
+async def answers_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Answer]:
+    return await caller.by_id(Answer, _ANSWERS_BY_ID, ids)
 
 
 async def questions(

@@ -1,5 +1,6 @@
 """The org's activity feed: one `Activity` node for each thing that happens, numbered in commit order."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from mycelium.common.errors import CursorExpired
@@ -17,6 +18,7 @@ APPEND = Step(
     SET a = $rows[i], a.number = o.last_activity - size($rows) + i + 1
     """,
 )
+_BY_ID = Read("activity.by_id", "MATCH (a:Activity) WHERE a.id IN $ids RETURN properties(a) AS node")
 _NUMBER = Read("activity.number", "MATCH (a:Activity {id: $id}) RETURN a.number AS number")
 _AFTER = Read(
     "activity.after",
@@ -78,6 +80,10 @@ _LIST = Listing(Activity, "activity.list", "MATCH (n:Activity)")
 
 async def recent(caller: Caller, first: int, after: str | None) -> Page[Activity]:
     return await _LIST.page(caller, first, after)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Activity]:
+    return await caller.by_id(Activity, _BY_ID, ids)
 
 
 async def position(caller: Caller, cursor: str | None) -> int:

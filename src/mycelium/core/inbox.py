@@ -1,5 +1,6 @@
 """Inbox events. Each session's are numbered without gaps. `outbox.py` writes them, and this module reads them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -13,14 +14,23 @@ from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
 from mycelium.graph import Packed, Read, Record, Time
 
+_RETURN = """RETURN CASE WHEN e.scope IN $scopes THEN properties(e)
+           ELSE e {.id, .created_at, .session_id, .number, kind: 'Withheld', subject_id: ''} END AS node"""
 _READ = Read(
     "inbox.read",
-    """
-    MATCH (any :Session {id: $session})-[:RECEIVED]->(any e:Event)
+    f"""
+    MATCH (any :Session {{id: $session}})-[:RECEIVED]->(any e:Event)
     WHERE e.number > $after AND e.number <= $after + $limit
-    RETURN CASE WHEN e.scope IN $scopes THEN properties(e)
-           ELSE e {.id, .created_at, .session_id, .number, kind: 'Withheld', subject_id: ''} END AS node
+    {_RETURN}
     ORDER BY e.number
+    """,
+)
+_BY_ID = Read(
+    "inbox.by_id",
+    f"""
+    MATCH (any e:Event) WHERE e.id IN $ids WITH e
+    MATCH (e)<-[:RECEIVED]-(s:Session) WHERE s.person_id = $viewer
+    {_RETURN}
     """,
 )
 
@@ -99,6 +109,11 @@ def position(session: Session, cursor: str) -> int:
     if owner != session.id or number > session.last_event:
         raise BadArgument("This cursor is not from this session's inbox.")
     return number
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Event]:
+    """Events in the inboxes of the caller's own sessions."""
+    return await caller.by_id(Event, _BY_ID, ids)
 
 
 async def read(caller: Caller, session: Session, after: int, first: int) -> list[Event]:

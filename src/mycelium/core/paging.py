@@ -164,6 +164,22 @@ class NestedListing:
         return {owner: page(owner) for owner in parameters["owners"]}
 
 
+def page_of(records: Sequence[R], list_name: str, first: int, after: str | None) -> Page[R]:
+    """Page records that are loaded already, newest first."""
+    start = _start(first, after, list_name)
+    by_place = {(ticks(record.created_at), record.id): record for record in records}
+    places = sorted((place for place in by_place if place < start), reverse=True)
+    nodes, cursors = (
+        [by_place[place] for place in places[:first]],
+        [cursor(*place, list_name) for place in places[:first]],
+    )
+
+    async def count() -> int:
+        return len(records)
+
+    return Page(nodes, cursors, len(places) > first, after, count)
+
+
 def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str | None) -> Page[N]:
     """Page `entries`, a subset of `roster` sorted by name. Entries are never deleted, so cursors stay valid."""
     _, id = _start(first, after, _BY_NAME)

@@ -5,7 +5,7 @@ of `position` next to the cursor, and from ever longer ones until it is full.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -70,6 +70,7 @@ _LAST, _LAST_OF_OPERATOR = (
     Unscoped(name, f"MATCH (o:{root}) RETURN coalesce(o.last_receipt, 0) AS position")
     for name, root in (("receipt.last", "Org"), ("registry.last_receipt", "Registry"))
 )
+_BY_ID = Read("receipt.by_id", "MATCH (n:Receipt) WHERE n.id IN $ids RETURN properties(n) AS node")
 _PARTS = Read(
     "receipt.parts",
     """
@@ -95,6 +96,10 @@ class Filter:
 
 def cursor_of(receipt: Receipt) -> str | None:
     return paging.cursor(receipt.position, receipt.id, _LIST_NAME) if receipt.position else None
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Receipt]:
+    return {id: await _whole(caller, receipt) for id, receipt in (await caller.by_id(Receipt, _BY_ID, ids)).items()}
 
 
 async def receipts(

@@ -11,6 +11,16 @@ from mycelium.gate.fields import Count, Identifier, LongRemark, ShortText
 from mycelium.graph import Read, Record
 
 _BY_ID = Read("evidence.by_id", "MATCH (e:Evidence) WHERE e.id IN $ids RETURN properties(e) AS node")
+_OF_VISIBLE_RECORDS = Read(
+    "evidence.of_visible_records",
+    """
+    MATCH (e:Evidence) WHERE e.id IN $ids WITH e
+    MATCH (e)<-[:SHOWN_BY]-(a:Attempt) RETURN properties(e) AS node
+    UNION
+    MATCH (f:Evidence) WHERE f.id IN $ids WITH f
+    MATCH (f)<-[:SHOWN_BY]-(:Outcome)-[:OF]->(m:Memory) RETURN properties(f) AS node
+    """,
+)
 
 
 class Verdict(StrEnum):
@@ -98,3 +108,8 @@ def new_evidence(change: Change, run: EvidenceInput, scope: str, environment: Se
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Evidence]:
     return await caller.by_id(Evidence, _BY_ID, ids)
+
+
+async def of_visible_records(caller: Caller, ids: Sequence[str]) -> dict[str, Evidence]:
+    """Like `by_id`, for ids from anywhere. A run keeps its session's scope when its memory moves to another team."""
+    return await caller.by_id(Evidence, _OF_VISIBLE_RECORDS, ids)

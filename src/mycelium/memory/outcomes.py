@@ -1,12 +1,16 @@
 """`reportOutcome`: someone used a memory, and says whether it worked, perhaps with a test run to show it."""
 
+from collections.abc import Sequence
+
 from mycelium.common.errors import InputError
-from mycelium.common.ids import digest, new_id
+from mycelium.common.ids import digest, new_id, only_ids
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller, Role
+from mycelium.core.paging import Page, page_of
 from mycelium.core.visibility import ORG, narrowest
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, optional_list, required
 from mycelium.gate.fields import Distinct, LongText, Name, OwnSession, Remark
+from mycelium.graph import Read
 from mycelium.memory import learned_wordings, queries, succession
 from mycelium.memory.evidence import EvidenceInput, Verdict, new_evidence, verdict_mismatch
 from mycelium.memory.notifications import MemoryChange, notify_of_change
@@ -14,6 +18,22 @@ from mycelium.memory.queries import KnownMemory
 from mycelium.memory.records import Memory, Outcome
 from mycelium.memory.storage import add_outcomes, outcome_team
 from mycelium.memory.trust import MemoryStatus, status
+
+_MEMORIES = Read(
+    "outcome.memories",
+    "MATCH (any o:Outcome) WHERE o.id IN $ids WITH o MATCH (o)-[:OF]->(m:Memory) RETURN DISTINCT m.id AS id",
+)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Outcome]:
+    """Read through their memories, which blank the notes that the caller may not see."""
+    memories = await queries.by_id(caller, [row["id"] for row in await caller.read(_MEMORIES, ids=only_ids(ids))])
+    return {each.id: each for memory in memories.values() for each in memory.outcomes if each.id in ids}
+
+
+def page(memory: Memory, first: int, after: str | None) -> Page[Outcome]:
+    """Costs no query, because a memory is loaded with all its outcomes: its status depends on them."""
+    return page_of(memory.outcomes, "memory.outcomes", first, after)
 
 
 class ReportOutcome(Command):

@@ -58,6 +58,12 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
     return {repository.id: repository for repository in found}
 
 
+async def listed_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
+    """Like `by_id`, for ids from anywhere. A CI key gets a hidden repository only by naming its address."""
+    found = await caller.records(Repository, _BY_ID, ids=only_ids(ids), all=caller.role is Role.ADMIN)
+    return {repository.id: repository for repository in found}
+
+
 async def repositories(caller: Caller, first: int, after: str | None, projects: list[str] | None) -> Page[Repository]:
     """List visible repositories. Admins see all; a CI key also sees hidden ones that it names, but no others."""
     limits.check_range("projects", len(projects or ()), 0, limits.LIST_ITEMS)

@@ -157,6 +157,11 @@ _LIST = Listing(
 )
 
 
+async def proposals_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, PublicProposal]:
+    found = await by_id(caller, [id.replace("proposal_", "negotiation_").rpartition("_")[0] for id in ids])
+    return {each.id: each for negotiation in found.values() for each in negotiation.public_proposals if each.id in ids}
+
+
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
     return await caller.by_id(Negotiation, _BY_ID, ids)
 

@@ -12,7 +12,7 @@ from mycelium.common.ids import digest, fold
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person, unknown_name
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import Listing, NestedListing, Page
 from mycelium.core.visibility import scopes_of
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
@@ -91,6 +91,13 @@ class Room(Record):
 
 
 _LIST = Listing(Room, "room.list", "MATCH (n:Room)", _RETURN)
+SESSIONS = NestedListing(
+    "room.sessions",
+    """
+    MATCH (r:Room {id: owner}) WITH owner, r
+    MATCH (r)<-[:JOINED]-(n:Session) WHERE NOT $live_only OR n.state = 'LIVE'
+    """,
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Room]:
