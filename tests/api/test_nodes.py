@@ -35,7 +35,7 @@ def objects_in(data):
 
 def one_of_each(world, visibility):
     """Have ana make an object of every type, all with this visibility. Returns the ids and types in the replies."""
-    seen, audience = set(), {"visibility": visibility}
+    seen, audience = set(), {"visibility": visibility} | ({"team": "core"} if visibility == "TEAM" else {})
 
     def write(mutation, /, **input):
         seen.update(objects_in(payload := world.write(mutation, **input)))
@@ -75,6 +75,7 @@ def one_of_each(world, visibility):
         )
     write("handOff", sessionId=peer, progress="Half", toPerson="ana")
     write("postMessage", room="den", text="Hello")
+    read("negotiations { nodes { proposals ... } }")
     read('room(name: "den") { plan { __typename id tasks ... } } activity(first: 1) { nodes ... }')
     read(f'inbox(sessionId: "{me}") {{ nodes ... }} collisions {{ nodes ... }} keys(first: 1) {{ nodes ... }}')
     read("org { __typename id history { nodes ... } }")
@@ -82,7 +83,7 @@ def one_of_each(world, visibility):
     return seen
 
 
-@pytest.fixture(scope="module", params=["PRIVATE", "ORG"])
+@pytest.fixture(scope="module", params=["TEAM", "ORG"])
 def world(server, request):
     with httpx.Client(base_url=server.url, timeout=60) as http:
         world = World(http)
@@ -92,7 +93,7 @@ def world(server, request):
         roles = {"MEMBER": "ben", "CI": "ben", "VIEWER": "ben", "ADMIN": "org-admin"}
         world.others = {role: world.write("createKey", person=who, role=role)["key"] for role, who in roles.items()}
         world.write("createKey", person="ana")
-        world.is_hidden = request.param == "PRIVATE"
+        world.is_hidden = request.param == "TEAM"
         world.seen = one_of_each(world, request.param)
         world.objects = {id: kind for id, kind in world.seen if kind in NODES}
         yield world

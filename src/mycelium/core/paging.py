@@ -164,20 +164,18 @@ class NestedListing:
         return {owner: page(owner) for owner in parameters["owners"]}
 
 
-def page_of(records: Sequence[R], list_name: str, first: int, after: str | None) -> Page[R]:
-    """Page records that are loaded already, newest first."""
+def page_by_place(
+    list_name: str, items: Sequence[T], place: Callable[[T], tuple[int, str]], first: int, after: str | None
+) -> Page[T]:
+    """Page a list that is computed and not stored, in rising order of `place`: an item's position and id."""
     start = _start(first, after, list_name)
-    by_place = {(ticks(record.created_at), record.id): record for record in records}
-    places = sorted((place for place in by_place if place < start), reverse=True)
-    nodes, cursors = (
-        [by_place[place] for place in places[:first]],
-        [cursor(*place, list_name) for place in places[:first]],
-    )
+    rest = sorted((item for item in items if after is None or place(item) > start), key=place)
+    nodes = rest[:first]
 
     async def count() -> int:
-        return len(records)
+        return len(items)
 
-    return Page(nodes, cursors, len(places) > first, after, count)
+    return Page(nodes, [cursor(*place(node), list_name) for node in nodes], len(rest) > first, after, count)
 
 
 def page_by_name(roster: Roster[N], entries: Sequence[N], first: int, after: str | None) -> Page[N]:
