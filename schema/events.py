@@ -5,11 +5,12 @@ from typing import Any
 
 import strawberry
 
-from mycelium.coordination import delivery, handoffs, notices, overlaps, questions
+from mycelium.coordination import delivery, handoffs, notices, notifications, overlaps, questions
 from mycelium.coordination.work import collisions
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.core import session
 from mycelium.core.inbox import Event
+from mycelium.core.notification import NotificationKind
 from mycelium.memory import queries
 from mycelium.memory.notifications import MemoryChange
 from mycelium.negotiation import MoveKind
@@ -30,6 +31,17 @@ from mycelium.schema.questions import Answer, Question
 from mycelium.schema.rooms import Message, Room
 from mycelium.schema.sessions import Overlap, Session
 from mycelium.schema.work import Collision
+
+enum(
+    NotificationKind,
+    "What a notification asks of you.",
+    TURN="A move in a negotiation: `TurnRequested` or `IssuesRequested`. It waits until the move is made or too late.",
+    QUESTION="`QuestionRouted`. It waits until you reply, or someone answers.",
+    HANDOFF="`HandoffOffered`. It waits until a session takes the work, or the offer is withdrawn.",
+    NOTICE="`ChangeAnnounced`. It waits until you or an agent of yours acknowledges it, or it ends.",
+    MENTION="`Mentioned`. It waits until you reply to the message.",
+    UPDATE="Any other event, such as an answer. One for a session waits until that session acknowledges it.",
+)
 
 
 def _subject(fetch: Fetch, description: str) -> Any:
@@ -58,6 +70,9 @@ class InboxEvent(Node, prefix="event", fetch=delivery.events_by_id):
     @classmethod
     def is_type_of(cls, event: Event, _: object) -> bool:
         return event.kind == cls.__name__
+
+
+InboxEvent.add_source("notification", notifications.by_id)
 
 
 @strawberry.type(description="A change reaches what this session works on.")

@@ -28,10 +28,14 @@ class Node:
     id: strawberry.ID = field("No other object in the org has it, of any type.")
 
     def __init_subclass__(cls, prefix: str | None = None, fetch: Fetch | None = None) -> None:
-        """`node` loads ids with this `prefix` by `fetch`, which must return only what its caller may see."""
         if prefix and fetch:
-            assert prefix not in _SOURCES, f"The ids of {cls.__name__} need a prefix of their own."
-            _SOURCES[prefix] = _Source(cls, fetch)
+            cls.add_source(prefix, fetch)
+
+    @classmethod
+    def add_source(cls, prefix: str, fetch: Fetch) -> None:
+        """Have `node` load ids with this prefix by `fetch`, which must return only what its caller may see."""
+        assert prefix not in _SOURCES, f"The ids of {cls.__name__} need a prefix of their own."
+        _SOURCES[prefix] = _Source(cls, fetch)
 
     @classmethod
     def type_name(cls, record: Any) -> str:

@@ -26,6 +26,7 @@ PARENTS = {
     "Person": ["org", 'person(name: "ana")'],
     "Component": ["org", 'component(name: "auth")'],
     "Memory": ["memories(first: 1)", "nodes"],
+    "Notice": ["notices(first: 1)", "nodes"],
     "Room": ['room(name: "hall")'],
 }
 SOURCES = [
@@ -42,7 +43,7 @@ def world(server):
     """No list in it is empty."""
     with httpx.Client(base_url=server.url, timeout=60) as http:
         world = World(http)
-        world.one_of_each()
+        ids = world.one_of_each()
         for name in FILLING:
             world.write(name, **world.valid(name)["input"])
         for session in (world.me, world.peer):
@@ -50,8 +51,11 @@ def world(server):
             files = [{"path": "a.py", "blocks": [block], "content": session}]
             world.write("reportWork", sessionId=session, work=WORK | {"checkout": session, "files": files})
         world.write("writeNote", room="hall", key="status/now", text="Fine", expectedVersion=0)
-        newest = world.write("remember", problem="Tokens expire", solution="Renew them.", components=["auth"])
-        world.write("reportOutcome", memoryId=newest["memory"]["id"], worked=True)
+        tokens = {"problem": "Tokens expire", "solution": "Renew them.", "components": ["auth"]}
+        newest = world.write("remember", **tokens, supersedes=[world.memory])["memory"]["id"]
+        world.write("reportOutcome", memoryId=newest, worked=True)
+        world.write("flagMemory", memoryId=newest, reason="Stale")
+        world.write("buildOn", memoryId=ids["memory"], baseId=newest)
         needs = [{"component": "auth", "dependsOn": "db"}, {"component": "db", "dependsOn": "auth"}]
         world.write("changeOrg", components=[{"name": "db", "add": True, "team": "core"}], addDependencies=needs)
         asyncio.run(link_account(server, slug_of(world.key), "ana", access_seconds=3600))

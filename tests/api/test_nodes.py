@@ -75,7 +75,7 @@ def one_of_each(world, visibility):
         )
     write("handOff", sessionId=peer, progress="Half", toPerson="ana")
     write("postMessage", room="den", text="Hello")
-    read("negotiations { nodes { proposals ... } }")
+    read('room(name: "den") { negotiations { nodes { proposals ... } } } notifications { nodes ... }')
     read('room(name: "den") { plan { __typename id tasks ... } } activity(first: 1) { nodes ... }')
     read(f'inbox(sessionId: "{me}") {{ nodes ... }} collisions {{ nodes ... }} keys(first: 1) {{ nodes ... }}')
     read("org { __typename id history { nodes ... } }")
