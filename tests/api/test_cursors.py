@@ -63,13 +63,14 @@ def world(server):
         yield world
 
 
-def ask(world, kind, name, after, selected=None, first=""):
+def ask(world, kind, name, after, selected=None, first=None):
     required = world.required.get(name, {}) if not PARENTS[kind] else {}
     required = {"name": "hall"} if (kind, name) == ("Subscription", "room") else required
     arguments = " ".join(f"{key}: {json.dumps(value)}" for key, value in required.items())
     ends = {"exportPage": "end: nextCursor", "anchoredFiles": "end: key"}
     selected = selected or ends.get(name, "pageInfo { end: endCursor }")
-    body = f"{name}({arguments} {first and f'first: {first}'} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
+    arguments += "" if first is None else f" first: {first}"
+    body = f"{name}({arguments} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
     for parent in reversed(PARENTS[kind]):
         body = f"{parent} {{ {body} }}"
     if kind != "Subscription":
@@ -112,7 +113,7 @@ def test_each_edge_has_a_cursor_from_which_the_list_goes_on(world, place):
     selected += " pageInfo { hasPreviousPage hasNextPage startCursor endCursor }"
 
     def page(after, first):
-        found = ask(world, *place, after, selected, str(first))["data"]
+        found = ask(world, *place, after, selected, first)["data"]
         while "edges" not in found:
             [found] = found.values() if isinstance(found, dict) else found
         assert [edge["node"] for edge in found["edges"]] == found["nodes"]

@@ -65,20 +65,15 @@ def one_of_each(world, visibility):
     issues = [{"name": "order", "options": ["x", "y"]}]
     opened = write("openNegotiation", sessionId=me, room="den", topic="Order", participants=[me, peer], issues=issues)
     wishes = [{"issue": "order", "values": [{"option": "x", "value": 1}, {"option": "y", "value": 0}]}]
-    for session in (me, peer):
-        write(
-            "statePreferences",
-            sessionId=session,
-            negotiationId=opened["negotiation"]["id"],
-            issues=wishes,
-            delegate=True,
-        )
+    seats = [{"sessionId": session, "negotiationId": opened["negotiation"]["id"]} for session in (me, peer)]
+    *_, table = [write("statePreferences", **seat, issues=wishes)["negotiation"] for seat in seats]
+    for seat in seats:
+        write("respond", **seat, proposalId=table["proposal"]["id"], decision="ACCEPT")
     write("handOff", sessionId=peer, progress="Half", toPerson="ana")
     write("postMessage", room="den", text="Hello")
-    read('room(name: "den") { negotiations { nodes { proposals ... } } } notifications { nodes ... }')
     read('room(name: "den") { plan { __typename id tasks ... } } activity(first: 1) { nodes ... }')
     read(f'inbox(sessionId: "{me}") {{ nodes ... }} collisions {{ nodes ... }} keys(first: 1) {{ nodes ... }}')
-    read("org { __typename id history { nodes ... } }")
+    read("org { __typename id history { nodes ... } } notifications { nodes ... }")
     seen.update(objects_in(world.send("check", {"footprint": FOOTPRINT}).json()["data"]))
     return seen
 
