@@ -48,7 +48,9 @@ def one_of_each(world, visibility):
     lessons = [{"kind": "TIP", "text": "Wait."}]
     memory = write("remember", sessionId=me, problem="Slow", solution="Cache.", lessons=lessons)["memory"]["id"]
     write("reportOutcome", memoryId=memory, worked=True, evidence=RUN)
-    write("recordAttempt", sessionId=me, task="Slow", approach="Wait.", worked=False, evidence=RUN, anchors=FOOTPRINT)
+    failed = {"task": "Slow", "approach": "Wait.", "worked": False, "evidence": RUN, "anchors": FOOTPRINT}
+    attempt = write("recordAttempt", sessionId=me, **failed)["attempt"]["id"]
+    write("recordWarnings", sessionId=me, ids=[attempt], footprint=FOOTPRINT)
     write("flagMemory", memoryId=memory, reason="Stale")
     write("saveDraft", sessionId=me, command="make test", error="Slow", anchors=ANCHORS)
     write("registerRepository", project="example.com/other", **audience)
@@ -73,7 +75,7 @@ def one_of_each(world, visibility):
     write("postMessage", room="den", text="Hello")
     read('room(name: "den") { plan { __typename id tasks ... } } activity(first: 1) { nodes ... }')
     read(f'inbox(sessionId: "{me}") {{ nodes ... }} collisions {{ nodes ... }} keys(first: 1) {{ nodes ... }}')
-    read("org { __typename id history { nodes ... } } notifications { nodes ... }")
+    read("org { __typename id history { nodes ... } } notifications { nodes ... } givenWarnings { nodes ... }")
     seen.update(objects_in(world.send("check", {"footprint": FOOTPRINT}).json()["data"]))
     return seen
 

@@ -4,8 +4,8 @@ import gzip
 import json
 from pathlib import Path
 
-from mycelium.adapters.client import Client
 from mycelium.adapters.archive.transfer import restore
+from mycelium.adapters.client import Client
 from tests.support.servers import OPERATOR_KEY, threaded_server
 
 RELEASE = Path(__file__).parents[1] / "releases/1.0.0"

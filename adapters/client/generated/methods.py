@@ -7,6 +7,7 @@ from datetime import datetime
 from mycelium.adapters.client.connection import Connection
 from mycelium.adapters.client.generated import operations
 from mycelium.adapters.client.generated.inputs import (
+    ActivityKind,
     AnchoredFileInput,
     AnchorsInput,
     AttemptResult,
@@ -28,8 +29,11 @@ from mycelium.adapters.client.generated.inputs import (
     IssueInput,
     IssuePreferenceInput,
     LessonInput,
+    MemoryFreshness,
     MemoryKind,
+    MemoryStatus,
     NotificationKind,
+    Order,
     PersonEditInput,
     PersonInput,
     PlanStatus,
@@ -63,6 +67,7 @@ from mycelium.adapters.client.generated.models import (
     ExportPage,
     FileUsers,
     Flag,
+    GivenWarning,
     Handoff,
     Impact,
     ImportCounts,
@@ -70,6 +75,7 @@ from mycelium.adapters.client.generated.models import (
     Key,
     KnowledgeGap,
     KnowledgeRisk,
+    KnownFile,
     Lease,
     LoggedReceipt,
     Memory,
@@ -88,6 +94,7 @@ from mycelium.adapters.client.generated.models import (
     OrgSpecPreview,
     Outcome,
     Overlap,
+    Override,
     Plan,
     PlanTask,
     Question,
@@ -179,14 +186,44 @@ class Methods(Connection):
         """
         return await self._run(operations.ACKNOWLEDGE_NOTICE, notice_id=notice_id, idempotency_key=idempotency_key)
 
-    async def activity(self, *, first: int = 50, after: str | None = None) -> Page[Activity]:
-        """What has happened in the org, newest first.
+    async def activity(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        kinds: Sequence[ActivityKind] | None = None,
+        person: str | None = None,
+        room: str | None = None,
+        subject_id: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        order: Order = "NEWEST_FIRST",
+    ) -> Page[Activity]:
+        """What has happened in the org, as far as it passes all of the filters.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
+            kinds: Only items of one of these kinds.
+            person: Only what this person or named agent did, even if retired.
+            room: Only what happened in the room of this name.
+            subject_id: Only items about this memory, question or the like.
+            since: Only from this time on.
+            until: Only before this time.
+            order: Which end of the list to start from.
         """
-        return await self._run(operations.ACTIVITY, first=first, after=after)
+        return await self._run(
+            operations.ACTIVITY,
+            first=first,
+            after=after,
+            kinds=kinds,
+            person=person,
+            room=room,
+            subject_id=subject_id,
+            since=since,
+            until=until,
+            order=order,
+        )
 
     async def add_room_member(
         self, room: str, person: str, *, role: str | None = None, idempotency_key: str | None = None
@@ -474,6 +511,8 @@ class Methods(Connection):
         category: str | None = None,
         component: str | None = None,
         error: str | None = None,
+        project: str | None = None,
+        file: str | None = None,
     ) -> CountedPage[Attempt]:
         """What agents have tried, newest first.
 
@@ -484,6 +523,8 @@ class Methods(Connection):
             category: Only attempts in this category.
             component: Only attempts about this component.
             error: Only attempts whose error contains this text, ignoring case.
+            project: The repository that `file` is in.
+            file: With `project`: only attempts that are anchored in this file.
         """
         return await self._run(
             operations.ATTEMPTS,
@@ -493,6 +534,8 @@ class Methods(Connection):
             category=category,
             component=component,
             error=error,
+            project=project,
+            file=file,
         )
 
     async def brief(
@@ -730,7 +773,13 @@ class Methods(Connection):
         )
 
     async def collisions(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None, mine: bool = False
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        project: str | None = None,
+        mine: bool = False,
+        file: str | None = None,
     ) -> CountedPage[Collision]:
         """The collisions that are not over, newest first.
 
@@ -739,8 +788,9 @@ class Methods(Connection):
             after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
             mine: Only those of your own work.
+            file: With `project`: only those in this file.
         """
-        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, mine=mine)
+        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, mine=mine, file=file)
 
     async def compare_work(
         self, work: WorkInput, *, session_id: str | None = None, with_nearby: bool = True
@@ -1231,6 +1281,19 @@ class Methods(Connection):
         """
         return await self._run(operations.FILE_USERS, files=files, session_id=session_id)
 
+    async def files(
+        self, project: str, *, search: str | None = None, first: int = 50, after: str | None = None
+    ) -> CountedPage[KnownFile]:
+        """A repository's files that have anchors or unmerged changes, newest first.
+
+        Args:
+            project: The repository's address, in any spelling.
+            search: Only paths that contain this text, ignoring case.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+        """
+        return await self._run(operations.FILES, project=project, search=search, first=first, after=after)
+
     async def finish_restore(self, restore_id: str, *, idempotency_key: str | None = None) -> NewOrg:
         """Index the restored org, which can take minutes, and open it for use. Needs the operator key.
 
@@ -1620,14 +1683,53 @@ class Methods(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def memories(self, *, first: int = 50, after: str | None = None) -> CountedPage[Memory]:
-        """All memories, newest first.
+    async def memories(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        status: MemoryStatus | None = None,
+        kind: MemoryKind | None = None,
+        author: str | None = None,
+        component: str | None = None,
+        project: str | None = None,
+        file: str | None = None,
+        freshness: MemoryFreshness | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        order: Order = "NEWEST_FIRST",
+    ) -> CountedPage[Memory]:
+        """The memories that pass all of the filters, by `createdAt`.
 
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
+            status: Only memories with this status.
+            kind: Only memories of this kind.
+            author: Only those by this person or named agent, even if retired.
+            component: Only memories about this component.
+            project: Only those from this repository or anchored in it. Its address, in any spelling.
+            file: Only those with an anchor at this path: in `project`, or else in any repository.
+            freshness: Only memories whose code is in this state.
+            since: Only from this time on.
+            until: Only before this time.
+            order: Which end of the list to start from.
         """
-        return await self._run(operations.MEMORIES, first=first, after=after)
+        return await self._run(
+            operations.MEMORIES,
+            first=first,
+            after=after,
+            status=status,
+            kind=kind,
+            author=author,
+            component=component,
+            project=project,
+            file=file,
+            freshness=freshness,
+            since=since,
+            until=until,
+            order=order,
+        )
 
     async def memory(self, id: str) -> Memory | None:
         """One memory; null if there is none that you may see.
@@ -1882,6 +1984,23 @@ class Methods(Connection):
             mine=mine,
         )
 
+    async def override_given_warning(
+        self, warning_id: str, reason: str, *, idempotency_key: str | None = None
+    ) -> GivenWarning:
+        """Do as `overrideWarning` for a warning in `warnings`, without its checkout.
+
+        A recorded warning whose work goes against it on purpose.
+
+        Args:
+            warning_id: One that was given to you.
+            reason: Why. Once the work is merged, this is the text of a memory that supersedes the old.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.OVERRIDE_GIVEN_WARNING, warning_id=warning_id, reason=reason, idempotency_key=idempotency_key
+        )
+
     async def override_warning(
         self,
         id: str,
@@ -1911,6 +2030,19 @@ class Methods(Connection):
             branch=branch,
             idempotency_key=idempotency_key,
         )
+
+    async def overrides(
+        self, project: str, file: str, *, first: int = 50, after: str | None = None
+    ) -> CountedPage[Override]:
+        """The overrides in a file whose work is not merged yet, newest first.
+
+        Args:
+            project: The repository's address, in any spelling.
+            file: The file's path from the repository's root.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+        """
+        return await self._run(operations.OVERRIDES, project=project, file=file, first=first, after=after)
 
     async def plans(
         self,
@@ -2279,6 +2411,42 @@ class Methods(Connection):
             anchors=anchors,
             visibility=visibility,
             team=team,
+            idempotency_key=idempotency_key,
+        )
+
+    async def record_warnings(
+        self,
+        ids: Sequence[str],
+        footprint: FootprintInput,
+        *,
+        branch: str | None = None,
+        on_default_branch: bool = False,
+        session_id: str | None = None,
+        pull_request: int | None = None,
+        idempotency_key: str | None = None,
+    ) -> Receipt:
+        """Say which warnings of a `check` were shown, so that `warnings` lists them.
+
+        Warnings from `check` that a person or their agent has been shown.
+
+        Args:
+            ids: The warnings' ids. One that this work does not have is ignored.
+            footprint: The work, as you gave it to `check`.
+            branch: The branch that is checked out.
+            on_default_branch: Whether that is the default branch.
+            session_id: Your session, whose visibility the record gets.
+            pull_request: The number of the pull request that was checked.
+            idempotency_key: Repeating the call with this key returns the first result. Other input with it is
+                rejected.
+        """
+        return await self._run(
+            operations.RECORD_WARNINGS,
+            ids=ids,
+            footprint=footprint,
+            branch=branch,
+            on_default_branch=on_default_branch,
+            session_id=session_id,
+            pull_request=pull_request,
             idempotency_key=idempotency_key,
         )
 
@@ -3256,8 +3424,41 @@ class Methods(Connection):
         """
         return await self._run(operations.WAITING, first=first)
 
+    async def warnings(
+        self,
+        *,
+        first: int = 50,
+        after: str | None = None,
+        mine: bool = False,
+        project: str | None = None,
+        file: str | None = None,
+        memory_id: str | None = None,
+        overridden: bool | None = None,
+    ) -> CountedPage[GivenWarning]:
+        """The warnings that people were shown, newest first.
+
+        Args:
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+            mine: Only those that were given to you.
+            project: Only those in this repository.
+            file: With `project`: only those in this file.
+            memory_id: Only those about this memory, or this attempt.
+            overridden: Only those that were overridden, or only the others.
+        """
+        return await self._run(
+            operations.WARNINGS,
+            first=first,
+            after=after,
+            mine=mine,
+            project=project,
+            file=file,
+            memory_id=memory_id,
+            overridden=overridden,
+        )
+
     async def works(
-        self, *, first: int = 50, after: str | None = None, project: str | None = None
+        self, *, first: int = 50, after: str | None = None, project: str | None = None, file: str | None = None
     ) -> CountedPage[Work]:
         """The work that has not reached the default branch, newest first.
 
@@ -3265,8 +3466,9 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
+            file: With `project`: only those in this file.
         """
-        return await self._run(operations.WORKS, first=first, after=after, project=project)
+        return await self._run(operations.WORKS, first=first, after=after, project=project, file=file)
 
     async def write_note(
         self, room: str, key: str, text: str, *, expected_version: int = 0, idempotency_key: str | None = None

@@ -22,6 +22,7 @@ from mycelium.cli import (
     database,
     draft,
     evaluate,
+    file,
     fleet,
     handoff,
     imports,
@@ -46,6 +47,7 @@ from mycelium.cli import (
     sso,
     transcripts,  # noqa: F401  Importing it registers its command.
     verify,
+    warning,
     why,
     work,
 )
@@ -63,7 +65,14 @@ _COMMANDS: dict[str, list[Callable[..., object]]] = {
 }
 _GROUPS = {
     "Set up": {"org": org.app, "key": access.app, "import": imports.app, "sso": sso.app, "slack": slack.app},
-    "Remember": {"memory": memory.app, "draft": draft.app, "attempt": attempt.app, "brain": brain.app},
+    "Remember": {
+        "memory": memory.app,
+        "draft": draft.app,
+        "warning": warning.app,
+        "file": file.app,
+        "attempt": attempt.app,
+        "brain": brain.app,
+    },
     "Coordinate": {
         "session": session.app,
         "work": work.app,
