@@ -75,7 +75,7 @@ def one_of_each(world, visibility):
     write("postMessage", room="den", text="Hello")
     read('room(name: "den") { plan { __typename id tasks ... } } activity(first: 1) { nodes ... }')
     read(f'inbox(sessionId: "{me}") {{ nodes ... }} collisions {{ nodes ... }} keys(first: 1) {{ nodes ... }}')
-    read("org { __typename id history { nodes ... } } notifications { nodes ... } givenWarnings { nodes ... }")
+    read("org { __typename id history { nodes ... } } notifications { nodes ... } warnings { nodes ... }")
     seen.update(objects_in(world.send("check", {"footprint": FOOTPRINT}).json()["data"]))
     return seen
 
