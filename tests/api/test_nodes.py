@@ -48,8 +48,9 @@ def one_of_each(world, visibility):
     lessons = [{"kind": "TIP", "text": "Wait."}]
     memory = write("remember", sessionId=me, problem="Slow", solution="Cache.", lessons=lessons)["memory"]["id"]
     write("reportOutcome", memoryId=memory, worked=True, evidence=RUN)
-    failed = {"task": "Slow", "approach": "Wait.", "worked": False, "evidence": RUN, "anchors": FOOTPRINT}
-    attempt = write("recordAttempt", sessionId=me, **failed)["attempt"]["id"]
+    failed = {"task": "Slow", "approach": "Wait.", "worked": False}
+    write("recordAttempt", sessionId=me, **failed, evidence=RUN)
+    attempt = write("recordAttempt", sessionId=me, **failed, anchors=FOOTPRINT)["attempt"]["id"]
     write("recordWarnings", sessionId=me, ids=[attempt], footprint=FOOTPRINT)
     write("flagMemory", memoryId=memory, reason="Stale")
     write("saveDraft", sessionId=me, command="make test", error="Slow", anchors=ANCHORS)
