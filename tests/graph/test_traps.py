@@ -220,3 +220,8 @@ def test_8_no_query_seeks_zero_or_false_in_an_indexed_property():
     sought = re.compile(r"(?:WHERE|AND) \w+\.(\w+) = (?:false|0)\b|MATCH [^)]*\b(\w+): (?:false|0)\b")
     found = {name for part in CATALOGUE.values() for match in sought.findall(part.text) for name in match}
     assert indexed & (found | {"access", "accepted"}) == set()
+
+
+def test_9_no_index_can_serve_a_comparison_of_ids():
+    compared = re.compile(r"(?<!<> \$at OR )\b\w+\.id [<>]=? \$")  # No index serves an OR that has a `<>` in it.
+    assert [name for name, part in CATALOGUE.items() if compared.search(part.text)] == []

@@ -23,7 +23,7 @@ from mycelium.graph.records import ticks
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
-# Lists are compared, so that no index serves `n.id < $id`: an index on text also finds the bound itself.
+# Lists are compared, so that no index serves `n.id < $id`: that is engine fault 9.
 _PAST_CURSOR = "n.created_at <= $at AND [n.created_at, n.id] < [$at, $id]"
 _WRONG_LIST = "This cursor belongs to another list. Pass one that this field gave you."
 _BY_NAME = "directory"
