@@ -1,9 +1,10 @@
-import { useId } from "react";
-import { useQuery } from "@/api/hooks";
+// What the forms for teams, people and components share.
+import { type InputHTMLAttributes, useId, useState } from "react";
+import { useEveryPage, usePages, useQuery } from "@/api/hooks";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChangeOrgInput } from "@/generated/graphql";
-import { Field } from "@/ui/controls";
+import { ErrorsAt, Field } from "@/ui/controls";
 import { Loaded } from "@/ui/states";
 
 const CHANGE = graphql(`
@@ -12,43 +13,50 @@ const CHANGE = graphql(`
   }
 `);
 
-const NAMES = graphql(`
-  query NamesToOffer {
+const SUGGESTIONS = graphql(`
+  query NamesToSuggest($part: String!, $teams: Boolean! = false, $people: Boolean! = false, $components: Boolean! = false) {
     org {
-      teams(first: 500) { nodes { name } }
-      people(first: 500) { nodes { name } }
-      components(first: 500) { nodes { name } }
+      teams(first: 20, nameContains: $part) @include(if: $teams) { nodes { name } }
+      people(first: 20, nameContains: $part) @include(if: $people) { nodes { name } }
+      components(first: 20, nameContains: $part) @include(if: $components) { nodes { name } }
     }
   }
 `);
 
+const TEAMS = graphql(`
+  query TeamsToChooseFrom($after: String) {
+    org { teams(first: 500, after: $after) { nodes { name } pageInfo { hasNextPage endCursor } } }
+  }
+`);
+
+export type Kind = "teams" | "people" | "components";
+
 export const changeOrg = (input: ChangeOrgInput) => write(CHANGE, { input });
 
-export const lines = (text: string) =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+export const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
 
-interface NameProps {
+export const useTeams = () => useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
+
+interface NameProps extends InputHTMLAttributes<HTMLInputElement> {
   label: string;
-  name: string;
-  among: "teams" | "people" | "components";
-  initial?: string;
+  hint?: string;
+  path?: string;
+  among: Kind;
 }
 
-/** A name input with suggestions. It accepts any text, because a large org has more names than are suggested. */
-export function NameField({ label, name, among, initial }: NameProps) {
+/** An input that suggests the names which contain what has been typed. */
+export function NameField({ label, hint, path, among, ...input }: NameProps) {
   const id = useId();
-  const names = useQuery(NAMES, {}).data?.org[among].nodes ?? [];
+  const [part, setPart] = useState("");
+  const found = useQuery(SUGGESTIONS, { part, [among]: true }, { keep: true, once: true, quiet: true });
   return (
     <>
-      <Field label={label}>
-        <input name={name} list={id} defaultValue={initial} autoComplete="off" required />
+      <Field label={label} hint={hint} path={path}>
+        <input list={id} autoComplete="off" required onChange={(event) => setPart(event.target.value)} {...input} />
       </Field>
       <datalist id={id}>
-        {names.map((each) => (
-          <option key={each.name} value={each.name} />
+        {found.data?.org[among]?.nodes.map(({ name }) => (
+          <option key={name} value={name} />
         ))}
       </datalist>
     </>
@@ -57,18 +65,26 @@ export function NameField({ label, name, among, initial }: NameProps) {
 
 /** Team checkboxes. Current teams render before the query loads, so that an early submit does not drop them. */
 export function TeamChoice({ present = [] }: { present?: string[] }) {
+  // Each has a name of its own, so that only the boxes that were touched are kept.
   const box = (name: string) => (
     <label key={name} className="row">
-      <input type="checkbox" name="teams" value={name} defaultChecked={present.includes(name)} /> {name}
+      <input type="checkbox" name={`team:${name}`} value={name} defaultChecked={present.includes(name)} /> {name}
     </label>
   );
   return (
     <fieldset className="admin-choice">
       <legend>Teams</legend>
+      <ErrorsAt path="people.0.joinTeams" label="Teams" />
       {present.map(box)}
-      <Loaded query={useQuery(NAMES, {})}>
-        {({ org }) => org.teams.nodes.map(({ name }) => !present.includes(name) && box(name))}
-      </Loaded>
+      <Loaded query={useTeams()}>{(teams) => teams.map(({ name }) => !present.includes(name) && box(name))}</Loaded>
     </fieldset>
   );
 }
+
+/** Returns only the checkboxes that changed, so that a concurrent edit to other teams is not overwritten. */
+export function teamChanges(data: FormData, present: string[] = []) {
+  const ticked = [...data].flatMap(([name, team]) => (name.startsWith("team:") ? [String(team)] : []));
+  return { joinTeams: without(ticked, present), leaveTeams: without(present, ticked) };
+}
+
+export const without = (all: string[], unwanted: string[]) => all.filter((each) => !unwanted.includes(each));

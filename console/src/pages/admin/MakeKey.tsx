@@ -1,12 +1,14 @@
+// The forms that make a key.
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { Role } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
-import { Secret } from "@/ui/Copy";
-import { Button, Field } from "@/ui/controls";
-import { Dialog } from "@/ui/layout";
+import { Field, type Values } from "@/ui/controls";
+import { FormDialog } from "@/ui/FormDialog";
 import { NameField } from "./Directory";
+import { midnight } from "./days";
+import { unsavedKey } from "./NewKey";
 
 const CREATE = graphql(`
   mutation MakeAKey($input: CreateKeyInput!) {
@@ -14,18 +16,24 @@ const CREATE = graphql(`
   }
 `);
 
-const DAY_MS = 86_400_000;
+const ROTATE = graphql(`
+  mutation RotateAKey($input: RotateKeyInput!) {
+    rotateKey(input: $input) { receipt { ...Verdict } key }
+  }
+`);
+
+const CREATE_AGENT = graphql(`
+  mutation AddANamedAgent($input: CreateAgentInput!) {
+    createAgent(input: $input) { receipt { ...Verdict } key }
+  }
+`);
+
 export const ROLES: Record<Role, [string, string]> = {
   MEMBER: ["Member", "reads and writes"],
   VIEWER: ["Viewer", "reads and flags"],
   CI: ["CI", "attests test runs, and imports in anyone's name"],
   ADMIN: ["Admin", "can reach everything"],
 };
-
-export interface Made {
-  person: string;
-  secret: string;
-}
 
 /** The roles that a key of each role may give. The server enforces this. */
 export const GRANTS: Record<Role, Role[]> = {
@@ -35,21 +43,32 @@ export const GRANTS: Record<Role, Role[]> = {
   VIEWER: [],
 };
 
-export function MakeKey({ person, onMade }: { person?: string; onMade: (made: Made) => void }) {
+const OVERLAPS = { 60: "For a minute", 3600: "For an hour", 86400: "For a day" };
+
+/** A date and not a number of days, because a retry gets the first key only if it sends the very same input. */
+function Expiry({ otherwise }: { otherwise: string }) {
+  return (
+    <Field label="Expires on" hint={`Optional. Otherwise it lasts ${otherwise}.`}>
+      <input name="expiresAt" type="date" />
+    </Field>
+  );
+}
+
+export function MakeKey({ person }: { person?: string }) {
   const viewer = useViewer();
-  const make = async (value: (name: string) => string) => {
-    const days = Number(value("days"));
+  const make = async (value: Values) => {
     const input = {
       person: person ?? value("person"),
       role: value("role") as Role,
       label: value("label") || null,
-      expiresAt: days ? new Date(Date.now() + days * DAY_MS).toISOString() : null,
+      expiresAt: midnight(value("expiresAt")),
     };
     const { createKey } = await write(CREATE, { input });
-    onMade({ person: input.person, secret: createKey.key as string });
+    unsavedKey.set({ person: input.person, secret: createKey.key as string });
   };
+  const title = person ? `Make a key for ${person}` : "Make a key";
   return (
-    <Action verb="Make a key" title={person ? `Make a key for ${person}` : "Make a key"} send={make}>
+    <Action verb="Make a key" title={title} keep={`make-key:${person ?? ""}`} send={make}>
       {!person && viewer.isAdmin && <NameField label="Person" name="person" among="people" />}
       {!person && !viewer.isAdmin && (
         <Field label="Person" hint="You, or an agent of yours.">
@@ -68,27 +87,62 @@ export function MakeKey({ person, onMade }: { person?: string; onMade: (made: Ma
       <Field label="Label" hint="Optional. What it is for, such as a laptop.">
         <input name="label" />
       </Field>
-      <Field label="Expires" hint="Never later than your own key, or than your org allows.">
-        <select name="days">
-          <option value="">As late as possible</option>
-          {[7, 30, 90, 365].map((days) => (
-            <option key={days} value={days}>
-              In {days} days
-            </option>
-          ))}
-        </select>
-      </Field>
+      <Expiry otherwise="as long as your own key and your org allow" />
     </Action>
   );
 }
 
-export function NewKey({ person, secret, onClose }: Made & { onClose: () => void }) {
+export interface Rotation {
+  keyId: string;
+  person: string;
+  title: string;
+  lead: string;
+}
+
+export function RotateKey({ keyId, person, ...dialog }: Rotation & { onClose: () => void }) {
+  const rotate = async (value: Values) => {
+    const input = { keyId, overlapSeconds: Number(value("overlapSeconds")), expiresAt: midnight(value("expiresAt")) };
+    const { rotateKey } = await write(ROTATE, { input });
+    dialog.onClose();
+    unsavedKey.set({ person, secret: rotateKey.key as string });
+  };
   return (
-    <Dialog title={`New key for ${person}`} lead="It works here and with mycelium login." onClose={onClose}>
-      <Secret secret={secret} />
-      <Button look="primary" onClick={onClose}>
-        Done
-      </Button>
-    </Dialog>
+    <FormDialog {...dialog} verb="Rotate" keep={`rotate:${keyId}`} send={rotate}>
+      <Field label="The old key keeps working">
+        <select name="overlapSeconds" defaultValue="3600">
+          {Object.entries(OVERLAPS).map(([seconds, text]) => (
+            <option key={seconds} value={seconds}>
+              {text}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <Expiry otherwise="as long as the old key would have" />
+    </FormDialog>
+  );
+}
+
+export function AddAgent() {
+  const add = async (value: Values) => {
+    const input = { name: value("name"), description: value("description") || null };
+    const { createAgent } = await write(CREATE_AGENT, { input });
+    unsavedKey.set({ person: input.name, secret: createAgent.key as string });
+  };
+  return (
+    <Action
+      verb="Add"
+      text="Add an agent"
+      title="Add an agent"
+      lead="A named agent has its own key and inbox, and you answer for it."
+      keep="add-agent"
+      send={add}
+    >
+      <Field label="Name">
+        <input name="name" required />
+      </Field>
+      <Field label="What it is for" hint="Optional.">
+        <input name="description" />
+      </Field>
+    </Action>
   );
 }

@@ -1,14 +1,18 @@
 import { signIn } from "@pages/sign-in.js";
 import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { write } from "@/api/write";
+import { useKept } from "@/api/kept";
+import { ApiError, isTransient } from "@/api/request";
+import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Secret } from "@/ui/Copy";
-import { Button, Field, Form } from "@/ui/controls";
+import { Button, Field, type Values } from "@/ui/controls";
+import { listed } from "@/ui/format";
 import { Card, Page } from "@/ui/layout";
-import { Failure } from "@/ui/states";
+import { Callout, Failure } from "@/ui/states";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
+import { unsavedKey } from "./NewKey";
 import "./admin.css";
 
 const CREATE = graphql(`
@@ -17,56 +21,56 @@ const CREATE = graphql(`
   }
 `);
 
-const entries = (text: string) =>
-  text
-    .split(",")
-    .map((name) => ({ name: name.trim() }))
-    .filter(({ name }) => name);
+const COLUMNS = [
+  { field: "name", label: "Team", placeholder: "payments" },
+  { field: "people", label: "People", placeholder: "cy, dee" },
+  { field: "components", label: "Components", placeholder: "billing, ledger" },
+];
+
+const entries = (text: string) => listed(text).map((name) => ({ name }));
+
+/** Puts an error at its field. The server numbers the teams that were sent, which are only the `filled` rows. */
+function placed(error: unknown, filled: number[]) {
+  if (error instanceof ApiError && ["UNAUTHENTICATED", "FORBIDDEN"].includes(error.code)) {
+    return new Rejected([{ path: ["operator"], message: "This is not the server's operator key." }]);
+  }
+  if (!(error instanceof Rejected)) return error;
+  const atRow = (path: string[]) => path.map((step, n) => (n === 1 ? String(filled[Number(step)]) : step));
+  return new Rejected(error.errors.map((each) => ({ ...each, path: atRow(each.path) })));
+}
 
 export default function NewOrg() {
-  const navigate = useNavigate();
-  const [rows, setRows] = useState([0]);
-  const [adminKey, setAdminKey] = useState<string>();
-  const create = useMutation({
-    mutationFn: async (value: (name: string) => string) => {
-      const teams = rows
-        .map((row) => ({
-          name: value(`team-${row}`),
-          people: entries(value(`people-${row}`)),
-          components: entries(value(`components-${row}`)),
-        }))
-        .filter((team) => team.name || team.people.length || team.components.length);
+  const made = unsavedKey.use();
+  return made ? <Ready adminKey={made.secret} /> : <Founding />;
+}
+
+function Founding() {
+  const [rows, setRows] = useKept("new-org:rows", [0]);
+  // Only the very same input gets the admin key of an org whose reply was lost, so until then it cannot be edited.
+  const [unconfirmed, setUnconfirmed] = useKept("new-org:unconfirmed", false);
+
+  const create = async (value: Values) => {
+    const filled = rows.filter((row) => COLUMNS.some(({ field }) => value(`teams.${row}.${field}`)));
+    const teams = filled.map((row) => ({
+      name: value(`teams.${row}.name`),
+      people: entries(value(`teams.${row}.people`)),
+      components: entries(value(`teams.${row}.components`)),
+    }));
+    try {
       const input = { slug: value("slug"), teams };
       const { createOrg } = await write(CREATE, { input }, { as: value("operator"), quiet: true });
-      setAdminKey(createOrg.adminKey as string);
-    },
-    // Drop the mutation from the cache at once, because its input contains the operator key.
-    gcTime: 0,
-  });
-  const enter = useMutation({
-    mutationFn: async () => {
-      await signIn(adminKey as string);
-      await navigate("/admin", { replace: true });
-    },
-    gcTime: 0,
-  });
+      unsavedKey.set({ person: "org-admin", secret: createOrg.adminKey as string });
+      setRows(undefined);
+      setUnconfirmed(undefined);
+    } catch (error) {
+      if (isTransient(error) || error instanceof Rejected) setUnconfirmed(isTransient(error));
+      throw placed(error, filled);
+    }
+  };
 
-  if (adminKey) {
-    return (
-      <Page title="Your org is ready" lead="This is its admin key. With it you make everyone else's.">
-        <Card>
-          <Secret secret={adminKey} />
-          <Failure error={enter.error} />
-          <Button look="primary" onClick={() => enter.mutate()} busy={enter.isPending} autoFocus>
-            I have saved it. Sign in
-          </Button>
-        </Card>
-      </Page>
-    );
-  }
   return (
     <Page title="Create an org" lead="An org is one company's memory. No other org on this server can see it.">
-      <Form onSubmit={(value) => create.mutate(value)}>
+      <WriteForm keep="new-org" send={create}>
         <Card>
           <Field
             label="Operator key"
@@ -75,24 +79,21 @@ export default function NewOrg() {
             <input name="operator" type="password" autoComplete="off" required />
           </Field>
           <Field label="Name of the org" hint="Lower-case letters, digits and hyphens, such as acme-corp.">
-            <input name="slug" autoCapitalize="none" required />
+            <input name="slug" autoCapitalize="none" readOnly={unconfirmed} required />
           </Field>
         </Card>
         <Card title="First teams" lead="Separate names with commas. You can add or import more later.">
           {rows.map((row, n) => (
             <fieldset key={row} className="admin-team" aria-label={`Team ${n + 1}`}>
-              <Field label="Team">
-                <input name={`team-${row}`} placeholder="payments" />
-              </Field>
-              <Field label="People">
-                <input name={`people-${row}`} placeholder="cy, dee" />
-              </Field>
-              <Field label="Components">
-                <input name={`components-${row}`} placeholder="billing, ledger" />
-              </Field>
+              {COLUMNS.map(({ field, label, placeholder }) => (
+                <Field key={field} label={label}>
+                  <input name={`teams.${row}.${field}`} placeholder={placeholder} readOnly={unconfirmed} />
+                </Field>
+              ))}
               <Button
                 look="quiet"
                 aria-label={`Remove team ${n + 1}`}
+                disabled={unconfirmed}
                 onClick={() => setRows(rows.filter((each) => each !== row))}
               >
                 <X />
@@ -100,19 +101,45 @@ export default function NewOrg() {
             </fieldset>
           ))}
           <div>
-            <Button small onClick={() => setRows([...rows, (rows.at(-1) ?? 0) + 1])}>
+            {/* A number is never used again, or its new row would get the text that was kept for the old one. */}
+            <Button small disabled={unconfirmed} onClick={() => setRows([...rows, Date.now()])}>
               <Plus /> Add a team
             </Button>
           </div>
         </Card>
-        <Failure error={create.error} />
+        <FormFailure />
+        {unconfirmed && (
+          <Callout tone="warn">
+            The org may have been created. Press “Create the org” again to get its admin key. It is made only once.
+          </Callout>
+        )}
         <div className="row spread">
           <Link to="/">Back to sign in</Link>
-          <Button type="submit" look="primary" busy={create.isPending}>
-            Create the org
-          </Button>
+          <Submit>Create the org</Submit>
         </div>
-      </Form>
+      </WriteForm>
+    </Page>
+  );
+}
+
+function Ready({ adminKey }: { adminKey: string }) {
+  const navigate = useNavigate();
+  const enter = useMutation({
+    mutationFn: async () => {
+      await signIn(adminKey);
+      await navigate("/admin", { replace: true });
+    },
+    gcTime: 0,
+  });
+  return (
+    <Page title="Your org is ready" lead="This is its admin key. With it you make everyone else's.">
+      <Card>
+        <Secret secret={adminKey} />
+        <Failure error={enter.error} />
+        <Button look="primary" onClick={() => enter.mutate()} busy={enter.isPending}>
+          I have saved it. Sign in
+        </Button>
+      </Card>
     </Page>
   );
 }
