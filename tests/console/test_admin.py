@@ -1,29 +1,9 @@
-import json
-
 from playwright.async_api import expect
 
+from tests.console.administering import act, shown_key, view
 from tests.console.browsing import MARKUP
-from tests.support.company import TEAMS, refused, rejected
+from tests.support.company import refused, rejected
 from tests.support.servers import OPERATOR_KEY
-
-
-async def act(tab, opener, verb, fields=(), toggle=(), error=None):
-    """Open a dialog, fill it in and confirm. With `error`, expect that and cancel."""
-    await tab.press(opener, exact=True)
-    dialog = tab.role("dialog", opener)
-    for label in fields:
-        await dialog.get_by_label(label, exact=True).fill(fields[label])
-    for team in toggle:
-        await dialog.get_by_label(team).click()
-    await dialog.get_by_role("button", name=verb, exact=True).click()
-    if error:
-        await expect(dialog.get_by_role("alert")).to_contain_text(error)
-        await tab.press("Cancel")
-    await expect(dialog).to_have_count(0)
-
-
-async def view(tab, name):
-    await tab.role("navigation", "Admin").get_by_role("link", name=name).click()
 
 
 async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator):
@@ -33,10 +13,8 @@ async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator
     fields = {"Operator key": "wrong", "Name of the org": "acme", "Team": "identity", "People": "ana, ben,"}
     for label, text in fields.items():
         await tab.fill(label, text)
-    await tab.press("Add a team")
     await tab.press("Create the org")
-    await expect(tab.role("alert")).to_contain_text("key")
-    await tab.audit()
+    await tab.error_at("Operator key", "not the server's operator key")
     await tab.fill("Operator key", OPERATOR_KEY)
     await tab.press("Create the org")
     await tab.press("Copy the key")
@@ -55,7 +33,6 @@ async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator
     await act(tab, "Add a component", "Add", {"Name": "billing", "Owning team": "payments"})
     await act(tab, "Add a dependency", "Add", {"Component": "biling", "Depends on": "auth"}, error="Did you mean")
     await act(tab, "Add a dependency", "Add", {"Component": "billing", "Depends on": "auth"})
-    await tab.audit()
 
     await view(tab, "People")
     await act(tab, "Add a person", "Add", {"Name": "cy"}, toggle=["payments"])
@@ -66,8 +43,7 @@ async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator
     await tab.sees("Private data erased")
     await tab.audit()
     await act(tab, "Make a key for cy", "Make a key", {"Label": MARKUP})
-    cy = admin.with_key(await tab.role("dialog").locator("code").inner_text())
-    await tab.press("Done")
+    cy = admin.with_key(await shown_key(tab))
     assert (await cy.viewer()).person.name == "cy"
     org = await cy.execute(
         """{ org { requireCiEvidence teams { nodes { people { nodes { name } } } }
@@ -93,34 +69,10 @@ async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator
         await cy.viewer()
 
 
-async def test_specs_receipts_and_flags_for_an_admin_and_a_member(tab, co):
-    async def preview(spec):
-        await tab.fill("Spec, as JSON", spec if isinstance(spec, str) else f"\ufeff{json.dumps(spec)}")
-        await tab.press("Preview")
-
-    await tab.sign_in(co.admin.key, "/admin/spec")
-    problems = tab.role("alert").get_by_role("listitem")
-    await preview("teams: []")
-    await tab.sees("This is not JSON")
-    await preview({"teams": [{"people": "ana"}], "dependences": []})
-    await expect(problems).to_contain_text(["teams.0.people", "teams.0.name", "dependences"])
-    await preview({"teams": TEAMS, "dependencies": [{"component": "biling", "depends_on": "ledgr"}]})
-    await expect(problems).to_contain_text(["biling", "ledgr"])
-    spec = {"teams": [*TEAMS[:2], {"name": "risk", "people": ["fay"]}]}
-    await preview(spec)
-    await expect(tab.role("list", "Changes")).to_contain_text("fay")
-    await tab.sees("It retires 5 entries")
-    await tab.audit()
-    await co.admin.execute('mutation { changeOrg(input: {teams: [{name: "late", add: true}]}) { receipt { id } } }')
-    await act(tab, "Apply the spec", "Apply", error="The org has changed since you read it")
-    assert (await co.eli.viewer()).person.name == "eli"
-    await preview(spec)
-    await tab.sees("It retires 6 entries")
-    await act(tab, "Apply the spec", "Apply")
-    await tab.sees("The spec was applied")
-    with refused("UNAUTHENTICATED"):
-        await co.eli.viewer()
-
+async def test_receipts_and_flags_for_an_admin_and_a_member(tab, co):
+    await tab.sign_in(co.admin.key, "/admin")
+    with rejected("VERSION_CONFLICT expectedVersion"):
+        await co.admin.apply_org_spec([], expected_version=99)
     with rejected("UNKNOWN_NAME components.0"):
         await co.ana.remember("Totals are off", "Round once.", components=["legder"])
     await view(tab, "Receipts")
@@ -133,8 +85,10 @@ async def test_specs_receipts_and_flags_for_an_admin_and_a_member(tab, co):
     await tab.audit()
 
     private = await co.ana.remember("A customer's address", MARKUP, visibility="PRIVATE")
-    await co.ana.flag_memory(private.id, "It names a customer.")
     await view(tab, "Flags")
+    await tab.sees("No open flags")
+    await co.ana.flag_memory(private.id, "It names a customer.")
+    await tab.sees("You can read it only here")
     await tab.page.get_by_text("Read the memory").click()
     await tab.sees(MARKUP)
     await tab.audit()
@@ -146,8 +100,13 @@ async def test_specs_receipts_and_flags_for_an_admin_and_a_member(tab, co):
     assert await co.ana.memory(private.id) is None
     sound = await co.ana.remember("The cache is stale", "Flush it.")
     await co.ben.flag_memory(sound.id, "Is this safe?")
-    await tab.page.reload()
-    await act(tab, "Resolve the flag", "Resolve", {"What you decided": "It is safe."})
+    await tab.press("Resolve the flag")
+    await tab.fill("What you decided", "It is safe.")
+    await tab.page.keyboard.press("Escape")
+    await tab.role("link", "The cache is stale").click()
+    await expect(tab.role("heading", level=1)).to_have_text("The cache is stale")
+    await tab.page.go_back()
+    await act(tab, "Resolve the flag", "Resolve")
 
     await co.ben.flag_memory(sound.id, "I still doubt it.")
     await tab.press("Sign out")
@@ -160,11 +119,9 @@ async def test_specs_receipts_and_flags_for_an_admin_and_a_member(tab, co):
     )
     await expect(tab.role("list", "Keys").locator(".person")).to_have_text(["ben"])
     await act(tab, "Make a key", "Make a key", {"Label": "laptop"})
-    first = await tab.role("dialog").locator("code").inner_text()
-    await tab.press("Done")
+    first = await shown_key(tab)
     await act(tab, "Rotate ben's key “laptop”", "Rotate")
-    second = await tab.role("dialog").locator("code").inner_text()
-    await tab.press("Done")
+    second = await shown_key(tab)
     assert second != first
     assert (await co.ben.with_key(second).viewer()).person.name == "ben"
     await tab.sees("Rotated")

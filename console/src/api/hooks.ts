@@ -57,12 +57,12 @@ export function usePages<Result, Variables extends { after?: string | null }, No
   document: Document<Result, Variables>,
   variables: NoInfer<Variables>,
   pick: (result: Result) => Page<Node> | null | undefined,
-  { once, enabled, keep }: Options = {},
+  { once, enabled, keep, quiet }: Options = {},
 ) {
   return tanstack.useInfiniteQuery({
     queryKey: [document.toString(), variables, "pages"],
     queryFn: async ({ pageParam, signal }) => {
-      const page = pick(await request(document, { ...variables, after: pageParam }, { signal }));
+      const page = pick(await request(document, { ...variables, after: pageParam }, { signal, quiet }));
       return page ?? { nodes: [], pageInfo: { hasNextPage: false } };
     },
     initialPageParam: null as string | null,

@@ -67,7 +67,8 @@ async function withIdempotencyKey<Result>(operation: string, send: (key: string)
   try {
     return await send(key);
   } catch (error) {
-    answered = !isTransient(error);
+    // A refusal of the caller, as for a mistyped key, says nothing about an earlier try.
+    answered = key !== earlier && !isTransient(error);
     throw error instanceof Unreachable ? new Unconfirmed(error.message) : error;
   } finally {
     inFlight.delete(key);

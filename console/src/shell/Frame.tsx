@@ -9,6 +9,7 @@ import { Button } from "@/ui/controls";
 import { words } from "@/ui/format";
 import { Page } from "@/ui/layout";
 import { Badge, Person } from "@/ui/marks";
+import { NewKey } from "@/ui/NewKey";
 import { Empty, Loading } from "@/ui/states";
 import { theme, toggleTheme } from "@/ui/theme";
 import { Boundary } from "./Boundary";
@@ -93,6 +94,7 @@ export function Frame() {
           <ShowQuery />
         </div>
         <Removed />
+        <NewKey />
         {viewer.isDemo && <Tour />}
         <Boundary key={section}>
           <Suspense fallback={<Loading />}>

@@ -1,13 +1,17 @@
 import { Braces, ExternalLink } from "lucide-react";
-import { useState } from "react";
+import { useLayoutEffect, useState } from "react";
+import { useLocation } from "react-router";
 import { ENDPOINT, type Sent, sent } from "@/api/request";
 import { Button } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Dialog } from "@/ui/layout";
 import { Empty } from "@/ui/states";
+import { noteNavigation, operationsOfView } from "./viewOperations";
 
 export function ShowQuery() {
   const [open, setOpen] = useState(false);
+  // Layout effects run before the new view's queries start.
+  useLayoutEffect(noteNavigation, [useLocation()]);
   return (
     <>
       <Button small onClick={() => setOpen(true)}>
@@ -28,7 +32,7 @@ export function ShowQuery() {
 }
 
 function Operations() {
-  const all = sent.use().filter((each) => each.name !== "Pulse");
+  const all = operationsOfView(sent.use()).filter((each) => each.name !== "Pulse");
   const [chosen, choose] = useState<string>();
   const shown = all.find((each) => each.name === chosen) ?? all.find((each) => each.trace) ?? all[0];
   if (!shown) return <Empty title="This page has sent no queries yet" />;

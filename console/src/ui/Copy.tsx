@@ -1,5 +1,5 @@
 import { Check, Copy as CopyIcon } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Button } from "./controls";
 import { Callout } from "./states";
 
@@ -29,6 +29,12 @@ export function Copy({ text, what }: { text: string; what: string }) {
 }
 
 export function Secret({ secret }: { secret: string }) {
+  // A key is never stored in the browser, so the browser asks before a reload would lose it.
+  useEffect(() => {
+    const ask = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", ask);
+    return () => removeEventListener("beforeunload", ask);
+  }, []);
   return (
     <>
       <Callout tone="warn">Copy this key now. It is shown only once.</Callout>

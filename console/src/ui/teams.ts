@@ -19,7 +19,7 @@ const SHADES = ["var(--surface)", "var(--text)"];
 
 /** Returns a function that gives a team the same colour on every page. After six, hues repeat in other shades. */
 export function useTeamColour() {
-  const { data: teams } = useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams));
+  const { data: teams } = useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
   return useCallback(
     (name: string) => {
       const place = teams?.findIndex((team) => team.name === name) ?? -1;

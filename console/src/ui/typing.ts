@@ -25,6 +25,7 @@ function enter(control: Control, state: string | boolean) {
   control.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+export const hasTyping = (form: string) => kept(entryOf(form)) !== undefined;
 export const discardTyping = (form: string | undefined) => form && keep(entryOf(form), undefined);
 
 /** Keeps what the user changes in a form's named controls under `name`, and enters it again when they next appear. */

@@ -3,14 +3,15 @@ import { useViewer } from "@/api/viewer";
 import { Page, Tabs } from "@/ui/layout";
 import { Callout } from "@/ui/states";
 import { Flags } from "./Flags";
+import { Imports } from "./Imports";
 import { Keys } from "./Keys";
 import { Onboarding } from "./Onboarding";
 import { People } from "./People";
 import { Receipts } from "./Receipts";
 import { Slack } from "./Slack";
-import { Spec } from "./Spec";
 import { Sso } from "./Sso";
 import { Structure } from "./Structure";
+import { Spec } from "./spec/Spec";
 import "./admin.css";
 
 const ADMINS = {
@@ -18,6 +19,7 @@ const ADMINS = {
   "Teams and components": "/admin/teams",
   Spec: "/admin/spec",
   People: "/admin/people",
+  Imports: "/admin/imports",
   "Single sign-on": "/admin/sso",
 };
 const EVERYONES = { Keys: "/admin/keys", Receipts: "/admin/receipts", Flags: "/admin/flags", Slack: "/admin/slack" };
@@ -35,6 +37,7 @@ export default function Admin() {
             <Route path="teams" element={<Structure />} />
             <Route path="spec" element={<Spec />} />
             <Route path="people" element={<People />} />
+            <Route path="imports" element={<Imports />} />
             <Route path="sso" element={<Sso />} />
           </>
         )}

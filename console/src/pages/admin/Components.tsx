@@ -120,7 +120,9 @@ function Row({ component, onEdit, onRemove }: RowProps) {
               : `Questions about it will go to its new owner, instead of ${team?.name}.`
           }
           keep={`owner:${id}`}
-          send={(value) => changeOrg({ components: [{ name, team: value("team"), retired: retiredAt ? false : null }] })}
+          send={(value) =>
+            changeOrg({ components: [{ name, team: value("team"), retired: retiredAt ? false : null }] })
+          }
         >
           {owner}
         </Action>

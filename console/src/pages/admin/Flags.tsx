@@ -1,6 +1,6 @@
 import { Flag } from "lucide-react";
 import { useState } from "react";
-import { usePages } from "@/api/hooks";
+import { usePages, useQuery } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
@@ -9,7 +9,7 @@ import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { Card } from "@/ui/layout";
-import { Person, Time } from "@/ui/marks";
+import { Badge, MemoryLink, Person, Time } from "@/ui/marks";
 import { Callout, Empty, Loaded, More } from "@/ui/states";
 import { useFilter } from "./Filter";
 
@@ -19,10 +19,16 @@ const FLAGS = graphql(`
       nodes {
         id reason at person { name }
         resolvedAt resolution resolvedBy { name }
-        memory { id title problem solution author { name } lessons { id text } }
+        memory { id title expired visibility problem solution author { name } lessons { id text } }
       }
       pageInfo { hasNextPage endCursor }
     }
+  }
+`);
+
+const OPENS = graphql(`
+  query MayIOpenAMemory($id: ID!) {
+    memory(id: $id) { id }
   }
 `);
 
@@ -70,6 +76,7 @@ export function Flags() {
           verb="Resolve"
           title="Resolve the flag"
           lead="The flag is closed, and the memory stays as it is."
+          keep={`resolve:${resolving}`}
           send={(value) => write(RESOLVE, { input: { flagId: resolving, resolution: value("resolution") || null } })}
           onClose={() => setResolving(undefined)}
         >
@@ -84,12 +91,24 @@ export function Flags() {
 
 type Props = FlaggedMemoriesQuery["flags"]["nodes"][number] & { onResolve: () => void };
 
+/** A flag lets an admin read a hidden memory here, but not open its page. */
+function Title({ memory }: { memory: NonNullable<Props["memory"]> }) {
+  const isHidden = memory.visibility !== "ORG";
+  const own = useQuery(OPENS, { id: memory.id }, { enabled: isHidden, once: true, quiet: true });
+  if (!isHidden || own.data?.memory) return <MemoryLink memory={memory} />;
+  return (
+    <>
+      {memory.title} {own.data && <Badge>You can read it only here</Badge>}
+    </>
+  );
+}
+
 function Flagged({ memory, reason, at, person, onResolve, ...end }: Props) {
   const { isAdmin } = useViewer();
   return (
     <li className="stack tight">
       <div className="row spread">
-        <h3 className="prose">{memory?.title ?? "A memory that you cannot see"}</h3>
+        <h3 className="prose">{memory ? <Title memory={memory} /> : "A memory that you cannot see"}</h3>
         {isAdmin && !end.resolvedAt && (
           <div className="row">
             <Button small aria-label="Resolve the flag" onClick={onResolve}>

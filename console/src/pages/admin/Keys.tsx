@@ -6,11 +6,12 @@ import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ListedKeyFragment } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
-import { Field } from "@/ui/controls";
+import { Button, Field } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { GRANTS, type Made, MakeKey, NewKey, ROLES } from "./MakeKey";
+import { useFind, useParameter } from "./Filter";
+import { AddAgent, GRANTS, MakeKey, ROLES, RotateKey, type Rotation } from "./MakeKey";
 
 graphql(`
   fragment ListedKey on Key {
@@ -20,8 +21,8 @@ graphql(`
 `);
 
 const KEYS = graphql(`
-  query Keys($after: String, $unusedForDays: Int) {
-    keys(first: 50, after: $after, unusedForDays: $unusedForDays) {
+  query Keys($after: String, $unusedForDays: Int, $nameContains: String) {
+    keys(first: 50, after: $after, unusedForDays: $unusedForDays, nameContains: $nameContains) {
       nodes { ...ListedKey }
       pageInfo { hasNextPage endCursor }
     }
@@ -47,62 +48,57 @@ const REVOKE = graphql(`
   }
 `);
 
-const ROTATE = graphql(`
-  mutation RotateAKey($input: RotateKeyInput!) {
-    rotateKey(input: $input) { receipt { ...Verdict } key }
-  }
-`);
-
-const SET_LIFETIME = graphql(`
-  mutation SetKeyLifetime($input: SetPolicyInput!) {
+const SET_POLICY = graphql(`
+  mutation SetKeyPolicy($input: SetPolicyInput!) {
     setPolicy(input: $input) { receipt { ...Verdict } }
   }
 `);
 
-const OVERLAPS = { 3600: "For an hour", 86400: "For a day", 60: "For a minute" };
-
 export function Keys() {
   const viewer = useViewer();
-  const [unusedForDays, setUnusedForDays] = useState<number | null>(null);
-  const pages = usePages(KEYS, { unusedForDays }, (result) => result.keys);
+  const [[nameContains, find], [unused, setUnused]] = [useFind("Find by holder"), useParameter("unused")];
+  const variables = { nameContains, unusedForDays: Number(unused) || null };
+  const pages = usePages(KEYS, variables, (result) => result.keys, { keep: true });
   const limits = useQuery(LIMITS, {}).data;
-  const [made, setMade] = useState<Made>();
-  const grants = limits?.viewer.person?.owner && !viewer.isAdmin ? [] : GRANTS[viewer.role];
+  // The dialog is kept outside the list. After a lost reply, the row is already rotated and offers no second try.
+  const [rotation, setRotation] = useState<Rotation>();
+  const isAgent = Boolean(limits?.viewer.person?.owner);
+  const grants = isAgent && !viewer.isAdmin ? [] : GRANTS[viewer.role];
   const days = limits?.org.maxKeyDays;
   return (
     <Card
       title={viewer.isAdmin ? "Keys" : "Your keys"}
       lead={`A key acts in one person's name${days ? `, for at most ${days} days` : ""}. Newest first.`}
       actions={
-        <div className="row">
-          <select
-            className="admin-key-filter"
-            aria-label="Which keys"
-            onChange={(event) => setUnusedForDays(Number(event.target.value) || null)}
-          >
-            <option value="">All keys</option>
-            {[7, 30, 90].map((days) => (
-              <option key={days} value={days}>
-                Unused for {days} days
-              </option>
-            ))}
-          </select>
+        <>
           {viewer.isAdmin && limits && <Lifetime days={days ?? 0} />}
-          {grants.length > 0 && <MakeKey onMade={setMade} />}
-        </div>
+          {grants.includes("MEMBER") && !isAgent && <AddAgent />}
+          {grants.length > 0 && <MakeKey />}
+        </>
       }
     >
+      <div className="admin-find">
+        {find}
+        <select aria-label="Which keys" value={unused ?? ""} onChange={(event) => setUnused(event.target.value)}>
+          <option value="">All keys</option>
+          {[7, 30, 90].map((days) => (
+            <option key={days} value={days}>
+              Unused for {days} days
+            </option>
+          ))}
+        </select>
+      </div>
       <Loaded query={pages}>
         {(keys) =>
           keys.length === 0 ? (
-            <Empty icon={KeyRound} title="No working key has gone unused for that long" />
+            <Empty icon={KeyRound} title="No key matches" />
           ) : (
             <ul className="list" aria-label="Keys">
               {keys.map((each) => {
                 const isInUse = each.id === limits?.viewer.keyId;
                 const mayRotate = !each.replacedById && (isInUse || grants.includes(each.role));
                 return (
-                  <Row key={each.id} listed={each} isInUse={isInUse} onRotated={mayRotate ? setMade : undefined} />
+                  <Row key={each.id} listed={each} isInUse={isInUse} onRotate={mayRotate ? setRotation : undefined} />
                 );
               })}
             </ul>
@@ -110,7 +106,7 @@ export function Keys() {
         }
       </Loaded>
       <More pages={pages} />
-      {made && <NewKey {...made} onClose={() => setMade(undefined)} />}
+      {rotation && <RotateKey {...rotation} onClose={() => setRotation(undefined)} />}
     </Card>
   );
 }
@@ -122,9 +118,10 @@ function Lifetime({ days }: { days: number }) {
       text="Longest lifetime"
       title="Set the longest lifetime"
       lead="Every key but the recovery key will expire within this many days from now. Raising it later lengthens none. To set or shorten it, sign in with the recovery key."
-      send={(value) => write(SET_LIFETIME, { input: { maxKeyDays: Number(value("days")) } })}
+      keep="key-lifetime"
+      send={(value) => write(SET_POLICY, { input: { maxKeyDays: Number(value("days")) } })}
     >
-      <Field label="Days" hint="0 means no limit.">
+      <Field label="Days" path="maxKeyDays" hint="0 means no limit.">
         <input name="days" type="number" min={0} max={3650} defaultValue={days} required />
       </Field>
     </Action>
@@ -135,10 +132,10 @@ interface RowProps {
   listed: ListedKeyFragment;
   isInUse: boolean;
   /** Omitted if the user may not rotate this key. */
-  onRotated?: (made: Made) => void;
+  onRotate?: (rotation: Rotation) => void;
 }
 
-function Row({ listed, isInUse, onRotated }: RowProps) {
+function Row({ listed, isInUse, onRotate }: RowProps) {
   const { id, person, role, label, createdAt, createdBy, expiresAt, revokedAt, lastUsedAt } = listed;
   const { canWrite } = useViewer();
   const hasExpired = expiresAt && Date.parse(expiresAt) <= Date.now();
@@ -146,10 +143,11 @@ function Row({ listed, isInUse, onRotated }: RowProps) {
   const hasEnded = revokedAt || (hasExpired && !listed.isExtended);
   const name = `${person.name}'s key${label ? ` “${label}”` : ""}`;
   const signsOut = isInUse ? " You are signed in with it, so you will be signed out." : "";
-  const rotate = async (value: (name: string) => string) => {
-    const input = { keyId: id, overlapSeconds: Number(value("overlap")) };
-    const { rotateKey } = await write(ROTATE, { input });
-    onRotated?.({ person: person.name, secret: rotateKey.key as string });
+  const rotation = {
+    keyId: id,
+    person: person.name,
+    title: `Rotate ${name}`,
+    lead: `A new key replaces it.${signsOut}`,
   };
   return (
     <li className="row spread">
@@ -177,18 +175,18 @@ function Row({ listed, isInUse, onRotated }: RowProps) {
         <Badge tone="bad">{revokedAt ? "Revoked" : "Expired"}</Badge>
       ) : (
         <div className="row">
-          {onRotated && !hasExpired && (
-            <Action verb="Rotate" title={`Rotate ${name}`} lead={`A new key replaces it.${signsOut}`} send={rotate}>
-              <Field label="The old key keeps working">
-                <select name="overlap" defaultValue="3600">
-                  {Object.entries(OVERLAPS).map(([seconds, text]) => (
-                    <option key={seconds} value={seconds}>
-                      {text}
-                    </option>
-                  ))}
-                </select>
-              </Field>
-            </Action>
+          {isInUse && role === "ADMIN" && !listed.isRecoveryKey && !expiresAt && (
+            <Action
+              verb="Make it the recovery key"
+              title="Make it the recovery key"
+              lead="The recovery key never expires, and works without single sign-on. The present one becomes an ordinary key."
+              send={() => write(SET_POLICY, { input: { makeRecoveryKey: true } })}
+            />
+          )}
+          {onRotate && !hasExpired && (
+            <Button small aria-label={rotation.title} onClick={() => onRotate(rotation)}>
+              Rotate
+            </Button>
           )}
           {(canWrite || isInUse) && (
             <Action
@@ -215,7 +213,7 @@ function KeysMade({ id }: { id: string }) {
   const names = made.map(({ person, role, label }) => `${person.name} (${label || ROLES[role][0]})`);
   const shown = names.slice(0, 10).join(", ") + (names.length > 10 ? `, and ${names.length - 10} more` : "");
   return (
-    <Field label="The keys that it made" hint={`For ${shown}.`}>
+    <Field label="The keys that it made" path="withKeysMade" hint={`For ${shown}.`}>
       <select name="made" required defaultValue="">
         <option value="" disabled>
           Choose

@@ -6,9 +6,9 @@ import type { Role } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
+import { unsavedKey } from "@/ui/NewKey";
 import { NameField } from "./Directory";
 import { midnight } from "./days";
-import { unsavedKey } from "./NewKey";
 
 const CREATE = graphql(`
   mutation MakeAKey($input: CreateKeyInput!) {

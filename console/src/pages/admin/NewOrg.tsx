@@ -1,6 +1,7 @@
 import { signIn } from "@pages/sign-in.js";
 import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
+import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useKept } from "@/api/kept";
 import { ApiError, isTransient } from "@/api/request";
@@ -10,9 +11,9 @@ import { Secret } from "@/ui/Copy";
 import { Button, Field, type Values } from "@/ui/controls";
 import { listed } from "@/ui/format";
 import { Card, Page } from "@/ui/layout";
+import { unsavedKey } from "@/ui/NewKey";
 import { Callout, Failure } from "@/ui/states";
 import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
-import { unsavedKey } from "./NewKey";
 import "./admin.css";
 
 const CREATE = graphql(`
@@ -48,6 +49,7 @@ function Founding() {
   const [rows, setRows] = useKept("new-org:rows", [0]);
   // Only the very same input gets the admin key of an org whose reply was lost, so until then it cannot be edited.
   const [unconfirmed, setUnconfirmed] = useKept("new-org:unconfirmed", false);
+  const [sending, setSending] = useState(false);
 
   const create = async (value: Values) => {
     const filled = rows.filter((row) => COLUMNS.some(({ field }) => value(`teams.${row}.${field}`)));
@@ -56,6 +58,8 @@ function Founding() {
       people: entries(value(`teams.${row}.people`)),
       components: entries(value(`teams.${row}.components`)),
     }));
+    setSending(true);
+    setUnconfirmed(true);
     try {
       const input = { slug: value("slug"), teams };
       const { createOrg } = await write(CREATE, { input }, { as: value("operator"), quiet: true });
@@ -63,8 +67,11 @@ function Founding() {
       setRows(undefined);
       setUnconfirmed(undefined);
     } catch (error) {
-      if (isTransient(error) || error instanceof Rejected) setUnconfirmed(isTransient(error));
+      // A wrong operator key says nothing about an earlier try.
+      if (!isTransient(error)) setUnconfirmed(unconfirmed && !(error instanceof Rejected));
       throw placed(error, filled);
+    } finally {
+      setSending(false);
     }
   };
 
@@ -108,7 +115,7 @@ function Founding() {
           </div>
         </Card>
         <FormFailure />
-        {unconfirmed && (
+        {unconfirmed && !sending && (
           <Callout tone="warn">
             The org may have been created. Press “Create the org” again to get its admin key. It is made only once.
           </Callout>

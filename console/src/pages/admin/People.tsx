@@ -53,7 +53,11 @@ export function People() {
         <Field label="Name" path="people.0.name">
           <input name="name" required />
         </Field>
-        <Field label="Aliases" path="people.0.addAliases" hint="Optional. E-mail addresses and logins, one on each line.">
+        <Field
+          label="Aliases"
+          path="people.0.addAliases"
+          hint="Optional. E-mail addresses and logins, one on each line."
+        >
           <textarea name="aliases" rows={2} />
         </Field>
         <TeamChoice />

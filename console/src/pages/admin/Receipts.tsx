@@ -1,16 +1,19 @@
 import { ReceiptText } from "lucide-react";
-import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "react-router";
 import { usePages } from "@/api/hooks";
+import { request } from "@/api/request";
 import { graphql } from "@/generated";
 import type { ReceiptsQuery } from "@/generated/graphql";
-import { Button, Field, Form } from "@/ui/controls";
+import { Button, Field, Form, type Values } from "@/ui/controls";
 import { words } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
+import { NameField } from "./Directory";
+import { midnight } from "./days";
 import { useFilter } from "./Filter";
 import { InputErrors } from "./InputErrors";
+import { Shortened } from "./Shortened";
 
 const RECEIPTS = graphql(`
   query Receipts(
@@ -31,24 +34,29 @@ const RECEIPTS = graphql(`
   }
 `);
 
+const MATCHES = graphql(`
+  query PeopleWithPartOfAName($part: String!) {
+    org { people(first: 2, includeRetired: true, nameContains: $part) { nodes { name } } }
+  }
+`);
+
+/** The name of the one person whom `part` finds. Otherwise `part` itself, for the server to accept or explain. */
+async function completed(part: string): Promise<string> {
+  if (!part) return part;
+  const found = await request(MATCHES, { part }, { quiet: true }).catch(() => null);
+  const [only, another] = found?.org.people.nodes ?? [];
+  return only && !another ? only.name : part;
+}
+
 /** The inputs of the search form, by the name that each has in the page's address. */
 const SEARCH = {
-  person: { label: "Person", type: "text", placeholder: "A name" },
+  person: { label: "Person", type: "text", placeholder: "Part of a name" },
   kind: { label: "Kind", type: "text", placeholder: "As in createKey" },
   target: { label: "Target", type: "text", placeholder: "An id, person or team" },
   keyId: { label: "Key id", type: "text", placeholder: "key_…" },
   from: { label: "First day", type: "date", placeholder: undefined },
   to: { label: "Last day", type: "date", placeholder: undefined },
 };
-
-const MOST_SHOWN = 8;
-
-/** The start of a local day, `later` days after the given one. Null if that is not a date. */
-function midnight(day: string | null, later = 0) {
-  const time = new Date(`${day}T00:00`);
-  time.setDate(time.getDate() + later);
-  return Number.isNaN(time.getTime()) ? null : time.toISOString();
-}
 
 /** Text for error codes, as listed receipts have no messages. A code that is missing here is shown as words. */
 const CAUSES: Record<string, string> = {
@@ -92,30 +100,29 @@ export function Receipts() {
   };
   const pages = usePages(RECEIPTS, variables, (result) => result.receipts);
   const searching = Object.keys(SEARCH).some((name) => params.has(name));
-  const search = (value: (name: string) => string) => {
-    const given = Object.keys(SEARCH).map((name) => [name, value(name)]);
+  const search = async (value: Values) => {
+    const person = await completed(value("person"));
+    const given = Object.keys(SEARCH).map((name) => [name, name === "person" ? person : value(name)]);
     setParams(Object.fromEntries([["show", shown.toLowerCase()], ...given.filter(([, text]) => text)]));
   };
   return (
     <Card
       title="Receipts"
       lead="Every write leaves a receipt. By default it is kept for 30 days, or a year if it changed access. A rejected write changed nothing, and only its caller got the full message."
-      actions={
-        <>
-          {filter}
-          <Button small look="quiet" busy={pages.isRefetching} onClick={() => pages.refetch()}>
-            Refresh
-          </Button>
-        </>
-      }
+      actions={filter}
     >
-      <Form key={params.toString()} onSubmit={search}>
+      <Form key={JSON.stringify(Object.keys(SEARCH).map((name) => params.get(name)))} onSubmit={search}>
         <div className="row">
-          {Object.entries(SEARCH).map(([name, { label, ...input }]) => (
-            <Field key={name} label={label}>
-              <input name={name} size={17} defaultValue={params.get(name) ?? ""} {...input} />
-            </Field>
-          ))}
+          {Object.entries(SEARCH).map(([name, { label, ...rest }]) => {
+            const input = { name, size: 17, defaultValue: params.get(name) ?? "", ...rest };
+            return name === "person" ? (
+              <NameField key={name} label={label} among="people" required={false} {...input} />
+            ) : (
+              <Field key={name} label={label}>
+                <input {...input} />
+              </Field>
+            );
+          })}
         </div>
         <div className="row">
           <Button small type="submit">
@@ -164,9 +171,7 @@ function Receipt(receipt: ReceiptsQuery["receipts"]["nodes"][number]) {
           <Time at={at} />
         </div>
       </div>
-      <Shortened className="stack tight small" of={accessChanges.map((change) => change.summary)}>
-        {(summary) => summary}
-      </Shortened>
+      <Shortened className="stack tight small" of={accessChanges.map((change) => change.summary)} />
       {errors.length > 0 && <InputErrors of={errors.map(explained)} />}
       <Shortened className="row small" of={targets}>
         {(id) => <Link to={`?target=${id}`}>{id}</Link>}
@@ -177,26 +182,5 @@ function Receipt(receipt: ReceiptsQuery["receipts"]["nodes"][number]) {
         {requestId && <span>request {requestId}</span>}
       </div>
     </li>
-  );
-}
-
-/** The first few items, and a button for the rest. A bulk write can have thousands. */
-function Shortened(props: { of: string[]; className: string; children: (item: string) => ReactNode }) {
-  const [whole, setWhole] = useState(false);
-  const items = [...new Set(props.of)];
-  if (items.length === 0) return null;
-  return (
-    <div className={props.className}>
-      {items.slice(0, whole ? undefined : MOST_SHOWN).map((item) => (
-        <span key={item}>{props.children(item)}</span>
-      ))}
-      {!whole && items.length > MOST_SHOWN && (
-        <span>
-          <Button small look="quiet" onClick={() => setWhole(true)}>
-            Show all {items.length}
-          </Button>
-        </span>
-      )}
-    </div>
   );
 }

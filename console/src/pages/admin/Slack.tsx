@@ -1,4 +1,3 @@
-import { useEffect } from "react";
 import { useMutation, useQuery } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
@@ -48,13 +47,6 @@ type Status = SlackStatusQuery["slack"];
 export function Slack() {
   const { isAdmin } = useViewer();
   const query = useQuery(STATUS, {});
-  const [isChecking, refetch] = [query.data?.slack.state === "CHECKING", query.refetch];
-  // The server checks a new token in the background.
-  useEffect(() => {
-    if (!isChecking) return;
-    const timer = setInterval(() => refetch(), 2000);
-    return () => clearInterval(timer);
-  }, [isChecking, refetch]);
   return (
     <Loaded query={query}>
       {({ slack }) => (
@@ -76,7 +68,7 @@ function Connection({ slack }: { slack: Status }) {
         text={isOff ? "Connect" : "Replace the token"}
         title={isOff ? "Connect Slack" : "Replace the token"}
         lead="Create a Slack app from the manifest in Mycelium's manual, and install it in your workspace."
-        send={(value) => write(CONNECT, { input: { token: value("token") } })}
+        send={(value) => write(CONNECT, { input: { token: value("token") } }, { quiet: true })}
       >
         <Field label="Bot token" hint="It starts with xoxb-. It is stored encrypted, and never shown again.">
           <input name="token" type="password" autoComplete="off" required />

@@ -1,12 +1,14 @@
 import { usePages, useQuery } from "@/api/hooks";
-import { write } from "@/api/write";
+import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { SsoSettingsQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
-import { Field } from "@/ui/controls";
+import { Field, type Values } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
-import { Callout, Loaded, More } from "@/ui/states";
+import { Callout, Empty, Loaded, More } from "@/ui/states";
+import { lines } from "./Directory";
+import { useFind } from "./Filter";
 
 const SETTINGS = graphql(`
   query SsoSettings {
@@ -20,8 +22,8 @@ const SETTINGS = graphql(`
 `);
 
 const ACCOUNTS = graphql(`
-  query SsoAccounts($after: String) {
-    ssoAccounts(first: 50, after: $after) {
+  query SsoAccounts($nameContains: String, $after: String) {
+    ssoAccounts(first: 50, after: $after, nameContains: $nameContains) {
       nodes { person { id name } confirmedAt refusedAt problem }
       pageInfo { hasNextPage endCursor }
     }
@@ -48,13 +50,12 @@ const UNLINK = graphql(`
 
 type Settings = NonNullable<SsoSettingsQuery["sso"]>;
 
-const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
 const groupTeams = (sso: Settings) => sso.groupTeams.map(({ group, team }) => `${group}=${team.name}`);
 
 /** Splits at the last equals sign, because a group from LDAP has some of its own. */
 function groupTeam(line: string) {
   const at = line.lastIndexOf("=");
-  if (at < 0) throw new Error(`"${line}" should look like GROUP=TEAM.`);
+  if (at < 0) throw new Rejected([{ path: ["groupTeams"], message: `“${line}” should look like GROUP=TEAM.` }]);
   return { group: line.slice(0, at), team: line.slice(at + 1).trim() };
 }
 
@@ -127,18 +128,20 @@ function ProviderForm({ sso, slug }: { sso?: Settings | null; slug: string }) {
       text={sso ? "Provider" : "Set up"}
       title={sso ? "Change the provider" : "Set up single sign-on"}
       lead={`Register a web application there, with refresh tokens and the redirect URI ${redirectUri}`}
-      send={(value) =>
-        write(SET, { input: { issuer: value("issuer"), clientId: value("id"), clientSecret: value("secret") } })
-      }
+      keep="sso-provider"
+      send={(value) => {
+        const input = { issuer: value("issuer"), clientId: value("clientId"), clientSecret: value("clientSecret") };
+        return write(SET, { input }, { quiet: true }); // "Show query" would show the secret.
+      }}
     >
       <Field label="Issuer" hint="As in https://acme.okta.com">
         <input name="issuer" type="url" defaultValue={sso?.issuer} required />
       </Field>
       <Field label="Client id">
-        <input name="id" defaultValue={sso?.clientId} autoComplete="off" required />
+        <input name="clientId" defaultValue={sso?.clientId} autoComplete="off" required />
       </Field>
       <Field label="Client secret" hint="It is stored encrypted, and never shown again.">
-        <input name="secret" type="password" autoComplete="new-password" required />
+        <input name="clientSecret" type="password" autoComplete="new-password" required />
       </Field>
     </Action>
   );
@@ -150,38 +153,52 @@ function RulesForm({ sso }: { sso: Settings }) {
       <textarea name={name} rows={2} defaultValue={values.join("\n")} />
     </Field>
   );
-  const admins = sso.admins.map(({ name }) => name);
+  const before = {
+    admitDomains: sso.admitDomains,
+    admitGroups: sso.admitGroups,
+    admins: sso.admins.map(({ name }) => name),
+    adminGroups: sso.adminGroups,
+    groupTeams: groupTeams(sso).map(groupTeam),
+    groupsClaim: sso.groupsClaim,
+    outageMinutes: sso.outageMinutes,
+    required: sso.required,
+  };
+  // Only what was changed is sent, so that another admin's change to the other rules stays.
+  const send = async (value: Values, data: FormData) => {
+    const entered: typeof before = {
+      admitDomains: lines(value("admitDomains")),
+      admitGroups: lines(value("admitGroups")),
+      admins: lines(value("admins")),
+      adminGroups: lines(value("adminGroups")),
+      groupTeams: lines(value("groupTeams")).map(groupTeam),
+      groupsClaim: value("groupsClaim"),
+      outageMinutes: Number(value("outageMinutes")),
+      required: data.has("required"),
+    };
+    const changed = Object.entries(entered).filter(
+      ([rule, now]) => JSON.stringify(now) !== JSON.stringify(before[rule as keyof typeof before]),
+    );
+    await write(SET, { input: Object.fromEntries(changed) });
+  };
   return (
     <Action
       verb="Save"
       text="Change the rules"
       title="Change the rules"
       lead="Who gets in, and as what. Put each entry on a line of its own."
-      send={async (value, data) =>
-        write(SET, {
-          input: {
-            admitDomains: lines(value("domains")),
-            admitGroups: lines(value("groups")),
-            admins: lines(value("admins")),
-            adminGroups: lines(value("adminGroups")),
-            groupTeams: lines(value("teams")).map(groupTeam),
-            groupsClaim: value("claim"),
-            outageMinutes: Number(value("outage")),
-            required: data.has("required"),
-          },
-        })
-      }
+      keep="sso-rules"
+      send={send}
     >
-      {list("Domains to admit", "domains", sso.admitDomains, "Anyone with a verified address there is added.")}
-      {list("Groups to admit", "groups", sso.admitGroups)}
-      {list("Admins", "admins", admins, "People's names in this org.")}
+      {list("Domains to admit", "admitDomains", sso.admitDomains, "Anyone with a verified address there is added.")}
+      {list("Groups to admit", "admitGroups", sso.admitGroups)}
+      {list("Admins", "admins", before.admins, "People's names in this org.")}
       {list("Groups of admins", "adminGroups", sso.adminGroups)}
-      {list("Teams from groups", "teams", groupTeams(sso), "GROUP=TEAM. The provider then decides who is on it.")}
+      {list("Teams from groups", "groupTeams", groupTeams(sso), "GROUP=TEAM. The provider then decides who is on it.")}
       <Field label="The claim that lists groups">
-        <input name="claim" defaultValue={sso.groupsClaim} required />
+        <input name="groupsClaim" defaultValue={sso.groupsClaim} required />
       </Field>
       <Field label="Minutes of access while the provider is down">
-        <input name="outage" type="number" step="any" min={0} defaultValue={sso.outageMinutes} required />
+        <input name="outageMinutes" type="number" step="any" min={0} defaultValue={sso.outageMinutes} required />
       </Field>
       <label className="row">
         <input name="required" type="checkbox" defaultChecked={sso.required} /> Require it for people
@@ -191,9 +208,12 @@ function RulesForm({ sso }: { sso: Settings }) {
 }
 
 function Accounts() {
-  const pages = usePages(ACCOUNTS, {}, ({ ssoAccounts }) => ssoAccounts);
+  const [nameContains, find] = useFind("Find by name or alias");
+  const pages = usePages(ACCOUNTS, { nameContains }, ({ ssoAccounts }) => ssoAccounts, { keep: true });
   return (
     <Card title="Linked accounts" lead="Everyone who has signed in, and when the provider last confirmed them.">
+      <div className="admin-find">{find}</div>
+      {pages.data?.length === 0 && <Empty title={nameContains ? "Nobody matches" : "Nobody has signed in yet"} />}
       <Loaded query={pages}>
         {(accounts) => (
           <ul className="list" aria-label="Linked accounts">

@@ -104,7 +104,9 @@ function Workbench({ current }: { current: string }) {
           </Empty>
         )}
         <Failure error={check.error} />
-        {mistakes.length > 0 && <Mistakes of={mistakes} goTo={(line) => area.current && selectLine(area.current, line)} />}
+        {mistakes.length > 0 && (
+          <Mistakes of={mistakes} goTo={(line) => area.current && selectLine(area.current, line)} />
+        )}
         {plan && <Differences {...plan} onApplied={() => startAfresh(true)} />}
       </Card>
     </div>

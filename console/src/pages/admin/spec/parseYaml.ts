@@ -75,7 +75,8 @@ export function parseYaml(text: string, mistakes: Mistake[]): Value[] | null {
       Alias: (_, alias) => {
         const target = anchors.get(alias.source);
         if (target) targets.set(alias, target);
-        else mistakes.push({ line: lineAt(alias.range?.[0]), message: `No anchor &${alias.source} comes before this.` });
+        else
+          mistakes.push({ line: lineAt(alias.range?.[0]), message: `No anchor &${alias.source} comes before this.` });
       },
     });
   }

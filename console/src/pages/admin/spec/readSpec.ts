@@ -106,7 +106,9 @@ export function readSpec(text: string) {
     const follows = ({ code, path }: InputError) =>
       reader.mistakes.length > 0 &&
       (code === "EMPTY" || path.length === 0 || path.reduce<unknown>((at, step) => Object(at)[step], spec) === "");
-    const found = errors.filter((error) => !follows(error)).map(({ path, message }) => ({ line: lineOf(path), message }));
+    const found = errors
+      .filter((error) => !follows(error))
+      .map(({ path, message }) => ({ line: lineOf(path), message }));
     const distinct = new Map([...reader.mistakes, ...found].map((each) => [`${each.line} ${each.message}`, each]));
     return [...distinct.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   };

@@ -1,10 +1,10 @@
 import { onSwitch } from "@pages/sign-in.js";
 import { useDeferredValue, useState } from "react";
 import { store } from "@/api/store";
-import { Secret } from "@/ui/Copy";
-import { Button } from "@/ui/controls";
-import { Dialog } from "@/ui/layout";
-import { Callout } from "@/ui/states";
+import { Secret } from "./Copy";
+import { Button } from "./controls";
+import { Dialog } from "./layout";
+import { Callout } from "./states";
 
 /** A key that its maker has yet to save. It outlasts navigation, and is only ever held in memory. */
 export const unsavedKey = store<{ person: string; secret: string } | null>(null);
