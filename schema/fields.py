@@ -74,4 +74,4 @@ def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:
 
 
 First = Annotated[int, argument("The most items to return.")]
-After = Annotated[str | None, argument("The `endCursor` of the page before.")]
+After = Annotated[str | None, argument("The `endCursor` of the page before, or the `cursor` of an edge.")]

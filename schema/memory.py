@@ -15,6 +15,7 @@ from mycelium.memory import (
     evidence,
     flags,
     lineage,
+    outcomes,
     predecessors,
     queries,
     recall,
@@ -24,7 +25,7 @@ from mycelium.memory import (
 )
 from mycelium.memory.attempts import AttemptResult
 from mycelium.memory.code import anchors
-from mycelium.memory.records import LessonKind, MemoryKind, SourceKind
+from mycelium.memory.records import LessonKind, MemoryFreshness, MemoryKind, SourceKind
 from mycelium.memory.trust import MemoryStatus
 from mycelium.rooms import plans, rooms
 from mycelium.schema import relations
@@ -32,8 +33,9 @@ from mycelium.schema.anchors import Anchor
 from mycelium.schema.context import COMPONENTS, PEOPLE, TEAMS, Info
 from mycelium.schema.directory import Component, Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.evidence import Evidence
-from mycelium.schema.fields import derived, enum, field, many, one, resolver
+from mycelium.schema.fields import After, First, derived, enum, field, many, one, resolver
 from mycelium.schema.lineage import LineageLink, lineage_field
+from mycelium.schema.node import Node
 from mycelium.schema.paging import Connection
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
@@ -58,6 +60,15 @@ enum(
     VERIFIED="A test run proves it, and it has failed for nobody.",
     DISPUTED="It has failed for someone, but not decisively. `confidence` shows both sides.",
     FAILED="Since it last worked, it has failed for its author or for two others, or was reverted.",
+)
+enum(
+    MemoryFreshness,
+    "What has become of a memory's code on the default branch, as of the last import.",
+    INTACT="All of it is there.",
+    CHANGED="Some of it is there.",
+    GONE="It landed, and none of it is left.",
+    NOT_LANDED="No import has found all of its files' changes there yet.",
+    NO_ANCHORS="The memory is not tied to a change of its own.",
 )
 enum(
     LessonKind,
@@ -94,7 +105,7 @@ class Source:
 
 
 @strawberry.type(description="One try at a task.")
-class Attempt:
+class Attempt(Node, prefix="attempt", fetch=attempts.by_id):
     id: strawberry.ID = field("Pass it to `remember`, with the solution that the work ends in.")
     task: str = field("What was to be done.")
     category: str | None = field("What sort of problem it is.")
@@ -115,7 +126,7 @@ class Attempt:
 
 
 @strawberry.type(description="Something that solving a problem taught.")
-class Lesson:
+class Lesson(Node, prefix="lesson", fetch=queries.lessons_by_id):
     id: strawberry.ID = field("Changes only if the memory's lessons are amended.")
     kind: LessonKind = field("What sort of lesson it is.")
     text: str = field("The lesson.")
@@ -131,7 +142,7 @@ class Lesson:
 
 
 @strawberry.type(description="One person's report of what happened when they used a memory.")
-class Outcome:
+class Outcome(Node, prefix="outcome", fetch=outcomes.by_id):
     id: strawberry.ID = field("A stable id.")
     person: Person = one(PEOPLE, "person_id", "Who reported it.")
     worked: bool = field("Whether it worked. With INCONCLUSIVE evidence, the report counts for nothing.")
@@ -174,7 +185,7 @@ class Revision:
 
 
 @strawberry.type(description="A problem and its solution.")
-class Memory:
+class Memory(Node, prefix="memory", fetch=queries.by_id):
     id: strawberry.ID = field("A stable id.")
     external_id: str | None = field("Its id in the source that it was imported from.")
     source: Source | None = field("What it was imported from.")
@@ -201,6 +212,7 @@ class Memory:
     project: str | None = field("The repository of its session, or of its source.")
     components: list[Component] = many(COMPONENTS, "component_ids", "What it is about.")
     anchors: list[Anchor] = one(anchors.of_owners, "id", "The code that it is about.")
+    freshness: MemoryFreshness = field("The state of its code, over the main files of its `anchors`.")
     code_is_gone: bool = derived(trust.is_gone, "Whether it landed, and an import has since found none of its code.")
     lessons: list[Lesson] = field("What else was learned, dead ends included.")
     failed_attempts: list[Attempt] = one(
@@ -213,7 +225,9 @@ class Memory:
 
     status: MemoryStatus = derived(trust.status, "What the evidence says.")
     confidence: Confidence = derived(trust.confidence, "How far the evidence supports it, with both sides.")
-    outcomes: list[Outcome] = field("Every report of its use, oldest first.")
+    outcomes: list[Outcome] = field(
+        "Every report of its use, oldest first.", deprecation_reason="Use `reports`, which is paged."
+    )
     reuse_count: int = derived(
         lambda memory: len(memory.reuses), "How many other people say that it worked, as it reads now."
     )
@@ -250,6 +264,13 @@ class Memory:
     expires_at: datetime | None = field("When recall stops offering it, if ever.")
     expired: bool = field("Whether recall has stopped offering it: its time is up, or a rejected change has landed.")
 
+    @resolver("The reports of its use, newest first.", Connection[Outcome])
+    @staticmethod
+    def reports(
+        memory: strawberry.Parent[records.Memory], info: Info, first: First = 50, after: After = None
+    ) -> object:
+        return info.context.count_page(outcomes.page(memory, first, after))
+
     @resolver("Its DEAD_END lessons, then those of the memories that it replaced.", list[Lesson])
     @staticmethod
     def dead_ends(memory: strawberry.Parent[records.Memory], info: Info) -> object:
@@ -265,7 +286,7 @@ class Memory:
 
 
 @strawberry.type(description="A request that an admin look at a memory.")
-class Flag:
+class Flag(Node, prefix="flag", fetch=flags.by_id):
     id: strawberry.ID = field("Pass it to `resolveFlag`.")
     memory: Memory | None = one(flags.reviewable, "memory_id", "The memory. Admins may read it while this is open.")
     person: Person = one(PEOPLE, "person_id", "Who flagged it.")

@@ -19,6 +19,7 @@ from mycelium.adapters.client.generated.models import (
     ExportPage,
     FileUsers,
     Flag,
+    GivenWarning,
     Handoff,
     Impact,
     ImportCounts,
@@ -26,6 +27,7 @@ from mycelium.adapters.client.generated.models import (
     Key,
     KnowledgeGap,
     KnowledgeRisk,
+    KnownFile,
     Lease,
     LoggedReceipt,
     Memory,
@@ -42,7 +44,9 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Outcome,
     Overlap,
+    Override,
     Plan,
     PlanTask,
     Question,
@@ -75,7 +79,21 @@ ACCEPT_HANDOFF: Operation[Handoff] = mutation("acceptHandoff", Handoff, "handoff
 ACKNOWLEDGE: Operation[Receipt] = mutation("acknowledge", Receipt, "receipt")
 ACKNOWLEDGE_NOTICE: Operation[Notice] = mutation("acknowledgeNotice", Notice, "notice")
 ACTIVITY: Operation[Page[Activity]] = Operation(
-    "query", {"activity": {"first": "Int!", "after": "String"}}, Page[Activity]
+    "query",
+    {
+        "activity": {
+            "first": "Int!",
+            "after": "String",
+            "kinds": "[ActivityKind!]",
+            "person": "String",
+            "room": "String",
+            "subjectId": "ID",
+            "since": "DateTime",
+            "until": "DateTime",
+            "order": "Order!",
+        }
+    },
+    Page[Activity],
 )
 ADD_ROOM_MEMBER: Operation[Room] = mutation("addRoomMember", Room, "room")
 AMEND: Operation[Memory] = mutation("amend", Memory, "memory")
@@ -100,6 +118,8 @@ ATTEMPTS: Operation[CountedPage[Attempt]] = Operation(
             "category": "String",
             "component": "String",
             "error": "String",
+            "project": "String",
+            "file": "String",
         }
     },
     CountedPage[Attempt],
@@ -135,7 +155,7 @@ CLEAR_NOTIFICATIONS: Operation[Receipt] = mutation("clearNotifications", Receipt
 CLOSE_PULL_REQUEST: Operation[Receipt] = mutation("closePullRequest", Receipt, "receipt")
 COLLISIONS: Operation[CountedPage[Collision]] = Operation(
     "query",
-    {"collisions": {"first": "Int!", "after": "String", "project": "String", "mine": "Boolean!"}},
+    {"collisions": {"first": "Int!", "after": "String", "project": "String", "mine": "Boolean!", "file": "String"}},
     CountedPage[Collision],
 )
 COMPARE_WORK: Operation[WorkComparison] = Operation(
@@ -173,6 +193,11 @@ EXPORT_PAGE: Operation[ExportPage] = Operation(
 )
 FILE_USERS: Operation[FileUsers] = Operation(
     "query", {"fileUsers": {"files": "FilesInput!", "sessionId": "ID"}}, FileUsers
+)
+FILES: Operation[CountedPage[KnownFile]] = Operation(
+    "query",
+    {"files": {"project": "String!", "search": "String", "first": "Int!", "after": "String"}},
+    CountedPage[KnownFile],
 )
 FINISH_RESTORE: Operation[NewOrg] = mutation("finishRestore", NewOrg, None)
 FLAG_MEMORY: Operation[Flag] = mutation("flagMemory", Flag, "flag")
@@ -228,7 +253,24 @@ LEASES: Operation[CountedPage[Lease]] = Operation(
 LESSON: Operation[TracedLesson | None] = Operation("query", {"lesson": {"id": "ID!"}}, TracedLesson | None)
 LINK_IMPORTS: Operation[Receipt] = mutation("linkImports", Receipt, "receipt")
 MEMORIES: Operation[CountedPage[Memory]] = Operation(
-    "query", {"memories": {"first": "Int!", "after": "String"}}, CountedPage[Memory]
+    "query",
+    {
+        "memories": {
+            "first": "Int!",
+            "after": "String",
+            "status": "MemoryStatus",
+            "kind": "MemoryKind",
+            "author": "String",
+            "component": "String",
+            "project": "String",
+            "file": "String",
+            "freshness": "MemoryFreshness",
+            "since": "DateTime",
+            "until": "DateTime",
+            "order": "Order!",
+        }
+    },
+    CountedPage[Memory],
 )
 MEMORY: Operation[Memory | None] = Operation("query", {"memory": {"id": "ID!"}}, Memory | None)
 NEGOTIATION: Operation[Negotiation | None] = Operation("query", {"negotiation": {"id": "ID!"}}, Negotiation | None)
@@ -296,7 +338,13 @@ OVERLAPS: Operation[CountedPage[Overlap]] = Operation(
     },
     CountedPage[Overlap],
 )
+OVERRIDE_GIVEN_WARNING: Operation[GivenWarning] = mutation("overrideGivenWarning", GivenWarning, "warning")
 OVERRIDE_WARNING: Operation[Receipt] = mutation("overrideWarning", Receipt, "receipt")
+OVERRIDES: Operation[CountedPage[Override]] = Operation(
+    "query",
+    {"overrides": {"project": "String!", "file": "String!", "first": "Int!", "after": "String"}},
+    CountedPage[Override],
+)
 PLANS: Operation[CountedPage[Plan]] = Operation(
     "query",
     {
@@ -391,6 +439,7 @@ RECEIPTS: Operation[CountedPage[LoggedReceipt]] = Operation(
     CountedPage[LoggedReceipt],
 )
 RECORD_ATTEMPT: Operation[Attempt] = mutation("recordAttempt", Attempt, "attempt")
+RECORD_WARNINGS: Operation[Receipt] = mutation("recordWarnings", Receipt, "receipt")
 REGISTER_REPOSITORY: Operation[Repository] = mutation("registerRepository", Repository, "repository")
 RELEASE_LEASE: Operation[Receipt] = mutation("releaseLease", Receipt, "receipt")
 RELEASE_TASK: Operation[PlanTask] = mutation("releaseTask", PlanTask, "task")
@@ -405,6 +454,9 @@ REPORT_WORK: Operation[Work] = mutation("reportWork", Work, "work")
 REPORTED_PULL_REQUESTS: Operation[list[ReportedPullRequest]] = Operation(
     "query", {"reportedPullRequests": {"project": "String!"}}, list[ReportedPullRequest]
 )
+REPORTS: Operation[CountedPage[Outcome] | None] = Operation(
+    "query", {"memory": {"id": "ID!"}, "reports": {"first": "Int!", "after": "String"}}, CountedPage[Outcome] | None
+)
 REPOSITORIES: Operation[CountedPage[Repository]] = Operation(
     "query", {"repositories": {"first": "Int!", "after": "String", "projects": "[String!]"}}, CountedPage[Repository]
 )
@@ -415,6 +467,11 @@ RISK_BY_COMPONENT: Operation[list[ComponentRisk]] = Operation(
     "query", {"brain": {}, "riskByComponent": {"first": "Int!"}}, list[ComponentRisk]
 )
 ROOM: Operation[Room | None] = Operation("query", {"room": {"name": "String!"}}, Room | None)
+ROOM_SESSIONS: Operation[CountedPage[Session] | None] = Operation(
+    "query",
+    {"room": {"name": "String!"}, "joinedSessions": {"first": "Int!", "after": "String", "liveOnly": "Boolean!"}},
+    CountedPage[Session] | None,
+)
 ROOMS: Operation[CountedPage[Room]] = Operation(
     "query",
     {"rooms": {"first": "Int!", "after": "String", "nameContains": "String", "mine": "Boolean!"}},
@@ -472,7 +529,22 @@ UNLINK_SSO_ACCOUNT: Operation[Receipt] = mutation("unlinkSsoAccount", Receipt, "
 UPDATE_IMPORTS: Operation[Receipt] = mutation("updateImports", Receipt, "receipt")
 VIEWER: Operation[Viewer] = Operation("query", {"viewer": {}}, Viewer)
 WAITING: Operation[list[Event]] = Operation("query", {"waiting": {"first": "Int!"}}, list[Event])
+WARNINGS: Operation[CountedPage[GivenWarning]] = Operation(
+    "query",
+    {
+        "warnings": {
+            "first": "Int!",
+            "after": "String",
+            "mine": "Boolean!",
+            "project": "String",
+            "file": "String",
+            "memoryId": "ID",
+            "overridden": "Boolean",
+        }
+    },
+    CountedPage[GivenWarning],
+)
 WORKS: Operation[CountedPage[Work]] = Operation(
-    "query", {"works": {"first": "Int!", "after": "String", "project": "String"}}, CountedPage[Work]
+    "query", {"works": {"first": "Int!", "after": "String", "project": "String", "file": "String"}}, CountedPage[Work]
 )
 WRITE_NOTE: Operation[WrittenNote] = mutation("writeNote", WrittenNote, None)

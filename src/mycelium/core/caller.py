@@ -102,7 +102,7 @@ class Caller:
         """Run a query that returns a node's properties as `node`, and further fields by their names."""
         return [kind.model_validate(row.pop("node") | row) for row in await self.read(query, **parameters)]
 
-    async def by_id(self, kind: type[R], query: Read, ids: Iterable[str]) -> dict[str, R]:
+    async def by_id(self, kind: type[R], query: Read | Unscoped, ids: Iterable[str]) -> dict[str, R]:
         wanted = only_ids(ids)
         return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
 
@@ -123,6 +123,11 @@ class Caller:
         return list(
             {found.id: found for found in map(self.directory.components.resolve_argument, names or ())}.values()
         )
+
+    def person_id(self, name: str | None) -> str | None:
+        """Resolve a query's optional filter by a person's name or id. An unknown name raises `BadArgument`."""
+        people = self.directory.people
+        return name if name is None or name in people else people.resolve_argument(name).id
 
     def component_id(self, name: str | None) -> str | None:
         """Resolve a query's optional `component` filter to an id. An unknown name raises `BadArgument`."""

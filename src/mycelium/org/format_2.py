@@ -12,7 +12,7 @@ from mycelium.core.inbox import Event
 from mycelium.core.notification import NotificationKind
 from mycelium.gate.receipts import NOT_KEPT
 from mycelium.gate.targets import ids_in
-from mycelium.graph import Graph, Read, Step, Transaction, Unscoped
+from mycelium.graph import Graph, Read, Step, Transaction, Unscoped, memory_facets
 from mycelium.org import repositories
 from mycelium.org.repositories import Repository
 
@@ -202,6 +202,21 @@ async def _mark_changes_of_access(graph: Graph) -> None:
         await graph.do(_MARK_ACCESS, mutations=mutations, targets=targets)
 
 
+_LIVING = "\n    MATCH (m:Memory) WHERE m.former_scope IS NULL WITH m"
+_ADD_TRACK_RECORDS = Step("migration.2.track_records", _LIVING + memory_facets.SET_TRACK_RECORD)
+_ADD_CODE_FACETS = Step("migration.2.code_facets", _LIVING + memory_facets.SET_CODE_FACETS)
+_LEAVE_TIME_ZERO = Step("migration.2.time_zero", "MATCH (m:Memory) WHERE m.created_at = 0 SET m.created_at = 1")
+_MEMORY_PROJECTS = Unscoped(
+    "migration.2.memory_projects", "MATCH (m:Memory) WHERE m.project <> '' RETURN DISTINCT m.project AS key"
+)
+_MARK_PROJECT = Step("migration.2.mark_project", "MATCH (m:Memory) WHERE m.project = $key SET m.project_mark = $mark")
+
+
+async def _mark_projects(graph: Graph) -> None:
+    for row in await graph.read(_MEMORY_PROJECTS):
+        await graph.do(_MARK_PROJECT, key=row["key"], mark=memory_facets.project_mark(row["key"]))
+
+
 _OPEN_NEGOTIATIONS = Unscoped(
     "migration.2.open_negotiations",
     "MATCH (n:Negotiation) WHERE n.deadline IS NOT NULL RETURN n.id AS id, n.seats AS seats, n.standing AS standing",
@@ -293,6 +308,10 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _ORDER_RECEIPTS,
     _mark_changes_of_access,
     _start_recording_key_use,
+    _ADD_TRACK_RECORDS,
+    _ADD_CODE_FACETS,
+    _LEAVE_TIME_ZERO,
+    _mark_projects,
     _list_awaited_people,
     _add_plan_filters,
     _RETURN_DESERTED_ROOMS,
