@@ -25,6 +25,7 @@ PARENTS = {
     "Team": ["org", 'team(name: "core")'],
     "Person": ["org", 'person(name: "ana")'],
     "Component": ["org", 'component(name: "auth")'],
+    "Memory": ["memories(first: 1)", "nodes"],
     "Notice": ["notices(first: 1)", "nodes"],
     "Room": ['room(name: "hall")'],
 }
@@ -35,7 +36,7 @@ SOURCES = [
 ]
 """One list or more for each way of paging."""
 FILLING = ("openNegotiation", "postMessage", "claimFiles", "flagMemory", "changeOrg", "registerRepository")
-FILLING += ("overrideGivenWarning",)
+FILLING += ("overrideGivenWarning", "completeTask")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def world(server):
     """No list in it is empty."""
     with httpx.Client(base_url=server.url, timeout=60) as http:
         world = World(http)
-        world.one_of_each()
+        ids = world.one_of_each()
         for name in FILLING:
             world.write(name, **world.valid(name)["input"])
         for session in (world.me, world.peer):
@@ -51,7 +52,11 @@ def world(server):
             files = [{"path": "a.py", "blocks": [block], "content": session}]
             world.write("reportWork", sessionId=session, work=WORK | {"checkout": session, "files": files})
         world.write("writeNote", room="hall", key="status/now", text="Fine", expectedVersion=0)
-        world.write("remember", problem="Tokens expire", solution="Renew them.", components=["auth"])
+        tokens = {"problem": "Tokens expire", "solution": "Renew them.", "components": ["auth"]}
+        newest = world.write("remember", **tokens, supersedes=[world.memory])["memory"]["id"]
+        world.write("reportOutcome", memoryId=newest, worked=True)
+        world.write("flagMemory", memoryId=newest, reason="Stale")
+        world.write("buildOn", memoryId=ids["memory"], baseId=newest)
         needs = [{"component": "auth", "dependsOn": "db"}, {"component": "db", "dependsOn": "auth"}]
         world.write("changeOrg", components=[{"name": "db", "add": True, "team": "core"}], addDependencies=needs)
         asyncio.run(link_account(server, slug_of(world.key), "ana", access_seconds=3600))
@@ -59,11 +64,13 @@ def world(server):
         yield world
 
 
-def ask(world, kind, name, after):
+def ask(world, kind, name, after, selected=None, first=None):
     required = world.required.get(name, {}) if not PARENTS[kind] else {}
     required = {"name": "hall"} if (kind, name) == ("Subscription", "room") else required
     arguments = " ".join(f"{key}: {json.dumps(value)}" for key, value in required.items())
-    selected = {"exportPage": "end: nextCursor", "anchoredFiles": "end: key"}.get(name, "pageInfo { end: endCursor }")
+    ends = {"exportPage": "end: nextCursor", "anchoredFiles": "end: key"}
+    selected = selected or ends.get(name, "pageInfo { end: endCursor }")
+    arguments += "" if first is None else f" first: {first}"
     body = f"{name}({arguments} after: $after) {{ {'cursor' if kind == 'Subscription' else selected} }}"
     for parent in reversed(PARENTS[kind]):
         body = f"{parent} {{ {body} }}"
@@ -95,3 +102,35 @@ def test_a_cursor_is_taken_by_its_own_list_and_refused_by_a_list_of_other_things
             if items(PAGED[source]) is not items(field):
                 errors = ask(world, *place, cursors[source]).get("errors", [])
                 assert [error["extensions"]["code"] for error in errors] == ["BAD_ARGUMENT"], (place, source)
+
+
+CONNECTIONS = [place for place, field in PAGED.items() if get_named_type(field.type).name.endswith("Connection")]
+
+
+@pytest.mark.parametrize("place", CONNECTIONS, ids=".".join)
+def test_each_edge_has_a_cursor_from_which_the_list_goes_on(world, place):
+    item = "id" if "id" in items(PAGED[place]).fields else "__typename"
+    selected = f"nodes {{ {item} }} edges {{ cursor node {{ {item} }} }}"
+    selected += " pageInfo { hasPreviousPage hasNextPage startCursor endCursor }"
+
+    def page(after, first):
+        found = ask(world, *place, after, selected, first)["data"]
+        while "edges" not in found:
+            [found] = found.values() if isinstance(found, dict) else found
+        assert [edge["node"] for edge in found["edges"]] == found["nodes"]
+        return found["edges"], found["pageInfo"]
+
+    edges, _ = page(None, 500)
+    cursors = [edge["cursor"] for edge in edges]
+    assert len(set(cursors)) == len(cursors) > 0
+    for start in {0, 1, len(edges) - 1, len(edges)}:
+        after, expected = [None, *cursors][start], edges[start : start + 2]
+        assert page(after, 2) == (
+            expected,
+            {
+                "hasPreviousPage": start > 0,
+                "hasNextPage": start + 2 < len(edges),
+                "startCursor": expected[0]["cursor"] if expected else None,
+                "endCursor": expected[-1]["cursor"] if expected else after,
+            },
+        )

@@ -105,6 +105,7 @@ class World:
             "overrides": {"project": FOOTPRINT["project"], "file": "a.py"},
             "compareWork": {"work": WORK},
             "fileUsers": {"files": {"project": WORK["project"], "paths": ["a.py"]}},
+            "nodes": {"ids": [self.memory]},
             "imported": {"externalIds": ["a"]},
             "experts": {"topic": "Login fails"},
             "inbox": {"sessionId": self.me},

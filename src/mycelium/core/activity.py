@@ -107,7 +107,7 @@ async def recent(
         raise BadArgument("`kinds` is empty. Name at least one, or leave it out.")
 
     async def load(places: Sequence[Place]) -> dict[str, Activity]:
-        return await caller.by_id(Activity, _BY_ID, [place.id for place in places])
+        return await by_id(caller, [place.id for place in places])
 
     given = {
         "kinds": kinds and sorted(set(kinds)),
@@ -116,6 +116,10 @@ async def recent(
         "subject": subject_id,
     }
     return await _LIST.page(caller, load, first, after, given, period.span, order)
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Activity]:
+    return await caller.by_id(Activity, _BY_ID, ids)
 
 
 async def position(caller: Caller, cursor: str | None) -> int:

@@ -48,7 +48,7 @@ class SpanSearch:
                 f"{name}.{word}",
                 "UNWIND $spans AS span WITH span[0] AS start, span[1] AS stop\n"
                 f"MATCH (n:{label}) WHERE {at} >= start AND {at} < stop{{filters}}\n"
-                f"  AND ({at} <> $at OR n.id {past} $id)\n"
+                f"  AND ({at} <> $at OR n.id {past} $id)\n"  # No index serves `<>`, which avoids engine fault 9.
                 "WITH n LIMIT $most\n"
                 f"WITH {at} AS at, n.id AS id ORDER BY {order}\n"
                 "WITH collect([at, id]) AS places\n"

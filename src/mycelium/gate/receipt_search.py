@@ -50,6 +50,7 @@ _LAST, _LAST_OF_OPERATOR = (
     Unscoped(name, f"MATCH (o:{root}) RETURN coalesce(o.last_receipt, 0) AS position")
     for name, root in (("receipt.last", "Org"), ("registry.last_receipt", "Registry"))
 )
+_BY_ID = Read("receipt.by_id", "MATCH (n:Receipt) WHERE n.id IN $ids RETURN properties(n) AS node")
 _PARTS = Read(
     "receipt.parts",
     """
@@ -75,6 +76,10 @@ class Filter:
 
 def cursor_of(receipt: Receipt) -> str | None:
     return paging.cursor(receipt.position, receipt.id, _LIST.name) if receipt.position else None
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Receipt]:
+    return {id: await _whole(caller, receipt) for id, receipt in (await caller.by_id(Receipt, _BY_ID, ids)).items()}
 
 
 async def receipts(

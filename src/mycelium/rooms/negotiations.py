@@ -164,6 +164,11 @@ _LIST = Listing(
 _AWAITING = Listing(Negotiation, "negotiation.awaiting", "MATCH (n:Negotiation) WHERE $viewer IN n.awaited_person_ids")
 
 
+async def proposals_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, PublicProposal]:
+    found = await by_id(caller, [id.replace("proposal_", "negotiation_").rpartition("_")[0] for id in ids])
+    return {each.id: each for negotiation in found.values() for each in negotiation.public_proposals if each.id in ids}
+
+
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
     return await caller.by_id(Negotiation, _BY_ID, ids)
 

@@ -13,7 +13,7 @@ from mycelium.common.scrubbing import clean
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person, unknown_name
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import Listing, NestedListing, Page
 from mycelium.core.visibility import scopes_of
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
@@ -98,6 +98,13 @@ _JOINED = Listing(
     "room.joined",
     f"MATCH (me:Person {{id: $viewer}}) WITH me\nMATCH (me)-[:IN_ROOM]->(n:Room) {_NAME_HAS_PART}",
     _RETURN,
+)
+SESSIONS = NestedListing(
+    "room.sessions",
+    """
+    MATCH (r:Room {id: owner}) WITH owner, r
+    MATCH (r)<-[:JOINED]-(n:Session) WHERE NOT $live_only OR n.state = 'LIVE'
+    """,
 )
 
 
