@@ -146,6 +146,10 @@ def tour_memory(admin, ana, ben, cy):
     assert rival not in ana("memory", "list")
     past = "memories: [{externalId: T-1, author: ana, problem: Slow login, solution: Cache., attempts: 4}]"
     assert admin("import", "memories", "-", input=past).startswith("Imported 1 of 1.")
+    wanted = ("--status", "claimed", "--kind", "fix", "--author", "ana", "--freshness", "no_anchors", "--since", "1h")
+    assert "Slow login" in ben("memory", "list", *wanted, "--first", "1")
+    assert "Slow login" not in ben("memory", "list", "--oldest-first", "--first", "1")
+    assert ben.json("memory", "list", *wanted, "--file", "login.py")["totalCount"] == 0
     attempt = ana.json("attempt", "record", "Speed up search", "More threads", "--failed")["id"]
     assert attempt in ben("attempt", "list", "--result", "failed")
     assert "More threads" in ben("attempt", "show", attempt)

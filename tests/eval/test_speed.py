@@ -1,6 +1,7 @@
 """The speed benchmarks' data and arithmetic. Nothing here asserts a speed."""
 
 import random
+import re
 
 import pytest
 from rich.console import Console
@@ -12,6 +13,7 @@ from mycelium.eval.report import Figures, progress_bars
 from mycelium.eval.speed import list_data, lists
 from mycelium.eval.speed.memories import empty_server, padded, real_items
 from mycelium.eval.speed.timing import floor_timer, interleave, percentile, ratio, recall_timer, uncached
+from mycelium.graph import wire
 from mycelium.search.log_summary import summarise
 from tests.support.company import Company
 
@@ -41,16 +43,28 @@ async def test_padded_memories_are_stored_like_any_other(tmp_path):
         assert [len(each) for each in times.values()] == [2, 2]
 
 
-async def test_the_benchmark_of_lists_asks_for_pages_that_are_not_empty(operator, server):
+async def test_each_page_in_the_benchmark_of_lists_is_served_by_an_index(operator, server, monkeypatch):
+    """The engine's profile says how many nodes a query read, which is no matter of timing."""
     org = await Company.onboard(operator, list_data.TEAMS, [])
     caller = await server.run(server.registry.caller(org.admin.key))
     await server.run(list_data.fill(caller, 600, progress_bars(Console(quiet=True))))
-    counts = {}
+    run, scanned = wire.run, []
+
+    async def profiled(graph, name, text, parameters, *, write):
+        if name.endswith((".newest", ".oldest")):
+            plan = await graph.execute_command("GRAPH.PROFILE", graph.name, wire.with_parameters(text, parameters))
+            scanned.extend(map(int, re.findall(r"Scan .*Records produced: (\d+)", "\n".join(plan))))
+        return await run(graph, name, text, parameters, write=write)
+
+    monkeypatch.setattr(wire, "run", profiled)
+    empty = []
     for name, (field, given) in lists.CASES.items():
-        page = (await org.admin.execute(await lists.query(org.admin, field, given, "totalCount nodes { id }")))[field]
-        counts[name] = page["totalCount"] if page["nodes"] else 0
-    assert [name for name, count in counts.items() if not count] == ["Two common values, no match"]
-    assert counts["Status FAILED"] == counts["Rare author"] == counts["Freshness GONE"] == list_data.RARE_COUNT
+        query = await lists.query(org.admin, field, given, "nodes { id }", first=2)
+        scanned.clear()
+        if not (await org.admin.execute(query))[field]["nodes"]:
+            empty.append(name)
+        assert max(scanned) < 90, name  # Of 600. Without its index, a filter for a rare value would read 120 or more.
+    assert empty == ["Two common values, no match"]
 
 
 def test_no_timed_text_has_a_cached_embedding():

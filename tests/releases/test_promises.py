@@ -129,6 +129,11 @@ async def test_stored_data_opens_whole_and_takes_new_work(release, stored_as, tm
             assert fix.memory.status == "VERIFIED"
             nearest = {hit.memory.id: hit.relevance for hit in (await ana.recall(POOL, method="VECTOR_ONLY")).hits}
             assert nearest[fix.memory.id] < 0.99, "Its problem was amended, and the old one must match no more."
+            everything = (await ana.memories()).nodes
+            for name in ("status", "freshness", "project"):
+                for value in {getattr(memory, name) for memory in everything} - {None}:
+                    found = (await ana.memories(**{name: value})).nodes
+                    assert found == [memory for memory in everything if getattr(memory, name) == value]
             assert fix.skipped[0].reason.endswith("It came back")
             assert (await ana.note("general", "plan")).text == "Second"
             [negotiation] = (await ana.negotiations()).nodes
