@@ -1,10 +1,11 @@
 """The agenda phase: each participant raises issues or gives a position once, and then the protocol starts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from mycelium.common.errors import Rejected
+from mycelium.common.errors import InputError, Rejected
 from mycelium.common.ids import fold
 from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
@@ -102,10 +103,23 @@ async def _contribute(
     change: Change, negotiation: Negotiation, seat: Seat, raised: Sequence[Item], position: tuple[Choice, ...]
 ) -> Negotiation:
     negotiation = turns.with_seat(negotiation, seat.model_copy(update={"position": position}))
-    negotiation = with_issues(negotiation, agenda.merged(negotiation.issues, [*raised, *agenda.raised_by(position)]))
+    issues = agenda.merged(negotiation.issues, [*raised, *agenda.raised_by(position)])
+    try:
+        negotiation = with_issues(negotiation, issues)
+    except Rejected as refusal:
+        raise Rejected(*(_at_raised_issue(error, issues, raised) for error in refusal.errors)) from refusal
     if left := [name for name in negotiation.standing.awaiting if name != seat.name]:
         return negotiation.model_copy(update={"standing": waiting_for(left)})
     return await close(change, negotiation)
+
+
+def _at_raised_issue(error: InputError, issues: Sequence[Item], raised: Sequence[Item]) -> InputError:
+    """The referee counts the issues of the whole agenda, but an error's path must count those of the input."""
+    match error.path:
+        case ("issues", place, field, *_):
+            name, names = fold(issues[int(place)].name), [fold(item.name) for item in raised]
+            return replace(error, path=("issues", str(names.index(name)), field) if name in names else ("position",))
+    return error
 
 
 def with_issues(negotiation: Negotiation, issues: Sequence[Item]) -> Negotiation:

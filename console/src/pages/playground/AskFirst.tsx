@@ -1,7 +1,7 @@
 import { Check, Search } from "lucide-react";
 import { Link } from "react-router";
 import { useAction, useMutation, useQuery } from "@/api/hooks";
-import { request } from "@/api/request";
+import { useKept } from "@/api/kept";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import { Button } from "@/ui/controls";
@@ -18,7 +18,7 @@ const ASK = graphql(`
       hits {
         match
         skipped { reason }
-        memory { id title solution author { name } deadEnds { id } }
+        memory { id title expired solution author { name } deadEnds { id } }
       }
     }
   }
@@ -43,12 +43,16 @@ const TAKE = graphql(`
 `);
 
 export function AskFirst({ agent }: { agent: Agent }) {
+  // Only the search's time is kept. Its answer is a query, so that a fix that has since been forgotten goes away.
+  const [ms, setMs] = useKept<number | null>(`playground-search:${agent.slug}`, null);
+  const search = useQuery(ASK, { text: agent.problem }, { enabled: ms !== null });
   const ask = useAction(async () => {
     const start = performance.now();
-    const { recall } = await request(ASK, { text: agent.problem });
-    return { hit: recall.hits[0], ms: Math.round(performance.now() - start) };
+    await search.refetch({ throwOnError: true });
+    setMs(Math.round(performance.now() - start));
   });
-  const { hit, ms } = ask.data ?? {};
+  const hits = ms === null ? undefined : search.data?.recall.hits;
+  const hit = hits?.[0];
   return (
     <Card
       title="With Mycelium"
@@ -59,8 +63,8 @@ export function AskFirst({ agent }: { agent: Agent }) {
         </Button>
       }
     >
-      <Failure error={ask.error} />
-      {ask.isSuccess && !hit && <p className="muted">Recall found no fix, not even a loosely alike one.</p>}
+      <Failure error={search.error} />
+      {hits && !hit && <p className="muted">Recall found no fix, not even a loosely alike one.</p>}
       {hit && (
         <>
           <Stats

@@ -1,6 +1,7 @@
 import { Play } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { useQuery } from "@/api/hooks";
+import { useKept } from "@/api/kept";
 import { graphql } from "@/generated";
 import type { RecordedWorkFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
@@ -31,24 +32,26 @@ const RECORD = graphql(`
 const BEAT_MS = 900;
 
 export function Scratch({ agent }: { agent: Agent }) {
-  const [runs, setRuns] = useState(0);
-  const query = useQuery(RECORD, { externalId: agent.solvedBy }, { enabled: runs > 0 });
+  // How many beats of the replay have been shown: none until it is started.
+  const [shown, setShown] = useKept(`playground-replay:${agent.slug}`, 0);
+  const query = useQuery(RECORD, { externalId: agent.solvedBy }, { enabled: shown > 0 });
   return (
     <Card
       title="Without Mycelium"
       lead="A replay of what it cost the first time."
       actions={
-        <Button onClick={() => setRuns(runs + 1)}>
+        <Button onClick={() => setShown(1)}>
           <Play /> From scratch
         </Button>
       }
     >
-      {runs > 0 && (
+      {shown > 0 && (
         <Loaded query={query}>
           {({ imported }) => {
             const fix = imported[0]?.memory;
             if (!fix) return <p className="muted">The record of this problem has been forgotten.</p>;
-            return <Replay key={runs} fixes={[...fix.supersedes.flatMap((old) => [...old.supersedes, old]), fix]} />;
+            const fixes = [...fix.supersedes.flatMap((old) => [...old.supersedes, old]), fix];
+            return <Replay fixes={fixes} shown={shown} setShown={setShown} />;
           }}
         </Loaded>
       )}
@@ -65,7 +68,13 @@ interface Beat {
   cost?: RecordedWorkFragment;
 }
 
-function Replay({ fixes }: { fixes: RecordedWorkFragment[] }) {
+interface ReplayProps {
+  fixes: RecordedWorkFragment[];
+  shown: number;
+  setShown: (beats: number) => void;
+}
+
+function Replay({ fixes, shown, setShown }: ReplayProps) {
   const beats = fixes.flatMap((fix): Beat[] => {
     const holds = fix === fixes.at(-1);
     // Not `Memory.deadEnds`, which would repeat the earlier fixes' dead ends that were already shown.
@@ -81,12 +90,12 @@ function Replay({ fixes }: { fixes: RecordedWorkFragment[] }) {
       },
     ];
   });
-  const [shown, setShown] = useState(matchMedia("(prefers-reduced-motion: reduce)").matches ? beats.length : 1);
   useEffect(() => {
     if (shown >= beats.length) return;
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return setShown(beats.length);
     const timer = setTimeout(() => setShown(shown + 1), BEAT_MS);
     return () => clearTimeout(timer);
-  }, [shown, beats.length]);
+  }, [shown, setShown, beats.length]);
 
   const past = beats.slice(0, shown);
   const total = (of: "effortMinutes" | "tokens" | "attempts") =>

@@ -1,12 +1,13 @@
-import { useState } from "react";
-import { useMutation } from "@/api/hooks";
+import { useKept } from "@/api/kept";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChoiceInput, Decision, TalkFragment } from "@/generated/graphql";
-import { Button, Field } from "@/ui/controls";
+import { Button, Field, type Values } from "@/ui/controls";
 import { percent } from "@/ui/format";
-import { Failure } from "@/ui/states";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
 import { Choices } from "./marks";
 import { isRuledOut, score, useStance } from "./stance";
+import { Unsent } from "./Unsent";
 
 const RESPOND = graphql(`
   mutation RespondToProposal($input: RespondInput!) {
@@ -20,22 +21,33 @@ const PROPOSE = graphql(`
   }
 `);
 
+/** The move that is being written. It is kept for the negotiation, because the proposal can change meanwhile. */
+const useDraft = (talk: TalkFragment) =>
+  useKept<{ reason: string; counter?: ChoiceInput[] }>(`move:${talk.id}`, { reason: "" });
+
 export function Bargain({ talk }: { talk: TalkFragment }) {
-  const [respond, propose, [stance]] = [useMutation(RESPOND), useMutation(PROPOSE), useStance(talk.id)];
+  const [[draft, setDraft], [stance]] = [useDraft(talk), useStance(talk.id)];
   const { id: negotiationId, proposal, issues } = talk;
   const start = proposal?.choices ?? issues.map(({ name, options: [option = ""] }) => ({ issue: name, option }));
-  const [offer, setOffer] = useState<ChoiceInput[] | null>(proposal ? null : start);
-  const [remark, setRemark] = useState("");
-  const [reason, busy, shown] = [remark.trim() || null, respond.isPending || propose.isPending, offer ?? start];
-  const decide = (decision: Decision) =>
-    respond.mutate({ input: { negotiationId, proposalId: proposal?.id ?? "", decision, reason } });
+  const mayOffer = talk.expects.includes("OFFER");
+  const offer = mayOffer ? (draft.counter ?? (proposal ? undefined : start)) : undefined;
+  const setOffer = (counter?: ChoiceInput[]) => setDraft({ ...draft, counter });
+  const shown = offer ?? start;
+
+  const send = async (value: Values) => {
+    const move = { negotiationId, reason: value("reason") || null };
+    const decision = value("decision") as Decision;
+    if (offer) await write(PROPOSE, { input: { ...move, proposalId: proposal?.id, choices: offer } });
+    else await write(RESPOND, { input: { ...move, proposalId: proposal?.id ?? "", decision } });
+    setDraft(undefined);
+  };
 
   return (
-    <>
+    <WriteForm send={send}>
       {offer ? (
         <div className="rooms-pair">
           {issues.map(({ name, options }, place) => (
-            <Field key={name} label={name}>
+            <Field key={name} label={name} path={`choices.${place}`}>
               <select
                 value={offer[place]?.option}
                 onChange={(event) => setOffer(offer.with(place, { issue: name, option: event.target.value }))}
@@ -60,34 +72,41 @@ export function Bargain({ talk }: { talk: TalkFragment }) {
         </p>
       )}
       <Field label="Reason" hint="Optional. Everyone who can see the room reads it.">
-        <input value={remark} autoComplete="off" onChange={(event) => setRemark(event.target.value)} />
+        {/* In an input, Enter would press the first button, and so accept. */}
+        <textarea
+          name="reason"
+          rows={1}
+          value={draft.reason}
+          onChange={({ target }) => setDraft({ ...draft, reason: target.value })}
+        />
       </Field>
-      <Failure error={offer ? propose.error : respond.error} />
+      <FormFailure />
       <div className="row">
         {offer ? (
-          <Button
-            look="primary"
-            busy={busy}
-            onClick={() =>
-              propose.mutate({ input: { negotiationId, proposalId: proposal?.id, choices: offer, reason } })
-            }
-          >
-            Send offer
-          </Button>
+          <Submit>Send offer</Submit>
         ) : (
           <>
-            <Button look="primary" busy={busy} onClick={() => decide("ACCEPT")}>
+            <Submit name="decision" value="ACCEPT">
               Accept
-            </Button>
-            <Button look="danger" busy={busy} onClick={() => decide("REJECT")}>
+            </Submit>
+            <Submit name="decision" value="REJECT" look="danger">
               Reject
-            </Button>
+            </Submit>
           </>
         )}
-        {proposal && talk.expects.includes("OFFER") && (
-          <Button onClick={() => setOffer(offer ? null : start)}>{offer ? "Back to the proposal" : "Counter"}</Button>
+        {proposal && mayOffer && (
+          <Button onClick={() => setOffer(offer ? undefined : start)}>
+            {offer ? "Back to the proposal" : "Counter"}
+          </Button>
         )}
       </div>
-    </>
+    </WriteForm>
   );
+}
+
+/** The reason that was being written when the turn passed, unless it is among the moves. */
+export function UnsentReason({ talk }: { talk: TalkFragment }) {
+  const [{ reason }, setDraft] = useDraft(talk);
+  if (talk.moves.some((move) => move.reason === reason.trim())) return null;
+  return <Unsent why="Your turn passed before you sent this." text={reason} onDiscard={() => setDraft(undefined)} />;
 }

@@ -1,13 +1,16 @@
 import { Reply, SendHorizontal, X } from "lucide-react";
-import { useRef, useState } from "react";
-import { useMutation, usePages } from "@/api/hooks";
+import { useRef } from "react";
+import { usePages } from "@/api/hooks";
+import { kept, useKept } from "@/api/kept";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { SaidFragment } from "@/generated/graphql";
-import { Button, Form } from "@/ui/controls";
+import { Button, Field } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Person, Time } from "@/ui/marks";
-import { Failure, Loaded, More } from "@/ui/states";
+import { Loaded, More } from "@/ui/states";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
 import { MentionBox } from "./MentionBox";
 import { useRoom } from "./place";
 
@@ -38,23 +41,22 @@ const POST = graphql(`
 `);
 
 export function Chat() {
-  const [room, viewer, post] = [useRoom(), useViewer(), useMutation(POST)];
+  const [room, viewer] = [useRoom(), useViewer()];
   const messages = usePages(CHAT, { room: room.name }, (data) => data.room?.messages);
-  const [text, setText] = useState("");
-  const [answering, setAnswering] = useState<SaidFragment | null>(null);
+  const [text, setText] = useKept(`message:${room.id}`, "");
+  const [answering, setAnswering] = useKept<{ id: string; author: string } | null>(`reply-to:${room.id}`, null);
   const box = useRef<HTMLTextAreaElement>(null);
   const others = room.members.map(({ person }) => person.name).filter((name) => name !== viewer.name);
 
-  const send = () => {
-    if (!text.trim() || post.isPending) return;
-    const onSuccess = () => {
-      setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
-      setAnswering(null);
-    };
-    post.mutate({ input: { room: room.name, text, replyToId: answering?.id } }, { onSuccess });
+  const send = async () => {
+    if (!text.trim()) return;
+    await write(POST, { input: { room: room.name, text, replyToId: answering?.id } });
+    const now = kept<string>(`message:${room.id}`) ?? ""; // The user may have gone on typing.
+    setText(now.startsWith(text) ? now.slice(text.length) : now);
+    setAnswering(undefined);
   };
   const answer = (message: SaidFragment) => {
-    setAnswering(message);
+    setAnswering({ id: message.id, author: message.author.name });
     box.current?.focus();
   };
 
@@ -75,32 +77,34 @@ export function Chat() {
         )}
       </Loaded>
       {viewer.canWrite && (
-        <Form onSubmit={send} className="stack tight">
+        <WriteForm send={send} className="stack tight">
           {answering && (
             <div className="row spread small muted">
-              Replying to {answering.author.name}
+              Replying to {answering.author}
               <Button look="quiet" small aria-label="Cancel the reply" onClick={() => setAnswering(null)}>
                 <X />
               </Button>
             </div>
           )}
           <div className="rooms-composer">
-            <MentionBox
-              sends
-              rows={2}
-              aria-label="Message"
-              placeholder="Write, or @mention someone"
-              box={box}
-              value={text}
-              onText={setText}
-              names={others}
-            />
-            <Button type="submit" aria-label="Send" busy={post.isPending}>
+            <Field label="Message" hideLabel>
+              <MentionBox
+                sends
+                name="text"
+                rows={2}
+                placeholder="Write, or @mention someone"
+                box={box}
+                value={text}
+                onText={setText}
+                names={others}
+              />
+            </Field>
+            <Submit look={undefined} aria-label="Send">
               <SendHorizontal />
-            </Button>
+            </Submit>
           </div>
-          <Failure error={post.error} />
-        </Form>
+          <FormFailure />
+        </WriteForm>
       )}
     </Card>
   );

@@ -4,10 +4,11 @@ import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import { Card } from "@/ui/layout";
 import { Person } from "@/ui/marks";
+import { negotiationPath, roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
 import { State } from "./marks";
 import { Negotiation } from "./Negotiation";
-import { roomPath, useRoom } from "./place";
+import { useRoom } from "./place";
 
 const HISTORY = graphql(`
   query RoomNegotiations($room: String!, $after: String) {
@@ -40,7 +41,7 @@ export function History() {
               {all.map(({ id, topic, state, reason, seats, agreement }) => (
                 <li key={id} className="stack tight">
                   <div className="row spread">
-                    <Link className="title-link rooms-clamp" to={`${roomPath(room.name)}/negotiations/${id}`}>
+                    <Link className="title-link rooms-clamp" to={negotiationPath(room.name, id)}>
                       {topic}
                     </Link>
                     <State of={state} />

@@ -1,11 +1,12 @@
 import { useId, useState } from "react";
-import { useAction, useMutation } from "@/api/hooks";
+import { useMutation } from "@/api/hooks";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Secret } from "@/ui/Copy";
-import { Button, Field, Form } from "@/ui/controls";
+import { Button, Field, type Values } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
 import { Failure } from "@/ui/states";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
 import { usePeople } from "./people";
 import { useRoom } from "./place";
 import { SimulatedHint } from "./SimulatedHint";
@@ -32,16 +33,13 @@ export function Invite({ onClose }: { onClose: () => void }) {
 }
 
 function Existing({ onClose, onMake }: { onClose: () => void; onMake: () => void }) {
-  const [room, add, list] = [useRoom(), useMutation(ADD_MEMBER), useId()];
+  const [room, list] = [useRoom(), useId()];
   const outside = usePeople().filter((name) => !room.members.some(({ person }) => person.name === name));
   return (
-    <Form
-      onSubmit={(value) =>
-        add.mutate(
-          { input: { room: room.name, person: value("person"), role: value("role") || null } },
-          { onSuccess: onClose },
-        )
-      }
+    <WriteForm
+      keep={`member:${room.id}`}
+      send={(value) => write(ADD_MEMBER, { input: { room: room.name, person: value("person"), role: value("role") || null } })}
+      onSent={onClose}
     >
       <Field label="Person or agent">
         <input name="person" required list={list} autoComplete="off" />
@@ -52,55 +50,53 @@ function Existing({ onClose, onMake }: { onClose: () => void; onMake: () => void
         ))}
       </datalist>
       <SimulatedHint />
-      <Field label="Role" hint="What they are there for. Optional.">
+      <Field label="Role" hint="What they are there for. Optional. To change a member's role, add them again.">
         <input name="role" autoComplete="off" />
       </Field>
-      <Failure error={add.error} />
+      <FormFailure />
       <div className="row spread">
-        <Button type="submit" look="primary" busy={add.isPending}>
-          Add member
-        </Button>
+        <Submit>Add member</Submit>
         <Button onClick={onMake}>Make a named agent</Button>
       </div>
-    </Form>
+    </WriteForm>
   );
 }
 
 const focus = (input: HTMLInputElement | null) => input?.focus();
 
 function NewAgent({ onClose }: { onClose: () => void }) {
-  const room = useRoom();
-  // Separate from the action's result, because the key must be shown even if adding the agent to the room fails.
+  const [room, add] = [useRoom(), useMutation(ADD_MEMBER)];
+  // Adding is a step of its own, so that the key is shown even if it fails, and a retry makes no second agent.
   const [key, setKey] = useState<string | null>();
-  const make = useAction(async (input: { name: string; description: string | null }) => {
+  const make = async (value: Values) => {
+    const input = { name: value("name"), description: value("description") || null };
     setKey((await write(CREATE_AGENT, { input })).createAgent.key);
-    await write(ADD_MEMBER, { input: { room: room.name, person: input.name } });
-  });
+    add.mutate({ input: { room: room.name, person: input.name } });
+  };
   if (key) {
     return (
       <>
         <Secret secret={key} />
-        <Failure error={make.error} />
+        <Failure error={add.error} />
         <div className="row">
           <Button look="primary" autoFocus onClick={onClose}>
             Done
           </Button>
+          {add.isError && <Button onClick={() => add.mutate(add.variables)}>Add it to the room</Button>}
         </div>
       </>
     );
   }
   return (
-    <Form onSubmit={(value) => make.mutate({ name: value("name"), description: value("description") || null })}>
+    <WriteForm keep={`agent:${room.id}`} send={make}>
       <Field label="Name" hint="It gets its own key and inbox, and you are responsible for it.">
         <input name="name" required ref={focus} autoComplete="off" placeholder="reviewer" />
       </Field>
       <Field label="What it is for">
         <input name="description" autoComplete="off" />
       </Field>
-      <Failure error={make.error} />
-      <Button type="submit" look="primary" busy={make.isPending}>
-        Make and add
-      </Button>
-    </Form>
+      <FormFailure />
+      <Submit>Make and add</Submit>
+    </WriteForm>
   );
 }

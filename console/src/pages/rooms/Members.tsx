@@ -1,14 +1,17 @@
-import { UserPlus, X } from "lucide-react";
+import { UserPlus } from "lucide-react";
 import { useState } from "react";
+import { useNavigate } from "react-router";
 import { useMutation } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
+import { Action } from "@/ui/Action";
 import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Badge, latestSession, Person, Simulated } from "@/ui/marks";
 import { Failure } from "@/ui/states";
 import { ADD_MEMBER, Invite } from "./Invite";
-import { useRoom } from "./place";
+import { hasMember, useRoom } from "./place";
 
 const REMOVE = graphql(`
   mutation RemoveFromRoom($input: RemoveRoomMemberInput!) {
@@ -19,19 +22,19 @@ const REMOVE = graphql(`
 const AT_FIRST = 8;
 
 export function Members() {
-  const [{ name: room, members }, viewer] = [useRoom(), useViewer()];
-  const [join, remove] = [useMutation(ADD_MEMBER), useMutation(REMOVE)];
+  const [room, viewer, join] = [useRoom(), useViewer(), useMutation(ADD_MEMBER)];
+  const { members } = room;
   const [inviting, setInviting] = useState(false);
   const [all, setAll] = useState(false);
-  const inside = members.some(({ person }) => person.id === viewer.id);
+  const mayRemove = viewer.isAdmin || room.creator.id === viewer.id;
   return (
     <Card
       title="Members"
       actions={
         viewer.canWrite && (
           <>
-            {!inside && (
-              <Button small busy={join.isPending} onClick={() => join.mutate({ input: { room, person: viewer.name } })}>
+            {!hasMember(room, viewer.id) && (
+              <Button small busy={join.isPending} onClick={() => join.mutate({ input: { room: room.name, person: viewer.name } })}>
                 Join
               </Button>
             )}
@@ -52,17 +55,7 @@ export function Members() {
               <Simulated session={latestSession(person)} />
               {role && <span className="muted small">{role}</span>}
             </span>
-            {viewer.canWrite && (viewer.isAdmin || person.id === viewer.id) && (
-              <Button
-                look="quiet"
-                small
-                aria-label={person.id === viewer.id ? "Leave the room" : `Remove ${person.name}`}
-                busy={remove.isPending}
-                onClick={() => remove.mutate({ input: { room, person: person.name } })}
-              >
-                {person.id === viewer.id ? "Leave" : <X />}
-              </Button>
-            )}
+            {viewer.canWrite && (person.id === viewer.id ? <Leave /> : mayRemove && <Remove person={person.name} />)}
           </li>
         ))}
       </ul>
@@ -71,8 +64,47 @@ export function Members() {
           Show all {members.length}
         </Button>
       )}
-      <Failure error={join.error ?? remove.error} />
+      <Failure error={join.error} />
       {inviting && <Invite onClose={() => setInviting(false)} />}
     </Card>
+  );
+}
+
+function Leave() {
+  const [room, viewer, navigate] = [useRoom(), useViewer(), useNavigate()];
+  const isPrivate = room.visibility === "PRIVATE";
+  const leave = async () => {
+    await write(REMOVE, { input: { room: room.name, person: viewer.name } });
+    if (isPrivate) navigate("/rooms");
+  };
+  return (
+    <Action
+      danger
+      title="Leave the room"
+      lead={
+        isPrivate
+          ? "It is private. You lose its chat, notes and plans, and only a member can let you back in."
+          : "You can still read it, and join again."
+      }
+      verb="Leave"
+      send={leave}
+    />
+  );
+}
+
+function Remove({ person }: { person: string }) {
+  const room = useRoom();
+  return (
+    <Action
+      danger
+      title={`Remove ${person}`}
+      lead={
+        room.visibility === "PRIVATE"
+          ? "They lose the room's chat, notes and plans at once. What they wrote stays."
+          : "The room is not private, so they can still read it, and join again."
+      }
+      verb="Remove"
+      send={() => write(REMOVE, { input: { room: room.name, person } })}
+    />
   );
 }

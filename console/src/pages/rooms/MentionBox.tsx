@@ -1,5 +1,4 @@
 import { type KeyboardEvent, type RefObject, type TextareaHTMLAttributes, useId, useRef, useState } from "react";
-import { flushSync } from "react-dom";
 import { Person } from "@/ui/marks";
 
 interface Props extends TextareaHTMLAttributes<HTMLTextAreaElement> {
@@ -14,6 +13,13 @@ interface Props extends TextareaHTMLAttributes<HTMLTextAreaElement> {
 
 const SUGGESTED = 6;
 
+/** Replaces a part of the box's text as typing would, so that its form keeps the result. */
+export function typeInto(box: HTMLTextAreaElement | null, text: string, start: number, end = start) {
+  box?.focus();
+  box?.setRangeText(text, start, end, "end");
+  box?.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export function MentionBox({ value, onText, names, sends, box: given, ...rest }: Props) {
   const [own, id] = [useRef<HTMLTextAreaElement>(null), useId()];
   const box = given ?? own;
@@ -26,9 +32,7 @@ export function MentionBox({ value, onText, names, sends, box: given, ...rest }:
 
   const choose = (name: string) => {
     const end = caret ?? 0;
-    const before = `${value.slice(0, end - (typed?.length ?? 0))}${name} `;
-    flushSync(() => onText(before + value.slice(end)));
-    box.current?.setSelectionRange(before.length, before.length);
+    typeInto(box.current, `${name} `, end - (typed?.length ?? 0), end);
     setCaret(null);
   };
 

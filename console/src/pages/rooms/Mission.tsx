@@ -7,9 +7,10 @@ import { graphql } from "@/generated";
 import type { TasksFragment } from "@/generated/graphql";
 import { Button, Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
-import { MentionBox } from "./MentionBox";
+import { roomPath } from "@/ui/paths";
+import { MentionBox, typeInto } from "./MentionBox";
 import { usePeople } from "./people";
-import { type OpenRoom, roomPath } from "./place";
+import type { OpenRoom } from "./place";
 import { SimulatedHint } from "./SimulatedHint";
 
 const START = graphql(`
@@ -46,8 +47,9 @@ export function Mission({ room, plan, onClose }: { room: OpenRoom; plan?: TasksF
     .filter((name) => !`${text} `.replace(/[,:;]?\s/g, " ").includes(`@${name} `))
     .slice(0, SEATS);
   const seat = (name: string) => {
-    setText(plan ? `@${name} ${text}` : `${text.trimEnd()} @${name} `.trimStart());
-    box.current?.focus();
+    const end = text.trimEnd().length;
+    if (plan) typeInto(box.current, `@${name} `, 0);
+    else typeInto(box.current, `${end ? " " : ""}@${name} `, end, text.length);
   };
   const start = async (value: (name: string) => string) => {
     await write(START, { input: { room: room.name, text, renegotiatesPlanId: plan?.id, protocol: value("protocol") } });
@@ -62,6 +64,7 @@ export function Mission({ room, plan, onClose }: { room: OpenRoom; plan?: TasksF
           : "Whoever you @mention works out one plan with the others."
       }
       verb="Start negotiating"
+      keep={`mission:${plan?.id ?? room.id}`}
       send={start}
       onClose={onClose}
     >
@@ -74,6 +77,7 @@ export function Mission({ room, plan, onClose }: { room: OpenRoom; plan?: TasksF
         }
       >
         <MentionBox
+          name="text"
           required
           rows={3}
           box={box}

@@ -22,7 +22,7 @@ graphql(`
     issues { name options }
     seats { name person { id } }
     bound { name person { id } }
-    awaitingSeats { name person { id } }
+    awaitingSeats { name person { id } session { task } }
     proposal { id tasks choices { issue option } }
     proposals { id choices { issue option } }
     moves { kind seats byDelegate proposalId choices { issue option } reason at }
@@ -44,8 +44,8 @@ export function Negotiation({ id, withPlan }: { id: string; withPlan?: boolean }
       {({ negotiation: talk }) =>
         talk?.room.id === room.id ? (
           <>
-            <Standing talk={talk} />
             {withPlan && talk.plan && <Plan plan={talk.plan} />}
+            <Standing talk={talk} />
             <Outcomes talk={talk} />
             <Moves talk={talk} />
           </>
@@ -92,7 +92,7 @@ function Standing({ talk }: { talk: TalkFragment }) {
         </Callout>
       )}
       <Agenda talk={talk} />
-      {viewer.canWrite && talk.deadline && <Turn talk={talk} />}
+      {viewer.canWrite && <Turn talk={talk} />}
     </Card>
   );
 }

@@ -3,8 +3,8 @@ import { Link, Navigate } from "react-router";
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
 import { Page } from "@/ui/layout";
+import { negotiationPath } from "@/ui/paths";
 import { Empty, Loaded } from "@/ui/states";
-import { roomPath } from "./place";
 
 const ROOM_OF = graphql(`
   query RoomOfNegotiation($id: ID!) {
@@ -18,7 +18,7 @@ export function NegotiationLink({ id }: { id: string }) {
     <Loaded query={useQuery(ROOM_OF, { id })}>
       {({ negotiation }) =>
         negotiation ? (
-          <Navigate to={`${roomPath(negotiation.room.name)}/negotiations/${negotiation.id}`} replace />
+          <Navigate to={negotiationPath(negotiation.room.name, negotiation.id)} replace />
         ) : (
           <Page title="Negotiation not found">
             <Empty icon={DoorClosed} title="There is no such negotiation, or you may not see it">

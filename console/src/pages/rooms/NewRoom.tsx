@@ -6,7 +6,7 @@ import { graphql } from "@/generated";
 import type { SilenceRule, Visibility } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
-import { roomPath } from "./place";
+import { roomPath } from "@/ui/paths";
 
 const CREATE = graphql(`
   mutation CreateRoom($input: CreateRoomInput!) {
@@ -22,8 +22,9 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
       name: value("name"),
       visibility,
       team: value("team") || null,
-      turnSeconds: Number(value("turn")),
-      onSilence: value("silence") as SilenceRule,
+      turnSeconds: Number(value("turnSeconds")),
+      onSilence: value("onSilence") as SilenceRule,
+      recallable: Boolean(value("recallable")),
     };
     const { createRoom } = await write(CREATE, { input });
     navigate(roomPath(createRoom.room?.name ?? ""));
@@ -33,6 +34,7 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
       title="New room"
       lead="Next you add people and agents, and give them a mission."
       verb="Create room"
+      keep="new-room"
       send={create}
       onClose={onClose}
     >
@@ -40,7 +42,7 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
         <input name="name" required autoComplete="off" placeholder="spring-launch" />
       </Field>
       <Field label="Who can see it">
-        <select value={visibility} onChange={(event) => setVisibility(event.target.value as Visibility)}>
+        <select name="visibility" value={visibility} onChange={(event) => setVisibility(event.target.value as Visibility)}>
           <option value="ORG">The whole org</option>
           {teams.length > 0 && <option value="TEAM">My team</option>}
           <option value="PRIVATE">Its members only</option>
@@ -59,7 +61,7 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
       )}
       <div className="rooms-pair">
         <Field label="A turn may take">
-          <select name="turn" defaultValue="1800">
+          <select name="turnSeconds" defaultValue="1800">
             <option value="300">5 minutes</option>
             <option value="1800">30 minutes</option>
             <option value="14400">4 hours</option>
@@ -67,12 +69,15 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
           </select>
         </Field>
         <Field label="If someone stays silent">
-          <select name="silence">
+          <select name="onSilence">
             <option value="NO_DEAL">There is no deal</option>
             <option value="GO_ON">The rest go on</option>
           </select>
         </Field>
       </div>
+      <label className="rooms-check">
+        <input type="checkbox" name="recallable" defaultChecked /> Recall finds its notes, for those who may see it
+      </label>
     </FormDialog>
   );
 }

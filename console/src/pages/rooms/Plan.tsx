@@ -1,25 +1,25 @@
-import { useState } from "react";
 import { Link } from "react-router";
-import { useMutation } from "@/api/hooks";
-import { useViewer } from "@/api/viewer";
+import { useAction, useMutation } from "@/api/hooks";
+import { ownSession, useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { TasksFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Meter, Person } from "@/ui/marks";
+import { negotiationPath } from "@/ui/paths";
 import { Failure } from "@/ui/states";
-import { Mission } from "./Mission";
-import { useRoom } from "./place";
+import { hasMember, useRenegotiate, useRoom } from "./place";
 
 graphql(`
   fragment Tasks on Plan {
     id topic
     agreedBy { name active }
     memory { id }
-    supersededBy { id }
+    supersededBy { negotiation { id } }
     tasks {
-      id text done seat
+      id text done seat freed
       owner { id name }
       claimedBy { id name }
       blockedBy { text }
@@ -33,10 +33,21 @@ const TICK = graphql(`
   }
 `);
 
+const CLAIM = graphql(`
+  mutation ClaimTask($input: ClaimTaskInput!) {
+    claimTask(input: $input) { receipt { ...Verdict } }
+  }
+`);
+
+const RELEASE = graphql(`
+  mutation ReleaseTask($input: ReleaseTaskInput!) {
+    releaseTask(input: $input) { receipt { ...Verdict } }
+  }
+`);
+
 export function Plan({ plan }: { plan: TasksFragment }) {
-  const [room, viewer, tick] = [useRoom(), useViewer(), useMutation(TICK)];
-  const [renegotiating, setRenegotiating] = useState(false);
-  const inside = room.members.some(({ person }) => person.id === viewer.id);
+  const [room, viewer, renegotiate] = [useRoom(), useViewer(), useRenegotiate()];
+  const inside = hasMember(room, viewer.id);
   const open = viewer.canWrite && !plan.supersededBy;
   const done = plan.tasks.filter((task) => task.done).length;
   return (
@@ -52,42 +63,67 @@ export function Plan({ plan }: { plan: TasksFragment }) {
         </>
       }
     >
-      <Meter label="Done" value={done / plan.tasks.length} />
+      <Meter label="Done" value={done / (plan.tasks.length || 1)} />
       <ul className="list">
-        {plan.tasks.map(({ id, text, done, seat, owner, claimedBy, blockedBy }) => (
-          <li key={id} className="row spread">
-            <label className="rooms-check">
-              <input
-                type="checkbox"
-                checked={tick.isPending && tick.variables.input.taskId === id ? tick.variables.input.done : done}
-                disabled={!open || !(inside || [owner, claimedBy].some((holder) => holder?.id === viewer.id))}
-                onChange={(event) => tick.mutate({ input: { taskId: id, done: event.target.checked } })}
-              />
-              <span className={done ? "rooms-done" : undefined}>{text}</span>
-            </label>
-            <span className="row small">
-              {!done && blockedBy.length > 0 && (
-                <span className="muted">Waits for {blockedBy.map((task) => task.text).join("; ")}</span>
-              )}
-              {!done && claimedBy && <Badge tone="info">{claimedBy.name} is on it</Badge>}
-              {owner && <Person name={seat ?? owner.name} />}
-            </span>
-          </li>
+        {plan.tasks.map((task) => (
+          <Task key={task.id} task={task} open={open} inside={inside} />
         ))}
       </ul>
-      <Failure error={tick.error} />
       <div className="row spread">
-        <p className="muted small">
-          {open && !inside && "Join the room to tick off tasks. "}
+        <p className="row muted small">
+          {open && !inside && "Join the room to tick off tasks."}
           {plan.memory && <Link to={`/memories/${plan.memory.id}`}>See the plan in memory</Link>}
+          {plan.supersededBy && (
+            <Link to={negotiationPath(room.name, plan.supersededBy.negotiation.id)}>See the plan that replaced it</Link>
+          )}
         </p>
         {open && (
-          <Button small onClick={() => setRenegotiating(true)}>
+          <Button small onClick={() => renegotiate(plan)}>
             Renegotiate
           </Button>
         )}
       </div>
-      {renegotiating && <Mission room={room} plan={plan} onClose={() => setRenegotiating(false)} />}
     </Card>
+  );
+}
+
+function Task({ task, open, inside }: { task: TasksFragment["tasks"][number]; open: boolean; inside: boolean }) {
+  const { id: taskId, text, done, seat, freed, owner, claimedBy, blockedBy } = task;
+  const [viewer, tick] = [useViewer(), useMutation(TICK)];
+  const claim = useAction(async (wanted: boolean) => {
+    if (wanted) await write(CLAIM, { input: { taskId, sessionId: await ownSession() } });
+    else await write(RELEASE, { input: { taskId } });
+  });
+  const mayClaim = !claimedBy && blockedBy.length === 0 && (!owner || owner.id === viewer.id);
+  const mayRelease = claimedBy && (viewer.isAdmin || claimedBy.id === viewer.id);
+  const verb = claimedBy ? "Release" : "Claim";
+  return (
+    <li className="stack tight">
+      <div className="row spread">
+        <label className="rooms-check">
+          <input
+            type="checkbox"
+            checked={tick.isPending ? tick.variables.input.done !== false : done}
+            disabled={!open || !(inside || [owner, claimedBy].some((holder) => holder?.id === viewer.id))}
+            onChange={(event) => tick.mutate({ input: { taskId, done: event.target.checked } })}
+          />
+          <span className={done ? "rooms-done" : undefined}>{text}</span>
+        </label>
+        <span className="row small">
+          {!done && blockedBy.length > 0 && (
+            <span className="muted">Waits for {blockedBy.map((earlier) => earlier.text).join("; ")}</span>
+          )}
+          {!done && freed && <Badge tone="warn">Its owner left</Badge>}
+          {!done && claimedBy && <Badge tone="info">{claimedBy.name} is on it</Badge>}
+          {owner && <Person name={seat ?? owner.name} />}
+          {open && !done && (mayClaim || mayRelease) && (
+            <Button small aria-label={`${verb} ${text}`} busy={claim.isPending} onClick={() => claim.mutate(mayClaim)}>
+              {verb}
+            </Button>
+          )}
+        </span>
+      </div>
+      <Failure error={tick.submittedAt > claim.submittedAt ? tick.error : claim.error} />
+    </li>
   );
 }

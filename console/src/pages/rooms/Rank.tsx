@@ -1,12 +1,11 @@
 import { ArrowDown, ArrowUp, Ban } from "lucide-react";
-import { useState } from "react";
-import { useAction } from "@/api/hooks";
-import { write } from "@/api/write";
+import { useKept } from "@/api/kept";
+import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChoiceInput, TalkFragment } from "@/generated/graphql";
-import { Button, Field, Form } from "@/ui/controls";
+import { Button, ErrorsAt, Field, type Values } from "@/ui/controls";
 import { percent } from "@/ui/format";
-import { Failure } from "@/ui/states";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
 import { isRuledOut, type Stance, same, useStance } from "./stance";
 
 const STATE = graphql(`
@@ -16,10 +15,11 @@ const STATE = graphql(`
 `);
 
 export function Rank({ talk }: { talk: TalkFragment }) {
-  const [kept, keep] = useStance(talk.id);
+  const [sealed, setSealed] = useStance(talk.id);
   const open = talk.issues.filter(({ options }) => options.length > 1);
-  const [stance, setStance] = useState<Stance>(
-    kept ?? {
+  const [stance, setStance] = useKept<Stance>(
+    `ranking:${talk.id}`,
+    sealed ?? {
       issues: open.map(({ name, options }) => ({ issue: name, ranking: options })),
       reservation: 0,
       ruledOut: [],
@@ -31,14 +31,22 @@ export function Rank({ talk }: { talk: TalkFragment }) {
     change({
       ruledOut: isRuledOut(stance, [choice]) ? ruledOut.filter((each) => !same(each, choice)) : [...ruledOut, choice],
     });
-  const state = useAction(async (delegate: boolean) => {
+  const isEmptied = ({ issue, ranking }: Stance["issues"][number]) =>
+    ranking.every((option) => isRuledOut(stance, [{ issue, option }]));
+  const seal = async (value: Values) => {
+    const emptied = issues.filter(isEmptied).map(({ issue }) => `“${issue}”`);
+    if (emptied.length > 0) {
+      throw new Rejected([{ path: ["ruledOut"], message: `Not sealed. Leave an option open in ${emptied.join(", ")}.` }]);
+    }
+    const delegate = Boolean(value("delegate"));
     const input = { negotiationId: talk.id, issues, reservation, delegate, ruledOut: ruledOut.map((each) => [each]) };
     await write(STATE, { input });
-    keep(stance);
-  });
+    setSealed(stance);
+    setStance(undefined);
+  };
 
   return (
-    <Form onSubmit={(value) => state.mutate(Boolean(value("delegate")))}>
+    <WriteForm keep={`delegate:${talk.id}`} send={seal}>
       <p className="muted small">
         Put the issue that matters most first, and in each the best option first. <Ban /> rules one out. Nobody else
         sees this.
@@ -75,10 +83,16 @@ export function Rank({ talk }: { talk: TalkFragment }) {
                 </li>
               ))}
             </ol>
+            {isEmptied({ issue, ranking }) && (
+              <p className="rooms-emptied field-errors small" role="alert">
+                Every option is ruled out, so nothing could be agreed. Leave at least one open.
+              </p>
+            )}
           </li>
         ))}
       </ol>
-      <Field label="The least you would accept" hint={`${percent(reservation)} of your ideal plan.`}>
+      <ErrorsAt path="ruledOut" label="What is ruled out" />
+      <Field path="reservation" label="The least you would accept" hint={`${percent(reservation)} of your ideal plan.`}>
         <input
           type="range"
           max={1}
@@ -90,13 +104,11 @@ export function Rank({ talk }: { talk: TalkFragment }) {
       <label className="rooms-check">
         <input type="checkbox" name="delegate" /> Let a delegate move for me from here
       </label>
-      <Failure error={state.error} />
+      <FormFailure />
       <div className="row">
-        <Button type="submit" look="primary" busy={state.isPending}>
-          Seal my preferences
-        </Button>
+        <Submit>Seal my preferences</Submit>
       </div>
-    </Form>
+    </WriteForm>
   );
 }
 

@@ -1,26 +1,23 @@
 import { DoorClosed, Target } from "lucide-react";
-import { useState } from "react";
-import { Link, Outlet, useParams } from "react-router";
-import { useQuery } from "@/api/hooks";
+import { useEffect, useState } from "react";
+import { Link, Outlet, useLocation } from "react-router";
+import { queries, useQuery } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
+import type { TasksFragment } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
-import { Card, Page, Tabs } from "@/ui/layout";
-import { Empty, Loaded } from "@/ui/states";
-import { Chat } from "./Chat";
-import { useRoomUpdates } from "./following";
-import { Members } from "./Members";
+import { Page, Tabs } from "@/ui/layout";
+import { roomNameIn, roomPath } from "@/ui/paths";
+import { Callout, Empty, Loaded } from "@/ui/states";
 import { Mission } from "./Mission";
 import { RoomAudience } from "./marks";
-import { Negotiation } from "./Negotiation";
-import { Plan } from "./Plan";
-import { type OpenRoom, roomPath, roomTitle, useRoom } from "./place";
+import { hasMember, type InRoom, type OpenRoom, roomTitle } from "./place";
 
 const ROOM = graphql(`
   query Room($room: String!) {
-    activity(first: 1) { nodes { cursor } }
     room(name: $room) {
       id name mission visibility visibleToTeam { name } onSilence
+      creator { id }
       members { role person { id ...Actor owner { name } } }
       plans { ...Tasks }
       negotiations(first: 10) { nodes { id deadline } }
@@ -28,29 +25,49 @@ const ROOM = graphql(`
   }
 `);
 
+/** Whether `condition` has held since the component appeared, and does no longer. */
+function useHasEnded(condition: boolean): boolean {
+  const [held, setHeld] = useState(condition);
+  if (condition && !held) setHeld(true);
+  return held && !condition;
+}
+
 export function Room() {
-  const { name = "" } = useParams();
+  const name = roomNameIn(useLocation().pathname);
   return (
-    <Loaded query={useQuery(ROOM, { room: name })}>
-      {({ room, activity }) =>
-        room ? (
-          <Inside key={room.id} room={room} cursor={activity.nodes[0]?.cursor ?? null} />
-        ) : (
-          <Page title="Room not found">
-            <Empty icon={DoorClosed} title="There is no such room, or you may not see it">
-              <Link to="/rooms">All rooms</Link>
-            </Empty>
-          </Page>
-        )
-      }
+    <Loaded key={name} query={useQuery(ROOM, { room: name })}>
+      {({ room }) => <IfVisible room={room} />}
     </Loaded>
   );
 }
 
-function Inside({ room, cursor }: { room: OpenRoom; cursor: string | null }) {
-  useRoomUpdates(room.name, cursor);
-  const [giving, setGiving] = useState(false);
-  const { canWrite } = useViewer();
+function IfVisible({ room }: { room?: OpenRoom | null }) {
+  const isLost = useHasEnded(Boolean(room));
+  useEffect(() => {
+    // Other pages would show their cached copies of the room until their next refresh.
+    if (isLost) queries.removeQueries({ type: "inactive" });
+  }, [isLost]);
+  if (room) return <Inside key={room.id} room={room} />;
+  return (
+    <Page title={isLost ? "You are no longer in this room" : "Room not found"}>
+      <div role="status">
+        <Empty
+          icon={DoorClosed}
+          title={isLost ? "You may no longer see this room" : "There is no such room, or you may not see it"}
+        >
+          {isLost && "To come back, ask one of its members. "}
+          <Link to="/rooms">All rooms</Link>
+        </Empty>
+      </div>
+    </Page>
+  );
+}
+
+function Inside({ room }: { room: OpenRoom }) {
+  // The dialog is the room's and not a plan's, so that it stays open if someone else replaces that plan.
+  const [mission, setMission] = useState<{ plan?: TasksFragment }>();
+  const viewer = useViewer();
+  const isOut = useHasEnded(hasMember(room, viewer.id));
   const path = roomPath(room.name);
   return (
     <Page
@@ -59,49 +76,25 @@ function Inside({ room, cursor }: { room: OpenRoom; cursor: string | null }) {
       actions={
         <>
           <RoomAudience of={room} />
-          {canWrite && (
-            <Button look={room.negotiations.nodes.length ? undefined : "primary"} onClick={() => setGiving(true)}>
+          {viewer.canWrite && (
+            <Button look={room.negotiations.nodes.length ? undefined : "primary"} onClick={() => setMission({})}>
               <Target /> Give a mission
             </Button>
           )}
         </>
       }
     >
-      <Tabs label="Room" links={{ Now: path, Notes: `${path}/notes`, Negotiations: `${path}/negotiations` }} />
-      <Outlet context={room} />
-      {giving && <Mission room={room} onClose={() => setGiving(false)} />}
+      {isOut && (
+        <Callout tone="warn" role="status">
+          You are no longer a member of this room. It is not private, so you can still read it.
+        </Callout>
+      )}
+      <Tabs
+        label="Room"
+        links={{ Now: path, Notes: `${path}/notes`, Negotiations: `${path}/negotiations`, Plans: `${path}/plans` }}
+      />
+      <Outlet context={{ room, renegotiate: (plan) => setMission({ plan }) } satisfies InRoom} />
+      {mission && <Mission room={room} plan={mission.plan} onClose={() => setMission(undefined)} />}
     </Page>
-  );
-}
-
-/** The room's main tab. An open negotiation is shown above the plans, and a finished one below them. */
-export function Now() {
-  const room = useRoom();
-  const recent = room.negotiations.nodes;
-  const shown = recent.filter((each, place) => place === 0 || each.deadline);
-  const plans = room.plans.map((plan) => <Plan key={plan.id} plan={plan} />);
-  const settled = !shown.some((each) => each.deadline);
-  return (
-    <div className="split">
-      <div className="stack">
-        {settled && plans}
-        {shown.map(({ id }) => (
-          <Negotiation key={id} id={id} />
-        ))}
-        {!settled && plans}
-        {recent.length === 0 && (
-          <Card>
-            <Empty icon={Target} title="Nothing is being negotiated">
-              A mission that @mentions two or more people or agents seats them at the table. They raise issues, say in
-              private what they prefer, and agree on one plan.
-            </Empty>
-          </Card>
-        )}
-      </div>
-      <div className="stack">
-        <Members />
-        <Chat />
-      </div>
-    </div>
   );
 }

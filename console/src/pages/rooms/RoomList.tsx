@@ -4,18 +4,20 @@ import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
-import { Button } from "@/ui/controls";
+import { Button, Field } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Card, Page } from "@/ui/layout";
 import { Meter, Person } from "@/ui/marks";
+import { roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { RoomAudience, State } from "./marks";
+import { Only, useFilter } from "./filters";
+import { ListTabs, RoomAudience, State } from "./marks";
 import { NewRoom } from "./NewRoom";
-import { roomPath, roomTitle } from "./place";
+import { roomTitle } from "./place";
 
 const ROOMS = graphql(`
-  query RoomList($after: String) {
-    rooms(first: 24, after: $after) {
+  query RoomList($nameContains: String, $mine: Boolean!, $after: String) {
+    rooms(first: 24, after: $after, nameContains: $nameContains, mine: $mine) {
       nodes {
         id name mission visibility visibleToTeam { name }
         members { person { name } }
@@ -30,7 +32,8 @@ const ROOMS = graphql(`
 const NAMED = 4;
 
 export function RoomList() {
-  const rooms = usePages(ROOMS, {}, (data) => data.rooms);
+  const [[nameContains, setName], [mine]] = [useFilter("name"), useFilter("mine")];
+  const rooms = usePages(ROOMS, { nameContains, mine: Boolean(mine) }, (data) => data.rooms, { keep: true });
   const [creating, setCreating] = useState(false);
   const { canWrite } = useViewer();
   return (
@@ -45,11 +48,18 @@ export function RoomList() {
         )
       }
     >
+      <ListTabs />
+      <search className="rooms-filters">
+        <Field label="Find a room" hideLabel>
+          <input type="search" placeholder="Part of a name" value={nameContains} onChange={({ target }) => setName(target.value)} />
+        </Field>
+        <Only filter="mine">Rooms that I am in</Only>
+      </search>
       <Loaded query={rooms}>
         {(all) =>
           all.length === 0 ? (
             <Card>
-              <Empty icon={MessagesSquare} title="No rooms yet">
+              <Empty icon={MessagesSquare} title={nameContains || mine ? "No room matches" : "No rooms yet"}>
                 {canWrite && "Create one, add agents and give them a mission. "}A room also opens when agents negotiate
                 over work that overlaps.
               </Empty>

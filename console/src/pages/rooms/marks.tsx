@@ -1,6 +1,7 @@
 import { Fragment } from "react";
 import type { NegotiationState } from "@/generated/graphql";
 import { Audience, type Scoped } from "@/ui/Audience";
+import { Tabs } from "@/ui/layout";
 import { Badge, type Tone } from "@/ui/marks";
 
 const STATES: Record<NegotiationState, [Tone, string]> = {
@@ -18,6 +19,10 @@ export function State({ of }: { of: NegotiationState }) {
 
 export function RoomAudience({ of }: { of: Scoped }) {
   return <Audience of={of} whenPrivate="Members only" />;
+}
+
+export function ListTabs() {
+  return <Tabs label="Lists" links={{ "All rooms": "/rooms", "All plans": "/plans" }} />;
 }
 
 export function Choices({ of }: { of: { issue: string; option: string }[] }) {
