@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 from rich.progress import Progress
 
-from mycelium.adapters.client import Client
+from mycelium.adapters.client import Client, TeamInput
 from mycelium.common.clock import Clock
 from mycelium.common.ids import new_id
 from mycelium.common.scrubbing import scrub
@@ -139,13 +139,13 @@ class _StubEmbedder:
 
 
 @asynccontextmanager
-async def empty_server(folder: Path) -> AsyncIterator[ScratchOrg]:
+async def empty_server(folder: Path, teams: list[TeamInput] | None = None) -> AsyncIterator[ScratchOrg]:
     async def wake(_: Sequence[str]) -> None:
         """Do nothing: the benchmark has no subscribers to wake."""
 
     with ServerProcess(folder) as server:
         async with Client(server.url, server.operator_key) as operator:
-            created = await operator.create_org("speed", [{"name": "benchmark", "people": [{"name": AUTHOR}]}])
+            created = await operator.create_org("speed", teams or [{"name": "benchmark", "people": [{"name": AUTHOR}]}])
             client, database = operator.with_key(created.admin_key), Database(f"unix://{server.engine_socket}")
             try:
                 services = Services(Settings(operator_key=server.operator_key), Clock(), database, embedder(), wake)

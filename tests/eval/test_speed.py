@@ -9,9 +9,11 @@ from mycelium.embedding import cosine
 from mycelium.eval.datasets import Document
 from mycelium.eval.metrics import Estimate
 from mycelium.eval.report import Figures, progress_bars
+from mycelium.eval.speed import list_data, lists
 from mycelium.eval.speed.memories import empty_server, padded, real_items
 from mycelium.eval.speed.timing import floor_timer, interleave, percentile, ratio, recall_timer, uncached
 from mycelium.search.log_summary import summarise
+from tests.support.company import Company
 
 REPORTS = [
     Document(id="pool", title="The connection pool is exhausted", body="Requests wait\0 for a free connection."),
@@ -37,6 +39,18 @@ async def test_padded_memories_are_stored_like_any_other(tmp_path):
         timers = {"recall": recall_timer(stocked), "floor": floor_timer(stocked)}
         times = await interleave(timers, ["pool", "cent"], "Timing", progress)
         assert [len(each) for each in times.values()] == [2, 2]
+
+
+async def test_the_benchmark_of_lists_asks_for_pages_that_are_not_empty(operator, server):
+    org = await Company.onboard(operator, list_data.TEAMS, [])
+    caller = await server.run(server.registry.caller(org.admin.key))
+    await server.run(list_data.fill(caller, 600, progress_bars(Console(quiet=True))))
+    counts = {}
+    for name, (field, given) in lists.CASES.items():
+        page = (await org.admin.execute(await lists.query(org.admin, field, given, "totalCount nodes { id }")))[field]
+        counts[name] = page["totalCount"] if page["nodes"] else 0
+    assert [name for name, count in counts.items() if not count] == ["Two common values, no match"]
+    assert counts["Status FAILED"] == counts["Rare author"] == counts["Freshness GONE"] == list_data.RARE_COUNT
 
 
 def test_no_timed_text_has_a_cached_embedding():

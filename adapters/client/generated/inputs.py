@@ -244,6 +244,17 @@ Values:
     FORGOTTEN: It was deleted, and only its id is left.
 """
 
+MemoryFreshness = Literal["INTACT", "CHANGED", "GONE", "NOT_LANDED", "NO_ANCHORS"]
+"""What has become of a memory's code on the default branch, as of the last import.
+
+Values:
+    INTACT: All of it is there.
+    CHANGED: Some of it is there.
+    GONE: It landed, and none of it is left.
+    NOT_LANDED: No import has found all of its files' changes there yet.
+    NO_ANCHORS: The memory is not tied to a change of its own.
+"""
+
 MemoryKind = Literal["FIX", "ANSWER", "PLAN", "NOTE"]
 """What sort of thing a memory holds.
 
@@ -308,6 +319,14 @@ Values:
     MENTION: `Mentioned`. It waits until you reply to the message.
     UPDATE: Any other event, such as an answer. One for a session waits until that session acknowledges
         it.
+"""
+
+Order = Literal["NEWEST_FIRST", "OLDEST_FIRST"]
+"""The order of a list.
+
+Values:
+    NEWEST_FIRST: The latest item comes first.
+    OLDEST_FIRST: The earliest does.
 """
 
 Period = Literal["DAY", "WEEK", "MONTH"]

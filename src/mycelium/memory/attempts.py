@@ -5,11 +5,11 @@ from enum import StrEnum
 from typing import Annotated
 
 from mycelium.common import limits
-from mycelium.common.errors import InputError
+from mycelium.common.errors import BadArgument, InputError
 from mycelium.common.ids import digest, fold, new_id
 from mycelium.common.scrubbing import scrub_query
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.visibility import narrowest
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation, optional, optional_list, required
 from mycelium.gate.audience_fields import TeamField, VisibilityField
@@ -24,7 +24,7 @@ from mycelium.gate.fields import (
     derived_scope,
 )
 from mycelium.graph import Guard, Read, Record, Step, Unchanged, Unscoped
-from mycelium.memory.code import anchors
+from mycelium.memory.code import anchors, file_filter
 from mycelium.memory.code.inputs import AnchorsInput
 from mycelium.memory.evidence import EvidenceInput, Verdict, new_evidence, verdict_mismatch
 from mycelium.search.log_summary import summarise
@@ -98,17 +98,21 @@ class Attempt(Record):
     """The memory that was saved from this attempt, if `remember` named it."""
 
 
-_LIST = Listing(
-    Attempt,
+_LIST = IndexedListing(
     "attempt.list",
-    """
-    MATCH (n:Attempt)
-    WHERE ($result IS NULL OR n.result = $result)
-      AND ($category IS NULL OR n.category_digest = $category)
-      AND ($component IS NULL OR $component IN n.component_ids)
-      AND ($error IS NULL OR toLower(n.error) CONTAINS toLower($error))
-    """,
-    _RETURN,
+    "Attempt",
+    {
+        "result": "n.result = $result",
+        "category": "n.category_digest = $category",
+        "component": "$component IN n.component_ids",
+        "error": "toLower(n.error) CONTAINS toLower($error)",
+        "ids": "n.id IN $ids",
+    },
+)
+_IN_FILE = Read(
+    "attempt.in_file",
+    f"MATCH (any a:Anchor) WHERE {anchors.IN_FILES}\n"
+    "WITH a MATCH (a)-[:ANCHORS]->(n:Attempt) RETURN DISTINCT n.id AS id",
 )
 
 
@@ -142,18 +146,23 @@ async def attempts(
     category: str | None,
     component: str | None,
     error: str | None,
+    project: str | None,
+    file: str | None,
 ) -> Page[Attempt]:
     limits.check_length("error", error or "")
     limits.check_length("category", category or "")
-    return await _LIST.page(
-        caller,
-        first,
-        after,
-        result=result,
-        category=None if category is None else digest(fold(category)),
-        component=caller.component_id(component),
-        error=None if error is None else scrub_query(error),
-    )
+    given: dict[str, object] = {
+        "result": result,
+        "category": None if category is None else digest(fold(category)),
+        "component": caller.component_id(component),
+        "error": None if error is None else scrub_query(error),
+    }
+    if file is not None:
+        place = await file_filter.one(caller, project, file)
+        given["ids"] = [row["id"] for row in await caller.read(_IN_FILE, **place.anchored)]
+    elif project is not None:
+        raise BadArgument("`project` needs `file`: only an attempt's anchors tie it to a repository.")
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
 KnownAttempt = Annotated[Attempt, Lookup("attempt", by_id, _AS_READ)]
