@@ -37,6 +37,10 @@ async def test_each_agent_finds_the_fix_that_it_would_have_solved_again(tab, dem
         await expect(asked).to_contain_text(chain[0].solution)
         await expect(tab.role("button", "Take the fix")).to_be_enabled()
 
+    await tab.role("link", "See how it was found").click()
+    await expect(tab.role("heading", "Recall", exact=True)).to_be_visible()
+    await tab.page.go_back()
+    await expect(scratch).to_contain_text("Solved")
     await tab.press("Take the fix")
     await tab.sees("Your reuse is recorded, and mateo has the credit.")
     wallet = history[FIXES["Wallet"]]

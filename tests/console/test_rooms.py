@@ -111,7 +111,7 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.sees("2 of 2 tasks done")
     await tab.audit()
 
-    await tab.role("link", "Notes").click()
+    await tab.role("link", "Notes", exact=True).click()
     await tab.sees("No notes yet")
     await reviewer.write_note(name, "decisions/store", MARKUP)
     await expect(tab.role("region", "decisions/store")).to_contain_text(MARKUP)

@@ -166,3 +166,11 @@ async def test_a_position_does_not_speak_for_other_issues_and_can_be_withdrawn(c
     talk = await co.ana.open_negotiation(ana, room="launch", topic="x", issues=[{"name": "db", "options": ["a", "b"]}])
 
     assert (agenda(talk), len(talk.awaiting)) == ({"db": ["a", "b"], "budget": ["low"]}, 2)
+
+
+async def test_an_error_names_the_issue_by_its_place_in_the_input(co):
+    await co.ana.create_room("hall")
+    talk = await co.ana.start_mission("hall", "@ana @cy pick a store")
+    await co.cy.raise_issues(None, talk.id, [{"name": name, "options": ["x"]} for name in ("first", "second")])
+    with rejected("INVALID issues.1.options"):
+        await co.ana.raise_issues(None, talk.id, [{"name": "First", "options": []}, {"name": "third", "options": []}])

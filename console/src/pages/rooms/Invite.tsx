@@ -38,7 +38,9 @@ function Existing({ onClose, onMake }: { onClose: () => void; onMake: () => void
   return (
     <WriteForm
       keep={`member:${room.id}`}
-      send={(value) => write(ADD_MEMBER, { input: { room: room.name, person: value("person"), role: value("role") || null } })}
+      send={(value) =>
+        write(ADD_MEMBER, { input: { room: room.name, person: value("person"), role: value("role") || null } })
+      }
       onSent={onClose}
     >
       <Field label="Person or agent">

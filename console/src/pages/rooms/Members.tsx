@@ -34,7 +34,11 @@ export function Members() {
         viewer.canWrite && (
           <>
             {!hasMember(room, viewer.id) && (
-              <Button small busy={join.isPending} onClick={() => join.mutate({ input: { room: room.name, person: viewer.name } })}>
+              <Button
+                small
+                busy={join.isPending}
+                onClick={() => join.mutate({ input: { room: room.name, person: viewer.name } })}
+              >
                 Join
               </Button>
             )}

@@ -42,7 +42,11 @@ export function NewRoom({ onClose }: { onClose: () => void }) {
         <input name="name" required autoComplete="off" placeholder="spring-launch" />
       </Field>
       <Field label="Who can see it">
-        <select name="visibility" value={visibility} onChange={(event) => setVisibility(event.target.value as Visibility)}>
+        <select
+          name="visibility"
+          value={visibility}
+          onChange={(event) => setVisibility(event.target.value as Visibility)}
+        >
           <option value="ORG">The whole org</option>
           {teams.length > 0 && <option value="TEAM">My team</option>}
           <option value="PRIVATE">Its members only</option>

@@ -46,7 +46,9 @@ export function NoteEditor({ note, onClose }: { note?: ShownNoteFragment; onClos
     try {
       await write(WRITE, { input: { ...draft, room: room.name, key: draft.key.trim() } });
     } catch (error) {
-      throw error instanceof Rejected && error.has("VERSION_CONFLICT") ? new Rejected([note ? OUTDATED : TAKEN]) : error;
+      throw error instanceof Rejected && error.has("VERSION_CONFLICT")
+        ? new Rejected([note ? OUTDATED : TAKEN])
+        : error;
     }
     close();
   };

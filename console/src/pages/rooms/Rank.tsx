@@ -36,7 +36,9 @@ export function Rank({ talk }: { talk: TalkFragment }) {
   const seal = async (value: Values) => {
     const emptied = issues.filter(isEmptied).map(({ issue }) => `“${issue}”`);
     if (emptied.length > 0) {
-      throw new Rejected([{ path: ["ruledOut"], message: `Not sealed. Leave an option open in ${emptied.join(", ")}.` }]);
+      throw new Rejected([
+        { path: ["ruledOut"], message: `Not sealed. Leave an option open in ${emptied.join(", ")}.` },
+      ]);
     }
     const delegate = Boolean(value("delegate"));
     const input = { negotiationId: talk.id, issues, reservation, delegate, ruledOut: ruledOut.map((each) => [each]) };

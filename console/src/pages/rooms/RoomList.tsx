@@ -4,13 +4,13 @@ import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
-import { Button, Field } from "@/ui/controls";
+import { Button } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Card, Page } from "@/ui/layout";
 import { Meter, Person } from "@/ui/marks";
 import { roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Only, useFilter } from "./filters";
+import { Find, Only, useFilter } from "./filters";
 import { ListTabs, RoomAudience, State } from "./marks";
 import { NewRoom } from "./NewRoom";
 import { roomTitle } from "./place";
@@ -32,7 +32,7 @@ const ROOMS = graphql(`
 const NAMED = 4;
 
 export function RoomList() {
-  const [[nameContains, setName], [mine]] = [useFilter("name"), useFilter("mine")];
+  const [[nameContains], [mine]] = [useFilter("name"), useFilter("mine")];
   const rooms = usePages(ROOMS, { nameContains, mine: Boolean(mine) }, (data) => data.rooms, { keep: true });
   const [creating, setCreating] = useState(false);
   const { canWrite } = useViewer();
@@ -50,9 +50,7 @@ export function RoomList() {
     >
       <ListTabs />
       <search className="rooms-filters">
-        <Field label="Find a room" hideLabel>
-          <input type="search" placeholder="Part of a name" value={nameContains} onChange={({ target }) => setName(target.value)} />
-        </Field>
+        <Find filter="name" label="Find a room" placeholder="Part of a name" />
         <Only filter="mine">Rooms that I am in</Only>
       </search>
       <Loaded query={rooms}>
