@@ -67,9 +67,7 @@ class Queries:
             ),
         ] = False,
     ) -> object:
-        if awaiting_me:
-            return await negotiations.awaiting(info.context.caller, first, after)
-        return await negotiations.negotiations(info.context.caller, first, after, open_only=open_only)
+        return await negotiations.negotiations(info.context.caller, first, after, open_only, awaiting_me)
 
     @resolver("Plans, the latest agreement first.", Connection[Plan])
     async def plans(

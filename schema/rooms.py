@@ -109,7 +109,7 @@ class Room(Node, prefix="room", fetch=rooms.by_id):
     async def negotiations(
         room: strawberry.Parent[rooms.Room], info: Info, first: First = 50, after: After = None
     ) -> object:
-        return await negotiations.negotiations(info.context.caller, first, after, room.id)
+        return await negotiations.in_room(info.context.caller, room.id, first, after)
 
 
 @strawberry.type(description="The result of a mutation on a room.")

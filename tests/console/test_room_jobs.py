@@ -106,8 +106,7 @@ async def test_a_negotiation_loses_no_typing_and_a_person_moves_for_their_live_a
     for option in STORE["options"]:
         await tab.press(f"Rule out {option}")
     await tab.sees("Every option is ruled out")
-    await tab.press("Seal my preferences")
-    await tab.sees("Not sealed")
+    await expect(tab.role("button", "Seal my preferences")).to_be_disabled()
     await tab.audit()
     name, options = [await tab.page.locator(f".rooms-choices > {tag}").first.bounding_box() for tag in ("dt", "dd")]
     assert name["x"] + name["width"] < options["x"] and name["width"] < options["width"]

@@ -56,6 +56,7 @@ async def test_negotiations_await_a_person_through_any_of_their_sessions(co):
     for client in (co.ana, co.ana, co.cy):
         await client.respond(None, talk.id, talk.proposal.id, "ACCEPT")
     assert (await awaiting(co.ana), await awaiting(co.cy)) == ([], [mission.id])
+    assert [each.id for each in await listed(co.cy.negotiations, open_only=True)] == [mission.id]
 
 
 async def test_plans_by_room_component_person_status_and_open_tasks(co, pair):

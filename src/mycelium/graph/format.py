@@ -75,8 +75,8 @@ _RANGE_INDEXES = {
     "Note": ["id", "key_digest"],
     "Message": ["id"],
     "Task": ["id"],
-    "Negotiation": ["id", "deadline", "awaited_person_ids"],
-    "Plan": ["id", "stands_until", "room_id", "person_ids", "component_ids", "has_open_tasks"],
+    "Negotiation": ["id", "created_at", "deadline", "awaited_person_ids"],
+    "Plan": ["id", "created_at", "stands_until", "room_id", "person_ids", "component_ids", "has_open_tasks"],
     "SlackMessage": ["id", "expires_at"],
 }
 

@@ -59,7 +59,7 @@ def drop_position(change: Change, room: Room, session: Session) -> None:
 async def bring_position(change: Change, room: Room, session: Session, position: tuple[Choice, ...]) -> None:
     """Add a position to the room's open agenda, seating the caller if needed. With none open, store it for the next."""
     caller = change.caller
-    under_way = (await negotiations.negotiations(caller, 20, None, room.id, open_only=True)).nodes
+    under_way = (await negotiations.in_room(caller, room.id, 20, open_only=True)).nodes
     before = next((negotiation for negotiation in under_way if negotiation.gathering), None)
     if before is None:
         change.do(_KEEP, session=session.id, room=room.id, position=_positions.dump_json(position).decode())

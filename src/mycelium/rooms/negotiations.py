@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, TypeAdapter, computed_field
 
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Listing, Page
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record, Time, Unchanged
 from mycelium.negotiation import Choice, Issue, Offer, Proposal, Respond, Standing, State, StatePreferences, Table
@@ -153,20 +153,17 @@ def _proposal_id(negotiation_id: str, number: int | str) -> str:
     return f"proposal_{negotiation_id.partition('_')[2]}_{number}"
 
 
-_LIST = Listing(
+_LIST = IndexedListing(
+    "negotiation.list", "Negotiation", {"open": "n.deadline > 0", "awaited": "$awaited IN n.awaited_person_ids"}
+)
+_IN_ROOM = Listing(
     Negotiation,
-    "negotiation.list",
+    "negotiation.in_room",
     """
-    MATCH (n:Negotiation)
-    WHERE ($room IS NULL OR n.room_id = $room) AND (NOT $open_only OR n.deadline IS NOT NULL)
+    MATCH (r:Room {id: $room}) WITH r
+    MATCH (r)-[:HELD]->(n:Negotiation) WHERE NOT $open_only OR n.deadline IS NOT NULL
     """,
 )
-_AWAITING = Listing(Negotiation, "negotiation.awaiting", "MATCH (n:Negotiation) WHERE $viewer IN n.awaited_person_ids")
-
-
-async def proposals_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, PublicProposal]:
-    found = await by_id(caller, [id.replace("proposal_", "negotiation_").rpartition("_")[0] for id in ids])
-    return {each.id: each for negotiation in found.values() for each in negotiation.public_proposals if each.id in ids}
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
@@ -174,14 +171,17 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
 
 
 async def negotiations(
-    caller: Caller, first: int, after: str | None, room_id: str | None = None, open_only: bool = False
+    caller: Caller, first: int, after: str | None, open_only: bool, awaiting_me: bool
 ) -> Page[Negotiation]:
-    return await _LIST.page(caller, first, after, room=room_id, open_only=open_only)
+    """`awaiting_me` goes by the seat's person, whichever of their sessions holds it."""
+    given = {"open": open_only or None, "awaited": caller.person.id if awaiting_me else None}
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
-async def awaiting(caller: Caller, first: int, after: str | None) -> Page[Negotiation]:
-    """The negotiations in which a seat of the caller's has to move, whichever of their sessions holds it."""
-    return await _AWAITING.page(caller, first, after)
+async def in_room(
+    caller: Caller, room_id: str, first: int, after: str | None = None, *, open_only: bool = False
+) -> Page[Negotiation]:
+    return await _IN_ROOM.page(caller, first, after, room=room_id, open_only=open_only)
 
 
 AS_READ = Unchanged("negotiation.as_read", "Negotiation", "version")

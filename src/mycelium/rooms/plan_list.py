@@ -3,9 +3,9 @@
 from enum import StrEnum
 
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
-from mycelium.rooms import rooms
-from mycelium.rooms.plans import WITH_TASKS, Plan
+from mycelium.core.paging import IndexedListing, Page
+from mycelium.rooms import plans, rooms
+from mycelium.rooms.plans import Plan
 
 
 class PlanStatus(StrEnum):
@@ -13,24 +13,17 @@ class PlanStatus(StrEnum):
     SUPERSEDED = "SUPERSEDED"
 
 
-# Each filter has an index. A query starts from the first one that is given, and checks the others on what that finds.
-_FILTERS = {
-    "room": "n.room_id = $room",
-    "person": "$person IN n.person_ids",
-    "component": "$component IN n.component_ids",
-    "open": "n.has_open_tasks = $open",
-}
-_CHECKS = "\n  AND ".join(
-    [
-        *(f"(${name} IS NULL OR {condition})" for name, condition in _FILTERS.items()),
-        "($current IS NULL OR $current = (n.successor_id IS NULL))",
-    ]
+_LIST = IndexedListing(
+    "plan.list",
+    "Plan",
+    {
+        "room": "n.room_id = $room",
+        "person": "$person IN n.person_ids",
+        "component": "$component IN n.component_ids",
+        "open": "n.has_open_tasks = $open",
+        "current": "(n.successor_id IS NULL) = $current",
+    },
 )
-_ALL = Listing(Plan, "plan.list", f"MATCH (n:Plan)\nWHERE {_CHECKS}", WITH_TASKS)
-_STARTING_FROM = {
-    name: Listing(Plan, f"plan.by_{name}", f"MATCH (n:Plan) WHERE {condition}\nWITH n WHERE {_CHECKS}", WITH_TASKS)
-    for name, condition in _FILTERS.items()
-}
 
 
 async def page(
@@ -49,6 +42,8 @@ async def page(
         "person": caller.person.id if mine else None,
         "component": caller.component_id(component),
         "open": with_open_tasks or None,
+        "current": status and status is PlanStatus.CURRENT,
     }
-    listing = next((listing for name, listing in _STARTING_FROM.items() if given[name]), _ALL)
-    return await listing.page(caller, first, after, current=status and status is PlanStatus.CURRENT, **given)
+    return await _LIST.page(
+        caller, lambda places: plans.by_id(caller, [place.id for place in places]), first, after, given
+    )

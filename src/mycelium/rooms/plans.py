@@ -20,11 +20,11 @@ from mycelium.negotiation.plan import checklist
 IN_FORCE_FOR = timedelta(days=30)
 """How long after its last change a plan is still shown to sessions whose work it concerns."""
 
-WITH_TASKS = "RETURN properties(n) AS node, [(n)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
-_BY_ID = Read("plan.by_id", f"MATCH (n:Plan) WHERE n.id IN $ids\n{WITH_TASKS}")
-_BY_MEMORY = Read("plan.by_memory", f"MATCH (m:Memory)<-[:BECAME]-(n:Plan) WHERE m.id IN $ids\n{WITH_TASKS}")
+_RETURN = "RETURN properties(n) AS node, [(n)-[:HAS_TASK]->(t:Task) | properties(t)] AS tasks"
+_BY_ID = Read("plan.by_id", f"MATCH (n:Plan) WHERE n.id IN $ids\n{_RETURN}")
+_BY_MEMORY = Read("plan.by_memory", f"MATCH (m:Memory)<-[:BECAME]-(n:Plan) WHERE m.id IN $ids\n{_RETURN}")
 _BY_TASK = Read(
-    "plan.by_task", f"MATCH (n:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT n\n{WITH_TASKS}"
+    "plan.by_task", f"MATCH (n:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT n\n{_RETURN}"
 )
 _IN_FORCE = """
     MATCH (r:Room)-[:HELD]->(:Negotiation)-[:AGREED]->(p:Plan)

@@ -43,7 +43,7 @@ class CatchUp:
 
 
 async def catch_up(caller: Caller, room: Room) -> CatchUp:
-    held = (await negotiations.negotiations(caller, 30, None, room.id)).nodes
+    held = (await negotiations.in_room(caller, room.id, 30)).nodes
     return CatchUp(
         room,
         await notes.with_prefix(caller, room, "decisions/"),

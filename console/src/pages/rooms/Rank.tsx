@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Ban } from "lucide-react";
 import { useKept } from "@/api/kept";
-import { Rejected, write } from "@/api/write";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChoiceInput, TalkFragment } from "@/generated/graphql";
 import { Button, ErrorsAt, Field, type Values } from "@/ui/controls";
@@ -34,12 +34,6 @@ export function Rank({ talk }: { talk: TalkFragment }) {
   const isEmptied = ({ issue, ranking }: Stance["issues"][number]) =>
     ranking.every((option) => isRuledOut(stance, [{ issue, option }]));
   const seal = async (value: Values) => {
-    const emptied = issues.filter(isEmptied).map(({ issue }) => `“${issue}”`);
-    if (emptied.length > 0) {
-      throw new Rejected([
-        { path: ["ruledOut"], message: `Not sealed. Leave an option open in ${emptied.join(", ")}.` },
-      ]);
-    }
     const delegate = Boolean(value("delegate"));
     const input = { negotiationId: talk.id, issues, reservation, delegate, ruledOut: ruledOut.map((each) => [each]) };
     await write(STATE, { input });
@@ -108,7 +102,7 @@ export function Rank({ talk }: { talk: TalkFragment }) {
       </label>
       <FormFailure />
       <div className="row">
-        <Submit>Seal my preferences</Submit>
+        <Submit disabled={issues.some(isEmptied)}>Seal my preferences</Submit>
       </div>
     </WriteForm>
   );
