@@ -184,6 +184,11 @@ async def in_room(
     return await _IN_ROOM.page(caller, first, after, room=room_id, open_only=open_only)
 
 
+async def proposals_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, PublicProposal]:
+    found = await by_id(caller, [id.replace("proposal_", "negotiation_").rpartition("_")[0] for id in ids])
+    return {each.id: each for negotiation in found.values() for each in negotiation.public_proposals if each.id in ids}
+
+
 AS_READ = Unchanged("negotiation.as_read", "Negotiation", "version")
 KnownNegotiation = Annotated[Negotiation, Lookup("negotiation", by_id, AS_READ)]
 
