@@ -1,8 +1,9 @@
 import { Search, Users } from "lucide-react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { WhoKnowsQuery } from "@/generated/graphql";
+import { useSearch } from "@/pages/recall/useSearch";
 import { Button, Field, Form } from "@/ui/controls";
 import { series } from "@/ui/format";
 import { Card } from "@/ui/layout";
@@ -15,7 +16,7 @@ const EXPERTS = graphql(`
       experts(topic: $topic, first: 5) {
         person { id name active teams { name } }
         score topicScore componentScore creditScore
-        memories { id title status author { id } }
+        memories { id title expired status author { id } }
       }
     }
   }
@@ -34,16 +35,16 @@ const PARTS = [
 ] as const;
 
 export function Experts() {
-  const [params, setParams] = useSearchParams();
-  const topic = params.get("topic")?.trim() ?? "";
+  const search = useSearch("topic");
+  const topic = search.given("topic");
   const experts = useQuery(EXPERTS, { topic }, { enabled: Boolean(topic) });
   const topics = useQuery(TOPICS, {}).data?.org.components.nodes ?? [];
   return (
     <>
       <Card>
-        <Form className="brain-search" onSubmit={(value) => setParams({ topic: value("topic") })}>
+        <Form className="brain-search" onSubmit={search.submit}>
           <Field label="Topic">
-            <input key={topic} name="topic" defaultValue={topic} placeholder="A problem or a component" required />
+            <input {...search.input("topic")} placeholder="A problem or a component" required />
           </Field>
           <Button type="submit" look="primary">
             <Search /> Find experts

@@ -1,8 +1,9 @@
 import { ArrowRight, Focus, SearchX } from "lucide-react";
 import { Link } from "react-router";
+import { Solution } from "@/pages/memory/Solution";
 import { Button } from "@/ui/controls";
 import { count, words } from "@/ui/format";
-import { Badge, Status, Time } from "@/ui/marks";
+import { Badge, Expired, Status, Time } from "@/ui/marks";
 import { Empty, Failure, Loading } from "@/ui/states";
 import { type Graph, KINDS, neighbours } from "./graph";
 import { Mark } from "./Legend";
@@ -17,7 +18,7 @@ interface Props {
 }
 
 export function Details({ graph, selection, onSelect, onIsolate }: Props) {
-  const { node, memory, entry, pages, error, refetch } = selection;
+  const { node, memory, entry, unfinished, error, refetch } = selection;
   if (selection.isLoading) return <Loading />;
   if (!node) {
     return error ? (
@@ -34,6 +35,7 @@ export function Details({ graph, selection, onSelect, onIsolate }: Props) {
         <div className="row muted small">
           <Mark kind={node.kind} /> {memory ? words(memory.kind) : KINDS[node.kind].one}
           {memory && <Status of={memory.status} />}
+          <Expired of={node} />
           {entry?.retiredAt && <Badge>Retired</Badge>}
         </div>
         <h2 className="prose">{node.label}</h2>
@@ -43,7 +45,7 @@ export function Details({ graph, selection, onSelect, onIsolate }: Props) {
             <p className="muted small">
               <Time at={memory.createdAt} /> · {count(memory.reuseCount, "reuse")}
             </p>
-            <p className="explorer-excerpt prose small">{memory.solution}</p>
+            <Solution of={memory} className="explorer-excerpt small" />
           </>
         )}
       </div>
@@ -56,8 +58,8 @@ export function Details({ graph, selection, onSelect, onIsolate }: Props) {
         <Button small onClick={onIsolate}>
           <Focus /> Start from here
         </Button>
-        {pages?.hasNextPage && (
-          <Button small busy={pages.isFetchingNextPage} onClick={() => pages.fetchNextPage()}>
+        {unfinished.length > 0 && (
+          <Button small busy={unfinished.some((list) => list.isFetchingNextPage)} onClick={() => Promise.all(unfinished.map((list) => list.fetchNextPage()))}>
             Load older memories
           </Button>
         )}

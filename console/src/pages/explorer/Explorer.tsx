@@ -35,11 +35,12 @@ export default function Explorer() {
   const overview = useOverview(amount);
   const selection = useSelection(key);
   const { node, patches } = selection;
-  if (node && patches && opened[node.key] !== patches) setOpened({ ...opened, [node.key]: patches });
-  const graph = useMemo(
-    () => merge([...overview.patches, ...Object.values(opened).flat()]),
-    [overview.patches, opened],
-  );
+  // A node that turns out to be gone has no patches. Patches that were loaded before may still name it.
+  if (patches && opened[node?.key ?? key] !== patches) setOpened({ ...opened, [node?.key ?? key]: patches });
+  const graph = useMemo(() => {
+    const gone = Object.keys(opened).filter((each) => !opened[each]?.length);
+    return merge([...overview.patches, ...Object.values(opened).flat()], gone);
+  }, [overview.patches, opened]);
 
   // Selecting a node removes the pressed button, so move the focus to the panel that replaced it.
   const panel = useRef<HTMLElement>(null);

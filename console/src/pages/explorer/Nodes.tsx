@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { Button, Field } from "@/ui/controls";
+import { Expired } from "@/ui/marks";
 import { type Graph, KINDS, type Node } from "./graph";
 import { Mark } from "./Legend";
 
@@ -17,10 +18,10 @@ export function Nodes({ title, nodes, onSelect }: { title: string; nodes: Node[]
         {title} <span>{nodes.length.toLocaleString("en")}</span>
       </h3>
       <ul aria-label={title}>
-        {nodes.slice(0, shown).map(({ key, kind, label }) => (
+        {nodes.slice(0, shown).map(({ key, kind, label, expired }) => (
           <li key={key}>
             <button type="button" title={label} onClick={() => onSelect(key)}>
-              <Mark kind={kind} /> <span>{label}</span>
+              <Mark kind={kind} /> <span>{label}</span> <Expired of={{ expired }} />
             </button>
           </li>
         ))}

@@ -25,6 +25,7 @@ export interface Node {
   key: string;
   kind: Kind;
   label: string;
+  expired?: boolean;
 }
 
 export type Link = [from: Node, relation: Relation, to: Node];
@@ -41,14 +42,18 @@ export interface Graph {
   links: Link[];
 }
 
-export function merge(patches: Patch[]): Graph {
+/** Joins patches into one graph, without the nodes that are known to be `gone`. */
+export function merge(patches: Patch[], gone: string[]): Graph {
   const nodes = new Map<string, Graph["nodes"][number]>();
   const links = new Map<string, Link>();
   const add = (node: Node, degree: number) =>
     nodes.set(node.key, { ...node, degree: degree + (nodes.get(node.key)?.degree ?? 0) });
+  const exists = ({ key }: Node) => !gone.includes(key);
   for (const patch of patches) {
-    for (const node of patch.nodes) add(node, 0);
-    for (const link of patch.links) links.set(`${link[0].key}\n${link[1]}\n${link[2].key}`, link);
+    for (const node of patch.nodes.filter(exists)) add(node, 0);
+    for (const link of patch.links) {
+ if (exists(link[0]) && exists(link[2])) links.set(`${link[0].key}\n${link[1]}\n${link[2].key}`, link);
+}
   }
   for (const [from, , to] of links.values()) {
     add(from, 1);

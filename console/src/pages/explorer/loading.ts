@@ -3,7 +3,7 @@ import { usePages, useQuery } from "@/api/hooks";
 import type { LinkedMemoriesFragment } from "@/generated/graphql";
 import type { Kind } from "./graph";
 import { type Entry, fromEntry, fromMemory, fromOrg } from "./patches";
-import { COMPONENT, MEMORY, NEWEST, ORG, PERSON, TEAM } from "./queries";
+import { COMPONENT, MEMORY, NEWEST, ORG, PERSON, REUSES, TEAM } from "./queries";
 
 const PAGE = 500;
 
@@ -42,21 +42,32 @@ const page = (entry?: Opened | null) => entry && { nodes: [entry], pageInfo: ent
 export function useSelection(key: string) {
   const [, prefix, name = ""] = /^(memory|person|component|team):(.+)$/s.exec(key) ?? [];
   const kind = prefix as Kind | undefined;
-  const one = useQuery(MEMORY, { id: name }, { enabled: kind === "memory" });
   const lists = {
+    memory: usePages(MEMORY, { id: name }, ({ memory }) => memory && { ...memory.builtOnBy, nodes: [memory] }, { enabled: kind === "memory" }),
     person: usePages(PERSON, { name }, ({ org }) => page(org.person), { enabled: kind === "person" }),
     component: usePages(COMPONENT, { name }, ({ org }) => page(org.component), { enabled: kind === "component" }),
     team: usePages(TEAM, { name }, ({ org }) => page(org.team), { enabled: kind === "team" }),
   };
-  const pages = kind && kind !== "memory" ? lists[kind] : undefined;
-  const memory = kind === "memory" ? one.data?.memory : undefined;
-  const entries = pages?.data;
+  const reuses = usePages(REUSES, { name }, ({ org }) => org.person?.confirmedMemories, { enabled: kind === "person" });
+  const memories = kind === "memory" ? lists.memory.data : undefined;
+  const entries = kind && kind !== "memory" ? lists[kind].data : undefined;
+  const reused = kind === "person" ? reuses.data : undefined;
   const patches = useMemo(
-    () => (memory ? [fromMemory(memory)] : kind && entries?.map((entry) => fromEntry(kind, entry))),
-    [kind, memory, entries],
+    () => kind && (memories?.map(fromMemory) ?? entries?.map((entry) => fromEntry(kind, entry)))?.concat(reused?.map(fromMemory) ?? []),
+    [kind, memories, entries, reused],
   );
-  const { isLoading, error, refetch } = pages ?? one;
-  return { node: patches?.[0]?.nodes[0], patches, memory, entry: entries?.[0], pages, isLoading, error, refetch };
+  const { isLoading, error, refetch } = lists[kind ?? "memory"];
+  return {
+    node: patches?.[0]?.nodes[0],
+    patches,
+    memory: memories?.[0],
+    entry: entries?.[0],
+    /** The selection's lists that have more pages. */
+    unfinished: [kind && lists[kind], kind === "person" && reuses].flatMap((list) => list || []).filter((list) => list.hasNextPage),
+    isLoading,
+    error,
+    refetch,
+  };
 }
 
 export type Selection = ReturnType<typeof useSelection>;

@@ -5,6 +5,12 @@ interface Named {
   name: string;
 }
 
+interface Titled {
+ id: string;
+ title: string;
+ expired: boolean;
+}
+
 /** A person, component or team, with whichever of its fields were asked for. */
 export interface Entry extends Named {
   team?: Named | null;
@@ -17,13 +23,14 @@ export interface Entry extends Named {
 }
 
 const named = (kind: Kind, { name }: Named): Node => ({ key: `${kind}:${name}`, kind, label: name });
-const titled = ({ id, title }: { id: string; title: string }): Node => ({
+const titled = ({ id, title, expired }: Titled): Node => ({
   key: `memory:${id}`,
   kind: "memory",
   label: title,
+  expired,
 });
 
-export function fromMemory(memory: MemoryLinksFragment): Patch {
+export function fromMemory(memory: MemoryLinksFragment & { builtOnBy?: { nodes: Titled[] } }): Patch {
   const self = titled(memory);
   const reusers = memory.confidence.successes.filter(({ person }) => person.name !== memory.author.name);
   // `supersedes` includes proposed replacements, so keep only those that have taken effect.
@@ -37,6 +44,7 @@ export function fromMemory(memory: MemoryLinksFragment): Patch {
       ...replaced.map((each): Link => [self, "supersedes", titled(each)]),
       ...memory.supersededBy.map((each): Link => [titled(each), "supersedes", self]),
       ...memory.buildsOn.map((each): Link => [self, "buildsOn", titled(each)]),
+      ...(memory.builtOnBy?.nodes ?? []).map((each): Link => [titled(each), "buildsOn", self]),
     ],
   };
 }

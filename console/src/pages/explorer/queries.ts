@@ -4,12 +4,13 @@ graphql(`
   fragment MemoryLinks on Memory {
     id
     title
+    expired
     author { name }
     components { name }
     confidence { successes { person { name } } }
-    supersededBy { id title }
-    supersedes { id title supersededBy { id } }
-    buildsOn { id title }
+    supersededBy { id title expired }
+    supersedes { id title expired supersededBy { id } }
+    buildsOn { id title expired }
   }
 `);
 
@@ -40,8 +41,17 @@ export const ORG = graphql(`
 `);
 
 export const MEMORY = graphql(`
-  query ExploreMemory($id: ID!) {
-    memory(id: $id) { ...MemoryLinks kind status solution reuseCount createdAt }
+  query ExploreMemory($id: ID!, $after: String) {
+    memory(id: $id) {
+      ...MemoryLinks kind status solution reuseCount createdAt
+      builtOnBy(first: 50, after: $after) { nodes { id title expired } pageInfo { hasNextPage endCursor } }
+    }
+  }
+`);
+
+export const REUSES = graphql(`
+  query ExploreReuses($name: String!, $after: String) {
+    org { person(name: $name) { confirmedMemories(first: 50, after: $after) { ...LinkedMemories } } }
   }
 `);
 

@@ -1,13 +1,14 @@
 import { useState } from "react";
+import { kept, useKept } from "@/api/kept";
 import { request } from "@/api/request";
 import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
-import type { LessonKind, WholeMemoryFragment } from "@/generated/graphql";
+import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
-import { words } from "@/ui/format";
 import { Callout } from "@/ui/states";
-import { changesOf, type Difference, differences, draftOf, rebased } from "./draft";
+import { changesOf, type Difference, type Draft, differences, draftOf, rebased } from "./draft";
+import { LessonFields } from "./LessonFields";
 
 const AMEND = graphql(`
   mutation AmendMemory($input: AmendInput!) {
@@ -21,25 +22,28 @@ const LATEST = graphql(`
   }
 `);
 
-const KINDS: LessonKind[] = ["TIP", "PITFALL", "DEAD_END"];
 const CONFLICT =
   "Not saved: the memory was amended while this form was open. The form now has your edits on top of the new " +
   "version. Check it, then save again.";
 
 export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClose: () => void }) {
-  // `memory` is refetched in the background. The draft is rebased only after a conflict, which the user is shown.
-  const [draft, setDraft] = useState(() => draftOf(memory));
+  // The draft stays on the version that it began with. It is rebased only after a conflict, which the user is shown.
+  const { version, problem, solution, lessons } = memory;
+  const keep = `amend:${memory.id}`;
+  const [draft, setDraft] = useKept(keep, draftOf({ version, problem, solution, lessons }));
   const [missed, setMissed] = useState<Difference[]>([]);
   const send = async (value: (name: string) => string) => {
-    const changes = changesOf(draft, { kind: value("kind") as LessonKind, text: value("lesson") });
+    const changes = changesOf(draft);
     try {
       await write(AMEND, { input: { memoryId: memory.id, ...changes, reason: value("reason") || null } });
+      setDraft(undefined);
+      onClose();
     } catch (error) {
       if (!(error instanceof Rejected && error.has("VERSION_CONFLICT"))) throw error;
       const { memory: latest } = await request(LATEST, { id: memory.id });
       if (!latest) throw error;
       setMissed(differences(draft.base, latest));
-      setDraft((typed) => rebased(typed, latest));
+      setDraft(rebased(kept<Draft>(keep) ?? draft, latest));
       throw new Error(CONFLICT);
     }
   };
@@ -52,40 +56,18 @@ export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClos
       title="Amend this memory"
       lead="Its history keeps what it said. A new problem or solution loses the earlier successes."
       verb="Save"
+      keep={keep}
       send={send}
+      onDiscard={() => setDraft(undefined)}
       onClose={onClose}
     >
-      <Field label="Problem">
+      <Field label="Problem" path="problem">
         <textarea rows={2} required {...typed("problem")} />
       </Field>
-      <Field label="Solution">
+      <Field label="Solution" path="solution">
         <textarea rows={4} required {...typed("solution")} />
       </Field>
-      {draft.lessons.map((lesson, index) => (
-        <Field key={index} label={words(lesson.kind)} hint="Empty it to remove it.">
-          <textarea
-            rows={2}
-            value={lesson.text}
-            onChange={({ target }) =>
-              setDraft({ ...draft, lessons: draft.lessons.with(index, { ...lesson, text: target.value }) })
-            }
-          />
-        </Field>
-      ))}
-      <div className="memory-new-lesson">
-        <Field label="A new lesson (optional)">
-          <input name="lesson" />
-        </Field>
-        <Field label="Its kind">
-          <select name="kind">
-            {KINDS.map((kind) => (
-              <option key={kind} value={kind}>
-                {words(kind)}
-              </option>
-            ))}
-          </select>
-        </Field>
-      </div>
+      <LessonFields lessons={draft.lessons} onChange={(all) => setDraft({ ...draft, lessons: all })} />
       <Field label="Why (optional)">
         <input name="reason" />
       </Field>

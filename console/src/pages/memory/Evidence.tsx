@@ -1,10 +1,10 @@
-import { useState } from "react";
+import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { TestRunFragment, WholeMemoryFragment } from "@/generated/graphql";
-import { Button } from "@/ui/controls";
 import { count, percent, words } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Meter, Person, Time } from "@/ui/marks";
+import { Loaded, More } from "@/ui/states";
 
 graphql(`
   fragment TestRun on Evidence {
@@ -13,7 +13,16 @@ graphql(`
   }
 `);
 
-const AT_A_TIME = 10;
+const REPORTS = graphql(`
+  query MemoryReports($id: ID!, $after: String) {
+    memory(id: $id) {
+      reports(first: 10, after: $after) {
+        nodes { id worked reverted note environment at person { name } evidence { ...TestRun } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+`);
 
 export function Confidence({ memory: { confidence } }: { memory: WholeMemoryFragment }) {
   const { value, factors } = confidence;
@@ -35,14 +44,13 @@ export function Confidence({ memory: { confidence } }: { memory: WholeMemoryFrag
   );
 }
 
-export function Evidence({ memory: { outcomes } }: { memory: WholeMemoryFragment }) {
-  const [limit, setLimit] = useState(AT_A_TIME);
-  const newest = [...outcomes].reverse().slice(0, limit);
+export function Evidence({ memory: { id } }: { memory: WholeMemoryFragment }) {
+  const pages = usePages(REPORTS, { id }, ({ memory }) => memory?.reports);
   return (
     <Card title="Evidence" lead="What people found when they used it. A test run is proof; a bare report is a claim.">
-      {outcomes.length ? (
+      <Loaded query={pages}>{(outcomes) => outcomes.length ? (
         <ul className="list">
-          {newest.map((outcome) => (
+          {outcomes.map((outcome) => (
             <li key={outcome.id} className="stack tight">
               <div className="row">
                 <Person name={outcome.person.name} />
@@ -62,11 +70,8 @@ export function Evidence({ memory: { outcomes } }: { memory: WholeMemoryFragment
       ) : (
         <p className="muted">Nobody has reported on it yet.</p>
       )}
-      {outcomes.length > limit && (
-        <Button look="quiet" onClick={() => setLimit(limit + AT_A_TIME)}>
-          Show more
-        </Button>
-      )}
+</Loaded>
+<More pages={pages} />
     </Card>
   );
 }

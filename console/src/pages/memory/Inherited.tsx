@@ -3,14 +3,14 @@ import { MemoryLink } from "@/ui/marks";
 
 graphql(`
   fragment DeadEnds on Memory {
-    deadEnds { id kind text memory { id title author { name } } }
-    failedAttempts { id approach error memory { id title author { name } } }
+    deadEnds { id kind text memory { id title expired author { name } } }
+    failedAttempts { id approach error memory { id title expired author { name } } }
   }
 `);
 
 interface Props {
   /** The memory that recorded the dead end or the failed attempt. */
-  from?: { id: string; title: string; author: { name: string } } | null;
+  from?: { id: string; title: string; expired: boolean; author: { name: string } } | null;
   /** The memory being displayed. */
   by: { id: string };
 }

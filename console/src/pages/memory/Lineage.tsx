@@ -1,103 +1,131 @@
-import { type ReactNode, useState } from "react";
-import { useMutation } from "@/api/hooks";
-import { useViewer } from "@/api/viewer";
-import { write } from "@/api/write";
+import type { ReactNode } from "react";
+import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
-import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql";
-import { Button } from "@/ui/controls";
-import { FormDialog } from "@/ui/FormDialog";
+import type { LinkInLineageFragment as Link, LinkState, WholeMemoryFragment } from "@/generated/graphql";
 import { Card } from "@/ui/layout";
-import { MemoryLink, Status } from "@/ui/marks";
-import { Failure } from "@/ui/states";
+import { Time } from "@/ui/marks";
+import { Loaded, More } from "@/ui/states";
+import { Decision } from "./Decision";
+import { Relative } from "./Relative";
 
 graphql(`
-  fragment Relative on Memory { id kind title status author { id name } }
-`);
-
-const ACCEPT = graphql(`
-  mutation AcceptSuccessor($input: SupersedeInput!) {
-    supersede(input: $input) { receipt { ...Verdict } }
+  fragment LinkInLineage on LineageLink {
+    predecessorId successorId state reason at direction distance
+    author { name }
+    predecessor { ...Relative room { name } }
+    successor { ...Relative }
   }
 `);
 
-const DISMISS = graphql(`
-  mutation DismissSuccessor($input: DismissSuccessorInput!) {
-    dismissSuccessor(input: $input) { receipt { ...Verdict } }
+const LINEAGE = graphql(`
+  query MemoryLineage($id: ID!, $after: String) {
+    memory(id: $id) {
+      lineage(first: 20, after: $after) { nodes { ...LinkInLineage } pageInfo { hasNextPage endCursor } }
+    }
   }
 `);
 
-/** Groups the memories that this one supersedes by the link's state: proposed, lapsed or in effect. */
-export function predecessors({ id, supersedes }: WholeMemoryFragment) {
-  const listedIn = (list: "proposedSuccessors" | "lapsedSuccessors") =>
-    supersedes.filter((old) => old[list].some((successor) => successor.id === id));
-  const [proposed, lapsed] = [listedIn("proposedSuccessors"), listedIn("lapsedSuccessors")];
-  return { proposed, lapsed, replaced: supersedes.filter((old) => !proposed.includes(old) && !lapsed.includes(old)) };
+export const useLineage = (id: string) => usePages(LINEAGE, { id }, ({ memory }) => memory?.lineage);
+
+/** What a link's far end is to its near end. */
+const RELATIONS: Record<Link["direction"], Record<LinkState, string>> = {
+  SUCCESSORS: {
+    IN_EFFECT: "Superseded by",
+    PROPOSED: "Proposed successor",
+    LAPSED: "Former successor, which failed or expired",
+    FORGOTTEN: "Followed by",
+  },
+  PREDECESSORS: {
+    IN_EFFECT: "Supersedes",
+    PROPOSED: "Proposed to supersede",
+    LAPSED: "No longer supersedes",
+    FORGOTTEN: "Follows",
+  },
+};
+
+function endsOf({ direction, predecessor, predecessorId, successor, successorId }: Link) {
+  const [older, newer] = [
+    { id: predecessorId, memory: predecessor },
+    { id: successorId, memory: successor },
+  ];
+  return direction === "SUCCESSORS" ? { near: older, far: newer } : { near: newer, far: older };
 }
 
-export function Lineage({ memory }: { memory: WholeMemoryFragment }) {
-  const viewer = useViewer();
-  const accept = useMutation(ACCEPT);
-  const [dismissing, setDismissing] = useState<RelativeFragment>();
-  const answersFor = ({ author }: RelativeFragment) => viewer.canWrite && (viewer.isAdmin || author.id === viewer.id);
-  const decide = (canAccept: boolean) => (successor: RelativeFragment) => {
-    const pair = { memoryId: memory.id, successorId: successor.id };
-    return (
-      <>
-        {canAccept && answersFor(memory) && (
-          <Button small look="primary" busy={accept.isPending} onClick={() => accept.mutate({ input: pair })}>
-            Accept
-          </Button>
-        )}
-        {(answersFor(memory) || answersFor(successor)) && (
-          <Button small onClick={() => setDismissing(successor)}>
-            Dismiss
-          </Button>
-        )}
-      </>
-    );
-  };
-  const { replaced, proposed, lapsed } = predecessors(memory);
-  const groups: [string, RelativeFragment[], ((relative: RelativeFragment) => ReactNode)?][] = [
-    ["Superseded by", memory.supersededBy, decide(false)],
-    ["Proposed successor", memory.proposedSuccessors, decide(true)],
-    ["Former successor, which failed or expired", memory.lapsedSuccessors, decide(false)],
-    ["Supersedes", replaced],
-    ["Proposed to supersede", proposed],
-    ["No longer supersedes", lapsed],
-    ["Builds on", memory.buildsOn],
-    ["Dismissed successor", memory.dismissedSuccessors],
-  ];
-  const items = groups.flatMap(([relation, relatives, actions]) =>
-    relatives.map((relative) => (
-      <li key={`${relation} ${relative.id}`} className="stack tight">
-        <span className="muted">{relation}</span>
-        <MemoryLink memory={relative} />
-        <div className="row">
-          <span className="muted">by {relative.author.name}</span>
-          <Status of={relative.status} />
-          {actions?.(relative)}
-        </div>
-      </li>
-    )),
-  );
+export function Lineage({ memory, pages }: { memory: WholeMemoryFragment; pages: ReturnType<typeof useLineage> }) {
+  const steps = (links: Link[], direction: Link["direction"]) =>
+    links
+      .filter((link) => link.direction === direction)
+      .sort((a, b) => a.distance - b.distance || a.at.localeCompare(b.at))
+      .map((link, index, side) => (
+        <Step key={`${link.predecessorId} ${link.successorId}`} memory={memory} link={link} beside={side[index - 1]} />
+      ));
   return (
     <Card title="Lineage">
-      {items.length ? (
-        <ul className="list small">{items}</ul>
-      ) : (
-        <p className="muted small">It replaces nothing, and nothing has replaced it.</p>
-      )}
-      <Failure error={accept.error} />
-      {dismissing && (
-        <FormDialog
-          title="Dismiss this successor?"
-          lead={`“${dismissing.title}” stays in memory, but will not replace this one.`}
-          verb="Dismiss for good"
-          danger
-          onClose={() => setDismissing(undefined)}
-          send={() => write(DISMISS, { input: { memoryId: memory.id, successorId: dismissing.id } })}
-        />
+      <Loaded query={pages}>
+        {(links) =>
+          links.length ? (
+            <ol className="memory-lineage small">
+              {steps(links, "SUCCESSORS").reverse()}
+              <li aria-current="true">
+                <strong>This memory</strong>
+              </li>
+              {steps(links, "PREDECESSORS")}
+            </ol>
+          ) : (
+            <p className="muted small">It replaces nothing, and nothing has replaced it.</p>
+          )
+        }
+      </Loaded>
+      <More pages={pages} />
+      {memory.dismissedSuccessors.length > 0 && (
+        <ul className="list small">
+          {memory.dismissedSuccessors.map((successor) => (
+            <li key={successor.id} className="stack tight">
+              <span className="muted">Dismissed successor</span>
+              <Relative memory={successor}>
+                <Decision memory={memory} successor={successor} />
+              </Relative>
+            </li>
+          ))}
+        </ul>
       )}
     </Card>
+  );
+}
+
+/** One link, shown as its far end. `beside` is the next link towards this memory. */
+function Step({ memory, link, beside }: { memory: WholeMemoryFragment; link: Link; beside?: Link }) {
+  const { near, far } = endsOf(link);
+  const isBranch = link.distance > 1 && beside && endsOf(beside).far.id !== near.id;
+  const isOwnSuccessor = link.direction === "SUCCESSORS" && (link.distance === 1 || !near.memory);
+  let origin: ReactNode = null;
+  if (isBranch) origin = near.memory ? `“${near.memory.title}”, by ${near.memory.author.name} · ` : "A forgotten memory · ";
+  else if (link.distance > 1) origin = "In turn · ";
+  return (
+    <li className={`stack tight ${link.state === "IN_EFFECT" ? "" : "not-in-effect"}`}>
+      <span className="muted">
+        {origin}
+        {RELATIONS[link.direction][link.state]}
+      </span>
+      {far.memory ? (
+        <Relative memory={far.memory}>{isOwnSuccessor && <Decision memory={memory} successor={far.memory} />}</Relative>
+      ) : (
+        <em className="muted">A forgotten memory</em>
+      )}
+      <Reason of={link} />
+    </li>
+  );
+}
+
+export function Reason({ of: link }: { of?: Link }) {
+  if (!link?.reason) return null;
+  return (
+    <p className="prose">
+      <strong>Why:</strong> {link.reason}{" "}
+      <span className="muted">
+        ({link.author && `linked by ${link.author.name}, `}
+        <Time at={link.at} />)
+      </span>
+    </p>
   );
 }

@@ -1,8 +1,10 @@
+import { Link } from "react-router";
 import type { WholeMemoryFragment } from "@/generated/graphql";
+import { roomPath, roomTitle } from "@/pages/rooms/place";
 import { audienceOf } from "@/ui/Audience";
 import { compact, count, duration, words } from "@/ui/format";
 import { Card } from "@/ui/layout";
-import { Badge, Time } from "@/ui/marks";
+import { Badge, ComponentLinks, Time } from "@/ui/marks";
 import { Inherited } from "./Inherited";
 
 type Props = { memory: WholeMemoryFragment };
@@ -62,6 +64,31 @@ export function History({ memory: { history } }: Props) {
   );
 }
 
+export function RoomLink({ memory: { room } }: Props) {
+  if (!room) return null;
+  return (
+    <span>
+      in the room <Link to={roomPath(room.name)}>{roomTitle(room.name, room.members)}</Link>
+    </span>
+  );
+}
+
+function Source({ of: { kind, name, url, issue, quotesOutsider } }: { of: NonNullable<Props["memory"]["source"]> }) {
+  return (
+    <>
+      {kind !== "OTHER" && `${words(kind)}: `}
+      {url ? (
+        <a href={url} target="_blank" rel="noreferrer">
+          {name}
+        </a>
+      ) : (
+        name
+      )}
+      {issue && `, for issue ${issue}`} {quotesOutsider && <Badge tone="warn">Quotes an outsider</Badge>}
+    </>
+  );
+}
+
 export function Facts({ memory }: Props) {
   const { source, effortMinutes, attempts, tokens } = memory;
   const effort = [
@@ -72,19 +99,13 @@ export function Facts({ memory }: Props) {
   const facts = {
     "Visible to": audienceOf(memory),
     "Author's team": memory.team?.name,
-    Components: memory.components.map((each) => each.name).join(", "),
+    Components: memory.components.length > 0 && <span className="row"><ComponentLinks names={memory.components.map((each) => each.name)} /></span>,
     Project: memory.project,
     Category: memory.category,
     Environment: memory.environment.join(", "),
     Effort: effort.filter(Boolean).join(", "),
     "Reused by": memory.reuseCount > 0 && count(memory.reuseCount, "person", "people"),
-    Source: source?.url ? (
-      <a href={source.url} target="_blank" rel="noreferrer">
-        {source.name}
-      </a>
-    ) : (
-      source?.name
-    ),
+    "Imported from": source && <Source of={source} />,
     Expiry: memory.expiresAt && <Time at={memory.expiresAt} />,
   };
   return (

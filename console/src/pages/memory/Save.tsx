@@ -1,104 +1,122 @@
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { useKept } from "@/api/kept";
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
-import type { RememberInput, WholeMemoryFragment } from "@/generated/graphql";
-import { audienceOf, type Scoped } from "@/ui/Audience";
-import { Field } from "@/ui/controls";
+import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql";
+import { Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
-import { listed } from "@/ui/format";
+import { Callout } from "@/ui/states";
+import { discardTyping } from "@/ui/typing";
+import { useArrival } from "./Arrival";
+import { AudienceField, audiences } from "./AudienceField";
+import { Duplicates } from "./Duplicates";
+import { type DraftLesson, lessonInputs, same } from "./draft";
+import { LessonFields } from "./LessonFields";
+import { detailsOf, SaveDetails } from "./SaveDetails";
+import "./memory.css";
 
 const SAVE = graphql(`
   mutation SaveMemory($input: RememberInput!) {
     remember(input: $input) {
       receipt { ...Verdict }
       memory { id }
+      alreadySaved
+      nearDuplicates { memory { id } }
     }
   }
 `);
 
-interface Choice {
-  text: string;
-  input: Pick<RememberInput, "visibility" | "team">;
+const HEADINGS = {
+  new: { title: "Save a memory", lead: "Agents that meet the same problem will find it." },
+  supersede: {
+    title: "Supersede with a better fix",
+    lead: "Recall will lead to yours instead. Against someone else's fix that has more evidence, yours starts as a proposal.",
+  },
+  buildOn: { title: "Build on this memory", lead: "Yours extends it, and recall offers both." },
+};
+
+interface Origin {
+  memory: WholeMemoryFragment;
+  relation: "supersede" | "buildOn";
+  /** It was forgotten or hidden while the dialog was open. */
+  gone: boolean;
 }
 
-/** Visibility choices, default first. A successor's default is empty, so the server copies the old memory's. */
-function audiences(teams: string[], old?: Scoped): Choice[] {
-  const all: Choice[] = [
-    { text: audienceOf({ visibility: "ORG" }), input: { visibility: "ORG" } },
-    ...teams.map((name) => ({
-      text: audienceOf({ visibility: "TEAM", visibleToTeam: { name } }),
-      input: { team: name },
-    })),
-    { text: "Only me", input: { visibility: "PRIVATE" } },
-  ];
-  if (!old) return all;
-  const text = audienceOf(old, "Private, to the same people as the old one");
-  return [{ text, input: {} }, ...all.filter((choice) => choice.text !== text)];
-}
+/** The dialog that saves a new memory, which may supersede or build on the one in `from`. */
+export function Save({ from, onClose }: { from?: Origin; onClose: () => void }) {
+  const [arriveAt, { teams }] = [useArrival(), useViewer()];
+  const [origin, relation] = [from?.memory, from?.relation ?? "new"] as const;
+  const keep = `save:${relation}:${origin?.id ?? ""}`;
+  const [problem, setProblem] = useState(relation === "supersede" ? (origin?.problem ?? "") : "");
+  const [solution, setSolution] = useState("");
+  const [lessons, setLessons] = useKept<DraftLesson[]>(`lessons:${keep}`, []);
+  const choices = audiences(teams, origin, from?.gone);
 
-/** The dialog that saves a new memory or, given `old`, a successor to it. */
-export function Save({ old, onClose }: { old?: WholeMemoryFragment; onClose: () => void }) {
-  const [navigate, { teams }] = [useNavigate(), useViewer()];
-  const [choices] = useState(() => audiences(teams, old));
-  const [chosen, setChosen] = useState(0);
-  const widens = old && old.visibility !== "ORG" && chosen > 0 && choices[chosen]?.input.visibility !== "PRIVATE";
-  const send = async (value: (name: string) => string) => {
+  const linkOf = (value: Values) => {
+    if (!origin || from?.gone) return {};
+    if (relation === "buildOn") return { buildsOn: [origin.id] };
+    return { supersedes: [origin.id], supersedeReason: value("supersedeReason") || null };
+  };
+  const send = async (value: Values) => {
     const { remember } = await write(SAVE, {
       input: {
         problem: value("problem"),
         solution: value("solution"),
-        components: listed(value("components")),
-        lessons: value("deadEnd") ? [{ kind: "DEAD_END", text: value("deadEnd") }] : [],
-        ...choices[chosen]?.input,
-        ...(old && { supersedes: [old.id], supersedeReason: value("reason") || null }),
+        lessons: lessonInputs(lessons),
+        ...detailsOf(value),
+        ...choices.find(({ text }) => text === value("visibility"))?.input,
+        ...linkOf(value),
       },
     });
-    navigate(`/memories/${remember.memory?.id}`);
+    setLessons(undefined);
+    arriveAt(remember.memory?.id, {
+      result: remember.alreadySaved ? "alreadySaved" : "saved",
+      duplicateIds: remember.nearDuplicates.map((hit) => hit.memory.id),
+    });
   };
+  const onReported = (memory: RelativeFragment) => {
+    const addsNothing = !lessonInputs(lessons).length && (!solution.trim() || same(solution, memory.solution));
+    if (addsNothing) discardTyping(keep);
+    arriveAt(memory.id, { result: "reported" });
+  };
+
   return (
     <FormDialog
-      title={old ? "Supersede with a better fix" : "Save a memory"}
-      lead={
-        old
-          ? "Recall will lead to yours instead. Against someone else's fix that has more evidence, yours starts as a proposal."
-          : "Agents that meet the same problem will find it."
-      }
+      {...HEADINGS[relation]}
       verb="Save"
-      keep={`save:${old?.id ?? "new"}`}
+      wide
+      keep={keep}
       send={send}
+      onDiscard={() => setLessons(undefined)}
       onClose={onClose}
     >
-      <Field label="Problem" hint="Its first line is the title. Include the exact error.">
-        <textarea name="problem" rows={2} required defaultValue={old?.problem} />
-      </Field>
-      <Field label="Solution">
-        <textarea name="solution" rows={4} required />
-      </Field>
-      {old && (
-        <Field label="Why the old fix no longer works">
-          <input name="reason" />
-        </Field>
+      {from?.gone && (
+        <Callout tone="warn" role="status">
+          The old memory is gone, so yours will be saved on its own. Check who may see it.
+        </Callout>
       )}
-      <Field label="A dead end (optional)">
-        <input name="deadEnd" placeholder="What you tried that did not work" />
-      </Field>
-      <Field label="Components (optional)" hint="Separate them with commas.">
-        <input name="components" defaultValue={old?.components.map((each) => each.name).join(", ")} />
-      </Field>
-      <Field
-        label="Who may see it"
-        hint={widens && "Some of them may not see the old memory, whose problem is copied above."}
-      >
-        <select value={chosen} onChange={(event) => setChosen(Number(event.target.value))}>
-          {choices.map(({ text }, index) => (
-            <option key={text} value={index}>
-              {text}
-            </option>
-          ))}
-        </select>
-      </Field>
+      <div className="memory-save">
+        <div className="stack">
+          <Field label="Problem" hint="Its first line is the title. Include the exact error.">
+            <textarea name="problem" rows={3} required value={problem} onChange={(e) => setProblem(e.target.value)} />
+          </Field>
+          <Field label="Solution">
+            <textarea name="solution" rows={6} required value={solution} onChange={(e) => setSolution(e.target.value)} />
+          </Field>
+          <Duplicates problem={problem} solution={solution} exceptId={origin?.id} onReported={onReported} />
+          {relation === "supersede" && (
+            <Field label="Why the old fix no longer works">
+              <input name="supersedeReason" />
+            </Field>
+          )}
+          <LessonFields lessons={lessons} onChange={setLessons} />
+        </div>
+        <div className="stack">
+          <AudienceField choices={choices} origin={origin} />
+          <SaveDetails origin={origin} />
+        </div>
+      </div>
     </FormDialog>
   );
 }

@@ -14,7 +14,7 @@ export interface Version {
   lessons: Lesson[];
 }
 
-interface DraftLesson extends Lesson {
+export interface DraftLesson extends Lesson {
   /** The lesson's text in the base version, or empty if the lesson is new. */
   was: string;
 }
@@ -31,7 +31,7 @@ const TEXTS = ["problem", "solution"] as const;
 
 // A textarea normalises line endings. That must not count as an edit, which would reset the memory's successes.
 const tidy = (text: string) => text.replace(/\r\n?/g, "\n").trim();
-const same = (one: string, other: string) => tidy(one) === tidy(other);
+export const same = (one: string, other: string) => tidy(one) === tidy(other);
 const isEdited = ({ text, was }: DraftLesson) => !same(text, was);
 
 export function draftOf(base: Version): Draft {
@@ -39,17 +39,19 @@ export function draftOf(base: Version): Draft {
   return { base, problem: base.problem, solution: base.solution, lessons };
 }
 
-/** The fields that differ from the base version. The API takes lessons only as a whole list. */
-export function changesOf(draft: Draft, added: Lesson): Omit<AmendInput, "memoryId"> {
-  const lessons = [...draft.lessons, { ...added, was: "" }];
-  const kept = lessons.flatMap((lesson): LessonInput[] =>
+/** The lessons to send. An emptied one is left out, and an unedited one keeps its exact text. */
+export const lessonInputs = (lessons: DraftLesson[]): LessonInput[] =>
+  lessons.flatMap((lesson) =>
     tidy(lesson.text) ? [{ kind: lesson.kind, text: isEdited(lesson) ? tidy(lesson.text) : lesson.was }] : [],
   );
+
+/** The fields that differ from the base version. The API takes lessons only as a whole list. */
+export function changesOf(draft: Draft): Omit<AmendInput, "memoryId"> {
   const edited = TEXTS.filter((name) => !same(draft[name], draft.base[name]));
   return {
     expectedVersion: draft.base.version,
     ...Object.fromEntries(edited.map((name) => [name, tidy(draft[name])])),
-    ...(lessons.some(isEdited) && { lessons: kept }),
+    ...(draft.lessons.some(isEdited) && { lessons: lessonInputs(draft.lessons) }),
   };
 }
 

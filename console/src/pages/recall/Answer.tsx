@@ -1,5 +1,6 @@
 import { graphql } from "@/generated";
 import type { FoundFragment, WarningFragment, WarningKind } from "@/generated/graphql";
+import { Solution } from "@/pages/memory/Solution";
 import { Restricted } from "@/ui/Audience";
 import { percent, words } from "@/ui/format";
 import { isWeak, Match } from "@/ui/Match";
@@ -9,7 +10,7 @@ import { Callout } from "@/ui/states";
 graphql(`
   fragment Warning on RecallWarning {
     kind approach reason matchesApproach match
-    memory { id title }
+    memory { id title expired }
   }
 `);
 
@@ -40,7 +41,7 @@ export function Answer({ hit, rank }: { hit: FoundFragment; rank: number }) {
       <h2>
         <MemoryLink memory={memory} />
       </h2>
-      <p className="prose recall-clamp long">{memory.solution}</p>
+      <Solution of={memory} className="recall-clamp long" />
       {weak && (
         <p className="muted small">
           This may be your problem in other words, or of no use. Check that it fits before you follow it.

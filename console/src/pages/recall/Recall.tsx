@@ -8,6 +8,7 @@ import { Empty, Loaded } from "@/ui/states";
 import { Answer, Warnings } from "./Answer";
 import { Recent, SaveButton } from "./Recent";
 import { Steps } from "./Steps";
+import { useSearch } from "./useSearch";
 import { VectorOnly } from "./VectorOnly";
 import "./recall.css";
 
@@ -21,40 +22,30 @@ const RECALL = graphql(`
 `);
 
 export default function Recall() {
-  const [params, setParams] = useSearchParams();
-  const [text, approach] = [params.get("q")?.trim() ?? "", params.get("approach") ?? ""];
-  const search = (value: (name: string) => string) =>
-    setParams(["q", "approach"].filter(value).map((name): [string, string] => [name, value(name)]));
+  const search = useSearch("q", "approach");
+  const [text, approach] = [search.given("q"), search.given("approach")];
   return (
     <Page title="Recall" lead="Has anyone solved this before? Search as an agent does." actions={<SaveButton />}>
       <search>
-        <Form className="recall-search" onSubmit={search}>
+        <Form className="recall-search" onSubmit={search.submit}>
           <Field label="A problem or an error">
-            <input {...shown(text)} name="q" type="search" placeholder="What is going wrong?" />
+            <input {...search.input("q")} type="search" placeholder="What is going wrong?" />
           </Field>
           <Field label="What you mean to try (optional)">
-            <input {...shown(approach)} name="approach" placeholder="Be warned if it failed before" />
+            <input {...search.input("approach")} placeholder="Be warned if it failed before" />
           </Field>
           <Button type="submit" look="primary">
             <Search /> Recall
           </Button>
         </Form>
       </search>
-      {text ? <Results text={text} approach={approach} chosen={params.get("hit")} /> : <Recent />}
+      {text ? <Results text={text} approach={approach} /> : <Recent />}
     </Page>
   );
 }
 
-/** Props that keep an input in step with the URL, as after Back, without remounting it and losing the focus. */
-function shown(text: string) {
-  return {
-    ref: (input: HTMLInputElement | null) => {
-      if (input && input.dataset.shown !== text) input.value = input.dataset.shown = text;
-    },
-  };
-}
-
-function Results({ text, approach, chosen }: { text: string; approach: string; chosen: string | null }) {
+function Results({ text, approach }: { text: string; approach: string }) {
+  const chosen = useSearchParams()[0].get("hit");
   const query = useQuery(RECALL, { text, approach: approach || null });
   return (
     <Loaded query={query}>

@@ -21,7 +21,7 @@ const EXAMPLES = [
 const RECENT = graphql(`
   query RecentMemories($after: String) {
     memories(first: 15, after: $after) {
-      nodes { id kind title status createdAt author { name } supersededBy { id } }
+      nodes { id kind title expired status createdAt author { name } supersededBy { id } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -42,7 +42,7 @@ export function Recent() {
           ))}
         </nav>
       )}
-      <Card title="Recent memories">
+      <Card title="Recent memories" actions={<Link className="small" to="/memories">Filter all memories</Link>}>
         <Loaded query={pages}>
           {(memories) =>
             memories.length ? (

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { graphql } from "@/generated";
 import type { FoundFragment } from "@/generated/graphql";
 import { Inherited } from "@/pages/memory/Inherited";
+import { Solution } from "@/pages/memory/Solution";
 import { count, duration } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { isWeak, Match } from "@/ui/Match";
@@ -15,10 +16,10 @@ graphql(`
     parts { semantic lexical exact learned crowding trust effort reuse component }
     skipped {
       reason
-      memory { id title solution status createdAt author { name } }
+      memory { id kind title expired solution status createdAt author { name } }
     }
     memory {
-      id kind title solution status createdAt effortMinutes reuseCount
+      id kind title expired solution status createdAt effortMinutes reuseCount
       visibility visibleToTeam { name }
       confidence { value }
       author { name }
@@ -39,7 +40,7 @@ function found(all: number, weak: number): string {
 export function Steps({ hit, hits }: { hit: FoundFragment; hits: FoundFragment[] }) {
   const { memory } = hit;
   const reached = hits.flatMap(({ match, skipped, memory }) =>
-    [...skipped.map((skip) => skip.memory), memory].map(({ id, title }) => ({ id, title, match })),
+    [...skipped.map((skip) => skip.memory), memory].map(({ id, title, expired }) => ({ id, title, expired, match })),
   );
   const similar = reached.filter((each, place) => reached.findIndex(({ id }) => id === each.id) === place);
   const skipped = [...hit.skipped].sort((a, b) => a.memory.createdAt.localeCompare(b.memory.createdAt));
@@ -72,7 +73,7 @@ export function Steps({ hit, hits }: { hit: FoundFragment; hits: FoundFragment[]
         >
           {skipped.map(({ memory: old, reason }) => (
             <div key={old.id} className="recall-skipped small">
-              <s className="prose recall-clamp">{old.solution}</s>
+              <s><Solution of={old} className="recall-clamp" /></s>
               <span className="row muted">
                 by {old.author.name} <Status of={old.status} />
               </span>

@@ -1,6 +1,7 @@
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { FoundFragment, MatchKind } from "@/generated/graphql";
+import { Solution } from "@/pages/memory/Solution";
 import { Card } from "@/ui/layout";
 import { isWeak, Match } from "@/ui/Match";
 import { Badge, MemoryLink, Status } from "@/ui/marks";
@@ -11,7 +12,7 @@ const VECTOR_ONLY = graphql(`
     recall(text: $text, method: VECTOR_ONLY, first: 3) {
       hits {
         relevance match
-        memory { id title solution status supersededBy { id } }
+        memory { id kind title expired solution status supersededBy { id } }
       }
     }
   }
@@ -25,7 +26,7 @@ export function VectorOnly({ text, best }: { text: string; best?: FoundFragment 
         {({ recall: { hits } }) => {
           const first = hits[0]?.memory;
           if (!first) return <p className="muted">It finds nothing.</p>;
-          const fault = first.status === "FAILED" ? "failed" : first.supersededBy.length > 0 && "been replaced";
+          const fault = (first.status === "FAILED" && "failed") || (first.supersededBy.length > 0 && "been replaced") || (first.expired && "expired");
           return (
             <>
               {fault && <Callout tone="bad">Its first hit is a fix that has {fault}.</Callout>}
@@ -33,7 +34,7 @@ export function VectorOnly({ text, best }: { text: string; best?: FoundFragment 
                 {hits.map(({ memory, relevance, match }) => (
                   <li key={memory.id} className="stack tight small">
                     <MemoryLink memory={memory} />
-                    <p className="muted recall-clamp">{memory.solution}</p>
+                    <Solution of={memory} className="muted recall-clamp" />
                     <div className="row">
                       <span className="muted">Similarity {relevance.toFixed(2)}</span>
                       <Likeness match={match} isAnswer={memory.id === best?.memory.id && !isWeak(best)} />
