@@ -3,10 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from mycelium.common.ids import digest, new_id
 from mycelium.common.project_keys import project_key, written_key
+from mycelium.core import notification
+from mycelium.core.inbox import Event
+from mycelium.core.notification import NotificationKind
 from mycelium.gate.receipts import NOT_KEPT
 from mycelium.gate.targets import ids_in
 from mycelium.graph import Graph, Read, Step, Transaction, Unscoped
@@ -199,6 +202,80 @@ async def _mark_changes_of_access(graph: Graph) -> None:
         await graph.do(_MARK_ACCESS, mutations=mutations, targets=targets)
 
 
+_OPEN_NEGOTIATIONS = Unscoped(
+    "migration.2.open_negotiations",
+    "MATCH (n:Negotiation) WHERE n.deadline IS NOT NULL RETURN n.id AS id, n.seats AS seats, n.standing AS standing",
+)
+_SET_AWAITED = Step(
+    "migration.2.awaited_people",
+    "MATCH (n:Negotiation) SET n.awaited_person_ids = coalesce($awaited[n.id], [])",
+)
+
+
+async def _list_awaited_people(graph: Graph) -> None:
+    awaited = {}
+    for row in await graph.read(_OPEN_NEGOTIATIONS):
+        names = json.loads(row["standing"])["awaiting"]
+        awaited[row["id"]] = sorted({seat["person_id"] for seat in json.loads(row["seats"]) if seat["name"] in names})
+    await graph.do(_SET_AWAITED, awaited=awaited)
+
+
+_PLANS = Unscoped(
+    "migration.2.plans",
+    """
+    MATCH (p:Plan)
+    RETURN p.id AS id, p.parties AS parties, [(p)-[:HAS_TASK]->(t:Task) | t {.done, .claimant_id}] AS tasks
+    """,
+)
+_SET_PLAN_FILTERS = Step("migration.2.plan_filters", "MATCH (p:Plan) SET p += $plans[p.id]")
+
+
+async def _add_plan_filters(graph: Graph) -> None:
+    plans = {}
+    for row in await graph.read(_PLANS):
+        people = {*json.loads(row["parties"]), *(task["claimant_id"] for task in row["tasks"] if task["claimant_id"])}
+        is_open = any(not task["done"] for task in row["tasks"])
+        plans[row["id"]] = {"person_ids": sorted(people), "has_open_tasks": is_open}
+    await graph.do(_SET_PLAN_FILTERS, plans=plans)
+
+
+# Format 1 let a private room's last member leave. They had seen all of it, so having it back shows them nothing new.
+_RETURN_DESERTED_ROOMS = Step(
+    "migration.2.deserted_rooms",
+    """
+    MATCH (r:Room) WHERE r.scope = r.id AND indegree(r, 'IN_ROOM') = 0
+    MATCH (a:Activity) WHERE a.kind = 'MEMBER_LEFT' AND a.room_id = r.id
+    WITH r, a ORDER BY a.number
+    WITH r, last(collect(a)) AS left
+    MATCH (p:Person) WHERE p.id = left.person_id
+    CREATE (p)-[:IN_ROOM {since: left.created_at}]->(r)
+    WITH p, collect(r.id) AS rooms
+    SET p.room_ids = coalesce(p.room_ids, []) + rooms
+    """,
+)
+
+_OWED = Unscoped(
+    "migration.2.owed_events",
+    """
+    MATCH (p:Person)-[:AWAITED_BY]->(e:WaitingEvent) RETURN p.id AS person, properties(e) AS event, false AS handled
+    UNION ALL
+    MATCH (s:Session)-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL
+    RETURN s.person_id AS person, properties(e) AS event, e.number <= s.acknowledged AS handled
+    """,
+)
+
+
+async def _add_notifications(graph: Graph) -> None:
+    """Give each person a notification of what still waits for them, or is pending in a session of theirs."""
+    until, added = datetime.now(UTC) + timedelta(days=30), {}
+    for row in await graph.read(_OWED):
+        made = notification.of_event(row["person"], Event(**row["event"]), until)
+        if not (row["handled"] and made.group in (NotificationKind.NOTICE, NotificationKind.UPDATE)):
+            added[made.id] = made
+    if added:
+        await graph.do(notification.ADD, rows=list(added.values()))
+
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -216,4 +293,8 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _ORDER_RECEIPTS,
     _mark_changes_of_access,
     _start_recording_key_use,
+    _list_awaited_people,
+    _add_plan_filters,
+    _RETURN_DESERTED_ROOMS,
+    _add_notifications,
 ]
