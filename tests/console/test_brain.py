@@ -16,7 +16,9 @@ async def test_the_brain_from_empty_to_experts_risk_savings_and_gaps(tab, co):
 
     shared = await co.ana.remember(SKEW, "Allow 30 s of leeway.", components=["auth"], effort_minutes=120)
     await co.cy.report_outcome(shared.id, True)
-    await co.dee.remember(f"Invoices round twice {MARKUP}", "Round once.", components=["billing"], effort_minutes=45)
+    rounding = await co.dee.remember(
+        f"Invoices round twice {MARKUP}", "Round once.", components=["billing"], effort_minutes=45
+    )
     await co.ben.remember("Refresh tokens leak in logs", "Mask them.", components=["auth"], effort_minutes=180)
     sessions = {asker: await start(asker, "Key rotation") for asker in (co.ana, co.ben)}
     for asker, session in sessions.items():
@@ -39,15 +41,23 @@ async def test_the_brain_from_empty_to_experts_risk_savings_and_gaps(tab, co):
     await tab.role("link", "At risk").click()
     fixes = tab.role("list", "Fixes at risk").get_by_role("listitem")
     await expect(fixes).to_contain_text(["Refresh tokens leak", MARKUP])
+    by_component = tab.role("region", "By component").get_by_role("link")
+    await expect(by_component).to_have_text(["auth", "billing"])
     await tab.role("link", "billing").click()
     await expect(fixes).to_have_count(1)
     await expect(fixes).to_contain_text([MARKUP])
     await tab.fill("What if this person left?", "bem")
     await tab.press("Show the loss")
-    await expect(tab.role("alert")).to_contain_text("bem")
+    await tab.error_at("What if this person left?", "bem")
     await tab.go("/brain/risk?person=ben")
     await expect(tab.role("region", "If ben left").get_by_role("definition")).to_have_text(["1", "3 h"])
+    await expect(by_component).to_have_text(["auth"])
     await tab.audit()
+    await tab.role("link", "Show all").click()
+    await expect(fixes).to_have_count(2)
+    await co.dee.forget(rounding.id)
+    await expect(fixes).to_have_count(1)
+    assert await by_component.all_inner_texts() == ["auth"], "Both panels must change at once."
 
     await tab.role("link", "Savings").click()
     await expect(tab.role("row", "payments").get_by_role("cell")).to_contain_text(["payments", "1", "2 h"])

@@ -63,10 +63,11 @@ async def test_a_memory_is_saved_corrected_and_forgotten(tab, co):
     await tab.press("Save a memory")
     await tab.fill("Problem", f"{PROBLEM} {MARKUP}")
     await tab.fill("Solution", "Hold a lock.")
-    await tab.fill("A dead end (optional)", MARKUP)
+    await tab.press("Add a dead end")
+    await tab.page.keyboard.insert_text(MARKUP)
     await tab.fill("Components (optional)", "nowhere")
     await tab.press("Save", exact=True)
-    await expect(tab.role("alert")).to_contain_text("nowhere")
+    await tab.error_at("Components (optional)", "nowhere")
     await tab.fill("Components (optional)", "billing, ledger")
     await submit(tab, "Save")
     await expect(tab.role("heading", level=1)).to_have_text(f"{PROBLEM} {MARKUP}")
@@ -90,13 +91,14 @@ async def test_a_memory_is_saved_corrected_and_forgotten(tab, co):
 
     for title in ("Retry less", "Use an idempotency key"):
         await co.dee.remember(title, f"{title}.", supersedes=[saved.id])
-    proposals = tab.role("region", "Lineage").get_by_role("listitem")
+    proposals = tab.role("region", "Lineage").get_by_role("listitem").filter(has_text="Proposed successor")
     await expect(proposals).to_have_count(2)
     await tab.audit()
     await proposals.filter(has_text="Retry less").get_by_role("button", name="Dismiss").click()
-    await submit(tab, "Dismiss for good")
+    await submit(tab, "Dismiss")
     await tab.sees("Dismissed successor")
-    await tab.press("Accept")
+    await proposals.get_by_role("button", name="Accept").click()
+    await submit(tab, "Accept")
     await tab.sees("This has been superseded.")
     assert [hit.memory.title for hit in (await co.eli.recall(PROBLEM)).hits] == ["Use an idempotency key"]
 
@@ -108,7 +110,7 @@ async def test_a_memory_is_saved_corrected_and_forgotten(tab, co):
     await tab.sees("There is no such memory")
 
 
-async def test_others_report_flag_and_supersede_and_a_viewer_only_reads(tab, co):
+async def test_others_report_flag_and_supersede_and_a_viewer_only_flags(tab, co):
     attempt = await co.cy.record_attempt(PROBLEM, "Wait longer", False, error="Charged again")
     source = {"kind": "DOCUMENT", "name": "The postmortem", "url": "https://example.com/postmortem"}
     saved = await co.cy.remember(PROBLEM, "Hold a lock.", visibility="TEAM", attempt_ids=[attempt.id], source=source)
@@ -141,3 +143,10 @@ async def test_others_report_flag_and_supersede_and_a_viewer_only_reads(tab, co)
     await tab.sign_in(await key_of(co, "cy", role="VIEWER"), route)
     await tab.sees("This has been superseded.")
     await expect(tab.role("button", "It worked").or_(tab.role("button", "Dismiss"))).to_have_count(0)
+    await tab.press("Flag")
+    await tab.fill("What is wrong with it", "The lock has no limit.")
+    await submit(tab, "Send to admins")
+    flags = tab.role("region", "Your flags")
+    await expect(flags.get_by_role("listitem")).to_contain_text(["The lock has no limit.Waits for an admin"])
+    await co.admin.resolve_flag((await co.admin.flags()).nodes[0].id, resolution="It is superseded.")
+    await expect(flags).to_contain_text("It is superseded.")

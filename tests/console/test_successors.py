@@ -48,7 +48,8 @@ async def test_inherited_dead_ends_name_their_source_and_are_not_amended(tab, co
 
     await tab.press("Amend")
     await expect(tab.role("textbox", "Dead end")).to_have_value(own["text"])
-    await tab.fill("A new lesson (optional)", "Keep keys for a day.")
+    await tab.press("Add a tip")
+    await tab.fill("Tip", "Keep keys for a day.")
     await submit(tab, "Save")
     assert [each.text for each in (await co.cy.memory(new.id)).lessons] == [own["text"], "Keep keys for a day."]
 

@@ -27,7 +27,10 @@ async def test_an_amendment_keeps_what_was_typed_and_what_changed_meanwhile(tab,
     lessons = tab.role("textbox", "Tip")
     for place, text in enumerate(("one, mine", "two, mine", "")):
         await lessons.nth(place).fill(text)
-    await tab.fill("A new lesson (optional)", "six")
+    await tab.press("Add a tip")
+    await lessons.last.fill("six")
+    await tab.page.keyboard.press("Escape")
+    await tab.press("Amend")
 
     theirs = tips("one", "two, theirs", "three", "five")
     await co.ana.amend(memory.id, problem="The CI build is slow", solution="Cache the layers.", lessons=theirs)

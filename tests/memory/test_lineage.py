@@ -3,6 +3,7 @@
 import random
 from datetime import timedelta
 
+from mycelium.graph import wire
 from tests.support.company import imported, run
 
 POOL = "The Postgres connection pool is exhausted under load"
@@ -202,3 +203,34 @@ async def test_remember_says_when_it_had_the_memory_already(co):
         True,
         False,
     ]
+
+
+async def test_a_person_lists_the_visible_memories_of_others_that_worked_for_them(co):
+    for author, solution, visibility, worked in (
+        (co.ana, "shared", "ORG", True),
+        (co.ana, "team", "TEAM", True),
+        (co.ana, "failed", "ORG", False),
+        (co.ben, "own", "ORG", True),
+    ):
+        await co.ben.report_outcome((await author.remember(POOL, solution, visibility=visibility)).id, worked)
+    query = '{ org { person(name: "ben") { confirmedMemories { totalCount nodes { solution } } } } }'
+    assert [(await who.execute(query))["org"]["person"]["confirmedMemories"] for who in (co.ana, co.eli)] == [
+        {"totalCount": 2, "nodes": [{"solution": "team"}, {"solution": "shared"}]},
+        {"totalCount": 1, "nodes": [{"solution": "shared"}]},
+    ]
+
+
+async def test_no_list_of_a_memorys_page_scans_the_org(co, monkeypatch):
+    ids, plans, run_query = await chain(co, "kettle", 3), {}, wire.run
+
+    async def explained(graph, name, text, parameters, *, write):
+        plans[name] = await graph.execute_command("GRAPH.EXPLAIN", graph.name, wire.with_parameters(text, parameters))
+        return await run_query(graph, name, text, parameters, write=write)
+
+    monkeypatch.setattr(wire, "run", explained)
+    lists = "lineage { totalCount } builtOnBy { totalCount } flags { totalCount } author { confirmedMemories { totalCount } }"
+    await co.ana.execute(f"query ($id: ID!) {{ memory(id: $id) {{ {lists} }} }}", {"id": ids[1]})
+
+    assert plans.keys() >= {"memory.successors", "memory.predecessors", "memory.built_on_by.pages"}
+    scans = {(name, step.strip()) for name, plan in plans.items() for step in plan if "Scan" in step}
+    assert {(name, step) for name, step in scans if "Index" not in step and not step.endswith(":Org)")} == set()

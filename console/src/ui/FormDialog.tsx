@@ -10,13 +10,16 @@ export interface FormDialogProps extends Pick<WriteFormProps, "keep" | "send" | 
   verb: string;
   danger?: boolean;
   wide?: boolean;
+  /** Runs on Cancel, to drop what the form keeps with `useKept`. */
+  onDiscard?: () => void;
   onClose: () => void;
 }
 
 /** A `WriteForm` in a dialog, which closes when the write is accepted. Only Cancel discards what was typed. */
-export function FormDialog({ title, lead, verb, danger, wide, keep, send, onClose, children }: FormDialogProps) {
+export function FormDialog({ title, lead, verb, danger, wide, keep, send, onDiscard, onClose, children }: FormDialogProps) {
   const cancel = () => {
     discardTyping(keep);
+    onDiscard?.();
     onClose();
   };
   return (

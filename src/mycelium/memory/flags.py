@@ -44,7 +44,7 @@ class Flag(Record):
 
 
 _LIST = Listing(Flag, "flag.list", "MATCH (n:Flag) WHERE (n.resolved_at IS NOT NULL) = $resolved")
-OF_MEMORY = NestedListing("flag.of_memory", "MATCH (:Memory {id: owner})<-[:FLAGS]-(n:Flag)")
+OF_MEMORY = NestedListing("flag.of_memory", "MATCH (m:Memory {id: owner}) WITH owner, m MATCH (m)<-[:FLAGS]-(n:Flag)")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Flag]:

@@ -31,7 +31,9 @@ BUILD_ON = Step(
     MERGE (new)-[:BUILDS_ON]->(old)
     """,
 )
-BUILT_ON_BY = NestedListing("memory.built_on_by", "MATCH (:Memory {id: owner})<-[:BUILDS_ON]-(n:Memory)")
+BUILT_ON_BY = NestedListing(
+    "memory.built_on_by", "MATCH (m:Memory {id: owner}) WITH owner, m MATCH (m)<-[:BUILDS_ON]-(n:Memory)"
+)
 _SET_DISMISSED = Step("memory.set_dismissed", "MATCH (m:Memory {id: $memory}) SET m.dismissed_ids = $ids")
 _IS_MEMBER = Read(
     "memory.is_room_member", "MATCH (:Person {id: $viewer})-[:IN_ROOM]->(:Room {id: $room}) RETURN true AS member"

@@ -1,10 +1,11 @@
 import { Link } from "react-router";
 import type { WholeMemoryFragment } from "@/generated/graphql";
-import { roomPath, roomTitle } from "@/pages/rooms/place";
+import { roomTitle } from "@/pages/rooms/place";
 import { audienceOf } from "@/ui/Audience";
 import { compact, count, duration, words } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, ComponentLinks, Time } from "@/ui/marks";
+import { roomPath } from "@/ui/paths";
 import { Inherited } from "./Inherited";
 
 type Props = { memory: WholeMemoryFragment };
