@@ -155,8 +155,9 @@ async def test_searches_are_sent_again_writes_are_stored_once_and_typing_outlast
 async def test_a_plans_memory_is_a_checklist_that_leads_to_its_room(tab, co):
     ana, cy = await start(co.ana, "Tokens"), await start(co.cy, "Invoices")
     await co.ana.create_room("launch")
+    await co.cy.join_room(cy, "launch")
     issues = [{"name": "Store", "options": ["Postgres"]}]
-    talk = await co.ana.open_negotiation(ana, room="launch", topic="Where quotes live", issues=issues, session_ids=[cy])
+    talk = await co.ana.open_negotiation(ana, room="launch", topic="Where quotes live", issues=issues, participants=["cy"])
     for client, session in ((co.ana, ana), (co.cy, cy)):
         agreed = await client.state_preferences(
             session, talk.id, [{"issue": "Store", "ranking": ["Postgres"]}], delegate=True
