@@ -67,10 +67,10 @@ class Person(Entry):
     erasing: bool = field("Whether that erasure is still under way.")
     teams: list[Team] = many(TEAMS, "team_ids", "The teams that they are on.")
     sessions: Connection[LazySession] = sessions(relations.SESSIONS_OF_PERSON, "Their agents' sessions.")
-    memories: Connection[LazyMemory] = memories(relations.MEMORIES_OF_PERSON, "What they wrote.")
     confirmed_memories: Connection[LazyMemory] = memories(
         relations.CONFIRMED_BY_PERSON, "Other people's memories of which they have ever reported that they worked."
     )
+    memories: Connection[LazyMemory] = memories(relations.MEMORIES_OF_PERSON, "What they wrote.")
 
 
 @strawberry.type(description="A service, library or other part of the system that can be worked on.")

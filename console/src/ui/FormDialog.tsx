@@ -16,7 +16,18 @@ export interface FormDialogProps extends Pick<WriteFormProps, "keep" | "send" | 
 }
 
 /** A `WriteForm` in a dialog, which closes when the write is accepted. Only Cancel discards what was typed. */
-export function FormDialog({ title, lead, verb, danger, wide, keep, send, onDiscard, onClose, children }: FormDialogProps) {
+export function FormDialog({
+  title,
+  lead,
+  verb,
+  danger,
+  wide,
+  keep,
+  send,
+  onDiscard,
+  onClose,
+  children,
+}: FormDialogProps) {
   const cancel = () => {
     discardTyping(keep);
     onDiscard?.();

@@ -15,7 +15,10 @@ const NAMED_HOLDERS = 3;
 export function ByComponent({ risks }: { risks: ComponentAtRiskFragment[] }) {
   if (!risks.length) return null;
   return (
-    <Card title="By component" lead="The work that would have to be done again. A fix counts for each of its components.">
+    <Card
+      title="By component"
+      lead="The work that would have to be done again. A fix counts for each of its components."
+    >
       <Capped items={risks}>
         {(shown) => (
           <ul className="list">

@@ -69,9 +69,16 @@ export function Risk() {
         <Loaded query={departure}>
           {({ brain: { ifLeft } }) => (
             <div className="split">
-              <Card title={`If ${person} left`} lead="The memories would stay, but nobody else has used them." actions={ALL}>
+              <Card
+                title={`If ${person} left`}
+                lead="The memories would stay, but nobody else has used them."
+                actions={ALL}
+              >
                 <Stats
-                  of={{ "Fixes only they know": ifLeft.fixCount, "Time that they took": duration(ifLeft.effortMinutes) }}
+                  of={{
+                    "Fixes only they know": ifLeft.fixCount,
+                    "Time that they took": duration(ifLeft.effortMinutes),
+                  }}
                 />
                 <Fixes fixes={ifLeft.fixes} />
               </Card>

@@ -59,7 +59,11 @@ export function Details({ graph, selection, onSelect, onIsolate }: Props) {
           <Focus /> Start from here
         </Button>
         {unfinished.length > 0 && (
-          <Button small busy={unfinished.some((list) => list.isFetchingNextPage)} onClick={() => Promise.all(unfinished.map((list) => list.fetchNextPage()))}>
+          <Button
+            small
+            busy={unfinished.some((list) => list.isFetchingNextPage)}
+            onClick={() => Promise.all(unfinished.map((list) => list.fetchNextPage()))}
+          >
             Load older memories
           </Button>
         )}

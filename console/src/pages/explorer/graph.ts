@@ -52,8 +52,8 @@ export function merge(patches: Patch[], gone: string[]): Graph {
   for (const patch of patches) {
     for (const node of patch.nodes.filter(exists)) add(node, 0);
     for (const link of patch.links) {
- if (exists(link[0]) && exists(link[2])) links.set(`${link[0].key}\n${link[1]}\n${link[2].key}`, link);
-}
+      if (exists(link[0]) && exists(link[2])) links.set(`${link[0].key}\n${link[1]}\n${link[2].key}`, link);
+    }
   }
   for (const [from, , to] of links.values()) {
     add(from, 1);

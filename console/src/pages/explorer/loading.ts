@@ -43,7 +43,9 @@ export function useSelection(key: string) {
   const [, prefix, name = ""] = /^(memory|person|component|team):(.+)$/s.exec(key) ?? [];
   const kind = prefix as Kind | undefined;
   const lists = {
-    memory: usePages(MEMORY, { id: name }, ({ memory }) => memory && { ...memory.builtOnBy, nodes: [memory] }, { enabled: kind === "memory" }),
+    memory: usePages(MEMORY, { id: name }, ({ memory }) => memory && { ...memory.builtOnBy, nodes: [memory] }, {
+      enabled: kind === "memory",
+    }),
     person: usePages(PERSON, { name }, ({ org }) => page(org.person), { enabled: kind === "person" }),
     component: usePages(COMPONENT, { name }, ({ org }) => page(org.component), { enabled: kind === "component" }),
     team: usePages(TEAM, { name }, ({ org }) => page(org.team), { enabled: kind === "team" }),
@@ -53,7 +55,11 @@ export function useSelection(key: string) {
   const entries = kind && kind !== "memory" ? lists[kind].data : undefined;
   const reused = kind === "person" ? reuses.data : undefined;
   const patches = useMemo(
-    () => kind && (memories?.map(fromMemory) ?? entries?.map((entry) => fromEntry(kind, entry)))?.concat(reused?.map(fromMemory) ?? []),
+    () =>
+      kind &&
+      (memories?.map(fromMemory) ?? entries?.map((entry) => fromEntry(kind, entry)))?.concat(
+        reused?.map(fromMemory) ?? [],
+      ),
     [kind, memories, entries, reused],
   );
   const { isLoading, error, refetch } = lists[kind ?? "memory"];
@@ -63,7 +69,9 @@ export function useSelection(key: string) {
     memory: memories?.[0],
     entry: entries?.[0],
     /** The selection's lists that have more pages. */
-    unfinished: [kind && lists[kind], kind === "person" && reuses].flatMap((list) => list || []).filter((list) => list.hasNextPage),
+    unfinished: [kind && lists[kind], kind === "person" && reuses]
+      .flatMap((list) => list || [])
+      .filter((list) => list.hasNextPage),
     isLoading,
     error,
     refetch,

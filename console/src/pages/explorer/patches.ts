@@ -6,9 +6,9 @@ interface Named {
 }
 
 interface Titled {
- id: string;
- title: string;
- expired: boolean;
+  id: string;
+  title: string;
+  expired: boolean;
 }
 
 /** A person, component or team, with whichever of its fields were asked for. */

@@ -48,30 +48,33 @@ export function Evidence({ memory: { id } }: { memory: WholeMemoryFragment }) {
   const pages = usePages(REPORTS, { id }, ({ memory }) => memory?.reports);
   return (
     <Card title="Evidence" lead="What people found when they used it. A test run is proof; a bare report is a claim.">
-      <Loaded query={pages}>{(outcomes) => outcomes.length ? (
-        <ul className="list">
-          {outcomes.map((outcome) => (
-            <li key={outcome.id} className="stack tight">
-              <div className="row">
-                <Person name={outcome.person.name} />
-                <Badge tone={outcome.worked ? "good" : "bad"}>
-                  {outcome.reverted ? "Reverted" : outcome.worked ? "Worked" : "Failed"}
-                </Badge>
-                <span className="muted small">
-                  <Time at={outcome.at} />
-                  {outcome.environment.length > 0 && `, on ${outcome.environment.join(", ")}`}
-                </span>
-              </div>
-              {outcome.note && <p className="prose">{outcome.note}</p>}
-              {outcome.evidence && <TestRun run={outcome.evidence} />}
-            </li>
-          ))}
-        </ul>
-      ) : (
-        <p className="muted">Nobody has reported on it yet.</p>
-      )}
-</Loaded>
-<More pages={pages} />
+      <Loaded query={pages}>
+        {(outcomes) =>
+          outcomes.length ? (
+            <ul className="list">
+              {outcomes.map((outcome) => (
+                <li key={outcome.id} className="stack tight">
+                  <div className="row">
+                    <Person name={outcome.person.name} />
+                    <Badge tone={outcome.worked ? "good" : "bad"}>
+                      {outcome.reverted ? "Reverted" : outcome.worked ? "Worked" : "Failed"}
+                    </Badge>
+                    <span className="muted small">
+                      <Time at={outcome.at} />
+                      {outcome.environment.length > 0 && `, on ${outcome.environment.join(", ")}`}
+                    </span>
+                  </div>
+                  {outcome.note && <p className="prose">{outcome.note}</p>}
+                  {outcome.evidence && <TestRun run={outcome.evidence} />}
+                </li>
+              ))}
+            </ul>
+          ) : (
+            <p className="muted">Nobody has reported on it yet.</p>
+          )
+        }
+      </Loaded>
+      <More pages={pages} />
     </Card>
   );
 }

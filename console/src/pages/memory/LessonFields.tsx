@@ -12,7 +12,13 @@ const PROMPTS: Record<LessonKind, string> = {
 };
 
 /** Edits a list of lessons. An empty one is not sent, so it takes no place in the paths of errors. */
-export function LessonFields({ lessons, onChange }: { lessons: DraftLesson[]; onChange: (all: DraftLesson[]) => void }) {
+export function LessonFields({
+  lessons,
+  onChange,
+}: {
+  lessons: DraftLesson[];
+  onChange: (all: DraftLesson[]) => void;
+}) {
   const added = useRef<number>();
   const sent = lessons.filter(({ text }) => text.trim());
   const add = (kind: LessonKind) => {

@@ -99,7 +99,8 @@ function Step({ memory, link, beside }: { memory: WholeMemoryFragment; link: Lin
   const isBranch = link.distance > 1 && beside && endsOf(beside).far.id !== near.id;
   const isOwnSuccessor = link.direction === "SUCCESSORS" && (link.distance === 1 || !near.memory);
   let origin: ReactNode = null;
-  if (isBranch) origin = near.memory ? `“${near.memory.title}”, by ${near.memory.author.name} · ` : "A forgotten memory · ";
+  if (isBranch)
+    origin = near.memory ? `“${near.memory.title}”, by ${near.memory.author.name} · ` : "A forgotten memory · ";
   else if (link.distance > 1) origin = "In turn · ";
   return (
     <li className={`stack tight ${link.state === "IN_EFFECT" ? "" : "not-in-effect"}`}>

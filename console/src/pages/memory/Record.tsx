@@ -100,7 +100,11 @@ export function Facts({ memory }: Props) {
   const facts = {
     "Visible to": audienceOf(memory),
     "Author's team": memory.team?.name,
-    Components: memory.components.length > 0 && <span className="row"><ComponentLinks names={memory.components.map((each) => each.name)} /></span>,
+    Components: memory.components.length > 0 && (
+      <span className="row">
+        <ComponentLinks names={memory.components.map((each) => each.name)} />
+      </span>
+    ),
     Project: memory.project,
     Category: memory.category,
     Environment: memory.environment.join(", "),

@@ -102,7 +102,13 @@ export function Save({ from, onClose }: { from?: Origin; onClose: () => void }) 
             <textarea name="problem" rows={3} required value={problem} onChange={(e) => setProblem(e.target.value)} />
           </Field>
           <Field label="Solution">
-            <textarea name="solution" rows={6} required value={solution} onChange={(e) => setSolution(e.target.value)} />
+            <textarea
+              name="solution"
+              rows={6}
+              required
+              value={solution}
+              onChange={(e) => setSolution(e.target.value)}
+            />
           </Field>
           <Duplicates problem={problem} solution={solution} exceptId={origin?.id} onReported={onReported} />
           {relation === "supersede" && (

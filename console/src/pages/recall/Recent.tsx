@@ -42,7 +42,14 @@ export function Recent() {
           ))}
         </nav>
       )}
-      <Card title="Recent memories" actions={<Link className="small" to="/memories">Filter all memories</Link>}>
+      <Card
+        title="Recent memories"
+        actions={
+          <Link className="small" to="/memories">
+            Filter all memories
+          </Link>
+        }
+      >
         <Loaded query={pages}>
           {(memories) =>
             memories.length ? (

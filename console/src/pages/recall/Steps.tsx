@@ -73,7 +73,9 @@ export function Steps({ hit, hits }: { hit: FoundFragment; hits: FoundFragment[]
         >
           {skipped.map(({ memory: old, reason }) => (
             <div key={old.id} className="recall-skipped small">
-              <s><Solution of={old} className="recall-clamp" /></s>
+              <s>
+                <Solution of={old} className="recall-clamp" />
+              </s>
               <span className="row muted">
                 by {old.author.name} <Status of={old.status} />
               </span>

@@ -26,7 +26,10 @@ export function VectorOnly({ text, best }: { text: string; best?: FoundFragment 
         {({ recall: { hits } }) => {
           const first = hits[0]?.memory;
           if (!first) return <p className="muted">It finds nothing.</p>;
-          const fault = (first.status === "FAILED" && "failed") || (first.supersededBy.length > 0 && "been replaced") || (first.expired && "expired");
+          const fault =
+            (first.status === "FAILED" && "failed") ||
+            (first.supersededBy.length > 0 && "been replaced") ||
+            (first.expired && "expired");
           return (
             <>
               {fault && <Callout tone="bad">Its first hit is a fix that has {fault}.</Callout>}
