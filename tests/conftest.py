@@ -24,6 +24,7 @@ SLOW_FIRST = [
     "tests/forge/",
     "tests/sso/",
     "tests/console/",
+    "tests/relay/",
     "tests/server/",
     "tests/eval/",
     "tests/seed/",

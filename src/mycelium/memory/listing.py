@@ -105,11 +105,9 @@ async def _parameters(caller: Caller, wanted: Filter) -> dict[str, Any]:
 
 
 async def _addresses(caller: Caller, project: str) -> list[str]:
-    """The project's key and its repository's other addresses. Those of a hidden repository are hidden too."""
     if not (key := project_key(scrub(project[: limits.IDENTIFIER]))):
         raise BadArgument("`project` is empty. Give a repository's address, or leave it out.")
-    known = [each for each in await repositories.with_keys(caller, [key]) if each.scope in caller.scopes]
-    return sorted({key, *(address for repository in known for address in repository.keys)})
+    return await repositories.visible_addresses(caller, key)
 
 
 def _path(file: str) -> str:

@@ -53,8 +53,20 @@ async def with_keys(caller: Caller, keys: Iterable[str]) -> list[Repository]:
     return await caller.records(Repository, _BY_KEY, keys=wanted) if (wanted := list(keys)) else []
 
 
+async def visible_addresses(caller: Caller, key: str) -> list[str]:
+    """A project's key and its repository's other addresses. Those of a hidden repository are hidden too."""
+    known = [each for each in await with_keys(caller, [key]) if each.scope in caller.scopes]
+    return sorted({key, *(address for repository in known for address in repository.keys)})
+
+
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
     found = await caller.records(Repository, _BY_ID, ids=only_ids(ids), all=caller.role in IMPORTERS) if ids else []
+    return {repository.id: repository for repository in found}
+
+
+async def listed_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
+    """Like `by_id`, for ids from anywhere. A CI key gets a hidden repository only by naming its address."""
+    found = await caller.records(Repository, _BY_ID, ids=only_ids(ids), all=caller.role is Role.ADMIN)
     return {repository.id: repository for repository in found}
 
 
