@@ -52,6 +52,12 @@ def world(server):
             files = [{"path": "a.py", "blocks": [block], "content": session}]
             world.write("reportWork", sessionId=session, work=WORK | {"checkout": session, "files": files})
         world.write("writeNote", room="hall", key="status/now", text="Fine", expectedVersion=0)
+        world.write("changeOrg", people=[{"name": "ben", "add": True}])
+        world.write(
+            "importMemories", memories=[{"externalId": "b", "problem": "Leak", "solution": "Mask.", "author": "ben"}]
+        )
+        bens = world.post(world.key, "{ memories(first: 1) { nodes { id } } }").json()["data"]["memories"]["nodes"][0]
+        world.write("reportOutcome", memoryId=bens["id"], worked=True)
         tokens = {"problem": "Tokens expire", "solution": "Renew them.", "components": ["auth"]}
         newest = world.write("remember", **tokens, supersedes=[world.memory])["memory"]["id"]
         world.write("reportOutcome", memoryId=newest, worked=True)

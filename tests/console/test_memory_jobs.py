@@ -157,7 +157,9 @@ async def test_a_plans_memory_is_a_checklist_that_leads_to_its_room(tab, co):
     await co.ana.create_room("launch")
     await co.cy.join_room(cy, "launch")
     issues = [{"name": "Store", "options": ["Postgres"]}]
-    talk = await co.ana.open_negotiation(ana, room="launch", topic="Where quotes live", issues=issues, participants=["cy"])
+    talk = await co.ana.open_negotiation(
+        ana, room="launch", topic="Where quotes live", issues=issues, participants=[ana, cy]
+    )
     for client, session in ((co.ana, ana), (co.cy, cy)):
         agreed = await client.state_preferences(
             session, talk.id, [{"issue": "Store", "ranking": ["Postgres"]}], delegate=True
