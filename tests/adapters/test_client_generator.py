@@ -38,7 +38,7 @@ type Sticker {
 type StickerConnection { nodes: [Sticker!]! pageInfo: PageInfo! totalCount: Int! }
 type StickerPayload { receipt: Receipt! sticker: Sticker }
 type ShareBoardPayload { receipt: Receipt! url: String accessToken: String }
-type StickerPinned implements InboxEvent {
+type StickerPinned implements InboxEvent & Node {
   id: ID! cursor: String! at: DateTime! brief: String! sticker: Sticker! message: String! type: Colour!
 }
 extend type Mutation {

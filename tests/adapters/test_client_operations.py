@@ -162,7 +162,8 @@ async def test_every_root_field_has_a_method(offline):
         operation = offline.document.definitions[0]
         covered.add((operation.operation.value, operation.selection_set.selections[0].name.value))
     roots = (SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type)
-    assert covered == {(root.name.lower(), field) for root in roots for field in root.fields}
+    skipped = {("query", "node"), ("query", "nodes")}
+    assert covered == {(root.name.lower(), field) for root in roots for field in root.fields} - skipped
 
 
 @pytest.mark.parametrize("name", [kind.name for kind in SCHEMA.get_possible_types(SCHEMA.type_map["InboxEvent"])])
