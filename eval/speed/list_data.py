@@ -30,6 +30,7 @@ BURST = START + timedelta(days=1000)
 RARE_COUNT = 60
 
 _YEARS, _BATCH = timedelta(days=5 * 365), 500
+_FEED = timedelta(days=20)  # The janitor would delete activity that is older than the retention.
 _VALUES = {
     "author": [f"person-{n}" for n in range(10)],
     "component": [f"component-{n}" for n in range(5)],
@@ -58,7 +59,7 @@ async def fill(caller: Caller, size: int, progress: Progress) -> None:
         ]
         add_memories(change, [memory for memory, _ in made])
         anchors.store(change, [anchor for _, own in made for anchor in own])
-        change.do_each(activity.APPEND, [_activity(memory) for memory, _ in made])
+        change.do_each(activity.APPEND, [_activity(memory, change.now - chance.random() * _FEED) for memory, _ in made])
         await change.commit()
 
 
@@ -96,10 +97,10 @@ def _memory(change: Change, chance: random.Random, at: datetime, rare: set[str])
     return memory, [anchor.model_copy(update={"state": Freshness.GONE}) if "gone" in rare else anchor for anchor in own]
 
 
-def _activity(memory: Memory) -> Activity:
+def _activity(memory: Memory, at: datetime) -> Activity:
     return Activity(
         id=new_id("activity"),
-        created_at=memory.created_at,
+        created_at=at,
         kind=ActivityKind.OUTCOME_REPORTED if memory.outcomes else ActivityKind.MEMORY_SAVED,
         subject_id=memory.id,
         person_id=memory.author_id,

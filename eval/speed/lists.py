@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mycelium.adapters.client import Client
+from mycelium.eval.datasets import DatasetError
 from mycelium.eval.metrics import single
 from mycelium.eval.report import Figures, Report, Rows, Target, progress_bars
 from mycelium.eval.speed import list_data
@@ -17,10 +18,11 @@ from mycelium.eval.speed.crowd import cpu_seconds
 from mycelium.eval.speed.list_data import BURST, COMMON, RARE, START
 from mycelium.eval.speed.memories import ScratchOrg, empty_server
 
-_SIZES, _QUICK_SIZES = (10_000, 100_000), (200, 400)
-_BLOCK = 15  # Requests between two readings of the CPU clocks, which tick every 10 ms.
-_ROUNDS = 6
+_SIZES, _QUICK_SIZES = (10_000, 100_000), (300, 600)
+_BLOCK = 10  # Requests between two readings of the CPU clocks, which tick every 10 ms.
+_ROUNDS = 4
 
+NO_MATCH = "Two common values, no match"
 _YEAR = f'since: "{START + timedelta(days=365):%F}", until: "{START + timedelta(days=730):%F}"'
 _MEMORIES = {
     "No filter": "",
@@ -41,7 +43,7 @@ _MEMORIES = {
     "Author, kind and year": f'author: "{COMMON["author"]}", kind: FIX, {_YEAR}',
     "Status, component and freshness": f'status: VERIFIED, component: "{COMMON["component"]}", freshness: INTACT',
     "Rare author, common kind": f'author: "{RARE["author"]}", kind: FIX',
-    "Two common values, no match": "kind: NOTE, freshness: INTACT",
+    NO_MATCH: "kind: NOTE, freshness: INTACT",
 }
 _ACTIVITY = {
     "Activity": "",
@@ -85,6 +87,8 @@ async def measure(orgs: Mapping[int, ScratchOrg], progress: Progress, rounds: in
             count = await query(org.client, field, given, "totalCount", first=0)
             counts[name][f"Of {size:,}"] = single((await org.client.execute(count))[field]["totalCount"])
             counts[name][f"ms at {size:,}"] = single(await _cpu_ms(org, count, rounds))
+        if name != NO_MATCH and not counts[name][f"Of {large:,}"].value:
+            raise DatasetError(f"Nothing passes the filter of {name!r}, so its cost would say nothing")
     tables = [
         Figures("A page of 50: CPU ms of the worker and the database, by the number of memories", pages),
         Figures("totalCount: its value, and CPU ms", counts),

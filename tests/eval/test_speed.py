@@ -64,7 +64,7 @@ async def test_each_page_in_the_benchmark_of_lists_is_served_by_an_index(operato
         if not (await org.admin.execute(query))[field]["nodes"]:
             empty.append(name)
         assert max(scanned) < 90, name  # Of 600. Without its index, a filter for a rare value would read 120 or more.
-    assert empty == ["Two common values, no match"]
+    assert empty == [lists.NO_MATCH]
 
 
 def test_no_timed_text_has_a_cached_embedding():

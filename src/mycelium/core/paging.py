@@ -154,13 +154,17 @@ class IndexedListing:
         start = Place(*_start(first, after, self.name))
         last, limit = None if after is None else start, first + 1
         found: list[tuple[Place, T]] = []
+        read = 0
         while len(found) <= first:
             places = await self.search.places(caller, span, given, last, limit, order is Order.OLDEST_FIRST)
             items = await load(places) if places else {}
             found += [(place, items[place.id]) for place in places if place.id in items]
             if len(places) < limit:
                 break
-            last, limit = places[-1], min(2 * limit, limits.PAGE_SIZE)
+            # Loading is the dear part, so read twice what the share that has passed so far suggests, and no more.
+            read += len(places)
+            enough = 2 * (first + 1 - len(found)) * read // max(len(found), 1)
+            last, limit = places[-1], min(enough, 2 * limit, limits.PAGE_SIZE)
         cursors = [cursor(*place, self.name) for place, _ in found[:first]]
         count = partial(self.search.count, caller, span, given)
         return Page([item for _, item in found[:first]], cursors, len(found) > first, after, count)
