@@ -16,9 +16,10 @@ from mycelium.adapters.client import (
     QuestionAnswered,
     QuestionRouted,
 )
-from mycelium.common.code import diff, footprint
-from mycelium.seed import script
+from mycelium.common.code import diff
+from mycelium.seed import code_history, script
 from mycelium.seed.company import Demo
+from mycelium.seed.fleet import footprints
 from mycelium.seed.narrator import Narrator
 from mycelium.seed.stage import Agent, StoryError, expect, first, start_agents
 
@@ -35,6 +36,7 @@ async def play(demo: Demo, console: Console) -> None:
         f"{len(company.components)} components and {memories.total_count} memories.\n"
         "A name is that engineer's agent, following a script. Indented lines are the server's answers.",
     )
+    await code_history.add(demo)
     async with start_agents(demo) as agents:
         asker, expert = agents[script.ASKER], agents[script.EXPERT]
         await _repeat_a_reverted_change(out, demo.admin, asker)
@@ -49,15 +51,15 @@ async def play(demo: Demo, console: Console) -> None:
 async def _repeat_a_reverted_change(out: Narrator, admin: Client, agent: Agent) -> None:
     out.scene("1. An edit repeats a change that was reverted")
     edit = diff.between(script.FARES, script.FARES_BEFORE, script.FARES_AFTER)
-    files = [footprint.of_file(edit, script.FARES_AFTER).as_input()]
-    await _import_the_reverted_commit(admin, files)
+    work = footprints.between(script.FARES, script.FARES_BEFORE, script.FARES_AFTER)
+    await _import_the_reverted_commit(admin, list(work["files"]))
 
     out.agent(agent.name, f"edits {edit.path}, without searching first")
     for line in (line for hunk in edit.hunks for line in hunk.lines if line[0] != " "):
         out.agent("", line)
     out.agent(agent.name, "sends only the hashes of those lines, as a hook does")
-    check = await agent.client.check({"project": script.PROJECT, "files": files})
-    warning = first((each for each in check.warnings if each.kind == "REPEATS_FAILED"), "a warning about the edit")
+    warnings = await footprints.check(agent.client, agent.id, work, "fast-quotes")
+    warning = first((each for each in warnings if each.kind == "REPEATS_FAILED"), "a warning about the edit")
     title = expect(warning.memory, "the warning to name the reverted commit").title
     out.server("warned", f"{warning.kind}: {title}", f"{warning.person.name}, {warning.at:%d %b}", style="red")
     out.server("", f"↳ {warning.reason}")

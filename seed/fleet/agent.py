@@ -67,6 +67,9 @@ class Agent:
         if assignment and assignment.edit:
             work = await self.client.report_work(self.session_id, footprints.work_of(assignment.file, assignment.edit))
             self.unmerged = [file.id for file in work.files]
+            edit = footprints.of_edit(assignment.file, assignment.edit)
+            for warning in await footprints.check(self.client, self.session_id, edit, assignment.edit.branch):
+                self.log(f"is warned in {warning.path}: {warning.reason}")
 
     async def leave(self) -> None:
         """Merge its work, which ends its collisions, and end its session."""

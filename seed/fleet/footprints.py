@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from mycelium.adapters.client import BlockInput, WorkFileInput, WorkInput
+from mycelium.adapters.client import BlockInput, Client, CodeWarning, FootprintInput, WorkFileInput, WorkInput
 from mycelium.adapters.local import interfaces, symbols
-from mycelium.common.code import diff, gaps
+from mycelium.common.code import diff, footprint, gaps
 from mycelium.seed.fleet.roster import Edit, read_code
 from mycelium.seed.script import PROJECT
 
@@ -23,10 +23,31 @@ class _Tree:
         return self.files.get(path)
 
 
-def work_of(path: str, edit: Edit) -> WorkInput:
-    """The edit as the work in a new worktree."""
+def between(path: str, before: str, after: str) -> FootprintInput:
+    change = diff.between(path, before, after)
+    file = symbols.with_symbols(footprint.of_file(change, after), change, after)
+    return {"project": PROJECT, "files": [file.as_input()]}
+
+
+def of_edit(path: str, edit: Edit) -> FootprintInput:
     before = read_code()[path]
-    after = before.replace(edit.old, edit.new)
+    return between(path, before, before.replace(edit.old, edit.new))
+
+
+async def check(client: Client, session_id: str, edit: FootprintInput, branch: str) -> list[CodeWarning]:
+    """Check an edit and record its warnings, as a hook does."""
+    if warnings := (await client.check(edit, branch=branch)).warnings:
+        await client.record_warnings([each.id for each in warnings], edit, branch=branch, session_id=session_id)
+    return warnings
+
+
+def work_of(path: str, edit: Edit) -> WorkInput:
+    before = read_code()[path]
+    return work_between(path, before, before.replace(edit.old, edit.new), edit.branch)
+
+
+def work_between(path: str, before: str, after: str, branch: str) -> WorkInput:
+    """The change as the work in a new worktree."""
     interface = interfaces.analyse(path, before, after, _Tree(read_code() | {path: after}))
     defined = symbols.definitions(path, after)
     blocks: list[BlockInput] = [
@@ -49,4 +70,4 @@ def work_of(path: str, edit: Edit) -> WorkInput:
         ],
         "used": [{"name": one.name, "line": one.line, "keys": list(one.keys)} for one in interface.used],
     }
-    return {"project": PROJECT, "checkout": secrets.token_hex(16), "branch": edit.branch, "files": [file]}
+    return {"project": PROJECT, "checkout": secrets.token_hex(16), "branch": branch, "files": [file]}

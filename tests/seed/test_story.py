@@ -43,6 +43,13 @@ async def test_the_story_plays_twice_with_a_killed_run_between(operator):
     assert second.count(f"REPEATS_FAILED: {script.REVERTED_FIX} mateo") == 1
     assert "ingrid's fix: 4 → 4 reuses" in second
     assert "skipping memory" in second
+    given = (await demo.admin.warnings(project=script.PROJECT, file=script.FARES)).nodes
+    assert [(each.person.name, bool(each.overridden_at)) for each in given] == [
+        ("nadia", False),
+        ("leilani", False),
+        ("amara", True),
+    ]
+    assert len((await demo.members["leilani"].drafts()).nodes) == 1
     assert not await live_sessions(demo)
 
 

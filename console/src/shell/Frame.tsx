@@ -1,7 +1,7 @@
 import { signOut } from "@pages/sign-in.js";
 import { Compass, LogOut, Menu, Moon, Sun } from "lucide-react";
 import { Suspense, useLayoutEffect, useRef, useState } from "react";
-import { Link, NavLink, Route, Routes, useLocation } from "react-router";
+import { Link, Route, Routes, useLocation } from "react-router";
 import { sent } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { Tour } from "@/pages/home/Tour";
@@ -22,6 +22,8 @@ export function Frame() {
   const viewer = useViewer();
   const { pathname } = useLocation();
   const [, section = "", item = ""] = pathname.split("/");
+  const route = ROUTES.find(({ path }) => path.split("/")[1] === section);
+  const currentLink = route?.under ?? `/${section}`;
   const [menu, setMenu] = useState(false);
   const main = useRef<HTMLElement>(null);
   const dark = theme.use() === "dark";
@@ -35,12 +37,11 @@ export function Frame() {
 
   // The title names only the kind of page, because the browser's history keeps titles after a sign-out.
   useLayoutEffect(() => {
-    const route = ROUTES.find(({ path }) => path.split("/")[1] === section);
     document.title = `${route?.link?.text ?? route?.title ?? "Not found"} · Mycelium`;
     return () => {
       document.title = "Mycelium";
     };
-  }, [section]);
+  }, [route]);
 
   return (
     <div className="frame">
@@ -58,9 +59,9 @@ export function Frame() {
             ({ link }) =>
               link &&
               (viewer.isDemo || !link.demoOnly) && (
-                <NavLink key={link.to} to={link.to} end={link.to === "/"} onClick={() => setMenu(false)}>
+                <Link key={link.to} to={link.to} aria-current={link.to === currentLink ? "page" : undefined} onClick={() => setMenu(false)}>
                   <link.Icon /> {link.text}
-                </NavLink>
+                </Link>
               ),
           )}
         </nav>

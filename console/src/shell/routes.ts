@@ -1,5 +1,6 @@
 import {
   Brain,
+  FileCode,
   FlaskConical,
   House,
   Inbox,
@@ -18,9 +19,13 @@ interface Destination {
   Page: ComponentType;
   /** The tab's title, for a route with no link. */
   title?: string;
+  /** For a route with no link: the `to` of the link that stands for it. */
+  under?: string;
   /** The route's entry in the navigation. */
   link?: { to: string; text: string; Icon: LucideIcon; demoOnly?: boolean };
 }
+
+const Code = lazy(() => import("@/pages/code/Code"));
 
 export const ROUTES: Destination[] = [
   { path: "/", Page: lazyPage(() => import("@/pages/home/Home")), link: { to: "/", text: "Overview", Icon: House } },
@@ -30,6 +35,9 @@ export const ROUTES: Destination[] = [
     link: { to: "/recall", text: "Recall", Icon: Search },
   },
   { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
+  { path: "/files", Page: Code, link: { to: "/files", text: "Code", Icon: FileCode } },
+  { path: "/warnings", title: "Warnings", under: "/files", Page: Code },
+  { path: "/drafts", title: "My drafts", under: "/files", Page: Code },
   {
     path: "/live/*",
     Page: lazyPage(() => import("@/pages/live/Live")),

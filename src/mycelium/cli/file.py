@@ -27,7 +27,7 @@ async def files(
     return await client.files(project, search=search, first=first, after=after)
 
 
-@command(app, show="{person.name} overrode {subject_id}: {reason}")
+@command(app, show="{person} overrode {subject_id}: {reason}")
 async def overrides(
     client: "Client",
     project: _Project,

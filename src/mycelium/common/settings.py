@@ -117,8 +117,8 @@ class Settings(BaseSettings):
         30,
         gt=0,
         le=36_500,
-        description="Days for which events, activity and receipts (with their idempotency keys) and what simulated "
-        "sessions made are kept.",
+        description="Days for which events, activity, given warnings, receipts (with their idempotency keys) and what "
+        "simulated sessions made are kept.",
     )
     access_retention_days: float = Field(
         365,

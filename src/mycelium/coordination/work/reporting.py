@@ -158,8 +158,8 @@ async def store(change: Change, seen: Comparison, reporter: Session | None, *, i
     marks = Marks(work.project)
     change.do(_SAVE, work=work)
     change.do_each(_DELETE_FILES, sorted(old - new))
-    new = [file for file in seen.files if file.id not in old]
-    rows = [file.model_dump() | {"marks": marks.held_by(file), "path_key": path_key(file.path)} for file in new]
+    added = [file for file in seen.files if file.id not in old]
+    rows = [file.model_dump() | {"marks": marks.held_by(file), "path_key": path_key(file.path)} for file in added]
     change.do_each(_ADD_FILES, rows, work=work.id)
     if reporter:
         await _join(change, reporter, work)

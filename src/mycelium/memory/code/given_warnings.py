@@ -97,10 +97,11 @@ async def warnings(
 ) -> Page[GivenWarning]:
     if memory_id is not None and not is_id(memory_id):
         raise BadArgument("`memoryId` is not the id of a memory or an attempt.")
+    place = None
     if file is not None:
         place = await file_filter.one(caller, project, file)
-    else:
-        place = None if project is None else await file_filter.whole(caller, project)
+    elif project is not None:
+        place = await file_filter.whole(caller, project)
     given = {
         "person": caller.person.id if mine else None,
         "project": place and AnyOf(place.project_digests),
