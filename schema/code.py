@@ -15,6 +15,7 @@ from mycelium.schema.context import PEOPLE, Fetch, Info
 from mycelium.schema.directory import Person, Team, visibility_field, visible_to_team_field
 from mycelium.schema.fields import derived, enum, field, one, resolver
 from mycelium.schema.memory import Attempt, Memory
+from mycelium.schema.node import Node
 from mycelium.schema.receipts import ReceiptPayload, result
 from mycelium.schema.sessions import Session
 
@@ -28,7 +29,7 @@ enum(
 
 @strawberry.type(description="A known mistake in an edit.")
 class CodeWarning:
-    id: strawberry.ID = derived("subject.id", "The id of its memory or attempt. Pass it to `overrideWarning`.")
+    subject_id: strawberry.ID = derived("subject.id", "The id of its memory or attempt. Pass it to `overrideWarning`.")
     kind: CodeWarningKind = field("What is wrong.")
     path: str = field("The file in which the edit does it. Of several, the one with most of it.")
     memory: Memory | None = field("The memory that it comes from, unless it comes from an attempt.")
@@ -67,7 +68,7 @@ def _subject(fetch: Fetch, noun: str) -> Any:
 
 
 @strawberry.type(description="A warning that someone was shown. You see it if you may see its work and its subject.")
-class GivenWarning:
+class GivenWarning(Node, prefix="warning", fetch=given_warnings.by_id):
     id: strawberry.ID = field("The same for one person, subject, file and branch. Pass it to `overrideGivenWarning`.")
     kind: CodeWarningKind = field("What was wrong.")
     person: Person = one(PEOPLE, "person_id", "Who was warned, or whose agent or CI key was.")
@@ -105,7 +106,7 @@ class Override:
 
 
 @strawberry.type(description="A fix that hooks noticed and nobody has described yet. Only its own person sees it.")
-class Draft:
+class Draft(Node, prefix="draft", fetch=drafts.by_id):
     id: strawberry.ID = field("Pass it to `completeDraft` or `discardDraft`.")
     project: str = field("The repository.")
     session: Session | None = one(session.by_id, "session_id", "The session that made the fix.")

@@ -92,6 +92,7 @@ from mycelium.adapters.client.generated.models import (
     OrgChange,
     OrgSpec,
     OrgSpecPreview,
+    Outcome,
     Overlap,
     Override,
     Plan,
@@ -202,7 +203,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             kinds: Only items of one of these kinds.
             person: Only what this person or named agent did, even if retired.
             room: Only what happened in the room of this name.
@@ -517,7 +518,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             result: Only attempts with this result.
             category: Only attempts in this category.
             component: Only attempts about this component.
@@ -784,7 +785,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
             mine: Only those of your own work.
             file: With `project`: only those in this file.
@@ -1161,7 +1162,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.DRAFTS, first=first, after=after)
 
@@ -1289,7 +1290,7 @@ class Methods(Connection):
             project: The repository's address, in any spelling.
             search: Only paths that contain this text, ignoring case.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.FILES, project=project, search=search, first=first, after=after)
 
@@ -1325,7 +1326,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             resolved: List resolved flags instead of open ones.
         """
         return await self._run(operations.FLAGS, first=first, after=after, resolved=resolved)
@@ -1459,7 +1460,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             state: Only handoffs in this state.
             for_me: Only handoffs offered to you or a team of yours.
             person: Only those that this person offered.
@@ -1546,7 +1547,7 @@ class Methods(Connection):
         Args:
             session_id: A session of your own.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             wait_seconds: A long poll: with no event, wait this long for one.
         """
         return await self._run(
@@ -1605,7 +1606,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             unused_for_days: Only stale keys: those that still work, and were not used for this many days.
             name_contains: Only keys whose holder's name or alias has this text, in any letter case.
         """
@@ -1639,7 +1640,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
         """
         return await self._run(operations.LEASES, first=first, after=after, project=project)
@@ -1702,7 +1703,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             status: Only memories with this status.
             kind: Only memories of this kind.
             author: Only those by this person or named agent, even if retired.
@@ -1757,7 +1758,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             open_only: Only negotiations that have not ended.
             awaiting_me: Only negotiations that await a move from you or any of your sessions. `state` and
                 `expects` say which move, and `deadline` by when.
@@ -1784,7 +1785,7 @@ class Methods(Connection):
             room: The room's name.
             key: The note's key.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.NOTE_HISTORY, room=room, key=key, first=first, after=after)
 
@@ -1797,7 +1798,7 @@ class Methods(Connection):
             room: The room's name.
             prefix: Only keys with this prefix, such as `decisions/`.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.NOTES, room=room, prefix=prefix, first=first, after=after)
 
@@ -1817,7 +1818,7 @@ class Methods(Connection):
         Args:
             id: The notice's id.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             acknowledged: Only those who have, or have not, acknowledged it.
         """
         return await self._run(operations.NOTICE_RECIPIENTS, id=id, first=first, after=after, acknowledged=acknowledged)
@@ -1837,7 +1838,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             component: Filter by this component's name.
             in_force_only: False lists expired notices too.
             severity: Only notices of this severity.
@@ -1862,7 +1863,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             kinds: Only these kinds.
         """
         return await self._run(operations.NOTIFICATIONS, first=first, after=after, kinds=kinds)
@@ -1939,7 +1940,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.ORG_HISTORY, first=first, after=after)
 
@@ -1963,7 +1964,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             live_only: False also lists those in which a session is no longer live.
             session_id: Only this session's.
             component: Filter by this component's name.
@@ -2039,7 +2040,7 @@ class Methods(Connection):
             project: The repository's address, in any spelling.
             file: The file's path from the repository's root.
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
         return await self._run(operations.OVERRIDES, project=project, file=file, first=first, after=after)
 
@@ -2058,7 +2059,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             room: Only the plans of the room with this name.
             component: Only plans about the component with this name.
             mine: Only plans that you agreed to, or in which you have claimed a task.
@@ -2178,7 +2179,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             state: Only questions in this state.
             for_me: Only unanswered questions that were routed to you.
             component: Filter by this component's name.
@@ -2290,7 +2291,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             accepted: True lists only accepted writes; false, only rejected ones.
             access: True lists only changes of access; false, only the rest.
             person: Only calls by this person or named agent, even if retired.
@@ -2332,7 +2333,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             accepted: True lists only accepted writes; false, only rejected ones.
             access: True lists only changes of access; false, only the rest.
             person: Only calls by this person or named agent, even if retired.
@@ -2772,6 +2773,16 @@ class Methods(Connection):
         """
         return await self._run(operations.REPORTED_PULL_REQUESTS, project=project)
 
+    async def reports(self, id: str, *, first: int = 50, after: str | None = None) -> CountedPage[Outcome] | None:
+        """The reports of its use, newest first.
+
+        Args:
+            id: The memory's id.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+        """
+        return await self._run(operations.REPORTS, id=id, first=first, after=after)
+
     async def repositories(
         self, *, first: int = 50, after: str | None = None, projects: Sequence[str] | None = None
     ) -> CountedPage[Repository]:
@@ -2780,7 +2791,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             projects: Only repositories with one of these addresses.
         """
         return await self._run(operations.REPOSITORIES, first=first, after=after, projects=projects)
@@ -2870,6 +2881,19 @@ class Methods(Connection):
         """
         return await self._run(operations.ROOM, name=name)
 
+    async def room_sessions(
+        self, name: str, *, first: int = 50, after: str | None = None, live_only: bool = True
+    ) -> CountedPage[Session] | None:
+        """The sessions that have joined. Newest first.
+
+        Args:
+            name: The room's name, in any case.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+            live_only: False lists past sessions too.
+        """
+        return await self._run(operations.ROOM_SESSIONS, name=name, first=first, after=after, live_only=live_only)
+
     async def rooms(
         self, *, first: int = 50, after: str | None = None, name_contains: str | None = None, mine: bool = False
     ) -> CountedPage[Room]:
@@ -2877,7 +2901,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             name_contains: Only rooms whose name has this in it, in any case.
             mine: Only rooms that you are a member of.
         """
@@ -2980,7 +3004,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             live_only: False lists past sessions too.
             team: Only the sessions of this team's members.
             component: Filter by this component's name.
@@ -3137,7 +3161,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             name_contains: Only those whose name or alias has this text, in any letter case.
         """
         return await self._run(operations.SSO_ACCOUNTS, first=first, after=after, name_contains=name_contains)
@@ -3415,7 +3439,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             mine: Only those that were given to you.
             project: Only those in this repository.
             file: With `project`: only those in this file.
@@ -3440,7 +3464,7 @@ class Methods(Connection):
 
         Args:
             first: The most items to return.
-            after: The `endCursor` of the page before.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
             file: With `project`: only those in this file.
         """
