@@ -37,7 +37,7 @@ def of_edit(path: str, edit: Edit) -> FootprintInput:
 async def check(client: Client, session_id: str, edit: FootprintInput, branch: str) -> list[CodeWarning]:
     """Check an edit and record its warnings, as a hook does."""
     if warnings := (await client.check(edit, branch=branch)).warnings:
-        await client.record_warnings([each.id for each in warnings], edit, branch=branch, session_id=session_id)
+        await client.record_warnings([each.subject_id for each in warnings], edit, branch=branch, session_id=session_id)
     return warnings
 
 

@@ -59,7 +59,12 @@ export function Frame() {
             ({ link }) =>
               link &&
               (viewer.isDemo || !link.demoOnly) && (
-                <Link key={link.to} to={link.to} aria-current={link.to === currentLink ? "page" : undefined} onClick={() => setMenu(false)}>
+                <Link
+                  key={link.to}
+                  to={link.to}
+                  aria-current={link.to === currentLink ? "page" : undefined}
+                  onClick={() => setMenu(false)}
+                >
                   <link.Icon /> {link.text}
                 </Link>
               ),

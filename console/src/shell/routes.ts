@@ -25,7 +25,7 @@ interface Destination {
   link?: { to: string; text: string; Icon: LucideIcon; demoOnly?: boolean };
 }
 
-const Code = lazy(() => import("@/pages/code/Code"));
+const Code = lazyPage(() => import("@/pages/code/Code"));
 
 export const ROUTES: Destination[] = [
   { path: "/", Page: lazyPage(() => import("@/pages/home/Home")), link: { to: "/", text: "Overview", Icon: House } },

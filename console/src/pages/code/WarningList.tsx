@@ -10,9 +10,9 @@ import { FileLink } from "@/ui/FileLink";
 import { FormDialog } from "@/ui/FormDialog";
 import { Badge, Person, Simulated, Time } from "@/ui/marks";
 import { Callout } from "@/ui/states";
+import { useFocusAfter } from "./focus";
 import { List } from "./List";
 import { Excerpt, Subject } from "./Subject";
-import { useFocusAfter } from "./focus";
 
 const WARNINGS = graphql(`
   query GivenWarnings(

@@ -27,7 +27,7 @@ _ADD = Step(
 class RecordWarnings(Command):
     """Warnings from `check` that a person or their agent has been shown."""
 
-    ids: Distinct[OpaqueId] = required("The warnings' ids. One that this work does not have is ignored.")
+    subject_ids: Distinct[OpaqueId] = required("Each warning's `subjectId`. One that this work lacks is ignored.")
     footprint: FootprintInput = required("The work, as you gave it to `check`.")
     branch: Identifier | None = optional("The branch that is checked out.")
     on_default_branch: bool = optional("Whether that is the default branch.", default=False)
@@ -44,7 +44,7 @@ async def record_warnings(change: Change, command: RecordWarnings) -> Result:
     scope, files, work = await _scope(change, command), Edit(footprint).files, overrides.sample_of(footprint)
     shown = []
     for warning in (*verdict.warnings, *(each.warning for each in verdict.overridden)):
-        if warning.subject.id not in command.ids:
+        if warning.subject.id not in command.subject_ids:
             continue
         override = overriding.get(warning.subject.id)
         place = project, warning.path, command.branch, command.pull_request
