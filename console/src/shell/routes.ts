@@ -4,6 +4,7 @@ import {
   FlaskConical,
   House,
   Inbox,
+  Library,
   type LucideIcon,
   MessagesSquare,
   Orbit,
@@ -38,6 +39,11 @@ export const ROUTES: Destination[] = [
   { path: "/files", Page: Code, link: { to: "/files", text: "Code", Icon: FileCode } },
   { path: "/warnings", title: "Warnings", under: "/files", Page: Code },
   { path: "/drafts", title: "My drafts", under: "/files", Page: Code },
+  {
+    path: "/memories",
+    Page: lazyPage(() => import("@/pages/memories/Memories")),
+    link: { to: "/memories", text: "Memories", Icon: Library },
+  },
   {
     path: "/live/*",
     Page: lazyPage(() => import("@/pages/live/Live")),
