@@ -2416,7 +2416,7 @@ class Methods(Connection):
 
     async def record_warnings(
         self,
-        ids: Sequence[str],
+        subject_ids: Sequence[str],
         footprint: FootprintInput,
         *,
         branch: str | None = None,
@@ -2430,7 +2430,7 @@ class Methods(Connection):
         Warnings from `check` that a person or their agent has been shown.
 
         Args:
-            ids: The warnings' ids. One that this work does not have is ignored.
+            subject_ids: Each warning's `subjectId`. One that this work lacks is ignored.
             footprint: The work, as you gave it to `check`.
             branch: The branch that is checked out.
             on_default_branch: Whether that is the default branch.
@@ -2441,7 +2441,7 @@ class Methods(Connection):
         """
         return await self._run(
             operations.RECORD_WARNINGS,
-            ids=ids,
+            subject_ids=subject_ids,
             footprint=footprint,
             branch=branch,
             on_default_branch=on_default_branch,
