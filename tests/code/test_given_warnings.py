@@ -8,7 +8,7 @@ from datetime import timedelta
 from mycelium.adapters.client import Client
 from tests.archive.orgs import exported
 from tests.code.agent import Agent
-from tests.code.shop import BUG, FIX
+from tests.code.shop import BUG, FIX, HASTY, SLOW
 from tests.code.test_tools import tools_in
 from tests.support.company import imported, refused, rejected, start
 from tests.support.edits import PROJECT, change, undoing
@@ -38,7 +38,9 @@ async def stored(co):
 def test_a_hook_records_what_it_shows_once_and_the_record_overrides_the_work(shop):
     subject, agent = shop.fix(), Agent(shop.ben)
     shop.ben.git("switch", "--create", "simplify")
+    assert "UNDOES_FIX" not in agent.edit(SLOW, HASTY)
     assert "UNDOES_FIX" in agent.edit(FIX, BUG)
+    assert "UNDOES_FIX" not in agent.edit(HASTY, SLOW)
 
     async def recorded():
         async with Client(shop.ben.client.url, shop.ben.client.key) as client:
@@ -48,6 +50,7 @@ def test_a_hook_records_what_it_shows_once_and_the_record_overrides_the_work(sho
     [given] = shop.cy.json("warning", "list")["nodes"]
     assert (given["person"]["name"], given["path"], given["branch"]) == ("ben", "payments.py", "simplify")
     assert (given["kind"], given["memory"]["id"], given["overriddenAt"]) == ("UNDOES_FIX", subject, None)
+    assert shop.ben("receipts", "--json").count("recordWarnings") == 1
     assert shop.ben.warnings()
     assert shop.ben.json("warning", "list")["nodes"] == [given]
 

@@ -36,14 +36,14 @@ export const ROUTES: Destination[] = [
     link: { to: "/recall", text: "Recall", Icon: Search },
   },
   { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
-  { path: "/files", Page: Code, link: { to: "/files", text: "Code", Icon: FileCode } },
-  { path: "/warnings", title: "Warnings", under: "/files", Page: Code },
-  { path: "/drafts", title: "My drafts", under: "/files", Page: Code },
   {
     path: "/memories",
     Page: lazyPage(() => import("@/pages/memories/Memories")),
     link: { to: "/memories", text: "Memories", Icon: Library },
   },
+  { path: "/files", Page: Code, link: { to: "/files", text: "Code", Icon: FileCode } },
+  { path: "/warnings", title: "Warnings", under: "/files", Page: Code },
+  { path: "/drafts", title: "My drafts", under: "/files", Page: Code },
   {
     path: "/live/*",
     Page: lazyPage(() => import("@/pages/live/Live")),

@@ -49,7 +49,7 @@ export function CompleteDraft({ draft, onClose }: { draft: Draft; onClose: () =>
   return (
     <FormDialog
       title="Complete the draft"
-      lead="It becomes a memory with this error and its fix's code, so whoever meets the one or undoes the other is told."
+      lead="It becomes a memory. Whoever meets this error will find it, and whoever undoes the fix is warned."
       verb="Save"
       wide
       keep={`draft:${draft.id}`}

@@ -1,6 +1,6 @@
 import { type RefObject, useEffect, useRef } from "react";
 
-/** When a row's dialog closes and its button has gone, moves the focus to the list, so that the keyboard's place is kept. */
+/** Moves the focus to the list if a row's dialog closes and the button that opened it has gone. */
 export function useFocusAfter(dialog: unknown, list: RefObject<HTMLElement>) {
   const wasOpen = useRef(false);
   useEffect(() => {
