@@ -229,6 +229,6 @@ async def test_each_plan_of_a_room_is_worked_and_one_is_renegotiated(tab, co):
     await tab.press("Start negotiating")
     await tab.sees("Gathering issues")
     await settle(co, await latest(co.ana), date="June")
-    await expect(upgrade.get_by_role("listitem")).to_have_text(["version: 16", "date: June"])
+    await expect(upgrade.locator("label")).to_have_text(["version: 16", "date: June"])
     await expect(upgrade).to_contain_text("1 of 2 tasks done")
     assert [plan.topic for plan in (await co.ana.room("hall")).plans] == ["The database upgrade, later", "Lunch"]
