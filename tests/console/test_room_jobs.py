@@ -109,7 +109,8 @@ async def test_a_negotiation_loses_no_typing_and_a_person_moves_for_their_live_a
     await expect(tab.role("button", "Seal my preferences")).to_be_disabled()
     await tab.audit()
     name, options = [await tab.page.locator(f".rooms-choices > {tag}").first.bounding_box() for tag in ("dt", "dd")]
-    assert name["x"] + name["width"] < options["x"] and name["width"] < options["width"]
+    assert name["x"] + name["width"] < options["x"]
+    assert name["width"] < options["width"]
     await tab.press("Rule out postgres")
     await tab.press("Seal my preferences")
     await tab.sees("Waiting for ben.")

@@ -60,4 +60,6 @@ async def test_dead_ends_alone_take_no_link_whose_audience_they_would_ignore(co)
 async def test_an_agent_can_leave_a_private_room(co):
     await co.cy.create_room("cellar", visibility="PRIVATE")
     async with over_http(co.cy) as cy:
+        assert "last active member" in await cy.fails("room", action="leave", room="cellar")
+        await co.cy.add_room_member("cellar", "dee")
         assert (await cy.room(action="leave", room="cellar")).splitlines()[0] == "You have left."
