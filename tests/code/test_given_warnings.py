@@ -50,7 +50,7 @@ def test_a_hook_records_what_it_shows_once_and_the_record_overrides_the_work(sho
     [given] = shop.cy.json("warning", "list")["nodes"]
     assert (given["person"]["name"], given["path"], given["branch"]) == ("ben", "payments.py", "simplify")
     assert (given["kind"], given["memory"]["id"], given["overriddenAt"]) == ("UNDOES_FIX", subject, None)
-    assert shop.ben("receipts", "--json").count("recordWarnings") == 1
+    assert shop.ben("org", "receipts", "--json").count("recordWarnings") == 1
     assert shop.ben.warnings()
     assert shop.ben.json("warning", "list")["nodes"] == [given]
 

@@ -39,15 +39,28 @@ export function File(place: InFile) {
       </div>
       <Loaded query={readable}>
         {() => (
-<>
-<div className="split">
-<div className="stack"><Memories {...place} /><Failures {...place} /></div>
-<div className="stack"><Changing {...place} /><Overrides {...place} /></div>
-</div>
-<Card title="Warnings given here" actions={<Link className="small" to={`/warnings?${new URLSearchParams({ project, path: file })}`}>Filter them</Link>}>
-<WarningList filter={place} none={<None>Nobody has been warned in this file lately.</None>} />
-</Card>
-</>
+          <>
+            <div className="split">
+              <div className="stack">
+                <Memories {...place} />
+                <Failures {...place} />
+              </div>
+              <div className="stack">
+                <Changing {...place} />
+                <Overrides {...place} />
+              </div>
+            </div>
+            <Card
+              title="Warnings given here"
+              actions={
+                <Link className="small" to={`/warnings?${new URLSearchParams({ project, path: file })}`}>
+                  Filter them
+                </Link>
+              }
+            >
+              <WarningList filter={place} none={<None>Nobody has been warned in this file lately.</None>} />
+            </Card>
+          </>
         )}
       </Loaded>
     </>
