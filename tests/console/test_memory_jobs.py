@@ -85,9 +85,9 @@ async def test_saving_takes_effort_and_lessons_and_points_out_a_colleagues_fix(t
 
 
 async def test_a_memory_shows_its_code_its_whole_lineage_and_what_changes_meanwhile(tab, co, server):
-    steps = [imported(f"v{n}", f"Step {n}", supersedes_external_ids=[f"v{n - 1}"] if n else []) for n in range(22)]
+    steps = [imported(f"v{n}", f"Step {n}", supersedes_external_ids=[f"v{n - 1}"] if n else []) for n in range(12)]
     await co.admin.import_memories(steps)
-    [latest] = [each for each in (await co.ana.memories()).nodes if each.external_id == "v21"]
+    [latest] = [each for each in (await co.ana.memories()).nodes if each.external_id == "v11"]
     memory = await co.ana.remember(PROBLEM, "Hold a lock.", supersedes=[latest.id], anchors=FOOTPRINT)
     for n in range(11):
         await co.ben.report_outcome(memory.id, True, note=f"Report {n}")
@@ -96,7 +96,7 @@ async def test_a_memory_shows_its_code_its_whole_lineage_and_what_changes_meanwh
     code = tab.role("region", "Code").get_by_role("listitem").first
     await expect(code).to_contain_text("Not landed")
     assert (await code.get_by_role("link").get_attribute("href")).startswith("#/files?project=")
-    for name, first_page, whole in (("Lineage", 21, 23), ("Evidence", 10, 11)):
+    for name, first_page, whole in (("Lineage", 11, 13), ("Evidence", 10, 11)):
         await expect(tab.role("region", name).get_by_role("listitem")).to_have_count(first_page)
         await tab.role("region", name).get_by_role("button", name="Show more").click()
         await expect(tab.role("region", name).get_by_role("listitem")).to_have_count(whole)

@@ -228,7 +228,8 @@ async def test_no_list_of_a_memorys_page_scans_the_org(co, monkeypatch):
         return await run_query(graph, name, text, parameters, write=write)
 
     monkeypatch.setattr(wire, "run", explained)
-    lists = "lineage { totalCount } builtOnBy { totalCount } flags { totalCount } author { confirmedMemories { totalCount } }"
+    lists = "lineage { totalCount } builtOnBy { totalCount } flags { totalCount }"
+    lists += " author { confirmedMemories { totalCount } }"
     await co.ana.execute(f"query ($id: ID!) {{ memory(id: $id) {{ {lists} }} }}", {"id": ids[1]})
 
     assert plans.keys() >= {"memory.successors", "memory.predecessors", "memory.built_on_by.pages"}

@@ -1,4 +1,3 @@
-import type { ReactNode } from "react";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { LinkInLineageFragment as Link, LinkState, WholeMemoryFragment } from "@/generated/graphql";
@@ -20,7 +19,7 @@ graphql(`
 const LINEAGE = graphql(`
   query MemoryLineage($id: ID!, $after: String) {
     memory(id: $id) {
-      lineage(first: 20, after: $after) { nodes { ...LinkInLineage } pageInfo { hasNextPage endCursor } }
+      lineage(first: 10, after: $after) { nodes { ...LinkInLineage } pageInfo { hasNextPage endCursor } }
     }
   }
 `);
@@ -98,16 +97,16 @@ function Step({ memory, link, beside }: { memory: WholeMemoryFragment; link: Lin
   const { near, far } = endsOf(link);
   const isBranch = link.distance > 1 && beside && endsOf(beside).far.id !== near.id;
   const isOwnSuccessor = link.direction === "SUCCESSORS" && (link.distance === 1 || !near.memory);
-  let origin: ReactNode = null;
-  if (isBranch)
-    origin = near.memory ? `“${near.memory.title}”, by ${near.memory.author.name} · ` : "A forgotten memory · ";
-  else if (link.distance > 1) origin = "In turn · ";
+  const isPlainSequel = link.distance > 1 && !isBranch && link.state === "IN_EFFECT";
+  const origin = near.memory ? `“${near.memory.title}”, by ${near.memory.author.name}` : "A forgotten memory";
   return (
     <li className={`stack tight ${link.state === "IN_EFFECT" ? "" : "not-in-effect"}`}>
-      <span className="muted">
-        {origin}
-        {RELATIONS[link.direction][link.state]}
-      </span>
+      {!isPlainSequel && (
+        <span className="muted prose">
+          {isBranch && `${origin} · `}
+          {RELATIONS[link.direction][link.state]}
+        </span>
+      )}
       {far.memory ? (
         <Relative memory={far.memory}>{isOwnSuccessor && <Decision memory={memory} successor={far.memory} />}</Relative>
       ) : (
