@@ -2,24 +2,7 @@
 
 import secrets
 
-FAULTY = """\
-teams:
-  - name: payments
-    peeple: [cy, cy]
-    components:
-      - {name: billing, pathes: ["../x"]}
-      - {paths: [/ledger/]}
-dependencies:
-  - {component: billing, dependsOn: ledgr}
-"""
-EXPECTED = [
-    (3, "Did you mean people?"),
-    (3, "already a member"),
-    (5, "Did you mean paths?"),
-    (5, "'../x'"),
-    (6, "`name` is missing"),
-    (8, "'ledgr'"),
-]
+from tests.support.specs import EXPECTED, FAULTY
 
 
 def test_a_misspelt_field_hides_no_other_mistake(shell, admin):

@@ -70,7 +70,9 @@ async def test_an_operator_creates_an_org_and_its_admin_sets_it_up(tab, operator
 
 
 async def test_receipts_and_flags_for_an_admin_and_a_member(tab, co):
-    await tab.sign_in(co.admin.key, "/admin")
+    await tab.sign_in((await co.admin.create_key("org-admin", role="ADMIN", label="spare")).key, "/admin/keys")
+    await act(tab, "Make it the recovery key", "Make it the recovery key")
+    await expect(tab.role("listitem").filter(has_text="spare")).to_contain_text("Recovery key")
     with rejected("VERSION_CONFLICT expectedVersion"):
         await co.admin.apply_org_spec([], expected_version=99)
     with rejected("UNKNOWN_NAME components.0"):

@@ -4,11 +4,10 @@ import json
 
 from playwright.async_api import expect
 
-from tests.cli.test_org_spec import EXPECTED, FAULTY
 from tests.console.administering import act, view
 from tests.console.browsing import submit
-from tests.support.awkward_org import complicate
 from tests.support.company import TEAMS, Company, refused
+from tests.support.specs import EXPECTED, FAULTY, complicate
 
 LABEL = "Spec, as YAML or JSON"
 ONE_ORG = [
@@ -49,11 +48,12 @@ async def test_the_editor_loads_the_whole_org_and_undoes_nothing_unasked(tab, co
     changes = tab.role("list", "Changes").get_by_role("listitem")
     await expect(changes).to_have_text(["Added Team risk"])
 
-    await co.admin.change_org(teams=[{"name": "late", "add": True}])
+    await co.admin.change_org(components=[{"name": "ledger", "paths": ["/ledger/"]}])
     await act(tab, "Apply the spec", "Apply", error="The org has changed since you read it")
     await tab.sees("The org has changed since you began to edit")
-    await tab.press("Preview")
-    await expect(changes).to_have_text(["Retired Team late Undoes a newer change", "Added Team risk"])
+    renamed = edited.replace("- ledger", "- {name: books, formerName: ledger}")
+    await preview(tab, renamed)
+    await expect(changes).to_contain_text(["books: paths /ledger/ → (none) Undoes a newer", "Team risk", "renamed"])
     await tab.audit()
     await tab.press("Apply the spec")
     await tab.press("Apply", exact=True)

@@ -5,8 +5,8 @@ import yaml
 
 from mycelium.adapters.importers.org import spec
 from mycelium.adapters.importers.org.findings import Findings
-from tests.support.awkward_org import complicate
 from tests.support.company import Company, rejected
+from tests.support.specs import complicate
 
 
 async def read_back(admin, folder):

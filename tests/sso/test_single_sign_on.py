@@ -63,10 +63,13 @@ async def test_the_console_and_the_command_sign_in_through_a_browser(org, tmp_pa
         await tab.audit()
         await tab.press("Change the rules")
         await tab.fill("Domains to admit", "acme.example")
+        await org.admin.set_sso(admit_groups=["staff"])  # Another admin, meanwhile.
         await tab.press("Save")
         await expect(tab.role("dialog")).to_have_count(0)
         settings = await org.admin.sso()
         assert (settings.admit_domains, [each.name for each in settings.admins]) == (["acme.example"], ["ana"])
+        assert settings.admit_groups == ["staff"]
+        assert [(await org.admin.sso_accounts(name_contains=part)).total_count for part in ("AN", "zed")] == [1, 0]
         assert tab.faults == []
 
         async with logging_in(org, tmp_path) as (process, page, code):

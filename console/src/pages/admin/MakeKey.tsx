@@ -5,10 +5,10 @@ import { graphql } from "@/generated";
 import type { Role } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Field, type Values } from "@/ui/controls";
+import { midnight } from "@/ui/days";
 import { FormDialog } from "@/ui/FormDialog";
 import { unsavedKey } from "@/ui/NewKey";
 import { NameField } from "./Directory";
-import { midnight } from "./days";
 
 const CREATE = graphql(`
   mutation MakeAKey($input: CreateKeyInput!) {

@@ -72,7 +72,7 @@ function Workbench({ current }: { current: string }) {
     <div className="admin-spec">
       <Card
         title="The whole org at once"
-        lead="What the spec lists is added. What it leaves out is retired, except org-admin, named agents and imported authors."
+        lead="What the spec lists is added. What it leaves out is retired, except org-admin, named agents and imported authors. Aliases are only ever added."
         actions={edited && discard}
       >
         {draft.loaded !== current && (

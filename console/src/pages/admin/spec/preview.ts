@@ -7,7 +7,7 @@ const PREVIEW = graphql(`
   query PreviewTheSpec($teams: [TeamInput!]!, $people: [PersonInput!], $dependencies: [DependencyInput!]) {
     previewOrgSpec(teams: $teams, people: $people, dependencies: $dependencies) {
       directoryVersion
-      differences { kind subject name summary }
+      differences { kind subject name before summary }
       problems { code path message }
     }
   }
@@ -21,13 +21,20 @@ export interface Draft {
 
 type Difference = PreviewTheSpecQuery["previewOrgSpec"]["differences"][number];
 
-const whatChanges = ({ subject, name, kind }: Difference) => `${subject} ${kind} ${name}`;
+/** Says what each difference changes. It goes by the entries' present names, which two specs may change differently. */
+function whatChanges(differences: Difference[]): string[] {
+  const renames = differences.filter(({ kind }) => kind === "RENAMED");
+  const present = new Map(renames.map(({ subject, name, before }) => [`${subject} ${name}`, before[0]]));
+  return differences.map(
+    ({ subject, name, kind }) => `${subject} ${kind} ${present.get(`${subject} ${name}`) ?? name}`,
+  );
+}
 
 /** What applying the spec as it was loaded would change: exactly what others have done since, in reverse. */
 async function reversals(loaded: string): Promise<Set<string>> {
   const { spec } = readSpec(loaded);
   const found = spec ? (await request(PREVIEW, spec, { quiet: true })).previewOrgSpec.differences : [];
-  return new Set(found.map(whatChanges));
+  return new Set(whatChanges(found));
 }
 
 /** Finds all of a draft's mistakes or, if it has none, the changes that it would make. */
@@ -38,7 +45,8 @@ export async function preview({ text, loaded }: Draft) {
   if (!seen || mistakes.length > 0) return { mistakes };
   // Asked second, so that any change that it misses is also later than `expectedVersion`, and stops the write.
   const undone = await reversals(loaded);
-  const differences = seen.differences.map((each) => ({ ...each, undoes: undone.has(whatChanges(each)) }));
+  const undoes = whatChanges(seen.differences).map((change) => undone.has(change));
+  const differences = seen.differences.map((each, n) => ({ ...each, undoes: undoes[n] }));
   return { mistakes, plan: { differences, input: { ...spec, expectedVersion: seen.directoryVersion } } };
 }
 

@@ -1,4 +1,4 @@
-"""An org with every kind of entry that a spec could lose or misread."""
+"""A spec with many mistakes, and an org with every kind of entry that a spec could lose or misread."""
 
 from tests.support.company import imported
 
@@ -17,6 +17,26 @@ ODD_NAMES = [
     "李\xa0雷",
     "a\\b",
     "*",
+]
+
+
+FAULTY = """\
+teams:
+  - name: payments
+    peeple: [cy, cy]
+    components:
+      - {name: billing, pathes: ["../x"]}
+      - {paths: [/ledger/]}
+dependencies:
+  - {component: billing, dependsOn: ledgr}
+"""
+EXPECTED = [
+    (3, "Did you mean people?"),
+    (3, "already a member"),
+    (5, "Did you mean paths?"),
+    (5, "'../x'"),
+    (6, "`name` is missing"),
+    (8, "'ledgr'"),
 ]
 
 
