@@ -3,6 +3,7 @@ import {
   FlaskConical,
   House,
   Inbox,
+  Library,
   type LucideIcon,
   MessagesSquare,
   Orbit,
@@ -30,6 +31,11 @@ export const ROUTES: Destination[] = [
     link: { to: "/recall", text: "Recall", Icon: Search },
   },
   { path: "/memories/:id", title: "Memory", Page: lazyPage(() => import("@/pages/memory/Memory")) },
+  {
+    path: "/memories",
+    Page: lazyPage(() => import("@/pages/memories/Memories")),
+    link: { to: "/memories", text: "Memories", Icon: Library },
+  },
   {
     path: "/live/*",
     Page: lazyPage(() => import("@/pages/live/Live")),
