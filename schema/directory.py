@@ -68,6 +68,9 @@ class Person(Entry, prefix="person", fetch=PEOPLE):
     erasing: bool = field("Whether that erasure is still under way.")
     teams: list[Team] = many(TEAMS, "team_ids", "The teams that they are on.")
     sessions: Connection[LazySession] = sessions(relations.SESSIONS_OF_PERSON, "Their agents' sessions.")
+    confirmed_memories: Connection[LazyMemory] = memories(
+        relations.CONFIRMED_BY_PERSON, "Other people's memories of which they have ever reported that they worked."
+    )
     memories: Connection[LazyMemory] = memories(relations.MEMORIES_OF_PERSON, "What they wrote.")
 
 

@@ -1,10 +1,11 @@
 """The agenda phase: each participant raises issues or gives a position once, and then the protocol starts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
-from mycelium.common.errors import Rejected
+from mycelium.common.errors import InputError, Rejected
 from mycelium.common.ids import fold
 from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
@@ -58,7 +59,7 @@ def drop_position(change: Change, room: Room, session: Session) -> None:
 async def bring_position(change: Change, room: Room, session: Session, position: tuple[Choice, ...]) -> None:
     """Add a position to the room's open agenda, seating the caller if needed. With none open, store it for the next."""
     caller = change.caller
-    under_way = (await negotiations.negotiations(caller, 20, None, room.id, open_only=True)).nodes
+    under_way = (await negotiations.in_room(caller, room.id, 20, open_only=True)).nodes
     before = next((negotiation for negotiation in under_way if negotiation.gathering), None)
     if before is None:
         change.do(_KEEP, session=session.id, room=room.id, position=_positions.dump_json(position).decode())
@@ -102,10 +103,23 @@ async def _contribute(
     change: Change, negotiation: Negotiation, seat: Seat, raised: Sequence[Item], position: tuple[Choice, ...]
 ) -> Negotiation:
     negotiation = turns.with_seat(negotiation, seat.model_copy(update={"position": position}))
-    negotiation = with_issues(negotiation, agenda.merged(negotiation.issues, [*raised, *agenda.raised_by(position)]))
+    issues = agenda.merged(negotiation.issues, [*raised, *agenda.raised_by(position)])
+    try:
+        negotiation = with_issues(negotiation, issues)
+    except Rejected as refusal:
+        raise Rejected(*(_at_raised_issue(error, issues, raised) for error in refusal.errors)) from refusal
     if left := [name for name in negotiation.standing.awaiting if name != seat.name]:
         return negotiation.model_copy(update={"standing": waiting_for(left)})
     return await close(change, negotiation)
+
+
+def _at_raised_issue(error: InputError, issues: Sequence[Item], raised: Sequence[Item]) -> InputError:
+    """The referee counts the issues of the whole agenda, but an error's path must count those of the input."""
+    match error.path:
+        case ("issues", place, field, *_):
+            name, names = fold(issues[int(place)].name), [fold(item.name) for item in raised]
+            return replace(error, path=("issues", str(names.index(name)), field) if name in names else ("position",))
+    return error
 
 
 def with_issues(negotiation: Negotiation, issues: Sequence[Item]) -> Negotiation:
