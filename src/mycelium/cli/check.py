@@ -113,7 +113,7 @@ async def _check(flags: Flags, client: "Client", deadline: "Timeout") -> bool:
     if not is_public:
         lines = [each["summary"] for each in encounters] + notes
         text = "\n\n".join(filter(None, [_described(verdict, len(footprint)), "\n".join(lines)]))
-        render.report(json.loads(render.as_json(verdict)) | {"collisions": encounters} | facts, render.printable(text))
+        render.report(_as_json(verdict) | {"collisions": encounters} | facts, render.printable(text))
     elif remote.as_json.get():
         render.report(findings.as_json(verdict, encounters) | facts)
     else:
@@ -122,6 +122,14 @@ async def _check(flags: Flags, client: "Client", deadline: "Timeout") -> bool:
     deadline.reschedule(None)  # The verdict is out, so a slow record must not turn it into a failure.
     await work.record_shown(client, checkout, footprint, verdict.warnings, flags.session, pull.number if pull else None)
     return not verdict.warnings and all(each["kind"] == "NEARBY" for each in encounters)
+
+
+def _as_json(verdict: "Check") -> dict[str, Any]:
+    """A warning's `id` is what `--override` takes, as in the JSON for CI."""
+    whole: dict[str, Any] = json.loads(render.as_json(verdict))
+    for warning in (*whole["warnings"], *(each["warning"] for each in whole["overridden"])):
+        warning["id"] = warning.pop("subjectId")
+    return whole
 
 
 async def _pull_request(flags: Flags, checkout: "Checkout") -> "Proposal | None":
