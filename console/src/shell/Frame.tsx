@@ -5,6 +5,7 @@ import { Link, NavLink, Route, Routes, useLocation } from "react-router";
 import { sent } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { Tour } from "@/pages/home/Tour";
+import { WaitingCount } from "@/pages/inbox/WaitingCount";
 import { Button } from "@/ui/controls";
 import { words } from "@/ui/format";
 import { Page } from "@/ui/layout";
@@ -59,7 +60,7 @@ export function Frame() {
               link &&
               (viewer.isDemo || !link.demoOnly) && (
                 <NavLink key={link.to} to={link.to} end={link.to === "/"} onClick={() => setMenu(false)}>
-                  <link.Icon /> {link.text}
+                  <link.Icon /> {link.text} {link.to === "/inbox" && <WaitingCount />}
                 </NavLink>
               ),
           )}

@@ -1,36 +1,32 @@
 import { graphql } from "@/generated";
-import type { InboxUpdateFragment } from "@/generated/graphql";
+import type { NotificationFragment } from "@/generated/graphql";
+import { roomPath } from "@/pages/rooms/place";
 import { words } from "@/ui/format";
 import type { Tone } from "@/ui/marks";
 import { TONES } from "@/ui/marks";
 import { noticePath, questionPath } from "@/ui/paths";
 
 graphql(`
-  fragment InboxUpdate on InboxEvent {
-    __typename id cursor at
+  fragment Notification on InboxEvent {
+    __typename id at
     ... on ChangeAnnounced { chain notice { id text severity author { name } component { name } } }
+    ... on QuestionRouted { question { id text asker { name } } }
+    ... on HandoffOffered { handoff { task giver { name } taker { name } } }
     ... on QuestionAnswered { question { id text } answer { known text author { name } } }
     ... on QuestionUnanswered { question { id text } }
     ... on Mentioned { message { text author { name } room { name } } }
     ... on AddedToRoom { room { name mission } }
-    ... on IssuesRequested { negotiation { topic room { name } } }
-    ... on TurnRequested { negotiation { topic room { name } } }
-    ... on NegotiationEnded { negotiation { topic state room { name } } }
+    ... on NegotiationEnded { negotiation { id topic state room { name } } }
     ... on TaskUnblocked { task { text } }
     ... on TaskFreed { task { text } }
     ... on ReservedFileEdited { paths editor { person { name } } holder { person { name } } }
-    ... on PlanInForce { plan { topic memory { id } } }
     ... on MemoryChanged { change memory { id title } }
     ... on HandoffAccepted { handoff { task taker { name } } }
-    ... on OverlapFound { overlap { reason } }
-    ... on CollisionFound { collision { kind summaries } }
-    ... on CollisionEnded { end collision { summaries } }
-    ... on CheckoutShared { session { task } }
     ... on KeyCreated { key { role createdBy { name } } }
   }
 `);
 
-export interface Update {
+export interface Summary {
   kind: string;
   tone?: Tone;
   title: string;
@@ -39,11 +35,17 @@ export interface Update {
   path?: string[];
 }
 
-const roomPath = (room: { name: string }) => `/rooms/${encodeURIComponent(room.name)}`;
-
-/** Turns an event into an inbox entry. Returns undefined for questions and handoffs, which have their own lists. */
-export function describe(event: InboxUpdateFragment): Update | undefined {
+export function describe(event: NotificationFragment): Summary {
   switch (event.__typename) {
+    case "QuestionRouted": {
+      const { id, text, asker } = event.question;
+      return { kind: "Question", tone: "info", title: `${asker.name} asks: ${text}`, to: questionPath(id) };
+    }
+    case "HandoffOffered": {
+      const { task, giver, taker } = event.handoff;
+      const title = taker ? `You took over work from ${giver.name}` : `${giver.name} offers unfinished work`;
+      return { kind: "Handoff", tone: "info", title, text: task, to: "/live/handoffs?whose=forMe" };
+    }
     case "ChangeAnnounced": {
       const { id, text, severity, author, component } = event.notice;
       const title = `${author.name} announced a change to ${component.name}`;
@@ -70,7 +72,7 @@ export function describe(event: InboxUpdateFragment): Update | undefined {
         tone: "info",
         title: `${author.name} mentioned you in ${room.name}`,
         text,
-        to: roomPath(room),
+        to: roomPath(room.name),
       };
     }
     case "AddedToRoom":
@@ -78,22 +80,12 @@ export function describe(event: InboxUpdateFragment): Update | undefined {
         kind: "Room",
         title: `You were added to ${event.room.name}`,
         text: event.room.mission,
-        to: roomPath(event.room),
+        to: roomPath(event.room.name),
       };
-    case "IssuesRequested":
-    case "TurnRequested": {
-      const { topic, room } = event.negotiation;
-      return {
-        kind: "Turn",
-        tone: "warn",
-        title: `You were asked for a move in ${room.name}`,
-        text: topic,
-        to: roomPath(room),
-      };
-    }
     case "NegotiationEnded": {
-      const { topic, state, room } = event.negotiation;
-      return { kind: words(state), title: `A negotiation ended in ${room.name}`, text: topic, to: roomPath(room) };
+      const { id, topic, state, room } = event.negotiation;
+      const to = `${roomPath(room.name)}/negotiations/${id}`;
+      return { kind: words(state), title: "A negotiation has ended", text: topic, to };
     }
     case "TaskUnblocked":
       return { kind: "Task", title: "A task of yours can start", text: event.task?.text };
@@ -103,10 +95,6 @@ export function describe(event: InboxUpdateFragment): Update | undefined {
       const [editor, holder] = [event.editor, event.holder].map((session) => session?.person.name ?? "someone");
       const title = `An agent of ${editor} edited files that are reserved for ${holder}`;
       return { kind: "Reserved", tone: "warn", title, text: event.paths.join(", ") };
-    }
-    case "PlanInForce": {
-      const to = event.plan?.memory ? `/memories/${event.plan.memory.id}` : undefined;
-      return { kind: "Plan", title: "A plan is in force", text: event.plan?.topic, to };
     }
     case "MemoryChanged": {
       const to = event.memory ? `/memories/${event.memory.id}` : undefined;
@@ -118,27 +106,13 @@ export function describe(event: InboxUpdateFragment): Update | undefined {
         tone: "good",
         title: `${event.handoff.taker?.name} took over`,
         text: event.handoff.task,
+        to: "/live/handoffs?whose=mine",
       };
-    case "OverlapFound":
-      return { kind: "Overlap", title: "Your work overlaps with another agent's", text: event.overlap.reason };
-    case "CollisionFound": {
-      const [kind, text] = [words(event.collision?.kind ?? "COLLISION"), event.collision?.summaries[0]];
-      return { kind, tone: "warn", title: "Your work collides with other work", text, to: "/live" };
-    }
-    case "CollisionEnded":
-      return {
-        kind: words(event.end),
-        tone: "good",
-        title: "A collision is over",
-        text: event.collision?.summaries[0],
-      };
-    case "CheckoutShared":
-      return { kind: "Checkout", title: "Another agent is in the same checkout", text: event.session?.task };
-    case "WorkIsHidden":
-      return { kind: "Hidden", title: "A hidden session's work is not compared with everyone's" };
     case "KeyCreated": {
       const title = `${event.key.createdBy?.name ?? "The operator"} created a key in your name`;
-      return { kind: "Key", tone: "warn", title, text: `Role: ${words(event.key.role)}` };
+      return { kind: "Key", tone: "warn", title, text: `Role: ${words(event.key.role)}`, to: "/admin/keys" };
     }
+    default:
+      return { kind: "Update", title: words(event.__typename.replace(/\B[A-Z]/g, " $&")) };
   }
 }

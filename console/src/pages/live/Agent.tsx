@@ -1,7 +1,15 @@
 import type { ReactNode } from "react";
+import { graphql } from "@/generated";
 import type { AgentAtWorkFragment } from "@/generated/graphql";
 import { Restricted } from "@/ui/Audience";
 import { Person, Simulated } from "@/ui/marks";
+
+graphql(`
+  fragment AgentAtWork on Session {
+    id task simulated receivesForPerson person { name } components { name }
+    visibility visibleToTeam { name }
+  }
+`);
 
 export function Agent({ of, mark, children }: { of: AgentAtWorkFragment; mark?: ReactNode; children?: ReactNode }) {
   return (

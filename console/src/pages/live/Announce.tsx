@@ -3,14 +3,13 @@ import { useNavigate, useSearchParams } from "react-router";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ImpactQuery, Severity } from "@/generated/graphql";
-import { Field } from "@/ui/controls";
+import { Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { count, words } from "@/ui/format";
 import { Path, TONES } from "@/ui/marks";
 import { noticePath } from "@/ui/paths";
 import { Callout, Failure, Loaded } from "@/ui/states";
 import { useComponents, useImpact } from "./org";
-import { withTemporarySession } from "./sessions";
 
 const ANNOUNCE = graphql(`
   mutation Announce($input: AnnounceInput!) {
@@ -29,6 +28,8 @@ const DEPTHS = {
   "All dependents": 50,
 };
 const PREVIEWED = 6;
+/** Without a limit, browsers take years of six digits. */
+const LATEST = "9999-12-31T23:59";
 
 export function Announce({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
@@ -38,11 +39,10 @@ export function Announce({ onClose }: { onClose: () => void }) {
   const [depth, setDepth] = useState(3);
   const component = components.data?.find((each) => each.name === chosen)?.name ?? "";
   const preview = useImpact(component, depth, true);
-  const announce = async (value: (name: string) => string) => {
+  const announce = async (value: Values) => {
     const [text, severity] = [value("text"), value("severity") as Severity];
-    const result = await withTemporarySession((sessionId) =>
-      write(ANNOUNCE, { input: { sessionId, component, text, severity, depth } }),
-    );
+    const [effectiveAt, expiresAt] = [value("effectiveAt"), value("expiresAt")].map((local) => local ? new Date(local).toISOString() : null);
+    const result = await write(ANNOUNCE, { input: { component, text, severity, depth, effectiveAt, expiresAt } });
     navigate(noticePath(result.announce.notice?.id as string));
   };
 
@@ -51,11 +51,12 @@ export function Announce({ onClose }: { onClose: () => void }) {
       title="Announce a change"
       lead="It reaches the component and what depends on it, and nobody else."
       verb="Announce"
+      keep="announce"
       send={announce}
       onClose={onClose}
     >
       <Field label="Component">
-        <select required value={component} onChange={(event) => setChosen(event.target.value)}>
+        <select name="component" required value={component} onChange={(event) => setChosen(event.target.value)}>
           <option value="">Choose one</option>
           {components.data?.map(({ name }) => (
             <option key={name}>{name}</option>
@@ -76,13 +77,21 @@ export function Announce({ onClose }: { onClose: () => void }) {
           </select>
         </Field>
         <Field label="How far">
-          <select value={depth} onChange={(event) => setDepth(Number(event.target.value))}>
+          <select name="depth" value={depth} onChange={(event) => setDepth(Number(event.target.value))}>
             {Object.entries(DEPTHS).map(([text, steps]) => (
               <option key={steps} value={steps}>
                 {text}
               </option>
             ))}
           </select>
+        </Field>
+      </div>
+      <div className="live-pair">
+        <Field label="Takes effect (optional)" hint="By default, now.">
+          <input type="datetime-local" name="effectiveAt" max={LATEST} />
+        </Field>
+        <Field label="Warn until (optional)" hint="By default, a week later.">
+          <input type="datetime-local" name="expiresAt" max={LATEST} />
         </Field>
       </div>
       {component && <Loaded query={preview}>{({ impact }) => <Preview impact={impact} />}</Loaded>}

@@ -1,11 +1,10 @@
 import { useNavigate } from "react-router";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
-import { Field } from "@/ui/controls";
+import { Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { questionPath } from "@/ui/paths";
 import { useComponents } from "./org";
-import { withTemporarySession } from "./sessions";
 
 const ASK = graphql(`
   mutation Ask($input: AskInput!) {
@@ -19,11 +18,9 @@ const ASK = graphql(`
 export function Ask({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   const components = useComponents();
-  const ask = async (value: (name: string) => string) => {
-    const [text, about] = [value("text"), value("about")];
-    const result = await withTemporarySession((sessionId) =>
-      write(ASK, { input: { sessionId, text, components: about ? [about] : [] } }),
-    );
+  const ask = async (value: Values) => {
+    const [text, about, skipMemory] = [value("text"), value("components"), Boolean(value("skipMemory"))];
+    const result = await write(ASK, { input: { text, components: about ? [about] : [], skipMemory } });
     navigate(questionPath(result.ask.question?.id as string));
   };
   return (
@@ -31,6 +28,7 @@ export function Ask({ onClose }: { onClose: () => void }) {
       title="Ask a question"
       lead="Memory is tried first, then whoever is most likely to know."
       verb="Ask"
+      keep="ask"
       send={ask}
       onClose={onClose}
     >
@@ -38,13 +36,16 @@ export function Ask({ onClose }: { onClose: () => void }) {
         <textarea name="text" rows={3} required />
       </Field>
       <Field label="About" hint="Components that the question names are found by themselves.">
-        <select name="about">
+        <select name="components">
           <option value="">Any component</option>
           {components.data?.map(({ name }) => (
             <option key={name}>{name}</option>
           ))}
         </select>
       </Field>
+      <label className="row small">
+        <input type="checkbox" name="skipMemory" /> Ask people even if memory has an answer
+      </label>
     </FormDialog>
   );
 }

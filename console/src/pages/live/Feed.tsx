@@ -2,10 +2,12 @@ import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
+import { roomPath } from "@/pages/rooms/place";
 import { Card } from "@/ui/layout";
-import { latestSession, Simulated, Time } from "@/ui/marks";
+import { Expired, latestSession, Simulated, Time } from "@/ui/marks";
 import { componentPath, noticePath, questionPath } from "@/ui/paths";
 import { Loaded, More } from "@/ui/states";
+import "./live.css";
 
 const FEED = graphql(`
   query ActivityFeed($after: String) {
@@ -17,7 +19,7 @@ const FEED = graphql(`
         session { receivesForPerson task simulated components { name } }
         overlap { reason }
         collision { summaries }
-        memory { id title }
+        memory { id title expired }
         question { id text }
         notice { id text }
         handoff { task }
@@ -69,8 +71,10 @@ function subject(item: Item): [text?: string, to?: string] {
   if (notice) return [notice.text, noticePath(notice.id)];
   if (session) return [session.task, session.components[0] && componentPath(session.components[0].name)];
   const text = item.message?.text ?? item.task?.text ?? item.note?.key ?? item.negotiation?.topic;
-  if (room) return [text ?? room.name, `/rooms/${encodeURIComponent(room.name)}`];
-  return [text ?? item.overlap?.reason ?? item.collision?.summaries[0] ?? item.handoff?.task];
+  if (room) return [text ?? room.name, roomPath(room.name)];
+  if (item.handoff) return [item.handoff.task, "/live/handoffs"];
+  if (item.overlap) return [item.overlap.reason, "/live/sessions"];
+  return [text ?? item.collision?.summaries[0]];
 }
 
 export function Feed() {
@@ -110,7 +114,7 @@ function Entry({ item }: { item: Item }) {
           <Time at={item.at} />
         </span>
       </div>
-      <p className="muted live-clamp">{to ? <Link to={to}>{text}</Link> : text}</p>
+      <p className="muted live-clamp">{to ? <Link to={to}>{text}</Link> : text} {item.memory && <Expired of={item.memory} />}</p>
     </li>
   );
 }

@@ -6,8 +6,10 @@ import { Button } from "@/ui/controls";
 import { Page, Tabs } from "@/ui/layout";
 import { Announce } from "./Announce";
 import { Ask } from "./Ask";
+import { Handoffs } from "./Handoffs";
 import { Overview } from "./Overview";
 import { OneQuestion, Questions } from "./Questions";
+import { Sessions } from "./Sessions";
 import "./live.css";
 
 export default function Live() {
@@ -26,8 +28,10 @@ export default function Live() {
   );
   return (
     <Page title="Live org" lead="Who is working on what, and whom a change reaches." actions={canWrite && actions}>
-      <Tabs label="Live org" links={{ Map: "/live", Questions: "/live/questions" }} />
+      <Tabs label="Live org" links={{ Map: "/live", Sessions: "/live/sessions", Questions: "/live/questions", Handoffs: "/live/handoffs" }} />
       <Routes>
+        <Route path="sessions" element={<Sessions />} />
+        <Route path="handoffs" element={<Handoffs />} />
         <Route path="questions" element={<Questions />} />
         <Route path="questions/:id" element={<OneQuestion />} />
         <Route path="*" element={<Overview />} />

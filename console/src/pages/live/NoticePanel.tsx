@@ -1,26 +1,32 @@
 import { useMutation, useQuery } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
+import { write } from "@/api/write";
 import { graphql } from "@/generated";
-import type { AgentAtWorkFragment } from "@/generated/graphql";
+import { Action } from "@/ui/Action";
 import { Button } from "@/ui/controls";
 import { count } from "@/ui/format";
 import { Section } from "@/ui/layout";
-import { Badge, Path, Person, SeverityBadge, Time } from "@/ui/marks";
+import { Badge, SeverityBadge, Time } from "@/ui/marks";
 import { Empty, Failure, Loaded } from "@/ui/states";
-import { Agent } from "./Agent";
-import { isOn, useImpact } from "./org";
+import { useImpact } from "./org";
 import { Panel } from "./Panel";
+import { Recipients } from "./Recipients";
 
 const NOTICE = graphql(`
   query NoticeReach($id: ID!) {
     notice(id: $id) {
-      id text severity depth announcedAt expiresAt
+      id text severity depth announcedAt effectiveAt expiresAt awaitsMe
       author { name }
       component { name retiredAt }
-      warned { ...AgentAtWork }
-      acknowledged { id }
-      owners { name }
+      reached: recipients(first: 0) { totalCount }
+      done: recipients(first: 500, acknowledged: true) { totalCount nodes { person { name } } }
     }
+  }
+`);
+
+const ACKNOWLEDGE = graphql(`
+  mutation AcknowledgeNotice($input: AcknowledgeNoticeInput!) {
+    acknowledgeNotice(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -40,17 +46,15 @@ export function useNotice(id: string | undefined) {
 type Props = ReturnType<typeof useNotice> & { asked: boolean; onClose: () => void };
 
 export function NoticePanel({ query, impact, asked, onClose }: Props) {
-  const viewer = useViewer();
-  const end = useMutation(END);
+  const [viewer, acknowledge] = [useViewer(), useMutation(ACKNOWLEDGE)];
   const changed = query.data?.notice?.component.name;
-  const chainTo = (agent: AgentAtWorkFragment) =>
-    [...(impact?.find((each) => isOn(agent, each.component.name))?.chain ?? [])].reverse();
-
   return (
     <Panel title={changed ? `Change to ${changed}` : "Notice"} asked={asked} onClose={onClose}>
       <Loaded query={query}>
         {({ notice }) => {
           if (!notice) return <Empty title="There is no such notice" />;
+          const { reached, done } = notice;
+          const input = { noticeId: notice.id };
           const inForce = Date.parse(notice.expiresAt) > query.dataUpdatedAt;
           return (
             <>
@@ -60,39 +64,35 @@ export function NoticePanel({ query, impact, asked, onClose }: Props) {
                 {!inForce && <Badge>Ended</Badge>}
                 <span>
                   {notice.author.name} · <Time at={notice.announcedAt} />
+                  {notice.effectiveAt !== notice.announcedAt &&
+                    ` · takes effect ${new Date(notice.effectiveAt).toLocaleString()}`}
                   {impact && ` · reaches ${count(impact.length - 1, "dependent")}`}
                 </span>
               </div>
-              <Section title={`${notice.warned.length} warned, ${notice.acknowledged.length} acknowledged`}>
-                {!notice.warned.length && <p className="muted small">No agent has worked there since.</p>}
-                <ul className="list">
-                  {notice.warned.map((agent) => {
-                    const done = notice.acknowledged.some((each) => each.id === agent.id);
-                    const mark = <Badge tone={done ? "good" : "warn"}>{done ? "Acknowledged" : "Warned"}</Badge>;
-                    return (
-                      <Agent key={agent.id} of={agent} mark={mark}>
-                        <Path steps={chainTo(agent)} />
-                      </Agent>
-                    );
-                  })}
-                </ul>
-              </Section>
-              {notice.owners.length > 0 && (
-                <Section title="Kept for these owners' next agents">
-                  <div className="row small">
-                    {notice.owners.map(({ name }) => (
-                      <Person key={name} name={name} />
-                    ))}
-                  </div>
-                </Section>
-              )}
-              <Failure error={end.error} />
-              {inForce && viewer.canWrite && (viewer.isAdmin || viewer.name === notice.author.name) && (
-                <div>
-                  <Button small busy={end.isPending} onClick={() => end.mutate({ input: { noticeId: notice.id } })}>
-                    End this notice
+              <Failure error={acknowledge.error} />
+              <div className="row live-actions">
+                {inForce && notice.awaitsMe && (
+                  <Button small look="primary" busy={acknowledge.isPending} onClick={() => acknowledge.mutate({ input })}>
+                    Acknowledge
                   </Button>
-                </div>
+                )}
+                {inForce && viewer.canWrite && (viewer.isAdmin || viewer.name === notice.author.name) && (
+                  <Action
+                    danger
+                    title="End this notice"
+                    text="End this notice"
+                    verb="End"
+                    lead="Nobody else will be warned, and it leaves the inboxes of those who have not acknowledged it."
+                    send={() => write(END, { input })}
+                  />
+                )}
+              </div>
+              {reached.totalCount ? (
+                <Section title={`${done.totalCount} of ${reached.totalCount} acknowledged`}>
+                  <Recipients noticeId={notice.id} inForce={inForce} impact={impact} />
+                </Section>
+              ) : (
+                <p className="muted small">It has reached nobody. No agent has worked there since.</p>
               )}
             </>
           );

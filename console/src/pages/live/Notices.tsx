@@ -2,21 +2,23 @@ import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
-import { SeverityBadge, Time } from "@/ui/marks";
+import { Button } from "@/ui/controls";
+import { Card } from "@/ui/layout";
+import { Badge, SeverityBadge, Time } from "@/ui/marks";
 import { noticePath } from "@/ui/paths";
 import { Loaded, More } from "@/ui/states";
 
 const NOTICES = graphql(`
-  query NoticesInForce($component: String, $after: String) {
-    notices(component: $component, first: 8, after: $after) {
-      nodes { id text severity announcedAt author { name } component { name } }
+  query NoticesInForce($component: String, $inForceOnly: Boolean!, $after: String) {
+    notices(component: $component, inForceOnly: $inForceOnly, first: 8, after: $after) {
+      nodes { id text severity announcedAt expiresAt author { name } component { name } }
       pageInfo { hasNextPage endCursor }
     }
   }
 `);
 
-export function useNotices(component?: string) {
-  return usePages(NOTICES, { component }, (result) => result.notices);
+export function useNotices(component?: string, inForceOnly = true) {
+  return usePages(NOTICES, { component, inForceOnly }, (result) => result.notices);
 }
 
 type Notices = ReturnType<typeof useNotices>;
@@ -44,6 +46,7 @@ export function NoticeList({ pages }: { pages: Notices }) {
                   </Link>
                   <span className="row muted small">
                     <SeverityBadge of={notice.severity} />
+{Date.parse(notice.expiresAt) <= pages.dataUpdatedAt && <Badge>Ended</Badge>}
                     <span>
                       {notice.component.name} · {notice.author.name} · <Time at={notice.announcedAt} />
                     </span>
@@ -58,5 +61,19 @@ export function NoticeList({ pages }: { pages: Notices }) {
         )
       }
     </Loaded>
+  );
+}
+
+export function NoticesCard() {
+  const [withEnded, setWithEnded] = useState(false);
+  const toggle = (
+    <Button small aria-pressed={withEnded} onClick={() => setWithEnded(!withEnded)}>
+      Ended ones too
+    </Button>
+  );
+  return (
+    <Card title={withEnded ? "Notices" : "Notices in force"} actions={toggle}>
+      <NoticeList pages={useNotices(undefined, !withEnded)} />
+    </Card>
   );
 }

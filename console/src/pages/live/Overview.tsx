@@ -9,7 +9,7 @@ import { Collisions } from "./Collisions";
 import { ComponentPanel } from "./ComponentPanel";
 import { Feed } from "./Feed";
 import { NoticePanel, useNotice } from "./NoticePanel";
-import { NoticeList, useArrival, useNotices } from "./Notices";
+import { NoticesCard, useArrival, useNotices } from "./Notices";
 import { useAgents, useComponents } from "./org";
 import { Scene } from "./Tile";
 
@@ -42,9 +42,7 @@ export function Overview() {
           </Loaded>
         </Card>
         <Collisions />
-        <Card title="Notices in force">
-          <NoticeList pages={notices} />
-        </Card>
+        <NoticesCard />
       </div>
       <div className="stack live-side">
         {arrived && arrived.id !== opened && (

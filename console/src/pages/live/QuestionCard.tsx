@@ -9,21 +9,22 @@ import { Match } from "@/ui/Match";
 import { Badge, ComponentLinks, MemoryLink, Path, Person, Simulated, Status, Time, type Tone } from "@/ui/marks";
 import { questionPath } from "@/ui/paths";
 import { Callout, Failure } from "@/ui/states";
+import { Answers } from "./Answers";
 
 graphql(`
   fragment RoutedQuestion on Question {
     id text state askedAt
     askers { name }
     components { name }
-    hits { match memory { id title status } }
+    hits { match memory { id title expired status solution createdAt author { name } } }
     routes { state reason path person { name } session { simulated } }
-    answers { id known text author { name } memory { id } }
+    answers { ...GivenAnswer }
   }
 `);
 
 const ESCALATE = graphql(`
   mutation AskPeopleInstead($input: EscalateInput!) {
-    escalate(input: $input) { receipt { ...Verdict } }
+    escalate(input: $input) { receipt { ...Verdict } question { state routes { state } } }
   }
 `);
 
@@ -41,6 +42,8 @@ const ROUTES: Record<RouteState, string> = {
   GONE: "Left",
 };
 
+const day = (time: string) => new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
+
 /** Forgetting a question's last answer erases its text, after which it cannot be answered or escalated. */
 export const isErased = (question: { text: string }) => question.text === "[forgotten]";
 
@@ -50,6 +53,9 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
   const [tone, state] = STATES[question.state];
   const askers = question.askers.map((each) => each.name);
   const fromMemory = question.state === "ANSWERED_FROM_MEMORY";
+  const answer = fromMemory ? question.hits[0] : undefined;
+  const others = question.hits.filter((hit) => hit !== answer);
+  const mayEscalate = question.state !== "ROUTED" && !isErased(question) && viewer.canWrite && askers.includes(viewer.name);
   return (
     <Card>
       <div className="stack tight">
@@ -72,19 +78,18 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
       {fromMemory && !question.hits.length && (
         <p className="muted small">The memory that answered it is no longer available.</p>
       )}
-      {question.answers.map(
-        ({ id, known, text, author, memory }) =>
-          (known || text) && (
-            <Callout key={id} tone={known ? "good" : "plain"}>
-              <p className="prose">{text ?? "This answer has been forgotten."}</p>
-              <p className="small">
-                <strong>{author.name}</strong>
-                {memory && " · "}
-                {memory && <Link to={`/memories/${memory.id}`}>Saved as a memory</Link>}
-              </p>
-            </Callout>
-          ),
+      {answer && (
+        <Section title="The answer in memory">
+          <Callout tone="good">
+            <p className="prose">{answer.memory.solution}</p>
+            <p className="small">
+              <strong>{answer.memory.author.name}</strong> · <time dateTime={answer.memory.createdAt}>{day(answer.memory.createdAt)}</time> ·{" "}
+              <MemoryLink memory={answer.memory} /> <Status of={answer.memory.status} /> <Match of={answer} />
+            </p>
+          </Callout>
+        </Section>
       )}
+      <Answers of={question.answers} />
       {question.routes.length > 0 && (
         <Section title="Who was asked, and why">
           <ol className="list">
@@ -107,9 +112,9 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
       {question.state === "UNANSWERED" && !question.routes.length && (
         <p className="muted small">Nobody was found to ask. Name a component to reach its owners.</p>
       )}
-      {question.hits.length > 0 && (
-        <Section title={fromMemory ? "The answer in memory" : "Related memories, which may not answer it"}>
-          {question.hits.slice(0, 3).map((hit) => (
+      {others.length > 0 && (
+        <Section title={fromMemory ? "Other answers" : "Related memories, which may not answer it"}>
+          {others.slice(0, 3).map((hit) => (
             <p key={hit.memory.id} className="small">
               <MemoryLink memory={hit.memory} /> <Status of={hit.memory.status} /> <Match of={hit} />
             </p>
@@ -117,15 +122,16 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
         </Section>
       )}
       <Failure error={escalate.error} />
-      {fromMemory && !isErased(question) && viewer.canWrite && askers.includes(viewer.name) && (
-        <div>
+      {mayEscalate && (
+        <div className="row">
           <Button
             small
             busy={escalate.isPending}
             onClick={() => escalate.mutate({ input: { questionId: question.id } })}
           >
-            Ask people instead
+            {fromMemory ? "Ask people instead" : "Ask more people"}
           </Button>
+          {escalate.data?.escalate.question?.routes.length === question.routes.length && escalate.data.escalate.question.state !== "ROUTED" && <span className="muted small" role="status">Nobody else was found to ask.</span>}
         </div>
       )}
     </Card>

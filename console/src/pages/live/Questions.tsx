@@ -1,18 +1,19 @@
 import { ArrowLeft, MessageCircleQuestion } from "lucide-react";
-import { Link, useParams, useSearchParams } from "react-router";
+import { Link, useParams } from "react-router";
 import { usePages, useQuery } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import type { QuestionState } from "@/generated/graphql";
-import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Empty, Loaded, More } from "@/ui/states";
+import { Filters, useChoice } from "./Filters";
 import { isErased, QuestionCard, STATES } from "./QuestionCard";
 import { ReplyForm } from "./ReplyForm";
+import { useUnsentAnswers } from "./unsentAnswers";
 
 const QUESTIONS = graphql(`
-  query Questions($state: QuestionState, $after: String) {
-    questions(state: $state, first: 10, after: $after) {
+  query Questions($state: QuestionState, $mine: Boolean!, $forMe: Boolean!, $after: String) {
+    questions(state: $state, mine: $mine, forMe: $forMe, first: 10, after: $after) {
       nodes { ...RoutedQuestion }
       pageInfo { hasNextPage endCursor }
     }
@@ -25,24 +26,22 @@ const QUESTION = graphql(`
   }
 `);
 
+const WHOSE = { all: "Everyone's", mine: "Asked by me", forMe: "Waiting for me" };
+const IN_STATE: Record<string, string> = {
+  all: "All",
+  ...Object.fromEntries(Object.entries(STATES).map(([state, [, text]]) => [state, text])),
+};
+
 export function Questions() {
-  const [params, setParams] = useSearchParams();
-  const states = Object.keys(STATES) as QuestionState[];
-  const state = states.find((each) => each === params.get("state"));
-  const pages = usePages(QUESTIONS, { state }, (result) => result.questions);
+  const [whose, chosen] = [useChoice("whose", WHOSE), useChoice("state", IN_STATE)];
+  const state = chosen === "all" ? null : (chosen as QuestionState);
+  const filters = { state, mine: whose === "mine", forMe: whose === "forMe" };
+  const pages = usePages(QUESTIONS, filters, (result) => result.questions);
   return (
     <div className="stack live-column">
-      <div className="row">
-        {[undefined, ...states].map((each) => (
-          <Button
-            key={each ?? ""}
-            small
-            aria-pressed={each === state}
-            onClick={() => setParams(each ? { state: each } : {})}
-          >
-            {each ? STATES[each][1] : "All"}
-          </Button>
-        ))}
+      <div className="row live-filter-groups">
+        <Filters name="whose" label="Whose questions" choices={WHOSE} />
+        <Filters name="state" label="State" choices={IN_STATE} />
       </div>
       <Loaded query={pages}>
         {(questions) =>
@@ -65,10 +64,9 @@ export function OneQuestion() {
   const query = useQuery(QUESTION, { id });
   const viewer = useViewer();
   const shown = query.data?.question;
-  const isOpen = shown && shown.state !== "ANSWERED" && !isErased(shown);
-  const isAsked = shown?.routes.some(
-    ({ state, person }) => state !== "REPLIED" && [person.id, person.owner?.id].includes(viewer.id),
-  );
+  const isUnsent = id in useUnsentAnswers();
+  const isAnswered = shown?.state === "ANSWERED" || shown?.state === "ANSWERED_FROM_MEMORY";
+  const isAsked = !isAnswered && Boolean(shown?.routes.some(({ state, person }) => state !== "REPLIED" && [person.id, person.owner?.id].includes(viewer.id)));
   return (
     <div className="stack live-column">
       <Link className="small" to="/live/questions">
@@ -79,9 +77,9 @@ export function OneQuestion() {
           question ? <QuestionCard question={question} /> : <Empty title="There is no such question" />
         }
       </Loaded>
-      {isOpen && isAsked && viewer.canWrite && (
-        <Card title="You were asked">
-          <ReplyForm key={id} questionId={id} />
+      {shown && viewer.canWrite && (isUnsent || !isErased(shown)) && (
+        <Card title={isAsked ? "You were asked" : isAnswered ? "Add to the answer" : "Do you know?"}>
+          <ReplyForm question={shown} isAsked={isAsked} />
         </Card>
       )}
     </div>

@@ -1,9 +1,9 @@
-import { useState } from "react";
-import { useAction } from "@/api/hooks";
+import type { ReactNode } from "react";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
-import { Button, Form } from "@/ui/controls";
-import { Failure } from "@/ui/states";
+import { Field, type Values } from "@/ui/controls";
+import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
+import { markUnsent } from "./unsentAnswers";
 
 const ANSWER = graphql(`
   mutation Answer($input: AnswerInput!) {
@@ -14,35 +14,45 @@ const ANSWER = graphql(`
 export interface Reply {
   questionId: string;
   known: boolean;
-  text: string | null;
 }
 
-export function ReplyForm({ questionId, onSent }: { questionId: string; onSent?: (reply: Reply) => void }) {
-  const [draft, setDraft] = useState("");
-  const reply = useAction(async (known: boolean) => {
-    const input = { questionId, known, text: draft.trim() || null };
+interface Props {
+  question: { id: string; askedAt: string };
+  /** Whether the user's reply is awaited, so that they may say that they don't know. */
+  isAsked: boolean;
+  onSent?: (reply: Reply) => void;
+  /** Further buttons. */
+  children?: ReactNode;
+}
+
+export function ReplyForm({ question, isAsked, onSent, children }: Props) {
+  const send = async (value: Values) => {
+    const input = { questionId: question.id, known: value("known") !== "no", text: value("text") || null };
     await write(ANSWER, { input });
+    markUnsent(question, false);
     onSent?.(input);
-  });
+  };
   return (
-    <Form className="stack tight" onSubmit={() => reply.mutate(true)}>
-      <textarea
-        aria-label="Your answer"
-        placeholder="Your answer"
-        rows={2}
-        required
-        value={draft}
-        onChange={(event) => setDraft(event.target.value)}
-      />
-      <Failure error={reply.error} />
+    <WriteForm className="stack tight" keep={`answer:${question.id}`} send={send}>
+      <Field label="Your answer" hideLabel>
+        <textarea
+          name="text"
+          placeholder="Your answer"
+          rows={2}
+          required
+          onChange={(event) => markUnsent(question, event.target.value !== "")}
+        />
+      </Field>
+      <FormFailure />
       <div className="row">
-        <Button type="submit" look="primary" small busy={reply.isPending}>
-          Answer
-        </Button>
-        <Button small busy={reply.isPending} onClick={() => reply.mutate(false)}>
-          I don't know
-        </Button>
+        <Submit small>Answer</Submit>
+        {isAsked && (
+          <Submit small look={undefined} name="known" value="no" formNoValidate>
+            I don't know
+          </Submit>
+        )}
+        {children}
       </div>
-    </Form>
+    </WriteForm>
   );
 }

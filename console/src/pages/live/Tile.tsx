@@ -22,8 +22,8 @@ export function Tile({ component: { name, team, colour } }: { component: Compone
 
   const here = agents.filter((agent) => isOn(agent, name));
   const chain = impact?.find((each) => each.component.name === name)?.chain;
-  const warned = notice?.warned.filter((agent) => isOn(agent, name)) ?? [];
-  const settled = warned.length > 0 && warned.every(({ id }) => notice?.acknowledged.some((each) => each.id === id));
+  const acknowledged = new Set(notice?.done.nodes.map((each) => each.person.name));
+  const settled = here.length > 0 && here.every((agent) => acknowledged.has(agent.person.name));
   const state = chain && (chain.length === 1 ? "Changes" : settled ? "Acknowledged" : "Reached");
   const people = [...new Set(here.map((agent) => agent.person.name))].join(", ");
   const look = chain && notice ? `lit ${TONES[notice.severity]}` : impact ? "aside" : "";

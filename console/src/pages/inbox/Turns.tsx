@@ -1,0 +1,66 @@
+import { useEffect, useReducer } from "react";
+import { Link } from "react-router";
+import { usePages } from "@/api/hooks";
+import { graphql } from "@/generated";
+import type { TurnFragment } from "@/generated/graphql";
+import { roomPath } from "@/pages/rooms/place";
+import { ago } from "@/ui/format";
+import { Entry } from "./Entry";
+import { Group } from "./Group";
+
+graphql(`
+  fragment Turn on Negotiation { id topic deadline room { name } seats { person { name } } }
+`);
+
+const TURNS = graphql(`
+  query MyTurns($after: String) {
+    negotiations(awaitingMe: true, first: 20, after: $after) {
+      nodes { ...Turn }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`);
+
+export function Turns() {
+  const pages = usePages(TURNS, {}, (result) => result.negotiations);
+  return (
+    <Group title="Your turn" lead="Silence means no deal. Move yourself, or leave it to your agent." pages={pages}>
+      {pages.data?.map((turn) => (
+        <TurnEntry key={turn.id} of={turn} />
+      ))}
+    </Group>
+  );
+}
+
+export function TurnEntry({ of }: { of: TurnFragment }) {
+  const to = `${roomPath(of.room.name)}/negotiations/${of.id}`;
+  const people = [...new Set(of.seats.map((seat) => seat.person.name))].join(", ");
+  return (
+    <Entry
+      kind="Your turn"
+      tone="warn"
+      title={of.topic}
+      text={`Between ${people}`}
+      to={to}
+      when={of.deadline && <Deadline at={of.deadline} />}
+      action={
+        <Link className="button small primary" to={to} aria-label={`Move: ${of.topic}`}>
+          Move
+        </Link>
+      }
+    />
+  );
+}
+
+function Deadline({ at }: { at: string }) {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    const timer = setInterval(tick, 15_000);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      Due {Date.parse(at) - Date.now() < 60_000 ? "within a minute" : ago(at)}
+    </time>
+  );
+}
