@@ -35,6 +35,7 @@ SOURCES = [
 ]
 """One list or more for each way of paging."""
 FILLING = ("openNegotiation", "postMessage", "claimFiles", "flagMemory", "changeOrg", "registerRepository")
+FILLING += ("overrideGivenWarning",)
 
 
 @pytest.fixture(scope="module")

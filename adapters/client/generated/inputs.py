@@ -244,6 +244,17 @@ Values:
     FORGOTTEN: It was deleted, and only its id is left.
 """
 
+MemoryFreshness = Literal["INTACT", "CHANGED", "GONE", "NOT_LANDED", "NO_ANCHORS"]
+"""What has become of a memory's code on the default branch, as of the last import.
+
+Values:
+    INTACT: All of it is there.
+    CHANGED: Some of it is there.
+    GONE: It landed, and none of it is left.
+    NOT_LANDED: No import has found all of its files' changes there yet.
+    NO_ANCHORS: The memory is not tied to a change of its own.
+"""
+
 MemoryKind = Literal["FIX", "ANSWER", "PLAN", "NOTE"]
 """What sort of thing a memory holds.
 
@@ -310,6 +321,14 @@ Values:
         it.
 """
 
+Order = Literal["NEWEST_FIRST", "OLDEST_FIRST"]
+"""The order of a list.
+
+Values:
+    NEWEST_FIRST: The latest item comes first.
+    OLDEST_FIRST: The earliest does.
+"""
+
 Period = Literal["DAY", "WEEK", "MONTH"]
 """A calendar period, in UTC.
 
@@ -317,6 +336,14 @@ Values:
     DAY: From midnight to midnight.
     WEEK: From Monday to Sunday.
     MONTH: From the first of a month to its last day.
+"""
+
+PlanStatus = Literal["CURRENT", "SUPERSEDED"]
+"""Whether a plan still holds.
+
+Values:
+    CURRENT: No other plan has replaced it. Its tasks may all be done.
+    SUPERSEDED: It was renegotiated. See `supersededBy`.
 """
 
 QuestionState = Literal["ANSWERED_FROM_MEMORY", "ROUTED", "ANSWERED", "UNANSWERED"]
