@@ -1,11 +1,10 @@
-"""The live org and a person's inbox."""
+"""The live org: its map, notices, questions, sessions and handoffs."""
 
 import re
 
 from playwright.async_api import expect
 
-from tests.console.browsing import MARKUP
-from tests.rooms.colliding import NEW_USE, RENAME, Side, accept_at_once, changed
+from tests.console.browsing import MARKUP, submit
 from tests.support.company import Company, events, start, team
 
 
@@ -31,14 +30,19 @@ async def test_a_notice_arrives_live_and_reaches_only_dependents(tab, co):
     await expect(tile(tab, "auth")).to_contain_text("Changes")
     await expect(tab.role("link", re.compile("Reached$")).locator("strong")).to_have_text(["billing", "checkout"])
     panel = tab.role("region", "Change to auth")
-    for text in (f"Tokens get shorter {MARKUP}", f"Prorate refunds {MARKUP}", "1 warned, 0 acknowledged"):
+    for text in (f"Tokens get shorter {MARKUP}", f"Prorate refunds {MARKUP}", "0 of 4 acknowledged"):
         await expect(panel).to_contain_text(text)
     await expect(tab.role("region", "Activity")).to_contain_text("ana announced a change")
     await expect(tab.role("button", "End this notice")).to_have_count(0)
     [warning] = await events(co.cy, billing, "ChangeAnnounced")
     await co.cy.acknowledge(billing, warning.cursor)
-    await expect(panel).to_contain_text("1 warned, 1 acknowledged")
+    await expect(panel).to_contain_text("1 of 4 acknowledged")
     await expect(tile(tab, "billing")).to_contain_text("Acknowledged")
+    await co.eli.acknowledge_notice(warning.notice.id)
+    people = panel.get_by_role("listitem").locator(".spread")
+    await expect(people).to_have_text(["benWaiting", "cyAcknowledged", "deeWaiting", "eliAcknowledged"])
+    await tab.press("Acknowledge", exact=True)
+    await expect(people.first).to_have_text("benAcknowledged")
     await tab.audit()
 
     await tile(tab, "search").press("Enter")
@@ -49,13 +53,23 @@ async def test_a_notice_arrives_live_and_reaches_only_dependents(tab, co):
     await tab.page.get_by_label("How far").select_option("Direct dependents")
     await tab.sees("Reaches 1 dependent.")
     await tab.fill("What changes", "Amounts become cents")
+    await tab.page.keyboard.press("Escape")
+    await tab.press("Announce a change")
+    await tab.fill("Warn until (optional)", "2001-01-01T00:00")
     await tab.press("Announce", exact=True)
-    await expect(tab.role("region", "Change to ledger")).to_contain_text("1 warned, 0 acknowledged")
+    await tab.error_at("Warn until (optional)", "must lie in the future")
+    await tab.fill("Warn until (optional)", "")
+    await tab.loses_reply_to("announce")
+    await tab.press("Announce", exact=True)
+    await expect(tab.role("alert")).to_contain_text(re.compile("reached|not confirmed"))
+    await tab.press("Announce", exact=True)
+    await expect(tab.role("region", "Change to ledger")).to_contain_text(re.compile("become cents.*0 of 2 ack"))
     await expect(tab.role("link", re.compile("Reached$")).locator("strong")).to_have_text(["billing"])
     assert len(await events(co.cy, billing, "ChangeAnnounced")) == 1
     assert await events(co.eli, search, "ChangeAnnounced") == []
     assert {each.id for each in (await co.ben.sessions()).nodes} == {auth, billing, search}
     await tab.press("End this notice")
+    await submit(tab, "End")
     await expect(tab.role("region", "Notices in force").get_by_role("listitem")).to_have_count(1)
 
 
@@ -65,6 +79,9 @@ async def test_a_question_shows_its_route_and_its_answer_comes_back(tab, co):
     await tab.sees("No questions here")
     await tab.press("Ask a question")
     await tab.fill("Question", f"How does ledger round? {MARKUP}")
+    await tab.loses_reply_to("ask")
+    await tab.press("Ask", exact=True)
+    await expect(tab.role("alert")).to_contain_text(re.compile("reached|not confirmed"))
     await tab.press("Ask", exact=True)
     route = tab.role("listitem").filter(has_text="Has a live session on ledger.")
     await expect(route).to_contain_text(re.compile("cy.*Asked.*component ledger.*live session"))
@@ -73,74 +90,54 @@ async def test_a_question_shows_its_route_and_its_answer_comes_back(tab, co):
     await expect(route).to_contain_text("Knew")
     await tab.sees(f"Half to even {MARKUP}")
     await tab.audit()
+    assert (await co.ana.questions()).total_count == (await co.ana.sessions(live_only=False)).total_count == 1
 
     await tab.go("/inbox")
     await expect(tab.role("link", f"cy answered: How does ledger round? {MARKUP}")).to_have_count(1)
+    again = await co.ben.ask(None, asked.question.text)
+    await tab.go(f"/live/questions/{again.id}")
+    await expect(tab.page.locator(".callout")).to_contain_text(re.compile(r"Half to even.*cy · \w+ \d+, \d{4}"))
+    await tab.go(f"/live/questions/{asked.question.id}")
+    await expect(tab.role("region", "Add to the answer")).to_be_visible()
+    await tab.sees("Who was asked, and why")
+    await tab.fill("Your answer", "Except for tax.")
+    await tab.press("Answer", exact=True)
+    await expect(tab.page.locator(".callout").last).to_contain_text(re.compile("Except for tax.*ana"))
 
 
-async def test_a_person_answers_with_no_agent_and_looking_consumes_nothing(tab, co):
-    await tab.sign_in(await key(co, "eli"), "/inbox")
-    await tab.sees("Nothing new")
-    billing = await start(co.cy, "Prorate refunds", components=["billing"])
-    first = await co.cy.ask(billing, f"Does checkout retry a declined card? {MARKUP}")
-    second = await co.cy.ask(billing, "Which languages does search stem?")
-    notice = await co.cy.announce(billing, "billing", f"Invoices move {MARKUP}")
-    await co.cy.hand_off(billing, f"Half done {MARKUP}", to_person="eli", next_steps=["Add the tax line"])
-    await co.cy.create_room("refunds")
-    await co.cy.add_room_member("refunds", "eli")
-    await co.cy.post_message("refunds", "@eli have a look")
-    waiting = [each.id for each in await co.eli.waiting()]
-    await expect(tab.role("link", "cy mentioned you in refunds")).to_have_attribute("href", "#/rooms/refunds")
-    for text in (f"Invoices move {MARKUP}", f"Half done {MARKUP}", "Add the tax line", first.text):
-        await tab.sees(text)
+async def test_a_person_sees_sessions_and_hands_off_and_ends_their_own(tab, co):
+    place = {"project": "shop", "files": ["a.py"]}
+    own = await start(co.ana, "Rotate the keys", branch="keys", client="codex", **place)
+    await start(co.cy, "Prorate refunds", **place)
+    await co.ana.claim_files(own, ["src/keys.py"])
+    await tab.sign_in(await key(co, "ana"), "/live/sessions")
+    await tab.sees("codex · shop · on keys")
+    await expect(tab.role("region", "Overlaps")).to_contain_text("Both touch a.py.")
+    await expect(tab.role("button", "End this session")).to_have_count(1)
     await tab.audit()
-    assert [each.id for each in await co.eli.waiting()] == waiting
-    assert [each.id for each in (await co.eli.sessions(live_only=False)).nodes] == [billing]
+    await tab.press("Release the lease")
+    await submit(tab, "Release")
+    await tab.sees("No agent has claimed any files.")
 
-    row = tab.role("listitem").filter(has_text="declined card")
-    await expect(row).to_contain_text("You are on storefront, which owns checkout.")
-    await row.get_by_label("Your answer").fill("Once, after a minute.")
-    await row.get_by_role("button", name="Answer").click()
-    await expect(row).to_have_count(0)
-    assert [each.text for each in (await co.cy.question(first.id)).answers] == ["Once, after a minute."]
+    await tab.press("Hand off this work")
+    await tab.fill("Name", "nobody")
+    await tab.fill("How far it got", "Half done")
+    await tab.press("Offer", exact=True)
+    await tab.error_at("Name", "nobody")
+    await tab.fill("Name", "ben")
+    await submit(tab, "Offer")
+    await tab.press("End this session")
+    await tab.fill("What came of it (optional)", "Passed on.")
+    await submit(tab, "End")
+    await tab.press("Past ones too")
+    await expect(tab.role("listitem").filter(has_text="Passed on.")).to_contain_text("Ended")
 
-    # Acting needs a session, which leaves alone what waits for eli's agent.
-    waiting = [each.id for each in await co.eli.waiting()]
-    await tab.go("/live?component=web")
-    await tab.press("Announce a change")
-    await tab.fill("What changes", "A new footer")
-    await tab.press("Announce", exact=True)
-    await expect(tab.role("region", "Change to web")).to_be_visible()
-    await tab.sees("1 agent at work")
-    assert [each.state for each in (await co.cy.question(second.id)).routes] == ["ASKED"]
-    assert [each.id for each in await co.eli.waiting()] == waiting
-    await tab.go("/inbox")
-    await tab.sees(f"Invoices move {MARKUP}")
-    await tab.press("I don't know")
-    await tab.sees("No questions for you")
-    assert [each.known for each in (await co.cy.question(second.id)).answers] == [False]
-    assert (await co.cy.notice(notice.id)).acknowledged == []
-
-    # What is said to the console's own session can be marked as read.
-    own = await co.eli.start_session("In the console", run_id="console", receives_for_person=False)
-    said = await co.eli.post_message("refunds", "Looking", session_id=own.session.id)
-    await co.cy.post_message("refunds", "And are you there?", reply_to_id=said.id)
-    await tab.sees("are you there?")
-    await tab.press("Mark as read")
-    await expect(tab.page.get_by_text("are you there?")).to_have_count(0)
-
-
-async def test_the_inbox_shows_an_edit_against_a_plan_and_a_task_that_was_left(tab, co):
-    ana = await Side.start(co.ana, "Rename a function", "rename")
-    cy = await Side.start(co.cy, "In the console", "returns")
-    await ana.report(RENAME)
-    await cy.report(NEW_USE)
-    await accept_at_once(ana, cy)
-    await cy.report(NEW_USE, changed("payments.py", "more"))
-    await co.ana.end_session(ana.session)
-    await tab.sign_in(await key(co, "cy"), "/inbox")
-    await tab.sees("An agent of cy edited files that are reserved for ana")
-    await tab.sees("A task that you were waiting for was left unfinished")
+    await tab.go("/live/handoffs?whose=mine")
+    await tab.sees("ana to ben")
+    await tab.press("Withdraw the handoff")
+    await submit(tab, "Withdraw")
+    await tab.sees("Withdrawn")
+    assert (await co.ben.notifications()).total_count == 0
 
 
 async def test_a_large_org_narrows_to_a_team_or_a_component(tab, operator):

@@ -116,4 +116,4 @@ async def test_an_erased_question_that_was_sent_on_cannot_be_answered(tab, co):
     await tab.sign_in(await key_of(co, asked_next), "/inbox")
     await expect(tab.role("button", "Answer", exact=True)).to_be_visible()
     await co.ana.forget(given.memory.id)
-    await tab.sees("No questions for you")
+    await tab.sees("Nothing new")

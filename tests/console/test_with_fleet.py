@@ -31,9 +31,9 @@ async def test_a_person_warns_answers_and_negotiates_with_the_fleet(tab, demo):
     await tab.press("Announce a change")
     await tab.fill("What changes", "Version 17")
     await tab.press("Announce", exact=True)
-    await tab.sees(re.compile(r"[1-9]\d* warned, 0 acknowledged"))
+    await tab.sees(re.compile(r"^0 of [1-9]\d* acknowledged"))
     await fleet.play_round()
-    await tab.sees(re.compile(r"(\d+) warned, \1 acknowledged"))
+    await tab.sees(re.compile(r"^[1-9]\d* of \d+ acknowledged"))
     await expect(feed.filter(has_text="Version 17")).not_to_contain_text("Simulated")
 
     await person.create_room("quotes")

@@ -153,6 +153,16 @@ async def test_a_live_agent_holds_messages_back_and_moving_events_repeat_none(co
     assert len(await co.sent()) == 4
 
 
+async def test_what_a_person_cleared_is_not_sent_and_still_reaches_their_agent(co):
+    await co.ask()
+    await co.cy.clear_notifications(all=True)
+    await co.cy.acknowledge_notice((await co.announce()).id)
+    await co.announce("Keys rotate")
+    [sent] = await co.sent()
+    assert "Keys rotate" in sent
+    assert (await co.cy.inbox(await start(co.cy, "tidy the changelog"))).nodes[2].type == "ChangeAnnounced"
+
+
 async def test_each_new_turn_gets_a_message(co):
     negotiation = await co.negotiate(protocol="alternating")
     for turns, (client, option) in enumerate([(co.ana, "schema first"), (co.cy, "code first")] * 2):

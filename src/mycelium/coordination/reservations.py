@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mycelium.common.ids import digest
 from mycelium.coordination import overlaps
 from mycelium.coordination.leases import Conflict
-from mycelium.core import inbox
+from mycelium.core import inbox, session
 from mycelium.core.session import Session
 from mycelium.gate import Change
 from mycelium.graph import Guard, Step, Unscoped
@@ -63,9 +63,12 @@ async def tell(change: Change, editor: Session, breaches: Sequence[Breach]) -> N
     if new:
         change.forbid(_TOLD_MEANWHILE, session=editor.id, keys=list(new))
         change.do(_NOTE, session=editor.id, keys=list(new))
+    holders = await session.by_id(change.caller, [breach.holder_id for breach in new.values()])
     for breach in new.values():
         detail = {"holder": breach.holder_id, "plan": breach.plan_id, "overlap": breach.overlap_id}
         paths = breach.paths[:_SHOWN_PATHS]
         event = inbox.event(inbox.Kind.RESERVED_FILE_EDITED, editor.id, change.now, breach.scope, paths=paths, **detail)
         for session_id in (editor.id, breach.holder_id):
             change.outbox.to_session(session_id, event)
+        if holder := holders.get(breach.holder_id):  # A person at the console may hold a task, and reads no inbox.
+            change.outbox.notify(holder.person_id, event, holder.id)

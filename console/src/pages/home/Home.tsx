@@ -44,7 +44,14 @@ export default function Home() {
       <div className="split">
         <NeedsYou />
         <div className="stack">
-          <Card title="Right now" actions={<Link className="small" to="/brain">What the org knows</Link>}>
+          <Card
+            title="Right now"
+            actions={
+              <Link className="small" to="/brain">
+                What the org knows
+              </Link>
+            }
+          >
             <Loaded query={query}>
               {({ memories, sessions, brain: { totalSavings: saved } }) => (
                 <Stats

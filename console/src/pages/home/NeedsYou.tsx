@@ -27,7 +27,8 @@ const NEEDS = graphql(`
 
 type List = { totalCount: number; nodes: unknown[] } | undefined;
 
-const unlisted = (...lists: List[]) => lists.reduce((sum, list) => sum + (list ? list.totalCount - list.nodes.length : 0), 0);
+const unlisted = (...lists: List[]) =>
+  lists.reduce((sum, list) => sum + (list ? list.totalCount - list.nodes.length : 0), 0);
 
 /** The first few of each kind of thing that waits for the user, the most pressing kinds first. */
 export function NeedsYou() {
@@ -65,13 +66,36 @@ function Needs({ turns, questions, mentions, notices, handoffs, updates, collisi
         ))}
         {pressing.flatMap((list) => list.nodes.map((each) => <NotificationEntry key={each.id} of={each} />))}
         {collisions.nodes.map(({ id, kind, at, summaries }) => (
-          <Entry key={id} kind={words(kind)} tone="bad" title="Your work collides with other work" text={summaries[0]} to="/live" when={<Time at={at} />} />
+          <Entry
+            key={id}
+            kind={words(kind)}
+            tone="bad"
+            title="Your work collides with other work"
+            text={summaries[0]}
+            to="/live"
+            when={<Time at={at} />}
+          />
         ))}
         {flags?.nodes.map(({ id, reason, at, person, memory }) => (
-          <Entry key={id} kind="Flag" tone="warn" title={`${person.name} flagged ${memory ? `“${memory.title}”` : "a memory"}`} text={reason} to="/admin/flags" when={<Time at={at} />} />
+          <Entry
+            key={id}
+            kind="Flag"
+            tone="warn"
+            title={`${person.name} flagged ${memory ? `“${memory.title}”` : "a memory"}`}
+            text={reason}
+            to="/admin/flags"
+            when={<Time at={at} />}
+          />
         ))}
         {drafts.nodes.map(({ id, command, error, createdAt }) => (
-          <Entry key={id} kind="Draft" title={`Say what fixed ${command}`} text={error} to="/drafts" when={<Time at={createdAt} />} />
+          <Entry
+            key={id}
+            kind="Draft"
+            title={`Say what fixed ${command}`}
+            text={error}
+            to="/drafts"
+            when={<Time at={createdAt} />}
+          />
         ))}
         {updates.nodes.map((each) => (
           <NotificationEntry key={each.id} of={each} />

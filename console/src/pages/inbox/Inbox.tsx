@@ -13,7 +13,10 @@ import { useNotifications } from "./waiting";
 
 export default function Inbox() {
   return (
-    <Page title="My inbox" lead="What waits for you, whichever of your agents received it. They still get what you clear.">
+    <Page
+      title="My inbox"
+      lead="What waits for you, whichever of your agents received it. They still get what you clear."
+    >
       <div className="stack inbox-column">
         <Turns />
         <QuestionsForMe />

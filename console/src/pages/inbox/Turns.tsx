@@ -3,8 +3,8 @@ import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { TurnFragment } from "@/generated/graphql";
-import { roomPath } from "@/pages/rooms/place";
 import { ago } from "@/ui/format";
+import { negotiationPath } from "@/ui/paths";
 import { Entry } from "./Entry";
 import { Group } from "./Group";
 
@@ -33,7 +33,7 @@ export function Turns() {
 }
 
 export function TurnEntry({ of }: { of: TurnFragment }) {
-  const to = `${roomPath(of.room.name)}/negotiations/${of.id}`;
+  const to = negotiationPath(of.room.name, of.id);
   const people = [...new Set(of.seats.map((seat) => seat.person.name))].join(", ");
   return (
     <Entry

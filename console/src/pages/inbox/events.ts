@@ -1,10 +1,9 @@
 import { graphql } from "@/generated";
 import type { NotificationFragment } from "@/generated/graphql";
-import { roomPath } from "@/pages/rooms/place";
 import { words } from "@/ui/format";
 import type { Tone } from "@/ui/marks";
 import { TONES } from "@/ui/marks";
-import { noticePath, questionPath } from "@/ui/paths";
+import { negotiationPath, noticePath, questionPath, roomPath } from "@/ui/paths";
 
 graphql(`
   fragment Notification on InboxEvent {
@@ -84,7 +83,7 @@ export function describe(event: NotificationFragment): Summary {
       };
     case "NegotiationEnded": {
       const { id, topic, state, room } = event.negotiation;
-      const to = `${roomPath(room.name)}/negotiations/${id}`;
+      const to = negotiationPath(room.name, id);
       return { kind: words(state), title: "A negotiation has ended", text: topic, to };
     }
     case "TaskUnblocked":

@@ -41,7 +41,9 @@ export function Announce({ onClose }: { onClose: () => void }) {
   const preview = useImpact(component, depth, true);
   const announce = async (value: Values) => {
     const [text, severity] = [value("text"), value("severity") as Severity];
-    const [effectiveAt, expiresAt] = [value("effectiveAt"), value("expiresAt")].map((local) => local ? new Date(local).toISOString() : null);
+    const [effectiveAt, expiresAt] = [value("effectiveAt"), value("expiresAt")].map((local) =>
+      local ? new Date(local).toISOString() : null,
+    );
     const result = await write(ANNOUNCE, { input: { component, text, severity, depth, effectiveAt, expiresAt } });
     navigate(noticePath(result.announce.notice?.id as string));
   };

@@ -2,10 +2,9 @@ import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { ActivityFeedQuery, ActivityKind } from "@/generated/graphql";
-import { roomPath } from "@/pages/rooms/place";
 import { Card } from "@/ui/layout";
 import { Expired, latestSession, Simulated, Time } from "@/ui/marks";
-import { componentPath, noticePath, questionPath } from "@/ui/paths";
+import { componentPath, noticePath, questionPath, roomPath } from "@/ui/paths";
 import { Loaded, More } from "@/ui/states";
 import "./live.css";
 
@@ -114,7 +113,9 @@ function Entry({ item }: { item: Item }) {
           <Time at={item.at} />
         </span>
       </div>
-      <p className="muted live-clamp">{to ? <Link to={to}>{text}</Link> : text} {item.memory && <Expired of={item.memory} />}</p>
+      <p className="muted live-clamp">
+        {to ? <Link to={to}>{text}</Link> : text} {item.memory && <Expired of={item.memory} />}
+      </p>
     </li>
   );
 }

@@ -10,7 +10,7 @@ import { Loaded, More } from "@/ui/states";
 const LEASES = graphql(`
   query Leases($after: String) {
     leases(first: 8, after: $after) {
-      nodes { id patterns reason expiresAt session { person { name } } }
+      nodes { id patterns reason expiresAt person { name } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -30,11 +30,11 @@ export function Leases() {
         {(leases) =>
           leases.length ? (
             <ul className="list small">
-              {leases.map(({ id, patterns, reason, expiresAt, session: { person } }) => (
+              {leases.map(({ id, patterns, reason, expiresAt, person }) => (
                 <li key={id} className="stack tight">
                   <div className="row spread">
                     <Person name={person.name} />
-                    {viewer.canWrite && person.name === viewer.name && (
+                    {viewer.canWrite && (viewer.isAdmin || person.name === viewer.name) && (
                       <Action
                         title="Release the lease"
                         verb="Release"

@@ -28,7 +28,10 @@ export default function Live() {
   );
   return (
     <Page title="Live org" lead="Who is working on what, and whom a change reaches." actions={canWrite && actions}>
-      <Tabs label="Live org" links={{ Map: "/live", Sessions: "/live/sessions", Questions: "/live/questions", Handoffs: "/live/handoffs" }} />
+      <Tabs
+        label="Live org"
+        links={{ Map: "/live", Sessions: "/live/sessions", Questions: "/live/questions", Handoffs: "/live/handoffs" }}
+      />
       <Routes>
         <Route path="sessions" element={<Sessions />} />
         <Route path="handoffs" element={<Handoffs />} />

@@ -72,7 +72,12 @@ export function NoticePanel({ query, impact, asked, onClose }: Props) {
               <Failure error={acknowledge.error} />
               <div className="row live-actions">
                 {inForce && notice.awaitsMe && (
-                  <Button small look="primary" busy={acknowledge.isPending} onClick={() => acknowledge.mutate({ input })}>
+                  <Button
+                    small
+                    look="primary"
+                    busy={acknowledge.isPending}
+                    onClick={() => acknowledge.mutate({ input })}
+                  >
                     Acknowledge
                   </Button>
                 )}

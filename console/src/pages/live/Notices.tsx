@@ -46,7 +46,7 @@ export function NoticeList({ pages }: { pages: Notices }) {
                   </Link>
                   <span className="row muted small">
                     <SeverityBadge of={notice.severity} />
-{Date.parse(notice.expiresAt) <= pages.dataUpdatedAt && <Badge>Ended</Badge>}
+                    {Date.parse(notice.expiresAt) <= pages.dataUpdatedAt && <Badge>Ended</Badge>}
                     <span>
                       {notice.component.name} · {notice.author.name} · <Time at={notice.announcedAt} />
                     </span>

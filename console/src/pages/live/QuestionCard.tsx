@@ -55,7 +55,8 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
   const fromMemory = question.state === "ANSWERED_FROM_MEMORY";
   const answer = fromMemory ? question.hits[0] : undefined;
   const others = question.hits.filter((hit) => hit !== answer);
-  const mayEscalate = question.state !== "ROUTED" && !isErased(question) && viewer.canWrite && askers.includes(viewer.name);
+  const mayEscalate =
+    question.state !== "ROUTED" && !isErased(question) && viewer.canWrite && askers.includes(viewer.name);
   return (
     <Card>
       <div className="stack tight">
@@ -83,7 +84,8 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
           <Callout tone="good">
             <p className="prose">{answer.memory.solution}</p>
             <p className="small">
-              <strong>{answer.memory.author.name}</strong> · <time dateTime={answer.memory.createdAt}>{day(answer.memory.createdAt)}</time> ·{" "}
+              <strong>{answer.memory.author.name}</strong> ·{" "}
+              <time dateTime={answer.memory.createdAt}>{day(answer.memory.createdAt)}</time> ·{" "}
               <MemoryLink memory={answer.memory} /> <Status of={answer.memory.status} /> <Match of={answer} />
             </p>
           </Callout>
@@ -131,7 +133,12 @@ export function QuestionCard({ question }: { question: RoutedQuestionFragment })
           >
             {fromMemory ? "Ask people instead" : "Ask more people"}
           </Button>
-          {escalate.data?.escalate.question?.routes.length === question.routes.length && escalate.data.escalate.question.state !== "ROUTED" && <span className="muted small" role="status">Nobody else was found to ask.</span>}
+          {escalate.data?.escalate.question?.routes.length === question.routes.length &&
+            escalate.data.escalate.question.state !== "ROUTED" && (
+              <span className="muted small" role="status">
+                Nobody else was found to ask.
+              </span>
+            )}
         </div>
       )}
     </Card>

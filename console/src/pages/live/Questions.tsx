@@ -66,7 +66,13 @@ export function OneQuestion() {
   const shown = query.data?.question;
   const isUnsent = id in useUnsentAnswers();
   const isAnswered = shown?.state === "ANSWERED" || shown?.state === "ANSWERED_FROM_MEMORY";
-  const isAsked = !isAnswered && Boolean(shown?.routes.some(({ state, person }) => state !== "REPLIED" && [person.id, person.owner?.id].includes(viewer.id)));
+  const isAsked =
+    !isAnswered &&
+    Boolean(
+      shown?.routes.some(
+        ({ state, person }) => state !== "REPLIED" && [person.id, person.owner?.id].includes(viewer.id),
+      ),
+    );
   return (
     <div className="stack live-column">
       <Link className="small" to="/live/questions">

@@ -37,7 +37,14 @@ export function SessionActions({ id: sessionId, task }: { id: string; task: stri
   };
   return (
     <div className="row">
-      <Action title="Hand off this work" text="Hand off" verb="Offer" lead={task} keep={`handoff:${sessionId}`} send={handOff}>
+      <Action
+        title="Hand off this work"
+        text="Hand off"
+        verb="Offer"
+        lead={task}
+        keep={`handoff:${sessionId}`}
+        send={handOff}
+      >
         <Taker />
         <Field label="How far it got">
           <textarea name="progress" rows={3} required />
@@ -77,7 +84,13 @@ function Taker() {
         </select>
       </Field>
       <Field label="Name" path={kind === "team" ? "toTeam" : "toPerson"}>
-        <input name="to" required list="live-takers" autoComplete="off" onChange={(event) => setTyped(event.target.value)} />
+        <input
+          name="to"
+          required
+          list="live-takers"
+          autoComplete="off"
+          onChange={(event) => setTyped(event.target.value)}
+        />
       </Field>
       <datalist id="live-takers">
         {(kind === "team" ? org?.teams : org?.people)?.nodes.map(({ name }) => (
