@@ -28,11 +28,6 @@ export function useViewer() {
   };
 }
 
-/** The task of a session that the console starts for its user. It tells such sessions apart from agents'. */
-export const CONSOLE_TASK = "In the console";
-
-export const isConsole = (session: { task: string }) => session.task === CONSOLE_TASK;
-
 const START = graphql(`
   mutation OwnSession($input: StartSessionInput!) {
     startSession(input: $input) {
@@ -45,7 +40,7 @@ const START = graphql(`
 /** Returns the id of the user's console session, starting one if there is none. */
 export async function ownSession(): Promise<string> {
   const { startSession } = await write(START, {
-    input: { task: CONSOLE_TASK, runId: "console", client: "console", receivesForPerson: false },
+    input: { task: "In the console", runId: "console", client: "console", receivesForPerson: false },
   });
   return startSession.session?.id as string;
 }

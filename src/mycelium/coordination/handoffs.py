@@ -12,7 +12,7 @@ from mycelium.core import inbox
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Person
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.session import Session
 from mycelium.core.visibility import ORG, Visibility, narrowest, scopes_of, visibility_of
 from mycelium.gate import Change, Command, Lookup, Raw, Result, mutation, optional, optional_list, required
@@ -102,13 +102,9 @@ class Handoff(Record):
         return self.taker_id == person_id and not self.taker_session_id
 
 
-def _listing(name: str, indexed: str) -> Listing[Handoff]:
-    pattern = f"MATCH (n:Handoff) WHERE {indexed}n.state IN $states AND (NOT $for_me OR n.to_id IN $scopes)"
-    return Listing(Handoff, f"handoff.{name}", pattern)
-
-
-_LIST, _BY_GIVER = _listing("list", ""), _listing("by_giver", "n.person_id = $giver AND ")
-_FOR_ME = _listing("for_me", "n.to_id IN $scopes AND ")
+_LIST = IndexedListing(
+    "handoff.list", "Handoff", {"state": "n.state = $state", "giver": "n.person_id = $giver", "to": "n.to_id IN $to"}
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Handoff]:
@@ -118,9 +114,8 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Handoff]:
 async def handoffs(
     caller: Caller, first: int, after: str | None, *, state: HandoffState | None, for_me: bool, giver_id: str | None
 ) -> Page[Handoff]:
-    listing = _BY_GIVER if giver_id else _FOR_ME if for_me else _LIST
-    states = [state] if state else list(HandoffState)
-    return await listing.page(caller, first, after, states=states, for_me=for_me, giver=giver_id)
+    given = {"state": state, "giver": giver_id, "to": caller.scopes if for_me else None}
+    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
 
 
 class HandOff(InSession):

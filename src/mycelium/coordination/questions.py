@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from mycelium.common.errors import Rejected
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record, Time, Unchanged
 from mycelium.memory.hits import Hit, rank
@@ -122,19 +122,16 @@ class Question(Record):
         return [] if answered else [route.person_id for route in self.routes if route.state is not RouteState.REPLIED]
 
 
-def _listing(name: str, indexed: str) -> Listing[Question]:
-    """`indexed` is the filter that an index serves. The engine uses no index for a filter that may be null."""
-    pattern = f"""
-    MATCH (n:Question) WHERE {indexed}
-    WITH n WHERE n.state IN $states AND ($component IS NULL OR $component IN n.component_ids)
-      AND (NOT $for_me OR ($viewer IN n.awaited_ids AND n.text <> '[forgotten]'))
-    """
-    return Listing(Question, f"question.{name}", pattern, RETURN_QUESTION)
-
-
-_LIST = _listing("list", "n.state IN $states")
-_ASKED_BY = _listing("asked_by", "$asker IN n.asker_ids")
-_FOR_ME = _listing("for_me", "$viewer IN n.awaited_ids")
+_LIST = IndexedListing(
+    "question.list",
+    "Question",
+    {
+        "state": "n.state = $state",
+        "asker": "$asker IN n.asker_ids",
+        "awaited": "$awaited IN n.awaited_ids AND n.text <> '[forgotten]'",
+        "component": "$component IN n.component_ids",
+    },
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Question]:
@@ -151,9 +148,9 @@ async def questions(
     asker_id: str | None,
     component: str | None,
 ) -> Page[Question]:
-    listing = _ASKED_BY if asker_id else _FOR_ME if for_me else _LIST
-    filters = {"for_me": for_me, "asker": asker_id, "component": caller.component_id(component)}
-    return await listing.page(caller, first, after, states=[state] if state else list(QuestionState), **filters)
+    awaited = caller.person.id if for_me else None
+    given = {"state": state, "asker": asker_id, "awaited": awaited, "component": caller.component_id(component)}
+    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
 
 
 async def hits(caller: Caller, question: Question) -> Sequence[Hit]:

@@ -41,7 +41,7 @@ _RANGE_INDEXES = {
     "Activity": ["id", "number", "created_at", "kind", "person_id", "room_id", "subject_id"],
     "Wording": ["created_at"],
     "Lease": ["id", "expires_at"],
-    "Handoff": ["id", "state", "person_id", "to_id"],
+    "Handoff": ["id", "created_at", "state", "person_id", "to_id"],
     "Memory": [
         *("id", "fingerprint", "external_digest", "team_id", "created_at", "kind", "author_id", "component_ids"),
         *("track_record", "project_mark", "code_marks", "code_state"),
@@ -66,7 +66,7 @@ _RANGE_INDEXES = {
     "Work": ["id", "checkout", "active_at", "repository_id"],
     "WorkFile": ["id", "marks"],
     "Collision": ["id", "work_ids", "open", "ended_at"],
-    "Question": ["id", "state", "words", "asker_ids", "awaited_ids"],
+    "Question": ["id", "created_at", "state", "words", "component_ids", "asker_ids", "awaited_ids"],
     "Notice": ["id", "expires_at", "person_id"],
     "Room": ["id", "name_digest"],
     "Note": ["id", "key_digest"],
