@@ -65,7 +65,7 @@ def _is_in_repository(path: str) -> bool:
 async def check(client: Client, checkout: Checkout, files: Footprint) -> Check:
     repo, branch = checkout.repo, checkout.work_branch
     found = [await client.check(footprint_input(repo, batch), branch=branch) for batch in footprint.in_batches(files)]
-    warnings = {warning.id: warning for each in found for warning in each.warnings}
+    warnings = {warning.subject_id: warning for each in found for warning in each.warnings}
     return Check(warnings=[*warnings.values()], overridden=[one for each in found for one in each.overridden])
 
 
@@ -83,7 +83,7 @@ async def record_shown(
     with suppress(AdapterError, TimeoutError):
         async with asyncio.timeout(_RECORDING_SECONDS):
             await client.record_warnings(
-                [warning.id for warning in shown[: limits.LIST_ITEMS]],
+                [warning.subject_id for warning in shown[: limits.LIST_ITEMS]],
                 _warned_first(checkout, files, shown),
                 branch=checkout.work_branch,
                 on_default_branch=checkout.is_on_default_branch,

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from mycelium.common.errors import InputError
+from mycelium.common.ids import only_ids
 from mycelium.core.caller import Caller, Role
 from mycelium.core.notification import Notification, NotificationKind
 from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, optional_list
 from mycelium.gate.fields import Distinct, Moment, OpaqueId
-from mycelium.graph import Step
+from mycelium.graph import Read, Step
 
 PEOPLE_ROLES = set(Role) - {Role.CI}
 """Viewers get notifications too, so they may clear them."""
@@ -17,6 +18,7 @@ _WAITING = """
     MATCH (n:Notification {waits_for: $viewer})
     WHERE n.expires_at > $now AND n.group IN $kinds AND coalesce(n.for_key_id, $key) = $key"""
 _LIST = Listing(Notification, "notification.list", _WAITING)
+_BY_ID = Read("notification.by_id", f"{_WAITING} AND n.id IN $ids\nRETURN properties(n) AS node")
 _CLEAR = Step(
     "notification.clear",
     f"""{_WAITING}
@@ -26,6 +28,13 @@ _CLEAR = Step(
     MERGE (p)-[:ACKNOWLEDGED]->(notice)
     """,
 )
+
+
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notification]:
+    found = await caller.records(
+        Notification, _BY_ID, ids=only_ids(ids), kinds=list(NotificationKind), key=caller.key_id or ""
+    )
+    return {notification.id: notification for notification in found}
 
 
 async def notifications(
