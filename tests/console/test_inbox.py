@@ -64,7 +64,9 @@ async def test_what_a_live_agent_took_still_waits_for_its_person_until_it_is_dea
     await tab.sees(f"mycelium handoff accept {handoff.id}")
     await co.eli.accept_handoff(agent, handoff.id)
     await tab.press("I don't know")
-    await tab.press("Clear: You were added")
+    await tab.press("Clear everything")
+    await submit(tab, "Clear everything")
+    await expect(count(tab)).to_have_text("My inbox 1 waiting")
     values = [{"option": "schema first", "value": 1}, {"option": "code first", "value": 0}]
     await co.eli.state_preferences(agent, turn.id, [{"issue": "order", "values": values}])
     await tab.sees("Nothing new")

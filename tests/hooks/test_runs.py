@@ -48,6 +48,7 @@ async def test_the_first_real_prompt_starts_a_session_and_brings_memories_once(c
     assert context.count("Send idempotency key") == 1
     [session] = await live(co)
     assert session.task == f"Working in {PROJECT} on main"
+    assert (session.client, session.branch) == ("claude-code", "main")
     assert laptop.prompt(TASK) == ""
     assert re.search(
         r"Because memory_\w+ is clearly the best match for the prompt, with relevance 0\.\d\d", laptop.why()

@@ -205,6 +205,8 @@ async def test_over_stdio_a_file_belongs_to_the_repository_that_it_lies_in(co, s
 async def test_a_stdio_process_ends_the_run_that_it_took_up_again_by_its_handle(co, server, tmp_path):
     async with over_stdio(tmp_path, server.url, co.cy.key) as agent:
         run = await handle_of(agent)
-        await agent.working_on(finished=True, run=run)
+        await agent.working_on(finished=True, run=run, task="All done.")
+        ended = await co.cy.session(run)
+        assert (ended.summary, bool(ended.client)) == ("All done.", True)
         assert "Granted" in await agent.lease(run=run, **CLAIM)
     assert (await co.cy.sessions()).total_count == 0

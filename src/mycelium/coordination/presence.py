@@ -7,8 +7,8 @@ from mycelium.coordination import concerns, leases, notices, overlaps, reservati
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.inbox import Kind
-from mycelium.core.paging import Listing, Page
-from mycelium.core.session import AS_NODE, Session, SessionState
+from mycelium.core.paging import IndexedListing, Page
+from mycelium.core.session import Session, SessionState, by_id
 from mycelium.gate import Change
 from mycelium.graph import Read, Step
 from mycelium.search.log_summary import summarise
@@ -47,17 +47,16 @@ _FILES = Read(
     RETURN s.id AS id, collect(f.path) AS files
     """,
 )
-
-
-def _listing(name: str, indexed: str) -> Listing[Session]:
-    pattern = f"""
-    MATCH (n:Session) WHERE {indexed}n.state IN $states
-      AND ($component IS NULL OR $component IN n.component_ids) AND ($project = '' OR n.project_key = $project)
-    """
-    return Listing(Session, f"session.{name}", pattern, f"RETURN {AS_NODE}")
-
-
-_LIST, _OF_PEOPLE = _listing("list", ""), _listing("of_some_people", "n.person_id IN $people AND ")
+_LIST = IndexedListing(
+    "session.list",
+    "Session",
+    {
+        "state": "n.state = $state",
+        "people": "n.person_id IN $people",
+        "component": "$component IN n.component_ids",
+        "project": "n.project_key = $project",
+    },
+)
 
 
 async def sessions(
@@ -75,15 +74,13 @@ async def sessions(
     if team is not None:
         found = caller.directory.teams.resolve_argument(team)
         people = [person.id for person in caller.directory.members(found.id) if person_id in (None, person.id)]
-    return await (_LIST if people is None else _OF_PEOPLE).page(
-        caller,
-        first,
-        after,
-        states=[SessionState.LIVE] if live_only else list(SessionState),
-        people=people,
-        component=caller.component_id(component),
-        project=leases.project_filter(project),
-    )
+    given = {
+        "state": SessionState.LIVE if live_only else None,
+        "people": people,
+        "component": caller.component_id(component),
+        "project": leases.project_filter(project) or None,
+    }
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
 async def files_of(caller: Caller, session_ids: Sequence[str]) -> dict[str, list[str]]:

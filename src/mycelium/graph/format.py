@@ -62,7 +62,7 @@ _RANGE_INDEXES = {
     "Flag": ["id"],
     "ScopedPhrasing": ["scope"],
     "Term": ["word", "version"],
-    "Session": ["id", "state", "run_digest", "person_id", "simulated"],
+    "Session": ["id", "created_at", "state", "run_digest", "person_id", "simulated"],
     "File": ["digest"],
     "Overlap": ["id"],
     "Work": ["id", "checkout", "active_at", "repository_id"],

@@ -35,6 +35,19 @@ export function ClearAll({ verb, what, kind, shown = [] }: Props) {
   );
 }
 
+export function ClearEverything({ until }: { until: string }) {
+  return (
+    <Action
+      title="Clear everything"
+      verb="Clear everything"
+      lead="Notices are acknowledged, and Slack will not remind you. Your turns stay, and your agents still get it all."
+      send={() =>
+        write(CLEAR, { input: { all: true, kinds: ["QUESTION", "HANDOFF", "NOTICE", "MENTION", "UPDATE"], until } })
+      }
+    />
+  );
+}
+
 interface ButtonProps {
   clear: ReturnType<typeof useClear>;
   id: string;

@@ -2,7 +2,7 @@ import { BellOff } from "lucide-react";
 import type { NotificationKind } from "@/generated/graphql";
 import { Card, Page } from "@/ui/layout";
 import { Empty, Loaded } from "@/ui/states";
-import { ClearAll } from "./Clear";
+import { ClearAll, ClearEverything } from "./Clear";
 import { NotificationEntry } from "./Entry";
 import { Group } from "./Group";
 import { Handoffs } from "./Handoffs";
@@ -12,10 +12,12 @@ import { useWaitingCount } from "./WaitingCount";
 import { useNotifications } from "./waiting";
 
 export default function Inbox() {
+  const count = useWaitingCount();
   return (
     <Page
       title="My inbox"
       lead="What waits for you, whichever of your agents received it. They still get what you clear."
+      actions={count.newest && <ClearEverything until={count.newest} />}
     >
       <div className="stack inbox-column">
         <Turns />
@@ -24,7 +26,7 @@ export default function Inbox() {
         <Notifications kind="MENTION" title="Mentions" what="mentions" />
         <Notifications kind="NOTICE" title="Notices to acknowledge" what="notices" verb="Acknowledge" />
         <Notifications kind="UPDATE" title="Updates" what="updates" />
-        <Loaded query={useWaitingCount()}>
+        <Loaded query={count}>
           {(waiting) =>
             waiting === 0 && (
               <Card>

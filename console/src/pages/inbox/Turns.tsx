@@ -24,7 +24,7 @@ const TURNS = graphql(`
 export function Turns() {
   const pages = usePages(TURNS, {}, (result) => result.negotiations);
   return (
-    <Group title="Your turn" lead="Silence means no deal. Move yourself, or leave it to your agent." pages={pages}>
+    <Group title="Your turn" lead="Silence means no deal. Make the move, or leave it to your agent." pages={pages}>
       {pages.data?.map((turn) => (
         <TurnEntry key={turn.id} of={turn} />
       ))}

@@ -6,15 +6,16 @@ import "./inbox.css";
 const COUNTS = graphql(`
   query WaitingCount {
     negotiations(awaitingMe: true, first: 0) { totalCount }
-    notifications(kinds: [QUESTION, HANDOFF, NOTICE, MENTION, UPDATE], first: 0) { totalCount }
+    notifications(kinds: [QUESTION, HANDOFF, NOTICE, MENTION, UPDATE], first: 1) { totalCount nodes { at } }
   }
 `);
 
-/** A query whose `data` is how many items My inbox has. */
+/** A query whose `data` is how many items My inbox has. `newest` is the time of the last notification. */
 export function useWaitingCount() {
   const query = useQuery(COUNTS, {}, { quiet: true });
   const { data } = query;
-  return { ...query, data: data && data.negotiations.totalCount + data.notifications.totalCount };
+  const newest = data?.notifications.nodes[0]?.at;
+  return { ...query, newest, data: data && data.negotiations.totalCount + data.notifications.totalCount };
 }
 
 export function WaitingCount() {
