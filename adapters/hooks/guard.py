@@ -120,7 +120,7 @@ def record_shown(run: RunState, work: Work, ids: list[str]) -> None:
 
     warning_recorder.start(
         {
-            "ids": ids,
+            "subjectIds": ids,
             "footprint": footprint_input(work.repo, work.files),
             "branch": work.repo.branch,
             "onDefaultBranch": work.on_default_branch,

@@ -104,3 +104,8 @@ async def test_show_query_opens_on_the_main_query_of_the_tab_on_screen(tab, co):
         await expect(tab.role("region", "GraphQL")).to_contain_text(f"query {query}(")
         await expect(tab.role("button", "OnboardingProgress")).to_have_count(0)
         await tab.page.keyboard.press("Escape")
+
+    await tab.go("/live")  # Its panels have queries of their own.
+    await tab.sees("checkout")
+    await tab.press("Show query")
+    await expect(tab.role("region", "GraphQL")).to_contain_text("components(")

@@ -216,7 +216,7 @@ class World:
                 failed = self.write("recordAttempt", task=new, approach="Retry.", worked=False, anchors=FOOTPRINT)
                 return {"id": failed["attempt"]["id"], "reason": new, "footprint": FOOTPRINT}
             case "recordWarnings":
-                return me | {"ids": [self._input("overrideWarning")["id"]], "footprint": FOOTPRINT, "branch": new}
+                return me | {"subjectIds": [self._input("overrideWarning")["id"]], "footprint": FOOTPRINT}
             case "overrideGivenWarning":
                 self.write("recordWarnings", **self._input("recordWarnings"))
                 newest = self.post(self.key, "{ warnings(first: 1) { nodes { id } } }").json()["data"]["warnings"]
