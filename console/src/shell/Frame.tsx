@@ -5,6 +5,7 @@ import { Link, Route, Routes, useLocation } from "react-router";
 import { sent } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { Tour } from "@/pages/home/Tour";
+import { WaitingCount } from "@/pages/inbox/WaitingCount";
 import { Button } from "@/ui/controls";
 import { words } from "@/ui/format";
 import { Page } from "@/ui/layout";
@@ -66,7 +67,7 @@ export function Frame() {
                   aria-current={link.to === currentLink ? "page" : undefined}
                   onClick={() => setMenu(false)}
                 >
-                  <link.Icon /> {link.text}
+                  <link.Icon /> {link.text} {link.to === "/inbox" && <WaitingCount />}
                 </Link>
               ),
           )}
