@@ -3,12 +3,12 @@ import type { Query } from "@tanstack/react-query";
 import { queries } from "@/api/hooks";
 import type { Sent } from "@/api/request";
 
-/** For each query: in which navigation the page began to use it, and in what order. */
-const uses = new WeakMap<Query, { navigation: number; order: number }>();
-let [navigation, order] = [0, 0];
+/** For each query, the number of the navigation after which the page began to use it. */
+const usedSince = new WeakMap<Query, number>();
+let navigation = 0;
 
 queries.getQueryCache().subscribe(({ type, query }) => {
-  if (type === "observerAdded") uses.set(query, { navigation, order: order++ });
+  if (type === "observerAdded") usedSince.set(query, navigation);
 });
 
 export function noteNavigation() {
@@ -16,17 +16,16 @@ export function noteNavigation() {
 }
 
 /**
- * Leaves out the queries of tabs and panels that have closed. The first is the first query that the latest navigation
- * brought up, however slow its reply. Writes, subscriptions and other one-off requests come last.
+ * Leaves out the queries of tabs and panels that have closed. Those that the latest navigation brought up come first,
+ * in the order of rendering, so a page's own is before its panels'. Writes and other one-off requests come last.
  */
 export function operationsOfView(sent: Sent[]): Sent[] {
-  const cached = queries.getQueryCache().getAll();
-  const isRunOf = (query: Query, operation: Sent) => String(query.queryKey[0]).trim() === operation.query;
-  const inUse = cached
-    .filter((query) => query.isActive())
-    .map((query) => ({ query, navigation: 0, order: 0, ...uses.get(query) }))
-    .sort((a, b) => b.navigation - a.navigation || a.order - b.order)
-    .flatMap(({ query }) => sent.filter((operation) => isRunOf(query, operation)));
-  const others = sent.filter((operation) => !cached.some((query) => isRunOf(query, operation)));
-  return [...new Set([...inUse, ...others])];
+  const cached = queries.getQueryCache().getAll(); // In the order in which they were first rendered.
+  const ranked = sent.flatMap((operation) => {
+    const runs = cached.filter((query) => String(query.queryKey[0]).trim() === operation.query);
+    if (!runs[0]) return { operation, since: -1, place: 0 };
+    const uses = runs.filter((query) => query.isActive()).map((query) => usedSince.get(query) ?? 0);
+    return uses.length > 0 ? { operation, since: Math.max(...uses), place: cached.indexOf(runs[0]) } : [];
+  });
+  return ranked.sort((a, b) => b.since - a.since || a.place - b.place).map(({ operation }) => operation);
 }
