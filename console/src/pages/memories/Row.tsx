@@ -1,9 +1,10 @@
 import { graphql } from "@/generated";
-import type { MemoryFreshness, MemoryRowFragment } from "@/generated/graphql";
+import type { MemoryRowFragment } from "@/generated/graphql";
 import { Restricted } from "@/ui/Audience";
 import { FileLink } from "@/ui/FileLink";
+import { Freshness } from "@/ui/Freshness";
 import { words } from "@/ui/format";
-import { Badge, ComponentLinks, MemoryLink, Person, Status, Time, type Tone } from "@/ui/marks";
+import { Badge, ComponentLinks, MemoryLink, Person, Status, Time } from "@/ui/marks";
 
 graphql(`
   fragment MemoryRow on Memory {
@@ -17,16 +18,9 @@ graphql(`
 `);
 
 const FILES_SHOWN = 2;
-const CODE: Partial<Record<MemoryFreshness, Tone>> = {
-  INTACT: "good",
-  CHANGED: "warn",
-  GONE: "bad",
-  NOT_LANDED: "plain",
-};
 
 /** `file` is the path that the list is filtered by. It comes first, so that every row shows why it is listed. */
 export function Row({ memory, file }: { memory: MemoryRowFragment; file: string | null }) {
-  const tone = CODE[memory.freshness];
   const files = [...new Map(memory.anchors.map((each) => [`${each.project} ${each.path}`, each]))];
   files.sort(([, one], [, other]) => Number(other.path === file) - Number(one.path === file));
   return (
@@ -36,7 +30,7 @@ export function Row({ memory, file }: { memory: MemoryRowFragment; file: string 
         <span className="row">
           {memory.kind !== "FIX" && <Badge tone="info">{words(memory.kind)}</Badge>}
           {memory.supersededBy.length > 0 && <Badge tone="bad">Superseded</Badge>}
-          {tone && <Badge tone={tone}>Code {words(memory.freshness).toLowerCase()}</Badge>}
+          <Freshness of={memory.freshness} />
           <Status of={memory.status} />
         </span>
       </div>
