@@ -82,6 +82,12 @@ async def test_saving_takes_effort_and_lessons_and_points_out_a_colleagues_fix(t
     await tab.role("list", "Reused by").get_by_role("button", name="ana").click()
     await tab.page.reload()
     await expect(tab.role("list", "Reused", exact=True).get_by_role("button")).to_have_text([PROBLEM])
+    await tab.role("list", "Reused", exact=True).get_by_role("button").click()
+    await tab.sees(FIX)
+    await co.cy.forget(theirs.id)
+    await tab.sees("There is no such node")
+    await tab.press("All nodes")
+    await expect(tab.role("list", "Memories").get_by_role("button")).to_have_count(1)
 
 
 async def test_a_memory_shows_its_code_its_whole_lineage_and_what_changes_meanwhile(tab, co, server):
@@ -94,7 +100,7 @@ async def test_a_memory_shows_its_code_its_whole_lineage_and_what_changes_meanwh
     await tab.sign_in(co.dee.key, f"/memories/{memory.id}")
 
     code = tab.role("region", "Code").get_by_role("listitem").first
-    await expect(code).to_contain_text("Not landed")
+    await expect(code).to_contain_text("Code not landed")
     assert (await code.get_by_role("link").get_attribute("href")).startswith("#/files?project=")
     for name, first_page, whole in (("Lineage", 11, 13), ("Evidence", 10, 11)):
         await expect(tab.role("region", name).get_by_role("listitem")).to_have_count(first_page)

@@ -1,12 +1,10 @@
 import { Link } from "react-router";
-import type { Freshness, WholeMemoryFragment } from "@/generated/graphql";
+import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Capped } from "@/pages/brain/Capped";
 import { FileLink } from "@/ui/FileLink";
-import { words } from "@/ui/format";
+import { Freshness } from "@/ui/Freshness";
 import { Card } from "@/ui/layout";
-import { Badge, type Tone } from "@/ui/marks";
-
-const TONES: Record<Freshness, Tone> = { INTACT: "good", CHANGED: "warn", GONE: "bad" };
+import { Badge } from "@/ui/marks";
 
 export function Anchors({ memory: { id, anchors } }: { memory: WholeMemoryFragment }) {
   if (!anchors.length) return null;
@@ -27,11 +25,7 @@ export function Anchors({ memory: { id, anchors } }: { memory: WholeMemoryFragme
               <li key={index} className="stack tight">
                 <div className="row spread">
                   <FileLink project={project} path={path} />
-                  {deadEnd ? (
-                    <Badge tone="bad">Dead end</Badge>
-                  ) : (
-                    <Badge tone={state ? TONES[state] : "plain"}>{state ? words(state) : "Not landed"}</Badge>
-                  )}
+                  {deadEnd ? <Badge tone="bad">Dead end</Badge> : <Freshness of={state ?? "NOT_LANDED"} />}
                 </div>
                 {symbols.length > 0 && <p className="muted prose memory-excerpt">{symbols.join(", ")}</p>}
               </li>
