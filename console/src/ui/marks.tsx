@@ -41,7 +41,7 @@ export function Expired({ of }: { of: { expired?: boolean } }) {
   return of.expired ? <Badge tone="warn">Expired</Badge> : null;
 }
 
-export function MemoryLink({ memory }: { memory: { id: string; title: string; expired?: boolean } }) {
+export function MemoryLink({ memory }: { memory: { id: string; title: string; expired: boolean } }) {
   const link = (
     <Link className="title-link" to={`/memories/${memory.id}`}>
       {memory.title}
