@@ -22,7 +22,7 @@ graphql(`
     issues { name options }
     seats { name person { id } }
     bound { name person { id } }
-    awaitingSeats { name person { id } session { task } }
+    awaitingSeats { name person { id } session { task client } }
     proposal { id tasks choices { issue option } }
     proposals { id choices { issue option } }
     moves { kind seats byDelegate proposalId choices { issue option } reason at }

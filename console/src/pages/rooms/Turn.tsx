@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { isConsole, useViewer } from "@/api/viewer";
+import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { TalkFragment } from "@/generated/graphql";
@@ -118,7 +118,7 @@ function Yours({ title, seat, children }: { title: string; seat?: Seat; children
   return (
     <div className="rooms-turn stack">
       <h3>{title}</h3>
-      {seat?.session && !isConsole(seat.session) && (
+      {seat?.session && seat.session.client !== "console" && (
         <p className="muted small">
           The seat {seat.name} is held by your session “{seat.session.task}”. A move that you make here counts for it.
         </p>
