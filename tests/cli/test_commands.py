@@ -148,7 +148,7 @@ def tour_memory(admin, ana, ben, cy):
     assert admin("import", "memories", "-", input=past).startswith("Imported 1 of 1.")
     wanted = ("--status", "claimed", "--kind", "fix", "--author", "ana", "--freshness", "no_anchors", "--since", "1h")
     assert "Slow login" in ben("memory", "list", *wanted, "--first", "1")
-    assert "Slow login" not in ben("memory", "list", "--oldest-first", "--first", "1")
+    assert "Slow login" not in ben("memory", "list", "--order", "oldest_first", "--first", "1")
     assert ben.json("memory", "list", *wanted, "--file", "login.py")["totalCount"] == 0
     attempt = ana.json("attempt", "record", "Speed up search", "More threads", "--failed")["id"]
     assert attempt in ben("attempt", "list", "--result", "failed")

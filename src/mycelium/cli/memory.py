@@ -19,7 +19,6 @@ from mycelium.cli.options import (
     First,
     Id,
     InProject,
-    OldestFirst,
     OnComponent,
     OptionalSession,
     Reason,
@@ -35,7 +34,7 @@ from mycelium.cli.options import (
 from mycelium.cli.work_options import Anchored
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client, LessonInput, LessonKind, Memory, Order, Recall
+    from mycelium.adapters.client import Client, LessonInput, LessonKind, Memory, Recall
 
 top = typer.Typer()
 app = group("Read, judge, correct and forget memories.")
@@ -173,15 +172,13 @@ class Filters:
     ] = None
     since: Since = None
     until: Until = None
+    order: Annotated[Literal["NEWEST_FIRST", "OLDEST_FIRST"], opt("Which end to start from.")] = "NEWEST_FIRST"
 
 
 @command(app, "list")
-async def memories(
-    client: "Client", first: First = 50, after: After = None, oldest_first: OldestFirst = False, *, filters: Filters
-) -> object:
-    """List the memories that pass all of the filters, newest first."""
-    order: Order = "OLDEST_FIRST" if oldest_first else "NEWEST_FIRST"
-    return await client.memories(first=first, after=after, order=order, **vars(filters))
+async def memories(client: "Client", first: First = 50, after: After = None, *, filters: Filters) -> object:
+    """List the memories that pass all of the filters."""
+    return await client.memories(first=first, after=after, **vars(filters))
 
 
 @command(app)
