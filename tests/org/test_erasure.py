@@ -40,6 +40,8 @@ async def keep_secrets(client):
     await client.save_draft(one, WORD, f"{WORD}Error: it broke", JOB_FIX)
     await client.complete_draft((await client.drafts()).nodes[0].id, WORD, **PRIVATE)
     await client.save_draft(one, WORD, f"{WORD}Error: it broke again", JOB_FIX_UNDONE)
+    repeated = [warning.subject_id for warning in (await client.check(JOB_FIX_UNDONE)).warnings]
+    await client.record_warnings(repeated, JOB_FIX_UNDONE, branch=WORD, session_id=one)
     await client.ask(one, f"Who knows {WORD}?", skip_memory=True)
     await client.claim_files(two, [f"{WORD}/**"])
     for session in (one, two):

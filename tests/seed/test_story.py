@@ -5,6 +5,7 @@ from rich.console import Console
 
 from mycelium.seed import script
 from mycelium.seed.company import console_link, load
+from mycelium.seed.fleet import Fleet
 from mycelium.seed.story import StoryError, play
 
 
@@ -50,6 +51,9 @@ async def test_the_story_plays_twice_with_a_killed_run_between(operator):
         ("amara", True),
     ]
     assert len((await demo.members["leilani"].drafts()).nodes) == 1
+    await Fleet(demo.admin, report=lambda _: None, warn=pytest.fail).run(pace=0, rounds=1)
+    [of_the_fleet] = (await demo.admin.warnings(project=script.PROJECT, file="billing/refunds.py")).nodes
+    assert (of_the_fleet.branch, of_the_fleet.attempt.person.name) == ("partial-refunds", "hana")
     assert not await live_sessions(demo)
 
 
