@@ -68,11 +68,12 @@ class Tab:
         pending = [mutation]
 
         async def lose(route):
-            if not (pending and f" {mutation}(input:" in (route.request.post_data or "")):
-                return await route.fallback()
-            pending.clear()
-            await route.fetch(headers=await route.request.all_headers())
-            await route.abort("connectionreset")
+            if pending and f" {mutation}(input:" in (route.request.post_data or ""):
+                pending.clear()
+                await route.fetch(headers=await route.request.all_headers())
+                await route.abort("connectionreset")
+            else:
+                await route.fallback()
 
         await self.page.route("**/graphql", lose)
 
