@@ -28,6 +28,7 @@ from tests.support.servers import eventually
 TWICE = "Customers are charged twice when a payment is retried"
 ONLY_FOR_HOOKS = {"mutation.saveDraft"}
 """A draft records a failure and the edits that cured it, which only hooks see. A person would use `remember`."""
+ONLY_FOR_RELAY = {"query.node", "query.nodes"}
 ONLY_WITH_A_FORGE = {"mutation.explainImports"}
 """`import git` sends it, in tests/importers/test_discussions.py."""
 
@@ -259,6 +260,7 @@ def tour_rooms(admin, ana, ben, cy):
     assert "alternating" in ana("negotiate", "protocols")
     task = ana.json("plan", "show", "launch")["tasks"][0]["id"]
     assert task in ana("plan", "show", "launch")
+    assert task in ana("plan", "list", "launch", "--with-open-tasks")
     assert "claimed by: ana" in ana("plan", "claim", task)
     assert task in ana("plan", "open-tasks")
     assert "claimed by" not in ana("plan", "release", task)
@@ -312,7 +314,7 @@ def test_every_root_field_is_reached_by_a_command(reached, people, github, tmp_p
     tour_pull_requests(HostedShop(tmp_path_factory.mktemp("pulls"), github.repository(), people))
     roots = {kind: schema._schema.get_type(kind.title()) for kind in ("query", "mutation", "subscription")}
     fields = {f"{kind}.{field}" for kind, root in roots.items() for field in root.fields}
-    assert reached == fields - ONLY_FOR_HOOKS - ONLY_WITH_A_FORGE
+    assert reached == fields - ONLY_FOR_HOOKS - ONLY_FOR_RELAY - ONLY_WITH_A_FORGE
 
 
 def test_login_checks_the_key_and_logout_forgets_it(shell, people):

@@ -9,6 +9,8 @@ from mycelium.cli.input_file import document
 from mycelium.cli.options import (
     After,
     First,
+    Mine,
+    OnComponent,
     OptionalSession,
     Reason,
     RoomName,
@@ -203,10 +205,26 @@ async def show_plan(client: "Client", room: RoomName) -> object:
     return found(held.plan, f"plan in {room}")
 
 
-@command(plans, "list", show=lambda listed: "\n\n".join(map(_plan, listed["plans"])) or "The room has no plan.")
-async def list_plans(client: "Client", room: RoomName) -> object:
-    """Show all of a room's plans that are in force."""
-    return {"plans": found(await client.room(room), f"room {room}").plans}
+@command(plans, "list", show=_plan)
+async def list_plans(
+    client: "Client",
+    room: Annotated[str | None, arg("Only the plans of this room.")] = None,
+    component: OnComponent = None,
+    mine: Mine = False,
+    with_open_tasks: Annotated[bool, opt("Only those with a task that is not done.", "--with-open-tasks")] = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
+    """List the plans that are in force."""
+    return await client.plans(
+        first=first,
+        after=after,
+        room=room,
+        component=component,
+        mine=mine,
+        status="CURRENT",
+        with_open_tasks=with_open_tasks,
+    )
 
 
 @command(plans, "open-tasks", show=render.line)
