@@ -13,6 +13,7 @@ async def amend_lessons_by_kind(
     solution: str | None,
     lessons: Sequence[LessonInput],
     reason: str | None,
+    effort_minutes: int | None,
 ) -> Memory:
     """Replace only the kinds of lesson given. The API replaces all lessons at once, so the other kinds are resent."""
     current = await client.memory(id) if lessons else None
@@ -27,6 +28,7 @@ async def amend_lessons_by_kind(
         problem=problem,
         solution=solution,
         lessons=[*kept, *lessons] or None,
+        effort_minutes=effort_minutes,
         reason=reason,
         expected_version=current.version if current else None,
     )

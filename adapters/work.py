@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mycelium.adapters import left_branches, work_reports
 from mycelium.adapters.client import AnchorsInput, Check, Client, CodeWarning
@@ -18,6 +18,9 @@ from mycelium.common import limits
 from mycelium.common.code import diff, footprint
 from mycelium.common.code.diff import FileDiff
 from mycelium.common.code.footprint import FileFootprint, Footprint
+
+if TYPE_CHECKING:
+    from mycelium.adapters.pull_check.proposal import Proposal
 
 HIDDEN = "This session is hidden from some people, so its work is not compared with everyone's."
 
@@ -75,7 +78,7 @@ async def record_shown(
     files: Footprint,
     shown: Sequence[CodeWarning],
     session_id: str | None,
-    pull_request: int | None = None,
+    pull: "Proposal | None" = None,
 ) -> None:
     """Tell the server which warnings were shown. The verdict stands even if that fails, as it does for a viewer."""
     if not shown:
@@ -88,7 +91,8 @@ async def record_shown(
                 branch=checkout.work_branch,
                 on_default_branch=checkout.is_on_default_branch,
                 session_id=session_id,
-                pull_request=pull_request,
+                pull_request=pull.number if pull else None,
+                author=pull.trusted_author if pull else None,
             )
 
 
@@ -139,11 +143,13 @@ async def report_merged_work(client: Client, repo: Repo) -> None:
         page = works["pageInfo"]
 
 
-async def override(client: Client, checkout: Checkout, files: Footprint, id: str, reason: str) -> None:
+async def override(
+    client: Client, checkout: Checkout, files: Footprint, id: str, reason: str, session_id: str | None
+) -> None:
     """Override a warning for this work. Everyone commits on the default branch, so that identifies no work."""
     given = _warned_first(checkout, files, (await check(client, checkout, files)).warnings)
     branch = None if checkout.is_on_default_branch else checkout.work_branch
-    await client.override_warning(id, reason, given, branch=branch)
+    await client.override_warning(id, reason, given, branch=branch, session_id=session_id)
 
 
 def with_symbols(checkout: Checkout, changes: Sequence[FileDiff]) -> list[FileFootprint]:

@@ -50,8 +50,8 @@ class CodeWarning:
 @strawberry.type(description="A warning that someone has overridden for this work.")
 class Overridden:
     warning: CodeWarning = field("The warning.")
-    person: Person = one(PEOPLE, "override.person_id", "Who overrode it.")
-    reason: str = derived("override.reason", "Why they did.")
+    person: Person | None = one(PEOPLE, "person_id", "Who overrode it. Null if they did so in work that you may not see.")
+    reason: str | None = field("Why they did. Null if `person` is.")
 
 
 @strawberry.type(description="The verdict on an edit.")
@@ -71,7 +71,7 @@ def _subject(fetch: Fetch, noun: str) -> Any:
 class GivenWarning(Node, prefix="warning", fetch=given_warnings.by_id):
     id: strawberry.ID = field("The same for one person, subject, file and branch. Pass it to `overrideGivenWarning`.")
     kind: CodeWarningKind = field("What was wrong.")
-    person: Person = one(PEOPLE, "person_id", "Who was warned, or whose agent or CI key was.")
+    person: Person = one(PEOPLE, "person_id", "Who was warned, or whose agent or pull request was.")
     at: datetime = derived("created_at", "When it was first shown.")
     project: str = field("The repository.")
     path: str = field("The file.")
@@ -93,7 +93,7 @@ class GivenWarningPayload(ReceiptPayload):
     warning: GivenWarning | None = one(given_warnings.by_id, result("warning"), "The warning as it is now.")
 
 
-@strawberry.type(description="Someone's word that their unmerged work goes against a warning on purpose.")
+@strawberry.type(description="Someone's word that unmerged work, which you may see, goes against a warning on purpose.")
 class Override:
     kind: CodeWarningKind = field("What the warning says.")
     subject_id: strawberry.ID = field("The id of the warning's memory or attempt.")

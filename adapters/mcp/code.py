@@ -35,7 +35,7 @@ async def check(
     except Refused as refusal:
         raise ToolError(str(refusal)) from None
     if override:
-        await work.override(call.client, checkout, footprint, override, needed(reason, "reason"))
+        await work.override(call.client, checkout, footprint, override, needed(reason, "reason"), session_id)
     verdict = await work.check(call.client, checkout, footprint)
     await work.record_shown(call.client, checkout, footprint, verdict.warnings[:_SHOWN], session_id)
     lines = [f"{each.warning.subject_id} is overridden for this work." for each in verdict.overridden[:_SHOWN]]

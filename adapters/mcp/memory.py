@@ -107,7 +107,7 @@ async def remember(
         return "Flagged for an admin to review."
     if action == "amend":
         id = needed(memory_id, "memory_id")
-        memory = await amend_lessons_by_kind(client, id, problem, solution, lessons, reason)
+        memory = await amend_lessons_by_kind(client, id, problem, solution, lessons, reason, effort_minutes)
         return f"Amended {memory.id}."
     if memory_id:
         raise ToolError('`memory_id` is not for saving. Pass action="amend" to correct it, or list it in `supersedes`.')

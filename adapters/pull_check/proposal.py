@@ -25,6 +25,7 @@ class Proposal(BaseModel, frozen=True, validate_by_name=True):
     branch: str = Field(validation_alias=AliasPath("pull_request", "head", "ref"))
     base: str = Field(validation_alias=AliasPath("pull_request", "base", "ref"))
     head_sha: Sha = Field("", validation_alias=AliasPath("pull_request", "head", "sha"))
+    author: str | None = Field(None, validation_alias=AliasPath("pull_request", "user", "login"))
     source: str | None = Field(None, validation_alias=AliasPath("pull_request", "head", "repo", "full_name"))
     target: str | None = Field(None, validation_alias=AliasPath("pull_request", "base", "repo", "full_name"))
     default_branch: str | None = Field(None, validation_alias=AliasPath("repository", "default_branch"))
@@ -32,6 +33,11 @@ class Proposal(BaseModel, frozen=True, validate_by_name=True):
     @property
     def is_from_fork(self) -> bool:
         return self.source != self.target
+
+    @property
+    def trusted_author(self) -> str | None:
+        """Anyone can open a pull request from a fork, with an account that is named like a colleague."""
+        return None if self.is_from_fork else self.author or None
 
     def is_own(self, encounter: dict[str, Any]) -> bool:
         """Whether an `Encounter` is with this pull request as imported, or with a checkout of its branch."""
@@ -59,6 +65,7 @@ async def on_forge(checkout: Checkout, number: int) -> Proposal:
         branch=pull.head.name,
         base=pull.base.name,
         head_sha=pull.head.sha,
+        author=pull.author.login,
         source=pull.head.repository,
         target=pull.base.repository,
         default_branch=repository.default_branch,

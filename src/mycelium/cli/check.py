@@ -92,7 +92,7 @@ async def _check(flags: Flags, client: "Client", deadline: "Timeout") -> bool:
     )
     footprint = checkout.footprint(changes)
     for id in flags.override or ():
-        await work.override(client, checkout, footprint, id, flags.reason or "")
+        await work.override(client, checkout, footprint, id, flags.reason or "", flags.session)
     verdict = await work.check(client, checkout, footprint)
 
     encounters, notes = list[dict[str, Any]](), [_NOT_COMPARED]
@@ -120,7 +120,7 @@ async def _check(flags: Flags, client: "Client", deadline: "Timeout") -> bool:
         lines = [each.as_annotation() if ci_logs.has_annotations() else each.as_line() for each in found]
         remote.show("\n".join([*lines, _counted(found, verdict, len(footprint)), *notes]))
     deadline.reschedule(None)  # The verdict is out, so a slow record must not turn it into a failure.
-    await work.record_shown(client, checkout, footprint, verdict.warnings, flags.session, pull.number if pull else None)
+    await work.record_shown(client, checkout, footprint, verdict.warnings, flags.session, pull)
     return not verdict.warnings and all(each["kind"] == "NEARBY" for each in encounters)
 
 
@@ -185,6 +185,8 @@ def _described(verdict: "Check", files: int) -> str:
     parts = [_warning(warning) for warning in verdict.warnings]
     parts += [
         f"{each.warning.path}: {each.person.name} overrode {each.warning.subject_id}: {each.reason}"
+        if each.person
+        else f"{each.warning.path}: {each.warning.subject_id} is overridden for this work."
         for each in verdict.overridden
     ]
     if verdict.warnings:

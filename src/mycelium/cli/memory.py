@@ -42,6 +42,7 @@ app = group("Read, judge, correct and forget memories.")
 Successor = Annotated[str, arg("The id of the newer memory.")]
 DeadEnds = Annotated[list[str] | None, opt("What was tried and did not work. Repeatable.", "--dead-end")]
 Pitfalls = Annotated[list[str] | None, opt("What to watch out for. Repeatable.", "--pitfall")]
+EffortMinutes = Annotated[int | None, opt("How long it took to solve.")]
 Tips = Annotated[list[str] | None, opt("What helps. Repeatable.", "--tip")]
 
 _PANEL = "Remember"
@@ -126,7 +127,7 @@ async def remember(
     dead_ends: DeadEnds = None,
     pitfalls: Pitfalls = None,
     tips: Tips = None,
-    effort_minutes: Annotated[int | None, opt("How long it took to solve.")] = None,
+    effort_minutes: EffortMinutes = None,
     category: Annotated[str | None, opt("The kind of problem.")] = None,
     environment: Environment = None,
     supersedes: Annotated[list[str] | None, opt("The id of a memory that this replaces. Repeatable.")] = None,
@@ -217,13 +218,14 @@ async def amend(
     dead_ends: DeadEnds = None,
     pitfalls: Pitfalls = None,
     tips: Tips = None,
+    effort_minutes: EffortMinutes = None,
     reason: Reason = None,
 ) -> object:
     """Correct a memory. --dead-end, --pitfall and --tip each replace all existing lessons of that kind."""
     from mycelium.adapters.lessons import amend_lessons_by_kind
 
     lessons = _lessons({"DEAD_END": dead_ends, "PITFALL": pitfalls, "TIP": tips})
-    return await amend_lessons_by_kind(client, id, problem, solution, lessons or [], reason)
+    return await amend_lessons_by_kind(client, id, problem, solution, lessons or [], reason, effort_minutes)
 
 
 @command(app, show=render.line)

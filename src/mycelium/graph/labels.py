@@ -18,12 +18,12 @@ _LABELS = {
     Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing SlackConnection Team Term",
     Access.BY_SCOPE: """
         Activity Attempt Collision Event Evidence FixDraft GivenWarning Handoff Lease Memory Message Negotiation Note
-        Notification Overlap Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
+        Notification Overlap Override Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work
         """,
     Access.OWNER_OR_ADMIN: "Flag Identity Key Receipt SlackRecipient",
     Access.WITH_PARENT: """
-        Anchor Answer ErrorHash File Lesson LoginRequest Move NoteVersion Outcome Override ReceiptPart Revision Secret
-        SignIn SlackMessage SourceState SsoConfig Task Wording WorkFile
+        Anchor Answer ErrorHash File Lesson LoginRequest Move NoteVersion Outcome ReceiptPart Revision Secret SignIn
+        SlackMessage SourceState SsoConfig Task Wording WorkFile
         """,
 }
 LABELS = {label: access for access, labels in _LABELS.items() for label in labels.split()}

@@ -7,7 +7,7 @@ from mycelium.common.errors import Forbidden, Rejected
 from mycelium.common.ids import new_id
 from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, required
-from mycelium.gate.fields import LongText, Remark
+from mycelium.gate.fields import Count, LongText, Remark
 from mycelium.graph import Packed, Read, Record, Step, Unscoped
 from mycelium.memory import facets, phrasings, queries
 from mycelium.memory.notifications import MemoryChange, notify_of_change
@@ -25,6 +25,7 @@ _AMEND = Step(
     SET r = $revision
     """,
 )
+_SET_EFFORT = Step("memory.set_effort", "MATCH (m:Memory {id: $memory}) SET m += $effort")
 _DELETE_LESSONS = Step("lesson.delete", "MATCH (:Memory {id: $memory})-[:TAUGHT]->(l:Lesson) DETACH DELETE l")
 _LEARNED = Unscoped(
     "phrasing.learned",
@@ -64,6 +65,8 @@ class Amend(Command):
     problem: LongText | None = optional("The new problem.")
     solution: LongText | None = optional("The new solution.")
     lessons: list[LessonInput] | None = optional("Replaces all of its lessons.", max_length=limits.LIST_ITEMS)
+    effort_minutes: Count | None = optional("How long it took to solve. Effort alone makes no new version.")
+    attempts: Count | None = optional("How many tries it took.")
     reason: Remark = optional("Why it is amended. Shown in the memory's `history`.")
     expected_version: int | None = optional("The `version` that you read. If it was amended since, this is rejected.")
 
@@ -85,6 +88,8 @@ async def amend(change: Change, command: Amend) -> Result:
         )
     same_lessons = [(one.kind, one.text) for one in lessons] == [(one.kind, one.text) for one in old.lessons]
     same_texts = texts == {"problem": old.problem, "solution": old.solution}
+    if effort := command.model_dump(include={"effort_minutes", "attempts"}, exclude_none=True):
+        change.do(_SET_EFFORT, memory=old.id, effort=effort)
     if same_lessons and same_texts:
         return {"memory": old.id}
     if command.expected_version not in (None, old.text_version):

@@ -21,7 +21,7 @@ _BATCH = 200
 _WAIT_SECONDS = 20
 
 _PARTS = {label for label, access in LABELS.items() if access is Access.WITH_PARENT}
-_PARTS |= {"Event", "Flag", "GivenWarning", "Phrasing", "ScopedPhrasing"}
+_PARTS |= {"Event", "Flag", "GivenWarning", "Override", "Phrasing", "ScopedPhrasing"}
 """The labels of nodes that are deleted with a neighbour."""
 _ONLY_WITH = {"Answer": "Question", "Outcome": "Memory", "File": None}
 """Parts that have other neighbours than their parent. Sessions share a File, so it goes once nothing touches it."""

@@ -1,6 +1,6 @@
 """The warnings that people were shown. Each has its work's scope, and is read only together with its subject."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,7 +9,9 @@ from mycelium.common.errors import BadArgument
 from mycelium.common.ids import is_id
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Page
+from mycelium.core.session import Session
 from mycelium.core.spans import Span
+from mycelium.core.visibility import ORG
 from mycelium.gate import Change, Lookup
 from mycelium.graph import AnyOf, FilteredRead, Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
 from mycelium.memory.code import file_filter
@@ -119,10 +121,24 @@ async def warnings(
     return replace(page, count=count)
 
 
-async def mark_overridden(
-    change: Change, subject_id: str, reason: str, is_covered: Callable[[GivenWarning], bool]
-) -> None:
-    """Note an override on the warnings that it answers. The guard catches one that a hook is recording meanwhile."""
+async def about(change: Change, subject_id: str) -> list[GivenWarning]:
+    """Those that the caller may see. The guard catches one that a hook is recording meanwhile."""
     given = await change.caller.records(GivenWarning, _ABOUT, subject=subject_id)
     change.forbid(_NEW_ABOUT, subject=subject_id, ids=[each.id for each in given])
-    change.do(_MARK, ids=[each.id for each in given if is_covered(each)], reason=reason)
+    return given
+
+
+def mark_overridden(change: Change, given: Sequence[GivenWarning], reason: str) -> None:
+    change.do(_MARK, ids=[each.id for each in given], reason=reason)
+
+
+def scope_of_session(caller: Caller, session: Session) -> str:
+    """A session's person may have left the team that it was for."""
+    return session.scope if session.scope in caller.scopes else caller.person.id
+
+
+def scope_of_branch(given: Sequence[GivenWarning], person_id: str, branch: str | None) -> str:
+    """The widest audience to which these warnings have already shown a person's work on a branch."""
+    on_branch = [each for each in given if each.own_branch == branch]
+    scopes = [each.scope for each in on_branch if each.person_id == person_id or (branch and each.pull_request)]
+    return min(scopes, key=lambda scope: (scope != ORG, scope == person_id), default=person_id)

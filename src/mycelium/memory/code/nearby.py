@@ -11,7 +11,7 @@ from mycelium.memory.code import anchors
 _IN_FILES = Read(
     "anchor.nearby",
     f"""
-    MATCH (a:Anchor)-[:ANCHORS]->(o) WHERE {anchors.IN_FILES}
+    MATCH (a:Anchor)-[:ANCHORS]->(o) WHERE {anchors.IN_FILES} AND NOT o:Override
     WITH [a.owner_id, a.project_digest, a.path_key, a.added, a.removed, a.context, a.repeated] + a.symbols AS fields
     RETURN string.join(collect(string.join(fields, $tab)), $newline) AS text
     """,

@@ -11,8 +11,9 @@ from mycelium.common.ids import digest, new_id
 from mycelium.common.scrubbing import scrub
 from mycelium.core.caller import Caller, Role
 from mycelium.core.paging import Listing, Page
+from mycelium.core.visibility import ORG
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, required
-from mycelium.gate.fields import Identifier, OpaqueId, ShortText
+from mycelium.gate.fields import Identifier, OpaqueId, OwnSession, ShortText
 from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged
 from mycelium.memory.code import anchors, file_filter, given_warnings, guard
 from mycelium.memory.code.given_warnings import GivenWarning, KnownWarning
@@ -33,10 +34,11 @@ _ADD = Step(
 _DELETION = "OPTIONAL MATCH (o)<-[:ANCHORS]-(a:Anchor) DETACH DELETE a, o"
 DELETE = Step("override.delete", f"MATCH (o:Override) WHERE o.id IN $ids {_DELETION}")
 DELETE_FOR_SUBJECT = Step("override.delete_for_subject", f"MATCH (o:Override {{subject_id: $subject}}) {_DELETION}")
+# A hidden override still has to silence the check of its own work in CI. `Overridden` keeps its words back.
 _OF_SUBJECTS = Read(
     "override.of_subjects",
     """
-    MATCH (o:Override)-[:OVERRIDES]->(subject) WHERE o.subject_id IN $ids AND o.expires_at > $now
+    MATCH (any o:Override)-[:OVERRIDES]->(subject) WHERE o.subject_id IN $ids AND o.expires_at > $now
     RETURN properties(o) AS node
     """,
 )
@@ -50,6 +52,8 @@ AS_READ = Unchanged("override.as_read", "Override", "subject_id")
 
 
 class Override(Record):
+    scope: str
+    """That of its work. It is read only together with its subject, whose own scope applies too."""
     subject_id: str
     """The memory or attempt that gave the warning."""
     kind: CodeWarningKind
@@ -69,6 +73,13 @@ class Override(Record):
         is_on_branch = branch is not None and digest(branch) == self.branch_digest
         has_the_work = 2 * len(lines.intersection(work)) >= len(work)
         return (is_own and is_on_branch) or (has_the_work and (is_own or is_on_branch or not branch))
+
+    def is_visible_to(self, caller: Caller) -> bool:
+        return self.scope in caller.scopes or self.person_id == caller.person.id
+
+    def may_be_noted_in(self, scope: str) -> bool:
+        """Whether everyone who sees a warning with this scope may see the override too."""
+        return self.scope == ORG or scope in (self.scope, self.person_id)
 
     def answers(self, given: GivenWarning) -> bool:
         """A hook checks only some of the work, so its person's warning in the same place is answered by any lines."""
@@ -107,6 +118,15 @@ def _changed_lines(footprint: Footprint) -> set[str]:
 class Overridden:
     warning: CodeWarning
     override: Override
+    is_visible: bool
+
+    @property
+    def person_id(self) -> str | None:
+        return self.override.person_id if self.is_visible else None
+
+    @property
+    def reason(self) -> str | None:
+        return self.override.reason if self.is_visible else None
 
 
 @dataclass(frozen=True)
@@ -129,10 +149,14 @@ async def verdict_on(
     warnings = await guard.warnings_for(caller, project, footprint)
     known = await _of_subjects(caller, [warning.subject.id for warning in warnings])
     lines, in_ci = _changed_lines(footprint) if known else set(), caller.role is Role.CI
-    covering = {(o.subject_id, o.kind): o for o in known if o.covers(caller.person.id, branch, lines, in_ci=in_ci)}
+    # Lines alone must not tell a colleague of hidden work, since anyone who makes the same mistake has them.
+    eligible = [o for o in known if branch or in_ci or o.is_visible_to(caller)]
+    eligible.sort(key=lambda o: o.is_visible_to(caller))  # Of two that cover the work, the later one is kept.
+    covering = {(o.subject_id, o.kind): o for o in eligible if o.covers(caller.person.id, branch, lines, in_ci=in_ci)}
+    pairs = [(warning, covering.get((warning.subject.id, warning.kind))) for warning in warnings]
     verdict = Check(
-        [warning for warning in warnings if (warning.subject.id, warning.kind) not in covering],
-        [Overridden(w, covering[w.subject.id, w.kind]) for w in warnings if (w.subject.id, w.kind) in covering],
+        [warning for warning, override in pairs if not override],
+        [Overridden(warning, override, override.is_visible_to(caller)) for warning, override in pairs if override],
     )
     return verdict, known
 
@@ -155,6 +179,10 @@ class OverrideWarning(Command):
     reason: ShortText = required(_REASON)
     footprint: FootprintInput = required("The work, as you gave it to `check`.")
     branch: Identifier | None = optional("The work's branch. Leave it out if that is the default branch.")
+    session: OwnSession | None = optional(
+        "Your session, whose visibility the override gets. Without one, it gets that of its warning on this branch.",
+        alias="session_id",
+    )
 
 
 @mutation(large=True)
@@ -164,7 +192,8 @@ async def override_warning(change: Change, command: OverrideWarning) -> Result:
     if warning is None:
         message = f"This work has no warning from {quoted(command.id)}. Make the edit first, then override its warning."
         raise Rejected.at("id", code="NOT_FOUND", message=message)
-    await _add(change, warning, command.reason, project, command.branch, sample_of(footprint))
+    scope = command.session and given_warnings.scope_of_session(change.caller, command.session)
+    await _add(change, warning, command.reason, project, command.branch, sample_of(footprint), scope)
     return {}
 
 
@@ -184,7 +213,7 @@ async def override_given_warning(change: Change, command: OverrideGivenWarning) 
     if warning is None or warning.kind is not given.kind:
         message = "This warning no longer applies: what it is about has been replaced, has expired or has moved."
         raise Rejected.at("warningId", message=message)
-    await _add(change, warning, command.reason, given.project, given.own_branch, given.work)
+    await _add(change, warning, command.reason, given.project, given.own_branch, given.work, given.scope)
     return {"warning": given.id}
 
 
@@ -192,11 +221,15 @@ async def _warning_from(caller: Caller, subject_id: str, project: str, footprint
     return next((w for w in await guard.warnings_for(caller, project, footprint) if w.subject.id == subject_id), None)
 
 
-async def _add(change: Change, warning: CodeWarning, reason: str, project: str, branch: str | None, work: str) -> None:
+async def _add(
+    change: Change, warning: CodeWarning, reason: str, project: str, branch: str | None, work: str, scope: str | None
+) -> None:
     caller, subject_id = change.caller, warning.subject.id
+    given = await given_warnings.about(change, subject_id)
     override = Override(
         id=new_id("override"),
         created_at=change.now,
+        scope=scope or given_warnings.scope_of_branch(given, caller.person.id, branch),
         subject_id=subject_id,
         kind=warning.kind,
         replaces_subject=warning.memory is not None and not warning.is_dead_end,
@@ -215,4 +248,5 @@ async def _add(change: Change, warning: CodeWarning, reason: str, project: str, 
     since = {"reported_at": warning.at.replace(microsecond=0)}  # Commits are dated in whole seconds.
     own = anchors.build(change, override.id, project, [warning.matched], landed=False)
     anchors.store(change, [anchor.model_copy(update=since) for anchor in own])
-    await given_warnings.mark_overridden(change, subject_id, reason, override.answers)
+    answered = [each for each in given if override.answers(each) and override.may_be_noted_in(each.scope)]
+    given_warnings.mark_overridden(change, answered, reason)

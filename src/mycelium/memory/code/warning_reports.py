@@ -3,10 +3,11 @@
 from mycelium.common.code.comparison import Edit
 from mycelium.common.code.footprint import path_key
 from mycelium.common.ids import digest
+from mycelium.core.caller import Caller, Role
 from mycelium.gate import Change, Command, Result, mutation, optional, required
-from mycelium.gate.fields import Count, Distinct, Identifier, OpaqueId, OwnSession
+from mycelium.gate.fields import Count, Distinct, Identifier, Name, OpaqueId, OwnSession
 from mycelium.graph import Step, Unscoped
-from mycelium.memory.code import overrides
+from mycelium.memory.code import given_warnings, overrides
 from mycelium.memory.code.given_warnings import GivenWarning
 from mycelium.memory.code.inputs import FootprintInput, values
 from mycelium.org import repositories
@@ -33,15 +34,18 @@ class RecordWarnings(Command):
     on_default_branch: bool = optional("Whether that is the default branch.", default=False)
     session: OwnSession | None = optional("Your session, whose visibility the record gets.", alias="session_id")
     pull_request: Count | None = optional("The number of the pull request that was checked.")
+    author: Name | None = optional("That pull request's author, by name or alias. A CI key's record names them.")
 
 
 @mutation(large=True)
 async def record_warnings(change: Change, command: RecordWarnings) -> Result:
     caller, project, footprint = change.caller, command.footprint.project, values(command.footprint.files)
     verdict, known = await overrides.verdict_on(caller, project, footprint, command.branch)
+    person_id = _warned_person(caller, command)
+    scope = await _scope(caller, command) or person_id
     # An override may arrive between a warning and its record.
-    overriding = {each.warning.subject.id: each.override for each in verdict.overridden}
-    scope, files, work = await _scope(change, command), Edit(footprint).files, overrides.sample_of(footprint)
+    overriding = {e.warning.subject.id: e.override for e in verdict.overridden if e.override.may_be_noted_in(scope)}
+    files, work = Edit(footprint).files, overrides.sample_of(footprint)
     shown = []
     for warning in (*verdict.warnings, *(each.warning for each in verdict.overridden)):
         if warning.subject.id not in command.subject_ids:
@@ -50,10 +54,10 @@ async def record_warnings(change: Change, command: RecordWarnings) -> Result:
         place = project, warning.path, command.branch, command.pull_request
         shown.append(
             GivenWarning(
-                id=f"warning_{digest(caller.person.id, warning.subject.id, warning.kind, place)[:20]}",
+                id=f"warning_{digest(person_id, warning.subject.id, warning.kind, place)[:20]}",
                 created_at=change.now,
                 scope=scope,
-                person_id=caller.person.id,
+                person_id=person_id,
                 kind=warning.kind,
                 subject_id=warning.subject.id,
                 is_dead_end=warning.is_dead_end,
@@ -79,15 +83,23 @@ async def record_warnings(change: Change, command: RecordWarnings) -> Result:
     return {}
 
 
-async def _scope(change: Change, command: RecordWarnings) -> str:
+def _warned_person(caller: Caller, command: RecordWarnings) -> str:
+    """A pipeline checks for the author, who can then override the warning. Anyone else was shown it themselves."""
+    if caller.role is Role.CI and command.pull_request is not None and command.author:
+        author = caller.directory.people.named(command.author)
+        if author and not author.retired:
+            return author.id
+    return caller.person.id
+
+
+async def _scope(caller: Caller, command: RecordWarnings) -> str | None:
     """That of the work: a session's, or a pull request's repository's. Any other work is known only to its person."""
-    caller = change.caller
     if command.session:
-        return command.session.scope if command.session.scope in caller.scopes else caller.person.id
+        return given_warnings.scope_of_session(caller, command.session)
     if command.pull_request is not None:
         for repository in await repositories.with_keys(caller, [command.footprint.project]):
             return repository.scope
-    return caller.person.id
+    return None
 
 
 def _replacing(old: GivenWarning | None, new: GivenWarning) -> GivenWarning | None:
