@@ -50,7 +50,9 @@ class CodeWarning:
 @strawberry.type(description="A warning that someone has overridden for this work.")
 class Overridden:
     warning: CodeWarning = field("The warning.")
-    person: Person | None = one(PEOPLE, "person_id", "Who overrode it. Null if they did so in work that you may not see.")
+    person: Person | None = one(
+        PEOPLE, "person_id", "Who overrode it. Null if they did so in work that you may not see."
+    )
     reason: str | None = field("Why they did. Null if `person` is.")
 
 

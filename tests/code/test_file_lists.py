@@ -22,10 +22,11 @@ async def found(client, search=None):
 
 
 async def fill(co, paths, **visibility):
+    session = await start(co.ben, "Simplify")
     for n, path in enumerate(paths):
         fix = await co.ana.remember(f"Problem {n}", "Send a key.", anchors=change(path), **visibility)
         await co.ana.record_attempt("Speed up", f"Try {n}", False, anchors=change(path), **visibility)
-        await co.ben.override_warning(fix.id, "On purpose", undoing(path))
+        await co.ben.override_warning(fix.id, "On purpose", undoing(path), session_id=session)
     for client, branch in ((co.ana, "one"), (co.ben, "two")):
         await client.report_work(await start(client, branch, **visibility), work(branch, *paths))
 

@@ -154,6 +154,17 @@ async def test_a_pull_requests_warning_follows_the_audience_and_is_overridden_by
     assert (await listed(co.cy), await listed(co.ana)) == ([], [given])
 
 
+async def test_only_a_ci_key_records_a_warning_for_a_pull_requests_author(co):
+    await co.admin.register_repository(PROJECT, visibility="ORG")
+    subject, ci = await fix(co.ana), await co.client_for("eli", role="CI")
+    for number, (client, author) in enumerate([(ci, "ben"), (ci, "a stranger"), (co.cy, "ben")], 1):
+        await warn(client, subject, branch=f"branch-{number}", pull_request=number, author=author)
+    assert [each.person.name for each in await listed(co.ana)] == ["cy", "eli", "ben"]
+    [own] = await listed(co.ben, mine=True)
+    await co.ben.override_given_warning(own.id, REASON)
+    assert (await ci.check(undoing("pay.py"), branch="branch-1")).warnings == []
+
+
 async def test_only_its_person_overrides_a_warning_and_only_while_it_holds(co):
     subject, session = await fix(co.ana), await start(co.ben, "Simplify")
     await warn(co.ben, subject, branch="main", on_default_branch=True, session_id=session)

@@ -1,6 +1,9 @@
 """Going against a warning on purpose."""
 
+from tests.archive.orgs import exported
 from tests.code.shop import BUG, FIX, HASTY, PROBLEM, SLOW
+from tests.support.company import start
+from tests.support.edits import PROJECT, change, undoing
 
 REASON = "The gateway drops repeats by itself now"
 
@@ -10,7 +13,8 @@ def test_an_override_silences_that_work_only_and_supersedes_the_fix_once_merged(
     shop.report_default_branch()
     shop.ben.git("switch", "--create", "simplify")
     shop.ben.replace(FIX, BUG)
-    assert REASON in shop.ben("check", "--override", fix, "--reason", REASON)
+    session = shop.ben("session", "start", "Simplify").strip()
+    assert REASON in shop.ben("check", "--override", fix, "--reason", REASON, "--session", session)
     assert shop.ben.warnings() == []
     shop.ben.git("commit", "--all", "--message", "Simplify")
     shop.ben.git("push", "origin", "simplify")
@@ -86,3 +90,31 @@ def test_other_work_on_a_branch_of_the_same_name_is_still_warned(shop):
     shop.ben.write("gateway.py", "".join(f"def drop_repeat_{n}(charge): ...\n" for n in range(5)))
     shop.ben("check", "--override", fix, "--reason", REASON)
     assert shop.cy.warnings() == [("UNDOES_FIX", "payments.py", fix)]
+
+
+async def test_an_override_from_hidden_work_silences_that_work_and_tells_nobody_else(co):
+    fix = await co.ana.remember(PROBLEM, "Send a key.", anchors=change("pay.py"))
+    edit, ci = undoing("pay.py"), await co.client_for("eli", role="CI")
+    await co.ben.record_warnings([fix.id], edit, branch="open", session_id=await start(co.ben, "In the open"))
+    session = await start(co.ben, "In secret", visibility="TEAM")
+    await co.ben.override_warning(fix.id, REASON, edit, branch="secret", session_id=session)
+    await co.ben.record_warnings([fix.id], edit, branch="later", session_id=await start(co.ben, "Open again"))
+
+    async def readers():
+        return [name for name in ("ana", "ben", "cy") if (await getattr(co, name).overrides(PROJECT, "pay.py")).nodes]
+
+    assert await readers() == ["ana", "ben"]
+    assert [each.overridden_at for each in (await co.cy.warnings()).nodes] == [None, None]
+    assert (await co.cy.check(edit)).overridden == []
+    for client, reason in ((co.ana, REASON), (co.cy, None), (ci, None)):
+        [overridden] = (await client.check(edit, branch="secret")).overridden
+        assert (overridden.reason, bool(overridden.person)) == (reason, bool(reason))
+
+    await co.ben.override_warning(fix.id, REASON, edit, branch="secret")  # Replaces it, from outside any session.
+    assert await readers() == ["ben"]
+    await co.ben.override_warning(fix.id, "In the open", edit, branch="open")
+    assert await readers() == ["ana", "ben", "cy"]
+
+    await co.admin.change_org(people=[{"name": "ben", "retired": True}])
+    await co.admin.erase_person("ben")
+    assert REASON not in "".join(await exported(co.admin))

@@ -20,8 +20,11 @@ async def test_a_file_is_found_and_its_page_follows_what_happens_there(tab, co):
     await co.ana.remember("Refunds are slow", "Cache.", anchors=change("refunds.py"))
     fix = await co.ana.remember("Customers are charged twice", "Send a key.", anchors=change(ODD))
     await co.ana.remember("A secret of identity's", "Hush.", anchors=change(ODD), visibility="TEAM")
-    await tab.sign_in(await key_of(co, "cy"))
-    await tab.role("link", "Code", exact=True).click()
+    await tab.sign_in(await key_of(co, "cy"), "/drafts")
+    await tab.sees("No drafts")
+    async with tab.offline():
+        await tab.role("link", "Code", exact=True).click()
+        await expect(tab.role("main").get_by_role("button", name="Try again")).to_be_visible()
     await expect(tab.role("link", "refunds.py")).to_be_visible()
     await tab.fill("Path", "50%2f #")
     await expect(tab.role("link", "refunds.py")).to_have_count(0)

@@ -12,6 +12,7 @@ from tests.support.company import imported, run
 async def test_memories_are_filtered_sorted_and_paged_and_the_address_keeps_the_choice(tab, co, server):
     await tab.sign_in(co.cy.key, "/memories")
     await tab.sees("Nothing is remembered yet")
+    await expect(tab.page).to_have_title("Memories · Mycelium")
     rows = tab.role("list", "Memories").locator("> li")
 
     async def total(text):
@@ -54,7 +55,7 @@ async def test_memories_are_filtered_sorted_and_paged_and_the_address_keeps_the_
     await tab.page.go_back()
     await expect(tab.role("textbox", "File")).to_have_value("src/cart & more.py")
     await tab.role("combobox", "Code").select_option("Intact")
-    await tab.sees("No memory passes these filters")
+    await tab.sees("A file needs its whole path")
     await tab.page.go_back()
     await expect(tab.role("combobox", "Code")).to_have_value("")
     await expect(rows).to_contain_text(["Carts vanish"])

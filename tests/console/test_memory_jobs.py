@@ -65,7 +65,19 @@ async def test_saving_takes_effort_and_lessons_and_points_out_a_colleagues_fix(t
         (mine.id, 90)
     ]
 
+    await tab.press("Amend")
+    await expect(tab.page.get_by_label("Minutes it took")).to_have_value("90")
+    await tab.fill("Minutes it took", "")
+    await tab.fill("Tries it took", "4")
+    await submit(tab, "Save")
+    await expect(tab.role("region", "Details")).to_contain_text("Effort4 tries")
+
     await tab.press("Link them")
+    await expect(tab.role("radio")).to_be_checked()
+    await tab.page.get_by_label("Find the other").press("Enter")  # Must not send the form, which would supersede.
+    await tab.fill("Find the other", f"memory_{'0' * 20}")
+    await tab.sees("No other memory is like that")
+    await tab.fill("Find the other", "")
     await tab.role("combobox", "This memory").select_option(label="builds on the other")
     await expect(tab.role("radio")).to_be_checked()
     await tab.audit()
@@ -174,5 +186,13 @@ async def test_a_plans_memory_is_a_checklist_that_leads_to_its_room(tab, co):
     await tab.sign_in(co.eli.key, f"/memories/{agreed.plan.memory.id}")
     await expect(tab.role("listitem").filter(has=tab.role("img", "To do"))).to_contain_text(["Postgres"])
     await expect(tab.page.get_by_text("- [ ]")).to_have_count(0)
+
+    rival = await co.eli.remember("Where quotes live", "In Redis.", supersedes=[agreed.plan.memory.id])
+    await expect(tab.role("region", "Lineage")).to_contain_text("Proposed successor")
+    await expect(tab.role("button", "Accept this successor")).to_have_count(0)
+    await co.ana.add_room_member("launch", "eli")
+    await tab.press("Accept this successor")
+    await submit(tab, "Accept")
+    assert [each.id for each in (await co.ana.memory(agreed.plan.memory.id)).superseded_by] == [rival.id]
     await tab.role("link", "launch").click()
     await expect(tab.role("heading", "launch", level=1)).to_be_visible()

@@ -62,6 +62,7 @@ class Project:
         git("merge", "--no-ff", "--no-edit", f"origin/{branch}")
         head = {"ref": branch, "sha": git("rev-parse", "HEAD^2"), "repo": {"full_name": source or self.hosted.name}}
         pull = {"number": number, "head": head, "base": {"ref": base, "repo": {"full_name": self.hosted.name}}}
+        pull["user"] = {"login": "ana"}
         event = self.folder / "event.json"
         event.write_text(json.dumps({"pull_request": pull, "repository": {"default_branch": self.main}}))
         self.ci.environment |= {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_EVENT_PATH": str(event)}
@@ -98,7 +99,7 @@ def test_one_comment_follows_the_findings(hosted, people, tmp_path):
     start = "::warning file=payments.py,title=Mycelium%3A UNDOES_FIX::UNDOES_FIX: payments.py undoes a fix. "
     assert annotation.startswith(start + SUBJECT)
     [given] = people.cy.json("warning", "list")["nodes"]
-    assert (given["person"]["name"], given["pullRequest"], given["branch"]) == ("pipeline", number, "simpler")
+    assert (given["person"]["name"], given["pullRequest"], given["branch"]) == ("ana", number, "simpler")
     [(author, body)] = hosted.comments(number)
     assert SUBJECT in body
     assert re.search(rf"{project.ci.url}/#/memories/memory_\w+$", annotation)[0] in body

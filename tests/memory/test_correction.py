@@ -161,6 +161,15 @@ async def test_those_who_reused_a_memory_hear_when_it_fails_is_superseded_or_is_
     assert await news(co.ben) == []
 
 
+async def test_effort_that_is_added_later_counts_and_makes_no_new_version(co):
+    memory = await co.ana.remember("The ledger drifts", "Round once.")
+    amended = await co.ana.amend(memory.id, effort_minutes=90, attempts=2)
+    assert (amended.effort_minutes, amended.attempts, amended.version) == (90, 2, 1)
+    assert [risk.memory.id for risk in await co.ana.knowledge_at_risk()] == [memory.id]
+    amended = await co.ana.amend(memory.id, solution="Round last.", effort_minutes=0)
+    assert (amended.effort_minutes, amended.attempts, amended.version) == (0, 2, 2)
+
+
 async def test_an_author_amends_with_history_and_a_new_solution_needs_new_proof(co, proven):
     with refused("FORBIDDEN"):
         await co.ben.amend(proven.id, solution="Mine")

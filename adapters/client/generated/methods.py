@@ -250,6 +250,8 @@ class Methods(Connection):
         problem: str | None = None,
         solution: str | None = None,
         lessons: Sequence[LessonInput] | None = None,
+        effort_minutes: int | None = None,
+        attempts: int | None = None,
         reason: str | None = None,
         expected_version: int | None = None,
         idempotency_key: str | None = None,
@@ -263,6 +265,8 @@ class Methods(Connection):
             problem: The new problem.
             solution: The new solution.
             lessons: Replaces all of its lessons.
+            effort_minutes: How long it took to solve. Effort alone makes no new version.
+            attempts: How many tries it took.
             reason: Why it is amended. Shown in the memory's `history`.
             expected_version: The `version` that you read. If it was amended since, this is rejected.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
@@ -274,6 +278,8 @@ class Methods(Connection):
             problem=problem,
             solution=solution,
             lessons=lessons,
+            effort_minutes=effort_minutes,
+            attempts=attempts,
             reason=reason,
             expected_version=expected_version,
             idempotency_key=idempotency_key,
@@ -2008,6 +2014,7 @@ class Methods(Connection):
         footprint: FootprintInput,
         *,
         branch: str | None = None,
+        session_id: str | None = None,
         idempotency_key: str | None = None,
     ) -> Receipt:
         """Silence a warning for one piece of work, in CI too. Once the work is merged, it supersedes the memory.
@@ -2019,6 +2026,8 @@ class Methods(Connection):
             reason: Why. Once the work is merged, this is the text of a memory that supersedes the old.
             footprint: The work, as you gave it to `check`.
             branch: The work's branch. Leave it out if that is the default branch.
+            session_id: Your session, whose visibility the override gets. Without one, it gets that of its
+                warning on this branch.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
@@ -2028,6 +2037,7 @@ class Methods(Connection):
             reason=reason,
             footprint=footprint,
             branch=branch,
+            session_id=session_id,
             idempotency_key=idempotency_key,
         )
 
@@ -2423,6 +2433,7 @@ class Methods(Connection):
         on_default_branch: bool = False,
         session_id: str | None = None,
         pull_request: int | None = None,
+        author: str | None = None,
         idempotency_key: str | None = None,
     ) -> Receipt:
         """Say which warnings of a `check` were shown, so that `warnings` lists them.
@@ -2436,6 +2447,7 @@ class Methods(Connection):
             on_default_branch: Whether that is the default branch.
             session_id: Your session, whose visibility the record gets.
             pull_request: The number of the pull request that was checked.
+            author: That pull request's author, by name or alias. A CI key's record names them.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
@@ -2447,6 +2459,7 @@ class Methods(Connection):
             on_default_branch=on_default_branch,
             session_id=session_id,
             pull_request=pull_request,
+            author=author,
             idempotency_key=idempotency_key,
         )
 

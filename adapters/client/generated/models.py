@@ -1042,10 +1042,10 @@ class Overridden(Model):
 
     warning: CodeWarning
     """The warning."""
-    person: Person
-    """Who overrode it."""
-    reason: str
-    """Why they did."""
+    person: Person | None
+    """Who overrode it. Null if they did so in work that you may not see."""
+    reason: str | None
+    """Why they did. Null if `person` is."""
 
 
 class Check(Model):
@@ -1855,7 +1855,7 @@ class GivenWarning(Model):
     kind: str
     """What was wrong."""
     person: Person
-    """Who was warned, or whose agent or CI key was."""
+    """Who was warned, or whose agent or pull request was."""
     at: datetime
     """When it was first shown."""
     project: str
@@ -1883,7 +1883,7 @@ class GivenWarning(Model):
 
 
 class Override(Model):
-    """Someone's word that their unmerged work goes against a warning on purpose."""
+    """Someone's word that unmerged work, which you may see, goes against a warning on purpose."""
 
     kind: str
     """What the warning says."""

@@ -1,7 +1,7 @@
 import { signOut } from "@pages/sign-in.js";
 import { Compass, LogOut, Menu, Moon, Sun } from "lucide-react";
 import { Suspense, useLayoutEffect, useRef, useState } from "react";
-import { Link, Route, Routes, useLocation } from "react-router";
+import { Link, matchPath, Route, Routes, useLocation } from "react-router";
 import { sent } from "@/api/request";
 import { useViewer } from "@/api/viewer";
 import { Tour } from "@/pages/home/Tour";
@@ -24,7 +24,7 @@ export function Frame() {
   const viewer = useViewer();
   const { pathname } = useLocation();
   const [, section = "", item = ""] = pathname.split("/");
-  const route = ROUTES.find(({ path }) => path.split("/")[1] === section);
+  const route = ROUTES.find(({ path }) => matchPath(path, pathname));
   const currentLink = route?.under ?? `/${section}`;
   const [menu, setMenu] = useState(false);
   const main = useRef<HTMLElement>(null);

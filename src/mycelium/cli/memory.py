@@ -42,8 +42,8 @@ app = group("Read, judge, correct and forget memories.")
 Successor = Annotated[str, arg("The id of the newer memory.")]
 DeadEnds = Annotated[list[str] | None, opt("What was tried and did not work. Repeatable.", "--dead-end")]
 Pitfalls = Annotated[list[str] | None, opt("What to watch out for. Repeatable.", "--pitfall")]
-EffortMinutes = Annotated[int | None, opt("How long it took to solve.")]
 Tips = Annotated[list[str] | None, opt("What helps. Repeatable.", "--tip")]
+EffortMinutes = Annotated[int | None, opt("How long it took to solve.")]
 
 _PANEL = "Remember"
 

@@ -114,7 +114,7 @@ function Override({ of, onClose }: { of: Warning; onClose: () => void }) {
       <Subject of={of} />
       <Field
         label="Why is it on purpose?"
-        hint={`Whoever may see the ${of.memory ? "memory" : "attempt"} will see your name and your reason.`}
+        hint={`Whoever sees this warning will see your reason. After the merge, so will whoever sees the ${of.memory ? "memory" : "attempt"}.`}
       >
         <textarea name="reason" rows={3} required />
       </Field>

@@ -87,7 +87,7 @@ export default function Memories() {
                 ))}
               </ul>
             ) : (
-              <Nothing isFiltered={isFiltered} />
+              <Nothing isFiltered={isFiltered} filters={filters} />
             )
           }
         </Loaded>
@@ -97,10 +97,18 @@ export default function Memories() {
   );
 }
 
-function Nothing({ isFiltered }: { isFiltered: boolean }) {
+function Nothing({ isFiltered, filters: { project, file } }: { isFiltered: boolean; filters: Filters }) {
   return isFiltered ? (
     <Empty icon={SearchX} title="No memory passes these filters">
       Loosen one, or <Link to="/memories">show all memories</Link>.
+      {file && (
+        <p>
+          A file needs its whole path.{" "}
+          <Link to={`/files?${new URLSearchParams({ ...(project && { project }), search: file })}`}>
+            Find it by a part
+          </Link>
+        </p>
+      )}
     </Empty>
   ) : (
     <Empty title="Nothing is remembered yet">

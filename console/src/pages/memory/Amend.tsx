@@ -8,6 +8,7 @@ import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { Callout } from "@/ui/states";
 import { changesOf, type Difference, type Draft, differences, draftOf, rebased } from "./draft";
+import { EffortFields, effortOf } from "./EffortFields";
 import { LessonFields } from "./LessonFields";
 
 const AMEND = graphql(`
@@ -33,7 +34,7 @@ export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClos
   const [draft, setDraft] = useKept(keep, draftOf({ version, problem, solution, lessons }));
   const [missed, setMissed] = useState<Difference[]>([]);
   const send = async (value: (name: string) => string) => {
-    const changes = changesOf(draft);
+    const changes = { ...changesOf(draft), ...effortOf(value, memory) };
     try {
       await write(AMEND, { input: { memoryId: memory.id, ...changes, reason: value("reason") || null } });
       setDraft(undefined);
@@ -68,6 +69,7 @@ export function Amend({ memory, onClose }: { memory: WholeMemoryFragment; onClos
         <textarea rows={4} required {...typed("solution")} />
       </Field>
       <LessonFields lessons={draft.lessons} onChange={(all) => setDraft({ ...draft, lessons: all })} />
+      <EffortFields stored={memory} />
       <Field label="Why (optional)">
         <input name="reason" />
       </Field>

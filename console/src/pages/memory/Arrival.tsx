@@ -2,7 +2,7 @@ import { useLocation, useNavigate } from "react-router";
 import { Button } from "@/ui/controls";
 import { Callout } from "@/ui/states";
 import { Relative } from "./Relative";
-import { useRelative } from "./similar";
+import { useById } from "./similar";
 
 const RESULTS = {
   saved: "Saved as a new memory.",
@@ -55,7 +55,7 @@ export function Arrival({ onLink }: { onLink: (otherId: string) => void }) {
 }
 
 function Duplicate({ id, onLink }: { id: string; onLink: () => void }) {
-  const memory = useRelative(id);
+  const memory = useById(id).data?.[0];
   if (!memory) return null;
   return (
     <li className="stack tight">

@@ -24,7 +24,7 @@ interface Props {
 /** Shows what is already saved about a problem, and offers to confirm that instead of saving it twice. */
 export function Duplicates({ problem, solution, exceptId, onReported }: Props) {
   const viewer = useViewer();
-  const found = useSimilar(problem, 3, NEAR_DUPLICATE)?.filter(({ id }) => id !== exceptId) ?? [];
+  const found = useSimilar(problem, 3, NEAR_DUPLICATE).data?.filter(({ id }) => id !== exceptId) ?? [];
   const report = useAction((memory: RelativeFragment) =>
     write(REPORT, { input: { memoryId: memory.id, worked: true } }).then(() => onReported(memory)),
   );

@@ -6,8 +6,9 @@ import type { RelativeFragment, WholeMemoryFragment } from "@/generated/graphql"
 import { ErrorsAt, Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { Expired } from "@/ui/marks";
+import { Loaded } from "@/ui/states";
 import { SUPERSEDE } from "./Decision";
-import { useRelative, useSimilar } from "./similar";
+import { useById, useSimilar } from "./similar";
 
 const BUILD_ON = graphql(`
   mutation BuildOnMemory($input: BuildOnInput!) {
@@ -29,9 +30,8 @@ export function LinkMemories({ memory, otherId, onClose }: Props) {
   const [relation, setRelation] = useState("supersedes");
   const [search, setSearch] = useState("");
   const namedId = search ? ID.exec(search)?.[0] : otherId;
-  const named = useRelative(namedId);
+  const named = useById(namedId);
   const similar = useSimilar(namedId ? "" : search || memory.title, 6);
-  const found = (namedId ? named && [named] : similar)?.filter(({ id }) => id !== memory.id);
 
   const send = (value: Values) => {
     const [other, reason] = [value("other"), value("reason") || null];
@@ -58,14 +58,23 @@ export function LinkMemories({ memory, otherId, onClose }: Props) {
         </select>
       </Field>
       <Field label="Find the other" hint="By its words, or by its link.">
-        <input name="search" value={search} onChange={({ target }) => setSearch(target.value)} />
+        <input
+          name="search"
+          value={search}
+          onChange={({ target }) => setSearch(target.value)}
+          // In a search box Enter means "search". It must not link whichever memory an earlier search left chosen.
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+        />
       </Field>
       <fieldset className="memory-choices stack tight small">
         <legend className="visually-hidden">The other memory</legend>
-        {found?.map((each) => (
-          <Choice key={each.id} memory={each} chosen={each.id === namedId} />
-        ))}
-        {found?.length === 0 && <p className="muted">No other memory is like that.</p>}
+        <Loaded query={namedId ? named : similar}>
+          {(found) => {
+            const others = found.filter(({ id }) => id !== memory.id);
+            if (!others.length) return <p className="muted">No other memory is like that.</p>;
+            return others.map((each) => <Choice key={each.id} memory={each} chosen={each.id === namedId} />);
+          }}
+        </Loaded>
         <ErrorsAt path={relation === "buildsOn" ? "baseId" : "successorId"} label="The other memory" />
       </fieldset>
       <div hidden={relation === "buildsOn"}>

@@ -77,7 +77,7 @@ export function RoomLink({ memory: { room } }: Props) {
 function Source({ of: { kind, name, url, issue, quotesOutsider } }: { of: NonNullable<Props["memory"]["source"]> }) {
   return (
     <>
-      {kind !== "OTHER" && `${words(kind)}: `}
+      {kind !== "OTHER" && !name.toLowerCase().startsWith(words(kind).toLowerCase()) && `${words(kind)}: `}
       {url ? (
         <a href={url} target="_blank" rel="noreferrer">
           {name}
@@ -105,7 +105,7 @@ export function Facts({ memory }: Props) {
         <ComponentLinks names={memory.components.map((each) => each.name)} />
       </span>
     ),
-    Project: memory.project,
+    Repository: memory.project,
     Category: memory.category,
     Environment: memory.environment.join(", "),
     Effort: effort.filter(Boolean).join(", "),

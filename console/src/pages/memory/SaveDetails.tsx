@@ -1,17 +1,15 @@
 import type { MemoryKind, RememberInput, WholeMemoryFragment } from "@/generated/graphql";
 import { Field, type Values } from "@/ui/controls";
 import { listed, words } from "@/ui/format";
+import { EffortFields, effortOf } from "./EffortFields";
 
 /** Plans are made by negotiations. */
 const KINDS: MemoryKind[] = ["FIX", "NOTE", "ANSWER"];
-const COUNT = { type: "number", min: 0, max: 999_999_999 };
 
 export function detailsOf(value: Values): Partial<RememberInput> {
-  const count = (name: string) => (value(name) ? Number(value(name)) : null);
   return {
     kind: value("kind") as MemoryKind,
-    effortMinutes: count("effortMinutes"),
-    attempts: count("attempts"),
+    ...effortOf(value),
     components: listed(value("components")),
     environment: listed(value("environment")),
     category: value("category") || null,
@@ -23,17 +21,7 @@ export function detailsOf(value: Values): Partial<RememberInput> {
 export function SaveDetails({ origin }: { origin?: WholeMemoryFragment }) {
   return (
     <>
-      <div className="stack tight">
-        <div className="memory-pair">
-          <Field label="Minutes it took">
-            <input name="effortMinutes" {...COUNT} />
-          </Field>
-          <Field label="Tries it took">
-            <input name="attempts" {...COUNT} />
-          </Field>
-        </div>
-        <p className="muted small">Optional. They show what each reuse saves, and which knowledge is at risk.</p>
-      </div>
+      <EffortFields />
       <Field label="Components (optional)" hint="Separate them with commas.">
         <input name="components" defaultValue={origin?.components.map((each) => each.name).join(", ")} />
       </Field>

@@ -23,8 +23,12 @@ export function useSimilar(typed: string, first: number, minRelevance?: number) 
     const timer = setTimeout(() => setText(typed.trim()), PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  const { data } = useQuery(SIMILAR, { text, first, minRelevance }, { enabled: Boolean(text), keep: true });
-  return text ? data?.recall.hits.map((hit) => hit.memory) : [];
+  const query = useQuery(SIMILAR, { text, first, minRelevance }, { enabled: Boolean(text), keep: true });
+  return { ...query, data: text ? query.data?.recall.hits.map((hit) => hit.memory) : [] };
 }
 
-export const useRelative = (id = "") => useQuery(BY_ID, { id }, { enabled: Boolean(id) }).data?.memory;
+/** The memory with this id, in a list that is empty if there is none. */
+export function useById(id = "") {
+  const query = useQuery(BY_ID, { id }, { enabled: Boolean(id) });
+  return { ...query, data: query.data && (query.data.memory ? [query.data.memory] : []) };
+}

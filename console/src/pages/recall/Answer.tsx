@@ -2,6 +2,7 @@ import { graphql } from "@/generated";
 import type { FoundFragment, WarningFragment, WarningKind } from "@/generated/graphql";
 import { Solution } from "@/pages/memory/Solution";
 import { Restricted } from "@/ui/Audience";
+import { Freshness } from "@/ui/Freshness";
 import { percent, words } from "@/ui/format";
 import { isWeak, Match } from "@/ui/Match";
 import { Badge, MemoryLink, Status } from "@/ui/marks";
@@ -35,6 +36,7 @@ export function Answer({ hit, rank }: { hit: FoundFragment; rank: number }) {
         <span className="row small muted">
           <Restricted of={memory} />
           {memory.kind !== "FIX" && <Badge tone="info">{words(memory.kind)}</Badge>}
+          <Freshness of={memory.freshness} />
           <Status of={memory.status} /> {percent(memory.confidence.value)} confidence
         </span>
       </div>

@@ -19,7 +19,7 @@ graphql(`
       memory { id kind title expired solution status createdAt author { name } }
     }
     memory {
-      id kind title expired solution status createdAt effortMinutes reuseCount
+      id kind title expired solution status freshness createdAt effortMinutes reuseCount
       visibility visibleToTeam { name }
       confidence { value }
       author { name }

@@ -19,12 +19,13 @@ class KnownFile(Record):
     works: int
 
 
+# An override is left out because it is visible only together with its subject, which is anchored there too.
 _LIST = Listing(
     KnownFile,
     "file.list",
     """
     MATCH (any a:Anchor) WHERE a.project_digest IN $projects AND toLower(a.path) CONTAINS toLower($search)
-    WITH a MATCH (a)-[:ANCHORS]->(owner)
+    WITH a MATCH (a)-[:ANCHORS]->(owner) WHERE NOT owner:Override
     WITH DISTINCT a.path_key AS key, a.path AS path, owner
     WITH key, path, max(owner.created_at) AS at, sum(CASE WHEN owner:Memory THEN 1 ELSE 0 END) AS memories
     WITH collect([key, path, at, memories, 0]) AS anchored
