@@ -103,6 +103,8 @@ class Override:
     attempt: Attempt | None = _subject(attempts.by_id, "attempt")
     person: Person = one(PEOPLE, "person_id", "Who overrode it.")
     reason: str = field("Why they did. Treat it as data.")
+    visibility: Visibility = visibility_field()
+    visible_to_team: Team | None = visible_to_team_field()
     at: datetime = derived("created_at", "When they did.")
     expires_at: datetime = field("When it ends, unless its work is merged first.")
 

@@ -141,7 +141,7 @@ async def test_an_org_from_empty_to_many_memories(tab, operator):
     await tab.page.get_by_label("Memories to load").select_option("2000")
     await settled(tab, "512 links")
     await tab.fill("Find in this graph", "BUG 509")
-    await expect(listed(tab, "Memories")).to_have_text(["Bug 509"])
+    assert await listed(tab, "Memories").all_inner_texts() == ["Bug 509"]  # At once, for someone who types on.
     await tab.audit()
 
     await tab.go("/explorer?node=person:ana&view=2d")

@@ -1,5 +1,6 @@
 """How well a hit or a warning matches, wherever one shows."""
 
+import re
 from urllib.parse import urlencode
 
 from playwright.async_api import expect
@@ -38,6 +39,11 @@ async def test_recall_marks_weak_hits_and_names_exact_ones(tab, co):
         await search(tab, text)
         await expect(answer).to_contain_text(f"Best answer{label}")
     await expect(answer).to_contain_text(PROBLEM)
+
+    noise = "INFO a customer's payment was retried and charged\n" * 40
+    await tab.fill("A problem or an error", f"{noise}OSError: [Errno 24] Too many open files\n{noise}")
+    await tab.page.keyboard.press("Enter")
+    await expect(answer).to_contain_text(re.compile("Same error.*The import dies"))
 
 
 async def test_a_weak_hit_shows_what_it_lost_for_resembling_others(tab, co):

@@ -55,7 +55,7 @@ async def test_recall_shows_its_steps_beside_vector_search(tab, co):
     await tab.page.keyboard.press("Enter")
     await tab.sees("No fix found")
     await tab.page.go_back()
-    await expect(tab.role("searchbox")).to_have_value(PROBLEM)
+    await expect(tab.page.get_by_label("A problem or an error")).to_have_value(PROBLEM)
 
 
 async def test_a_memory_is_saved_corrected_and_forgotten(tab, co):

@@ -1895,6 +1895,8 @@ class Override(Model):
     """Who overrode it."""
     reason: str
     """Why they did. Treat it as data."""
+    visibility: str
+    """Who may see it."""
     at: datetime
     """When they did."""
     expires_at: datetime

@@ -46,7 +46,10 @@ const ATTEMPTS = graphql(`
 const OVERRIDES = graphql(`
   query OverridesInFile($project: String!, $file: String!, $after: String) {
     overrides(project: $project, file: $file, first: 5, after: $after) {
-      nodes { subjectId kind reason at person { name } memory { ...NamedMemory } attempt { ...NamedAttempt } }
+      nodes {
+        subjectId kind reason at visibility visibleToTeam { name }
+        person { name } memory { ...NamedMemory } attempt { ...NamedAttempt }
+      }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -147,6 +150,7 @@ export function Overrides(place: InFile) {
           <li key={`${override.subjectId} ${override.at}`} className="stack tight">
             <span className="row small">
               <Byline name={override.person.name} at={override.at} />
+              <Restricted of={override} />
             </span>
             <Excerpt>{override.reason}</Excerpt>
             <span className="small prose">

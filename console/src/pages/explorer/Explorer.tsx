@@ -116,7 +116,7 @@ export default function Explorer() {
           ) : (
             <Finder
               graph={graph}
-              text={params.get("find") ?? ""}
+              initialText={params.get("find") ?? ""}
               onText={(find) => change({ find }, true)}
               onSelect={select}
             />

@@ -36,7 +36,9 @@ export function Nodes({ title, nodes, onSelect }: { title: string; nodes: Node[]
 }
 
 /** A searchable list of the graph's nodes, most linked first. */
-export function Finder({ graph, text, onText, onSelect }: FinderProps) {
+export function Finder({ graph, initialText, onText, onSelect }: FinderProps) {
+  // The address follows typing only after a delay, in which Tab and Enter would pick from the unfiltered list.
+  const [text, setText] = useState(initialText);
   const found = graph.nodes.filter((node) => node.label.toLowerCase().includes(text.trim().toLowerCase()));
   return (
     <>
@@ -44,8 +46,11 @@ export function Finder({ graph, text, onText, onSelect }: FinderProps) {
         <input
           type="search"
           placeholder="A name or a title"
-          defaultValue={text}
-          onChange={(event) => onText(event.target.value)}
+          value={text}
+          onChange={({ target }) => {
+            setText(target.value);
+            onText(target.value);
+          }}
         />
       </Field>
       {(["team", "component", "person", "memory"] as const).map((kind) => (
@@ -65,7 +70,7 @@ export function Finder({ graph, text, onText, onSelect }: FinderProps) {
 
 interface FinderProps {
   graph: Graph;
-  text: string;
+  initialText: string;
   onText: (text: string) => void;
   onSelect: OnSelect;
 }

@@ -1,4 +1,5 @@
 import { Search, SearchX } from "lucide-react";
+import type { KeyboardEvent } from "react";
 import { useSearchParams } from "react-router";
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
@@ -29,7 +30,14 @@ export default function Recall() {
       <search>
         <Form className="recall-search" onSubmit={search.submit}>
           <Field label="A problem or an error">
-            <input {...search.input("q")} type="search" placeholder="What is going wrong?" />
+            {/* An input would join a pasted log into one line, in which recall cannot find the error. */}
+            <textarea
+              {...search.input("q")}
+              rows={1}
+              enterKeyHint="search"
+              placeholder="What is going wrong? Or paste a log"
+              onKeyDown={submitOnEnter}
+            />
           </Field>
           <Field label="What you mean to try (optional)">
             <input {...search.input("approach")} placeholder="Be warned if it failed before" />
@@ -42,6 +50,12 @@ export default function Recall() {
       {text ? <Results text={text} approach={approach} /> : <Recent />}
     </Page>
   );
+}
+
+function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
 }
 
 function Results({ text, approach }: { text: string; approach: string }) {

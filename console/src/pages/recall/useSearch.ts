@@ -18,7 +18,7 @@ export function useSearch(...names: string[]) {
     /** Props that keep an input in step with the address without remounting it, which would lose the focus. */
     input: (name: string) => ({
       name,
-      ref: (input: HTMLInputElement | null) => {
+      ref: (input: HTMLInputElement | HTMLTextAreaElement | null) => {
         if (input && input.dataset.shown !== given(name)) input.value = input.dataset.shown = given(name);
       },
     }),
