@@ -43,7 +43,7 @@ export default defineConfig({
   server: {
     fs: { allow: [".", PAGES] },
     proxy: {
-      "^/(graphql|sign-in|sign-out)": { target: process.env.MYCELIUM_URL ?? "http://127.0.0.1:8470", ws: true },
+      "^/(graphql|health|sign-in|sign-out)": { target: process.env.MYCELIUM_URL ?? "http://127.0.0.1:8470", ws: true },
     },
   },
 });

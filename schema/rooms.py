@@ -1,6 +1,7 @@
 """Rooms, their members and chat, and the summary for catching up with one."""
 
 from datetime import datetime
+from typing import Any
 
 import strawberry
 
@@ -69,6 +70,10 @@ class CatchUp:
         return await room_summary.background(info.context.caller, catch_up.room.mission or "")
 
 
+async def _every_session(root: Any, info: Info) -> Any:
+    return await info.context.load_all(session.by_id, await info.context.load(rooms.session_ids, root.id))
+
+
 @strawberry.type(description="A place where people and agents talk, keep notes, negotiate and carry out their plans.")
 class Room(Node, prefix="room", fetch=rooms.by_id):
     id: strawberry.ID = field("A stable id.")
@@ -82,10 +87,9 @@ class Room(Node, prefix="room", fetch=rooms.by_id):
     turn_seconds: int = field("How long a turn in its negotiations may take.")
     on_silence: SilenceRule = field("What happens when a turn runs out.")
     members: list[RoomMember] = field("Who has joined, was added, or has written in it.")
-    sessions: list[Session] = many(
-        session.by_id,
-        "session_ids",
+    sessions: list[Session] = field(
         "The sessions that have joined.",
+        resolver=_every_session,
         deprecation_reason="Use `joinedSessions`, which is paged.",
     )
     joined_sessions: Connection[Session] = relations.sessions(rooms.SESSIONS, "The sessions that have joined.")

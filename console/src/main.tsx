@@ -10,8 +10,10 @@ import { createRoot } from "react-dom/client";
 import { HashRouter } from "react-router";
 import { queries } from "@/api/hooks";
 import { App } from "@/shell/App";
+import { keepFocusOnPage } from "@/shell/focus";
 
 watch();
+keepFocusOnPage();
 
 // Routes live in the fragment, so that a search's text stays out of the server's and the proxies' logs.
 createRoot(document.getElementById("root") as HTMLElement).render(

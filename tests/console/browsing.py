@@ -90,6 +90,9 @@ class Tab:
         await expect(field).to_have_attribute("aria-invalid", "true")
         await expect(field).to_have_accessible_description(re.compile(re.escape(text)))
 
+    async def stored(self):
+        return await self.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
     async def audit(self):
         """What is on the page now: light on a desktop, and dark on a phone, where it must not scroll sideways."""
         await expect(self.role("status", "Loading")).to_have_count(0)

@@ -8,10 +8,6 @@ from tests.console.administering import shown_key
 from tests.support.servers import OPERATOR_KEY
 
 
-async def stored(tab):
-    return await tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
-
-
 async def declines_to_reload(tab):
     """Start a reload, and answer the browser's question with "Stay"."""
     tab.page.once("dialog", lambda dialog: dialog.dismiss())
@@ -30,6 +26,7 @@ async def test_creating_an_org_marks_each_error_and_outlasts_a_lost_reply(tab, o
     await tab.fill("Name of the org", "Not A Slug")
     for _ in range(2):
         await tab.press("Add a team")
+    await expect(cell(3, "Team")).to_be_focused()
     await cell(2, "People").fill("ana")
     await cell(3, "Team").fill("payments")
     await cell(3, "Components").fill("billing, Billing")
@@ -46,7 +43,7 @@ async def test_creating_an_org_marks_each_error_and_outlasts_a_lost_reply(tab, o
     await tab.loses_reply_to("createOrg")
     await tab.press("Create the org")
     await tab.sees("The org may have been created")
-    assert OPERATOR_KEY not in await stored(tab)
+    assert OPERATOR_KEY not in await tab.stored()
     await tab.page.reload()
     await expect(cell(3, "Team")).to_have_value("payments")
     await expect(cell(3, "Team")).not_to_be_editable()
@@ -59,7 +56,7 @@ async def test_creating_an_org_marks_each_error_and_outlasts_a_lost_reply(tab, o
 
     await declines_to_reload(tab)
     key = await tab.page.locator("code").inner_text()
-    assert key not in await stored(tab)
+    assert key not in await tab.stored()
     assert await operator.with_key(key).directory("teams", "name") == [{"name": "identity"}, {"name": "payments"}]
 
 
@@ -84,7 +81,7 @@ async def test_a_lost_reply_makes_one_key_which_stays_until_it_is_saved(tab, co)
         await tab.page.keyboard.press("Escape")
         await tab.sees("This stays open until")
     await declines_to_reload(tab)
-    assert "myc_" not in await stored(tab)
+    assert "myc_" not in await tab.stored()
     keys = [await shown_key(tab)]
     await expect(tab.role("button", "Make a key")).to_be_focused()
 

@@ -15,7 +15,12 @@ async def test_signing_in_and_out_by_keyboard_and_on_a_phone(tab, co):
     for wrong, why in (("myc_nobody_x", "key"), (OPERATOR_KEY, "operator"), ("clé", "accents")):
         await tab.fill("Your key", wrong)
         await page.keyboard.press("Enter")
-        await expect(tab.role("alert")).to_contain_text(why)
+        await tab.error_at("Your key", why)
+    async with tab.offline():
+        await tab.fill("Your key", co.ana.key)
+        await page.keyboard.press("Enter")
+        await tab.sees("The server cannot be reached")
+    await expect(tab.role("alert")).to_have_count(0)
     await tab.fill("Your key", f" {co.ana.key} ")
     await page.keyboard.press("Enter")
     await expect(tab.role("heading", "Brain", level=1)).to_be_visible()

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 from mycelium.negotiation import StatePreferences, Table, utility_of
 from mycelium.resolvers import rooms
 from mycelium.rooms import negotiation_start, referee_calls
+from tests.console.administering import shown_key
 from tests.console.browsing import MARKUP, key_of
 from tests.negotiation.sitting import Ballots
 from tests.support.company import events, start
@@ -50,9 +51,10 @@ async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(ta
     await tab.press("Make a named agent")
     await tab.fill("Name", "reviewer")
     await tab.press("Make and add")
-    key = await tab.role("dialog").locator("code").inner_text()
+    await tab.sees("Copy this key now")
+    await tab.page.keyboard.press("Escape")
+    key = await shown_key(tab)
     reviewer = co.admin.with_key(key)
-    await tab.press("Done")
     await expect(tab.role("region", "Members")).to_contain_text("reviewer")
     assert key not in await tab.page.content()
 

@@ -1,15 +1,28 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.console.browsing import key_of, submit
 from tests.support.company import start
 
 
-async def test_an_admin_connects_slack_and_turns_their_own_messages_off(tab, co):
+async def assert_not_exposed(tab, secret):
+    await tab.press("Show query")
+    await expect(tab.role("region", "GraphQL")).to_contain_text("query ")
+    for operation in await tab.role("dialog").get_by_role("button", name=re.compile("Slack|Sso")).all():
+        await operation.click()
+        assert secret not in await tab.page.content()
+    assert secret not in await tab.page.content() + await tab.stored()
+    await tab.page.keyboard.press("Escape")
+
+
+async def test_an_admin_connects_slack_and_turns_their_own_messages_off_and_no_secret_is_exposed(tab, co):
     await tab.sign_in(await key_of(co, "ana", role="ADMIN"), "/admin/slack")
     await tab.press("Connect Slack")
     await tab.fill("Bot token", "xoxb-1-made-up")
     await submit(tab, "Connect")
     await tab.sees("MYCELIUM_PUBLIC_URL")  # This server has none, so it calls nobody.
+    await assert_not_exposed(tab, "made-up")
     await tab.role("checkbox", "Message me").click()
     await expect(tab.role("checkbox", "Message me")).not_to_be_checked()
     await tab.audit()
@@ -17,6 +30,15 @@ async def test_an_admin_connects_slack_and_turns_their_own_messages_off(tab, co)
     await tab.press("Disconnect Slack")
     await submit(tab, "Disconnect")
     await tab.sees("Your org has not connected Slack.")
+
+    await tab.go("/admin/sso")
+    await tab.press("Set up single sign-on")
+    for label, text in {"Issuer": tab.url, "Client id": "mycelium", "Client secret": "hush-hush"}.items():
+        await tab.fill(label, text)
+    await tab.press("Save")
+    await expect(tab.role("dialog").get_by_role("alert")).to_be_visible()  # This server is no provider.
+    await tab.page.keyboard.press("Escape")
+    await assert_not_exposed(tab, "hush-hush")
 
 
 async def test_a_messages_link_leads_to_where_the_person_can_act(tab, co):

@@ -62,6 +62,21 @@ async def test_a_private_room_keeps_its_last_active_member(co):
     assert (await co.ben.remove_room_member("open", "ben")).members == []
 
 
+async def test_a_removed_members_live_session_gets_no_seat(co):
+    await co.ana.create_room("hall")
+    sessions = [await start(client, "Pick a store") for client in (co.ana, co.ben, co.cy)]
+    for client, session in zip((co.ana, co.ben, co.cy), sessions, strict=True):
+        await client.join_room(session, "hall")
+    await co.ana.remove_room_member("hall", "cy")
+
+    talk = await co.ana.open_negotiation(sessions[0], room="hall", topic="The store", gather_issues=True)
+
+    assert [seat.name for seat in talk.seats] == ["ana", "ben"]
+    room = (await co.ana.execute('{ room(name: "hall") { sessions { id } members { person { name } } } }'))["room"]
+    assert [member["person"]["name"] for member in room["members"]] == ["ana", "ben"]
+    assert {session["id"] for session in room["sessions"]} == set(sessions)
+
+
 async def test_a_subscription_ends_for_whoever_may_no_longer_see_its_room(co):
     await co.ana.create_room("secret", visibility="PRIVATE")
     await co.ana.add_room_member("secret", "cy")

@@ -5,6 +5,9 @@ import { store } from "./store";
 
 const PREFIX = "mycelium-kept:";
 
+/** Keys and Slack tokens. One can be pasted into any field, and browsers write `sessionStorage` to disk. */
+const SECRET = /myc_[\w-]{45}|xox[a-z]-/;
+
 const values = new Map<string, unknown>();
 const changes = store(0);
 
@@ -15,12 +18,13 @@ export function kept<Value>(name: string): Value | undefined {
   return values.get(name) as Value | undefined;
 }
 
-/** Keeps a JSON value, or drops it if it is undefined. Never keep a key or another secret. */
+/** Keeps a JSON value, or drops it if it is undefined. One that holds a secret lasts only until a reload. */
 export function keep(name: string, value: unknown) {
   values.set(name, value);
   sessionStorage.removeItem(PREFIX + name);
+  const text = JSON.stringify(value);
   try {
-    if (value !== undefined) sessionStorage.setItem(PREFIX + name, JSON.stringify(value));
+    if (value !== undefined && !SECRET.test(text)) sessionStorage.setItem(PREFIX + name, text);
   } catch {
     // The storage is full. The value still lasts until a reload.
   }

@@ -66,6 +66,11 @@ function unreachable(message?: string) {
   return new Unreachable(message);
 }
 
+/** Rethrows an error of `sign-in.js`. One about the connection then goes away like a request's, once that is back. */
+export function noteOutage(error: unknown): never {
+  throw error instanceof ApiError && error.code === "UNAVAILABLE" ? unreachable(error.message) : error;
+}
+
 export async function request<Result, Variables>(
   document: Document<Result, Variables>,
   variables: Variables,

@@ -1,5 +1,6 @@
 import { post, ROOT } from "@pages/sign-in.js";
 import { useMutation } from "@tanstack/react-query";
+import { noteOutage } from "@/api/request";
 import { Button, Field, Form } from "@/ui/controls";
 import { Card } from "@/ui/layout";
 import { Failure } from "@/ui/states";
@@ -8,7 +9,7 @@ export function SingleSignOn() {
   const start = useMutation({
     mutationFn: async (org: string) => {
       // Single sign-on refuses to replace someone else's sign-in, and a cookie can outlive its proof.
-      await post("sign-out", {});
+      await post("sign-out", {}).catch(noteOutage);
       const next = new URLSearchParams({ next: location.hash || "#/" });
       location.assign(`${ROOT}sso/${encodeURIComponent(org.toLowerCase())}/start?${next}`);
     },

@@ -59,7 +59,7 @@ export const ROUTES: Destination[] = [
     Page: lazyPage(() => import("@/pages/rooms/Rooms")),
     link: { to: "/rooms", text: "Rooms", Icon: MessagesSquare },
   },
-  { path: "/plans", title: "Plans", Page: lazyPage(() => import("@/pages/rooms/Plans")) },
+  { path: "/plans", title: "Plans", under: "/rooms", Page: lazyPage(() => import("@/pages/rooms/Plans")) },
   {
     path: "/brain/*",
     Page: lazyPage(() => import("@/pages/brain/Brain")),

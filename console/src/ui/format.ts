@@ -31,3 +31,6 @@ export function series(of: string | number): string {
   const position = typeof of === "number" ? of : [...of].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
   return `var(--series-${position % 6})`;
 }
+
+/** The entries of a text that has one on each line. */
+export const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);

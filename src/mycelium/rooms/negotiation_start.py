@@ -271,7 +271,7 @@ async def _start(
 
 
 async def _parties(change: Change, command: OpenNegotiation) -> list[Session]:
-    """The overlap's two sessions plus any `participants`. With neither, the live sessions that have joined the room."""
+    """The overlap's two sessions plus any `participants`. With neither, the members' live sessions in the room."""
     caller, overlap = change.caller, command.overlap
     found: list[Session] = []
     if overlap:
@@ -287,8 +287,10 @@ async def _parties(change: Change, command: OpenNegotiation) -> list[Session]:
         if len(found) < 2:
             raise Rejected.at("overlapId", code="SESSION_ENDED", message="The other session has ended.")
     elif command.room and not command.participants:
-        present = (await session.by_id(caller, command.room.session_ids)).values()
-        open_to_room = [one for one in present if one.live and one.scope in (ORG, command.room.scope)]
+        room = command.room
+        joined = await rooms.session_ids(caller, [room.id], live_only=True)
+        present = [one for one in (await session.by_id(caller, joined[room.id])).values() if room.has(one.person_id)]
+        open_to_room = [one for one in present if one.live and one.scope in (ORG, room.scope)]
         found = [command.session, *sorted(open_to_room, key=lambda one: one.created_at)]
     return list({party.id: party for party in (*found, *command.participants)}.values())
 

@@ -21,11 +21,19 @@ from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
 TURN_SECONDS = 1800
 
 _RETURN = """
-    RETURN properties(n) AS node, [(n)<-[:JOINED]-(s:Session) | s.id] AS session_ids,
+    RETURN properties(n) AS node,
            [(n)<-[m:IN_ROOM]-(p:Person) | {person_id: p.id, role: m.role, since: m.since}] AS members
     """
 _BY_ID = Read("room.by_id", f"\n    MATCH (n:Room) WHERE n.id IN $ids{_RETURN}")
 _BY_NAME = Read("room.by_name", f"\n    MATCH (n:Room {{name_digest: $digest}}){_RETURN}")
+_SESSION_IDS = Read(
+    "room.session_ids",
+    """
+    MATCH (r:Room) WHERE r.id IN $ids WITH r
+    MATCH (r)<-[:JOINED]-(s:Session) WHERE NOT $live_only OR s.state = 'LIVE'
+    RETURN r.id AS id, collect(s.id) AS session_ids
+    """,
+)
 _NAMES = Read("room.names", "MATCH (r:Room) RETURN r.name AS name ORDER BY r.created_at DESC LIMIT 500")
 # Room names are unique in the whole org, so this check must include hidden rooms.
 _NAMED = "MATCH (r:Room {name_digest: $digest})"
@@ -77,7 +85,6 @@ class Room(Record):
     turn_seconds: int = TURN_SECONDS
     on_silence: SilenceRule = SilenceRule.NO_DEAL
     plan_id: str | None = None
-    session_ids: tuple[str, ...] = Field((), exclude=True)
     members: Annotated[tuple[Member, ...], AfterValidator(lambda all: sorted(all, key=lambda m: m.since))] = Field(
         (), exclude=True
     )
@@ -110,6 +117,12 @@ SESSIONS = NestedListing(
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Room]:
     return await caller.by_id(Room, _BY_ID, ids)
+
+
+async def session_ids(caller: Caller, ids: Sequence[str], *, live_only: bool = False) -> dict[str, list[str]]:
+    """The sessions that have joined each of these rooms."""
+    rows = await caller.read(_SESSION_IDS, ids=list(ids), live_only=live_only)
+    return {id: [] for id in ids} | {row["id"]: row["session_ids"] for row in rows}
 
 
 async def rooms(caller: Caller, first: int, after: str | None, name_contains: str, mine: bool) -> Page[Room]:

@@ -6,13 +6,14 @@ import type { ComponentsOfTheOrgQuery, DependencyInput } from "@/generated/graph
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
-import { count } from "@/ui/format";
+import { count, lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { changeOrg, lines, NameField } from "./Directory";
+import { changeOrg, NameField } from "./Directory";
 import { Aliases, PlaceFields, useEditing } from "./EditEntry";
-import { useFind, useTeamFilter } from "./Filter";
+import { useFind } from "@/ui/filters";
+import { useTeamFilter } from "./Filter";
 import { Shortened } from "./Shortened";
 
 const COMPONENTS = graphql(`
@@ -66,7 +67,8 @@ export function Components() {
           verb="Remove"
           title={`${removal(unwanted)}?`}
           lead={`Agents on ${unwanted.component} will no longer hear of changes to ${unwanted.dependsOn} through it.`}
-          send={() => changeOrg({ removeDependencies: [unwanted] })}
+          // Closed before the refetch removes its opener, so that the focus stays in that row.
+          send={() => changeOrg({ removeDependencies: [unwanted] }).then(() => setUnwanted(undefined))}
           onClose={() => setUnwanted(undefined)}
         />
       )}

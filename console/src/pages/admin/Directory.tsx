@@ -33,8 +33,6 @@ export type Kind = "teams" | "people" | "components";
 
 export const changeOrg = (input: ChangeOrgInput) => write(CHANGE, { input });
 
-export const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
-
 export const useTeams = () => useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
 
 interface NameProps extends InputHTMLAttributes<HTMLInputElement> {

@@ -5,8 +5,9 @@ import { Rejected } from "@/api/write";
 import { graphql } from "@/generated";
 import { Field, type Values } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
+import { lines } from "@/ui/format";
 import { hasTyping } from "@/ui/typing";
-import { changeOrg, type Kind, lines, without } from "./Directory";
+import { changeOrg, type Kind, without } from "./Directory";
 
 const PLACES = graphql(`
   query PlacesOfAComponent($name: String!) {
@@ -72,7 +73,7 @@ export function EditEntry({ kind, entry, onClose }: { kind: Kind; entry: Entry; 
         <input name="name" defaultValue={before.name} required />
       </Field>
       <Field label="Aliases" path={`${kind}.0.addAliases`} hint={`Other names, ${aliasesHint}. One on each line.`}>
-        <textarea name="aliases" rows={2} defaultValue={before.aliases.join("\n")} />
+        <textarea name="aliases" defaultValue={before.aliases.join("\n")} />
       </Field>
       {kind === "components" && <PlaceFields of={before} />}
     </FormDialog>
@@ -87,14 +88,14 @@ export function PlaceFields({ of = {} }: { of?: Places }) {
         path="components.0.repositories"
         hint="One address on each line. With none, the paths apply in every repository."
       >
-        <textarea name="repositories" rows={2} spellCheck={false} defaultValue={of.repositories?.join("\n")} />
+        <textarea name="repositories" spellCheck={false} defaultValue={of.repositories?.join("\n")} />
       </Field>
       <Field
         label="Paths"
         path="components.0.paths"
         hint="One gitignore pattern on each line, such as /billing/. With none, it has all files of its repositories."
       >
-        <textarea name="paths" rows={3} spellCheck={false} defaultValue={of.paths?.join("\n")} />
+        <textarea name="paths" spellCheck={false} defaultValue={of.paths?.join("\n")} />
       </Field>
     </>
   );

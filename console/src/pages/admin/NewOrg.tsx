@@ -4,7 +4,7 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useKept } from "@/api/kept";
-import { ApiError, isTransient } from "@/api/request";
+import { ApiError, isTransient, noteOutage } from "@/api/request";
 import { Rejected, write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Secret } from "@/ui/Copy";
@@ -50,6 +50,13 @@ function Founding() {
   // Only the very same input gets the admin key of an org whose reply was lost, so until then it cannot be edited.
   const [unconfirmed, setUnconfirmed] = useKept("new-org:unconfirmed", false);
   const [sending, setSending] = useState(false);
+  const [added, setAdded] = useState<number>();
+
+  const addRow = () => {
+    const row = Date.now(); // A number is never used again, or its new row would get the text kept for the old one.
+    setRows([...rows, row]);
+    setAdded(row);
+  };
 
   const create = async (value: Values) => {
     const filled = rows.filter((row) => COLUMNS.some(({ field }) => value(`teams.${row}.${field}`)));
@@ -94,7 +101,13 @@ function Founding() {
             <fieldset key={row} className="admin-team" aria-label={`Team ${n + 1}`}>
               {COLUMNS.map(({ field, label, placeholder }) => (
                 <Field key={field} label={label}>
-                  <input name={`teams.${row}.${field}`} placeholder={placeholder} readOnly={unconfirmed} />
+                  <input
+                    // biome-ignore lint/a11y/noAutofocus: The user has just asked for this row.
+                    autoFocus={row === added && field === "name"}
+                    name={`teams.${row}.${field}`}
+                    placeholder={placeholder}
+                    readOnly={unconfirmed}
+                  />
                 </Field>
               ))}
               <Button
@@ -108,8 +121,7 @@ function Founding() {
             </fieldset>
           ))}
           <div>
-            {/* A number is never used again, or its new row would get the text that was kept for the old one. */}
-            <Button small disabled={unconfirmed} onClick={() => setRows([...rows, Date.now()])}>
+            <Button small disabled={unconfirmed} onClick={addRow}>
               <Plus /> Add a team
             </Button>
           </div>
@@ -133,7 +145,7 @@ function Ready({ adminKey }: { adminKey: string }) {
   const navigate = useNavigate();
   const enter = useMutation({
     mutationFn: async () => {
-      await signIn(adminKey);
+      await signIn(adminKey).catch(noteOutage);
       await navigate("/admin", { replace: true });
     },
     gcTime: 0,

@@ -6,12 +6,14 @@ import { graphql } from "@/generated";
 import type { PeopleOfTheOrgQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
+import { lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Person } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { changeOrg, lines, TeamChoice, teamChanges } from "./Directory";
+import { changeOrg, TeamChoice, teamChanges } from "./Directory";
 import { Aliases, useEditing } from "./EditEntry";
-import { useFind, useTeamFilter } from "./Filter";
+import { useFind } from "@/ui/filters";
+import { useTeamFilter } from "./Filter";
 import { AddAgent, MakeKey } from "./MakeKey";
 
 const PEOPLE = graphql(`
@@ -58,7 +60,7 @@ export function People() {
           path="people.0.addAliases"
           hint="Optional. E-mail addresses and logins, one on each line."
         >
-          <textarea name="aliases" rows={2} />
+          <textarea name="aliases" />
         </Field>
         <TeamChoice />
       </Action>

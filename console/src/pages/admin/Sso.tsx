@@ -4,11 +4,11 @@ import { graphql } from "@/generated";
 import type { SsoSettingsQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Field, type Values } from "@/ui/controls";
+import { lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Callout, Empty, Loaded, More } from "@/ui/states";
-import { lines } from "./Directory";
-import { useFind } from "./Filter";
+import { useFind } from "@/ui/filters";
 
 const SETTINGS = graphql(`
   query SsoSettings {
@@ -150,7 +150,7 @@ function ProviderForm({ sso, slug }: { sso?: Settings | null; slug: string }) {
 function RulesForm({ sso }: { sso: Settings }) {
   const list = (label: string, name: string, values: string[], hint?: string) => (
     <Field label={label} hint={hint}>
-      <textarea name={name} rows={2} defaultValue={values.join("\n")} />
+      <textarea name={name} defaultValue={values.join("\n")} />
     </Field>
   );
   const before = {

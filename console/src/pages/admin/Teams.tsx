@@ -11,7 +11,7 @@ import { Badge } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, NameField } from "./Directory";
 import { Aliases, useEditing } from "./EditEntry";
-import { useFind } from "./Filter";
+import { useFind } from "@/ui/filters";
 
 const TEAMS = graphql(`
   query TeamsOfTheOrg($nameContains: String, $after: String) {

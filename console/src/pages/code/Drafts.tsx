@@ -1,5 +1,5 @@
 import { NotebookPen } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
@@ -13,7 +13,6 @@ import { Badge, Time } from "@/ui/marks";
 import { Empty } from "@/ui/states";
 import { discardTyping } from "@/ui/typing";
 import { CompleteDraft } from "./CompleteDraft";
-import { useFocusAfter } from "./focus";
 import { List } from "./List";
 
 const DRAFTS = graphql(`
@@ -43,11 +42,9 @@ export function Drafts() {
   // The dialogs are not in the draft's row, so that they stay open if the agent completes the draft first.
   const [chosen, setChosen] = useState<{ draft: Draft; to: "complete" | "discard" }>();
   const close = () => setChosen(undefined);
-  const list = useRef<HTMLDivElement>(null);
-  useFocusAfter(chosen, list);
   return (
     <Card title="My drafts" lead="Fixes that your agents made and nobody has described. Only you see them.">
-      <div className="stack" ref={list} tabIndex={-1}>
+      <div className="stack">
         <List
           pages={pages}
           none={

@@ -1,4 +1,4 @@
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { write } from "@/api/write";
@@ -10,7 +10,6 @@ import { FileLink } from "@/ui/FileLink";
 import { FormDialog } from "@/ui/FormDialog";
 import { Badge, Person, Simulated, Time } from "@/ui/marks";
 import { Callout } from "@/ui/states";
-import { useFocusAfter } from "./focus";
 import { List } from "./List";
 import { Excerpt, Subject } from "./Subject";
 
@@ -46,10 +45,8 @@ export function WarningList({ filter, none }: { filter: GivenWarningsQueryVariab
   const viewer = useViewer();
   // The dialog is not in the warning's row, so that it keeps its text if a refresh takes the row away.
   const [chosen, setChosen] = useState<Warning>();
-  const list = useRef<HTMLDivElement>(null);
-  useFocusAfter(chosen, list);
   return (
-    <div className="stack" ref={list} tabIndex={-1}>
+    <div className="stack">
       <List pages={pages} none={none}>
         {(warning) => (
           <Row key={warning.id} of={warning} withFile={!filter.file}>

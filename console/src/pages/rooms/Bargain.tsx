@@ -81,7 +81,8 @@ export function Bargain({ talk }: { talk: TalkFragment }) {
         />
       </Field>
       <FormFailure />
-      <div className="row">
+      {/* A new proposal gets new buttons, so that a press of Enter that was meant for the last does not answer it. */}
+      <div key={proposal?.id} className="row">
         {offer ? (
           <Submit>Send offer</Submit>
         ) : (

@@ -1,11 +1,9 @@
 import { useId, useState } from "react";
-import { useMutation } from "@/api/hooks";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
-import { Secret } from "@/ui/Copy";
 import { Button, Field, type Values } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
-import { Failure } from "@/ui/states";
+import { unsavedKey } from "@/ui/NewKey";
 import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
 import { usePeople } from "./people";
 import { useRoom } from "./place";
@@ -23,11 +21,21 @@ const CREATE_AGENT = graphql(`
   }
 `);
 
-export function Invite({ onClose }: { onClose: () => void }) {
+interface Props {
+  onClose: () => void;
+  /** Adds a new agent to the room. That is a step of its own, so that the agent's key is shown even if it fails. */
+  onMade: (name: string) => void;
+}
+
+export function Invite({ onClose, onMade }: Props) {
   const [making, setMaking] = useState(false);
   return (
     <Dialog title={making ? "Make a named agent" : "Add to the room"} onClose={onClose}>
-      {making ? <NewAgent onClose={onClose} /> : <Existing onClose={onClose} onMake={() => setMaking(true)} />}
+      {making ? (
+        <NewAgent onClose={onClose} onMade={onMade} />
+      ) : (
+        <Existing onClose={onClose} onMake={() => setMaking(true)} />
+      )}
     </Dialog>
   );
 }
@@ -66,29 +74,15 @@ function Existing({ onClose, onMake }: { onClose: () => void; onMake: () => void
 
 const focus = (input: HTMLInputElement | null) => input?.focus();
 
-function NewAgent({ onClose }: { onClose: () => void }) {
-  const [room, add] = [useRoom(), useMutation(ADD_MEMBER)];
-  // Adding is a step of its own, so that the key is shown even if it fails, and a retry makes no second agent.
-  const [key, setKey] = useState<string | null>();
+function NewAgent({ onClose, onMade }: Props) {
+  const room = useRoom();
   const make = async (value: Values) => {
     const input = { name: value("name"), description: value("description") || null };
-    setKey((await write(CREATE_AGENT, { input })).createAgent.key);
-    add.mutate({ input: { room: room.name, person: input.name } });
+    const { createAgent } = await write(CREATE_AGENT, { input });
+    onClose();
+    unsavedKey.set({ person: input.name, secret: createAgent.key as string });
+    onMade(input.name);
   };
-  if (key) {
-    return (
-      <>
-        <Secret secret={key} />
-        <Failure error={add.error} />
-        <div className="row">
-          <Button look="primary" autoFocus onClick={onClose}>
-            Done
-          </Button>
-          {add.isError && <Button onClick={() => add.mutate(add.variables)}>Add it to the room</Button>}
-        </div>
-      </>
-    );
-  }
   return (
     <WriteForm keep={`agent:${room.id}`} send={make}>
       <Field label="Name" hint="It gets its own key and inbox, and you are responsible for it.">

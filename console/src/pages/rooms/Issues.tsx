@@ -1,11 +1,14 @@
-import { Plus, X } from "lucide-react";
+import { Plus } from "lucide-react";
+import { useState } from "react";
 import { useKept } from "@/api/kept";
 import { ownSession } from "@/api/viewer";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { TalkFragment } from "@/generated/graphql";
 import { Button, Field, type Values } from "@/ui/controls";
+import { lines } from "@/ui/format";
 import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
+import { BLANK, IssueFields, textOf } from "./IssueFields";
 import { useRoom } from "./place";
 import { Unsent } from "./Unsent";
 
@@ -21,31 +24,30 @@ const JOIN = graphql(`
   }
 `);
 
-interface Row {
-  name: string;
-  /** One on each line. */
-  options: string;
-}
-
-const BLANK: Row = { name: "", options: "" };
-
 /** The rows of the agenda form, and those of them that have any text. */
 export function useIssueRows(talk: TalkFragment) {
   const [rows, setRows] = useKept(`issues:${talk.id}`, [BLANK]);
-  return { rows, setRows, filled: rows.filter(({ name, options }) => (name + options).trim()) };
+  return { rows, setRows, filled: rows.filter((row) => textOf(row).length > 0) };
 }
 
 export function RaiseIssues({ talk }: { talk: TalkFragment }) {
   const { rows, setRows, filled } = useIssueRows(talk);
+  const [hasAdded, setHasAdded] = useState(false);
   // Blank rows are not sent, so the errors count only the others. A form with no text at all marks its first row.
   const sent = filled.length > 0 ? filled : rows.slice(0, 1);
   const send = async (value: Values) => {
-    const issues = (value("nothing") ? [] : sent).map(({ name, options }) => ({
+    const issues = (value("nothing") ? [] : sent).map(({ name, options, after, files }) => ({
       name,
-      options: options.split("\n").flatMap((option) => option.trim() || []),
+      options: lines(options),
+      after: lines(after),
+      files: lines(files),
     }));
     await write(RAISE, { input: { negotiationId: talk.id, issues } });
     setRows(undefined);
+  };
+  const addRow = () => {
+    setRows([...rows, { ...BLANK }]);
+    setHasAdded(true);
   };
   return (
     <WriteForm send={send}>
@@ -53,46 +55,21 @@ export function RaiseIssues({ talk }: { talk: TalkFragment }) {
         You raise issues once. To add options to an issue on the agenda, use its name. An option that names a
         participant gives them the task.
       </p>
-      {rows.map((row, place) => {
-        const path = `issues.${sent.indexOf(row)}`;
-        const change = (part: Partial<Row>) => setRows(rows.with(place, { ...row, ...part }));
-        return (
-          <div key={place} className="rooms-issue">
-            <div className="rooms-pair">
-              <Field label={`Issue ${place + 1}`} path={`${path}.name`}>
-                <input
-                  autoComplete="off"
-                  placeholder="Rollout"
-                  value={row.name}
-                  onChange={({ target }) => change({ name: target.value })}
-                />
-              </Field>
-              <Field label={`Options for issue ${place + 1}`} hint="One on each line." path={`${path}.options`}>
-                <textarea
-                  rows={2}
-                  placeholder={"All at once\nIn stages"}
-                  value={row.options}
-                  onChange={({ target }) => change({ options: target.value })}
-                />
-              </Field>
-            </div>
-            {rows.length > 1 && (
-              <Button
-                look="quiet"
-                small
-                aria-label={`Remove issue ${place + 1}`}
-                onClick={() => setRows(rows.toSpliced(place, 1))}
-              >
-                <X />
-              </Button>
-            )}
-          </div>
-        );
-      })}
+      {rows.map((row, place) => (
+        <IssueFields
+          key={place}
+          row={row}
+          number={place + 1}
+          path={`issues.${sent.indexOf(row)}`}
+          autoFocus={hasAdded}
+          onChange={(changed) => setRows(rows.with(place, changed))}
+          onRemove={rows.length > 1 ? () => setRows(rows.toSpliced(place, 1)) : undefined}
+        />
+      ))}
       <FormFailure />
       <div className="row">
         <Submit>Raise issues</Submit>
-        <Button onClick={() => setRows([...rows, { ...BLANK }])}>
+        <Button onClick={addRow}>
           <Plus /> Another issue
         </Button>
         {filled.length === 0 && (
@@ -110,11 +87,11 @@ export function UnraisedIssues({ talk }: { talk: TalkFragment }) {
   const { setRows, filled } = useIssueRows(talk);
   const raised = talk.issues.flatMap(({ name, options }) => [name, ...options]).map((text) => text.toLowerCase());
   const isRaised = (text: string) => !text.trim() || raised.includes(text.trim().toLowerCase());
-  const left = filled.filter(({ name, options }) => ![name, ...options.split("\n")].every(isRaised));
+  const left = filled.filter(({ name, options }) => ![name, ...lines(options)].every(isRaised));
   return (
     <Unsent
       why="The agenda closed before you raised this."
-      text={left.map(({ name, options }) => `${name}\n${options}`.trim()).join("\n\n")}
+      text={left.map((row) => textOf(row).join("\n")).join("\n\n")}
       onDiscard={() => setRows(undefined)}
     />
   );

@@ -22,11 +22,12 @@ const REMOVE = graphql(`
 const AT_FIRST = 8;
 
 export function Members() {
-  const [room, viewer, join] = [useRoom(), useViewer(), useMutation(ADD_MEMBER)];
+  const [room, viewer, adding] = [useRoom(), useViewer(), useMutation(ADD_MEMBER)];
   const { members } = room;
   const [inviting, setInviting] = useState(false);
   const [all, setAll] = useState(false);
   const mayRemove = viewer.isAdmin || room.creator.id === viewer.id;
+  const add = (person: string) => adding.mutate({ input: { room: room.name, person } });
   return (
     <Card
       title="Members"
@@ -34,11 +35,7 @@ export function Members() {
         viewer.canWrite && (
           <>
             {!hasMember(room, viewer.id) && (
-              <Button
-                small
-                busy={join.isPending}
-                onClick={() => join.mutate({ input: { room: room.name, person: viewer.name } })}
-              >
+              <Button small busy={adding.isPending} onClick={() => add(viewer.name)}>
                 Join
               </Button>
             )}
@@ -68,8 +65,8 @@ export function Members() {
           Show all {members.length}
         </Button>
       )}
-      <Failure error={join.error} />
-      {inviting && <Invite onClose={() => setInviting(false)} />}
+      <Failure error={adding.error} />
+      {inviting && <Invite onMade={add} onClose={() => setInviting(false)} />}
     </Card>
   );
 }

@@ -12,7 +12,7 @@ import { Card } from "@/ui/layout";
 import { Markdown } from "@/ui/Markdown";
 import { Person, Time } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { useFilter } from "./filters";
+import { useParameter } from "@/ui/filters";
 import { NoteEditor } from "./NoteEditor";
 import { NoteHistory } from "./NoteHistory";
 import { useRoom } from "./place";
@@ -47,7 +47,8 @@ const DELETE = graphql(`
 `);
 
 export function Notes() {
-  const [{ name: room }, { canWrite }, [text, setText]] = [useRoom(), useViewer(), useFilter("q")];
+  const [{ name: room }, { canWrite }, [q, setQ]] = [useRoom(), useViewer(), useParameter("q")];
+  const [text, setText] = [q ?? "", (value: string) => setQ(value, true)];
   // The editor is the page's and not a note's, so that it stays open if someone else deletes that note.
   const [editing, setEditing] = useState<{ note?: ShownNoteFragment }>();
   const notes = usePages(NOTES, { room }, (data) => data.notes, { enabled: !text });

@@ -9,7 +9,8 @@ import { Card } from "@/ui/layout";
 import { Badge, ComponentLinks, Meter, Person, Time } from "@/ui/marks";
 import { negotiationPath, roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Only, useFilter } from "./filters";
+import { useParameter } from "@/ui/filters";
+import { Only } from "./Only";
 import { roomTitle, useRoom } from "./place";
 
 graphql(`
@@ -57,24 +58,25 @@ export function RoomPlans() {
 
 /** The plans of the org or, with `room`, of that room. */
 export function PlanList({ room }: { room?: string }) {
-  const [[component, setComponent], [status, setStatus]] = [useFilter("component"), useFilter("status")];
-  const [[mine], [open]] = [useFilter("mine"), useFilter("open")];
+  const [[component, setComponent], [status, setStatus]] = [useParameter("component"), useParameter("status")];
+  const [[mine], [open]] = [useParameter("mine"), useParameter("open")];
   const filters = {
     room,
     component: component || null,
-    status: status in STATUSES ? (status as PlanStatus) : null,
+    status: status && status in STATUSES ? (status as PlanStatus) : null,
     mine: Boolean(mine),
     withOpenTasks: Boolean(open),
   };
   const plans = usePages(PLANS, filters, (data) => data.plans, { keep: true });
   const components = useEveryPage(usePages(COMPONENTS, {}, ({ org }) => org.components, { once: true }));
+  const names = components.data?.map(({ name }) => name) ?? [];
   return (
     <>
       <search className="rooms-filters">
         <Field label="Component" hideLabel>
-          <select value={component} onChange={({ target }) => setComponent(target.value)}>
+          <select value={component ?? ""} onChange={({ target }) => setComponent(target.value)}>
             <option value="">Any component</option>
-            {components.data?.map(({ name }) => (
+            {(component && !names.includes(component) ? [component, ...names] : names).map((name) => (
               <option key={name} value={name}>
                 {name}
               </option>
@@ -82,7 +84,7 @@ export function PlanList({ room }: { room?: string }) {
           </select>
         </Field>
         <Field label="Status" hideLabel>
-          <select value={status} onChange={({ target }) => setStatus(target.value)}>
+          <select value={status ?? ""} onChange={({ target }) => setStatus(target.value)}>
             <option value="">Current or superseded</option>
             {Object.entries(STATUSES).map(([value, text]) => (
               <option key={value} value={value}>

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Ban } from "lucide-react";
 import { useKept } from "@/api/kept";
-import { write } from "@/api/write";
+import { Unconfirmed, write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChoiceInput, TalkFragment } from "@/generated/graphql";
 import { Button, ErrorsAt, Field, type Values } from "@/ui/controls";
@@ -36,7 +36,13 @@ export function Rank({ talk }: { talk: TalkFragment }) {
   const seal = async (value: Values) => {
     const delegate = Boolean(value("delegate"));
     const input = { negotiationId: talk.id, issues, reservation, delegate, ruledOut: ruledOut.map((each) => [each]) };
-    await write(STATE, { input });
+    try {
+      await write(STATE, { input });
+    } catch (error) {
+      // If only the reply was lost, the turn is over and this form is not shown again.
+      if (error instanceof Unconfirmed) setSealed(stance);
+      throw error;
+    }
     setSealed(stance);
     setStance(undefined);
   };

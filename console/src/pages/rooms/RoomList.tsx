@@ -10,7 +10,8 @@ import { Card, Page } from "@/ui/layout";
 import { Meter, Person } from "@/ui/marks";
 import { roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { Find, Only, useFilter } from "./filters";
+import { useFind, useParameter } from "@/ui/filters";
+import { Only } from "./Only";
 import { ListTabs, RoomAudience, State } from "./marks";
 import { NewRoom } from "./NewRoom";
 import { roomTitle } from "./place";
@@ -32,7 +33,7 @@ const ROOMS = graphql(`
 const NAMED = 4;
 
 export function RoomList() {
-  const [[nameContains], [mine]] = [useFilter("name"), useFilter("mine")];
+  const [[nameContains, find], [mine]] = [useFind("Find a room"), useParameter("mine")];
   const rooms = usePages(ROOMS, { nameContains, mine: Boolean(mine) }, (data) => data.rooms, { keep: true });
   const [creating, setCreating] = useState(false);
   const { canWrite } = useViewer();
@@ -50,7 +51,7 @@ export function RoomList() {
     >
       <ListTabs />
       <search className="rooms-filters">
-        <Find filter="name" label="Find a room" placeholder="Part of a name" />
+        <div className="field">{find}</div>
         <Only filter="mine">Rooms that I am in</Only>
       </search>
       <Loaded query={rooms}>
