@@ -3,8 +3,8 @@ import { useMutation } from "@tanstack/react-query";
 import { lazy, Suspense, useEffect } from "react";
 import { Link, useMatch } from "react-router";
 import { contact, isTransient, noteOutage } from "@/api/request";
-import { FieldErrors } from "@/ui/fieldErrors";
 import { Button, Field, Form } from "@/ui/controls";
+import { FieldErrors } from "@/ui/fieldErrors";
 import { Card } from "@/ui/layout";
 import { Callout, Failure, Loading } from "@/ui/states";
 import { Brand } from "./Brand";
@@ -31,7 +31,8 @@ function useOutageProbe() {
 export function SignIn({ reason, unsent }: { reason: string | null; unsent: boolean }) {
   const founding = useMatch("/new-org");
   const check = useMutation({
-    mutationFn: ({ secret, remember }: { secret: string; remember: boolean }) => signIn(secret, remember).catch(noteOutage),
+    mutationFn: ({ secret, remember }: { secret: string; remember: boolean }) =>
+      signIn(secret, remember).catch(noteOutage),
     // Drop the mutation from the cache at once, because its input contains the key.
     gcTime: 0,
   });
@@ -55,10 +56,10 @@ export function SignIn({ reason, unsent }: { reason: string | null; unsent: bool
           <Card>
             <Form onSubmit={(value) => check.mutate({ secret: value("key"), remember: Boolean(value("remember")) })}>
               <FieldErrors.Provider value={refusal ? { key: [{ path: [], message: refusal.message }] } : {}}>
-<Field label="Your key" hint="An admin of your org can make you one.">
-                <input name="key" type="password" autoComplete="current-password" required />
-              </Field>
-</FieldErrors.Provider>
+                <Field label="Your key" hint="An admin of your org can make you one.">
+                  <input name="key" type="password" autoComplete="current-password" required />
+                </Field>
+              </FieldErrors.Provider>
               <label className="row small">
                 <input name="remember" type="checkbox" /> Stay signed in on this browser for 30 days
               </label>

@@ -33,4 +33,3 @@ export function useFind(label: string, parameter = "name") {
   );
   return [text, control] as const;
 }
-

@@ -6,13 +6,13 @@ import type { ComponentsOfTheOrgQuery, DependencyInput } from "@/generated/graph
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
+import { useFind } from "@/ui/filters";
 import { count, lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, NameField } from "./Directory";
 import { Aliases, PlaceFields, useEditing } from "./EditEntry";
-import { useFind } from "@/ui/filters";
 import { useTeamFilter } from "./Filter";
 import { Shortened } from "./Shortened";
 

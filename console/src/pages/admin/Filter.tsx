@@ -1,6 +1,7 @@
 // The filters of Admin's lists. Each is kept in the page's address.
-import { useParameter } from "@/ui/filters";
+
 import { Button } from "@/ui/controls";
+import { useParameter } from "@/ui/filters";
 import { useTeams } from "./Directory";
 
 /** A filter kept in `?show=`. Returns the chosen label (by default the first) and the buttons that change it. */

@@ -7,10 +7,10 @@ import { graphql } from "@/generated";
 import type { ListedKeyFragment } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
+import { useFind, useParameter } from "@/ui/filters";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
-import { useFind, useParameter } from "@/ui/filters";
 import { AddAgent, GRANTS, MakeKey, ROLES, RotateKey, type Rotation } from "./MakeKey";
 
 graphql(`

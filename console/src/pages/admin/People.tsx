@@ -6,13 +6,13 @@ import { graphql } from "@/generated";
 import type { PeopleOfTheOrgQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
+import { useFind } from "@/ui/filters";
 import { lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Person } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, TeamChoice, teamChanges } from "./Directory";
 import { Aliases, useEditing } from "./EditEntry";
-import { useFind } from "@/ui/filters";
 import { useTeamFilter } from "./Filter";
 import { AddAgent, MakeKey } from "./MakeKey";
 

@@ -4,11 +4,11 @@ import { graphql } from "@/generated";
 import type { SsoSettingsQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Field, type Values } from "@/ui/controls";
+import { useFind } from "@/ui/filters";
 import { lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, Person, Time } from "@/ui/marks";
 import { Callout, Empty, Loaded, More } from "@/ui/states";
-import { useFind } from "@/ui/filters";
 
 const SETTINGS = graphql(`
   query SsoSettings {

@@ -5,13 +5,13 @@ import { graphql } from "@/generated";
 import type { TeamsOfTheOrgQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
 import { Button, Field } from "@/ui/controls";
+import { useFind } from "@/ui/filters";
 import { count } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, NameField } from "./Directory";
 import { Aliases, useEditing } from "./EditEntry";
-import { useFind } from "@/ui/filters";
 
 const TEAMS = graphql(`
   query TeamsOfTheOrg($nameContains: String, $after: String) {

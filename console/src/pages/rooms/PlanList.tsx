@@ -4,12 +4,12 @@ import { useEveryPage, usePages } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { ListedPlanFragment, PlanStatus } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
+import { useParameter } from "@/ui/filters";
 import { count } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, ComponentLinks, Meter, Person, Time } from "@/ui/marks";
 import { negotiationPath, roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { useParameter } from "@/ui/filters";
 import { Only } from "./Only";
 import { roomTitle, useRoom } from "./place";
 

@@ -5,15 +5,15 @@ import { usePages } from "@/api/hooks";
 import { useViewer } from "@/api/viewer";
 import { graphql } from "@/generated";
 import { Button } from "@/ui/controls";
+import { useFind, useParameter } from "@/ui/filters";
 import { count } from "@/ui/format";
 import { Card, Page } from "@/ui/layout";
 import { Meter, Person } from "@/ui/marks";
 import { roomPath } from "@/ui/paths";
 import { Empty, Loaded, More } from "@/ui/states";
-import { useFind, useParameter } from "@/ui/filters";
-import { Only } from "./Only";
 import { ListTabs, RoomAudience, State } from "./marks";
 import { NewRoom } from "./NewRoom";
+import { Only } from "./Only";
 import { roomTitle } from "./place";
 
 const ROOMS = graphql(`
