@@ -187,6 +187,7 @@ async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab,
 
     await tab.press("Sign out")
     await tab.sign_in(await key_of(co, "eli", role="VIEWER"), "/rooms/store/negotiations")
+    await expect(tab.role("heading", "store", level=1)).to_be_visible()
     await expect(tab.role("link", "decide nothing")).to_be_visible()
     await tab.audit()
     await tab.role("link", "choose a store").click()

@@ -104,14 +104,16 @@ def _union(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
 
 def order_errors(agenda: Sequence[Item]) -> list[InputError]:
     order = {fold(item.name): [fold(name) for name in item.after] for item in agenda}
-    unknown = [name for item in agenda for name in item.after if fold(name) not in order]
-    errors = [
-        InputError.at("issues", code="UNKNOWN_NAME", message=f"`after` names {quoted(name)}, which is not an issue.")
-        for name in unknown
+    unknown = [
+        f"{quoted(item.name)} comes after {quoted(name)}, which is not an issue."
+        for item in agenda
+        for name in item.after
+        if fold(name) not in order
     ]
+    errors = [InputError.at("issues", code="UNKNOWN_NAME", message=message) for message in unknown]
     try:
         TopologicalSorter(order).prepare()
     except CycleError as cycle:
-        message = f"`after` forms a cycle: {' → '.join(cycle.args[1])}."
+        message = f"The order of the issues forms a cycle: {' → '.join(cycle.args[1])}."
         errors.append(InputError.at("issues", code="CYCLE", message=message))
     return errors

@@ -62,7 +62,7 @@ class OpenNegotiation(InSession):
     room: KnownRoom | None = optional("The room's name.")
     topic: Remark = optional("What it is about. Recall finds the plan by this.")
     participants: Distinct[OpenSession] = optional_list(
-        "Session ids, yours included; by default, the room's live ones."
+        "Session ids, yours included; by default, the live ones of the room's members."
     )
     issues: Items[IssueInput] = optional_list("The agenda. With none, it is gathered from the participants.")
     gather_issues: bool = optional("Let the participants add to the agenda first.", default=False)
