@@ -1903,7 +1903,7 @@ class Methods(Connection):
                 the same overlap.
             room: The room's name.
             topic: What it is about. Recall finds the plan by this.
-            participants: Session ids, yours included; by default, the room's live ones.
+            participants: Session ids, yours included; by default, the live ones of the room's members.
             issues: The agenda. With none, it is gathered from the participants.
             gather_issues: Let the participants add to the agenda first.
             protocol: The rules to follow: one of `negotiationProtocols`.
