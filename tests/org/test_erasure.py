@@ -42,6 +42,7 @@ async def keep_secrets(client):
     await client.save_draft(one, WORD, f"{WORD}Error: it broke again", JOB_FIX_UNDONE)
     repeated = [warning.subject_id for warning in (await client.check(JOB_FIX_UNDONE)).warnings]
     await client.record_warnings(repeated, JOB_FIX_UNDONE, branch=WORD, session_id=one)
+    await client.override_warning(repeated[0], WORD, JOB_FIX_UNDONE, branch=WORD, session_id=one)
     await client.ask(one, f"Who knows {WORD}?", skip_memory=True)
     await client.claim_files(two, [f"{WORD}/**"])
     for session in (one, two):

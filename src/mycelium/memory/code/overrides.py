@@ -192,7 +192,7 @@ async def override_warning(change: Change, command: OverrideWarning) -> Result:
     if warning is None:
         message = f"This work has no warning from {quoted(command.id)}. Make the edit first, then override its warning."
         raise Rejected.at("id", code="NOT_FOUND", message=message)
-    scope = command.session and given_warnings.scope_of_session(change.caller, command.session)
+    scope = given_warnings.scope_of_session(change.caller, command.session) if command.session else None
     await _add(change, warning, command.reason, project, command.branch, sample_of(footprint), scope)
     return {}
 
