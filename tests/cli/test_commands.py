@@ -183,7 +183,10 @@ def tour_coordination(admin, ana, ben, cy):
     ana("notice", "end", notice)
     question = ana.json("ask", "Which currency does billing round in?", "--component", "billing")["id"]
     assert question in cy("question", "list", "--for-me")
+    agent = ana("session", "start", "A later agent, which must not take the command line's answer")
     cy("answer", question, "In euros.")
+    assert "In euros." in ana("inbox")
+    ana("session", "end", "--session", agent)
     assert "answer: In euros." in ana("question", "show", question)
     again = ben.json("ask", "Which currency does billing round in?")
     assert again["state"] == "ANSWERED_FROM_MEMORY"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from mycelium.cli.declaration import command, found, group
-from mycelium.cli.options import After, Expires, First, Id, Mine, OnComponent, OptionalSession, arg, opt, text, time_opt
+from mycelium.cli.options import After, Expires, First, Id, Mine, OnComponent, Session, arg, opt, text, time_opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
@@ -27,7 +27,7 @@ async def announce(
     depth: Depth = 3,
     effective: Annotated[datetime | None, time_opt("When it takes effect.")] = None,
     expires: Expires = None,
-    session: OptionalSession = None,
+    session: Session = "",
 ) -> object:
     """Warn everyone whose work depends on a component."""
     return await client.announce(

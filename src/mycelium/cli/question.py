@@ -5,9 +5,22 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mycelium.cli import file_sessions, remote, render
+from mycelium.cli import remote, render
 from mycelium.cli.declaration import command, found, group
-from mycelium.cli.options import After, Components, Expires, First, ForMe, Id, Mine, OptionalSession, arg, opt, text
+from mycelium.cli.options import (
+    After,
+    Components,
+    Expires,
+    First,
+    ForMe,
+    Id,
+    Mine,
+    OptionalSession,
+    Session,
+    arg,
+    opt,
+    text,
+)
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client, Question
@@ -38,7 +51,7 @@ async def ask(
     components: Components = None,
     skip_memory: Annotated[bool, opt("Ask people even if memory has an answer.", "--skip-memory")] = False,
     wait_seconds: Annotated[float | None, opt("Wait this many seconds for the answer.", min=0)] = None,
-    session: OptionalSession = None,
+    session: Session = "",
 ) -> object:
     """Ask memory, and then the people who are most likely to know.
 
@@ -46,8 +59,7 @@ async def ask(
     """
     import asyncio
 
-    project = None if session else file_sessions.project_here()
-    asked = await client.ask(session, question, project=project, components=components, skip_memory=skip_memory)
+    asked = await client.ask(session, question, components=components, skip_memory=skip_memory)
     if wait_seconds is None:
         return asked
     with remote.progress("Waiting for an answer"), suppress(TimeoutError):
@@ -57,9 +69,7 @@ async def ask(
                 asked = found(await client.question(asked.id), f"question {asked.id}")
     render.emit(asked, _in_full)
     if asked.state == "ROUTED":
-        remote.fail(
-            f"No answer within {wait_seconds:g} seconds. `mycelium notification list` will show it.", remote.NO_REPLY
-        )
+        remote.fail(f"No answer within {wait_seconds:g} seconds. It will come to your inbox.", remote.NO_REPLY)
     if asked.state == "UNANSWERED":
         remote.fail("Nobody knows.", remote.NEGATIVE)
     return None
