@@ -1,7 +1,11 @@
 """What waits for a person, whichever session it was delivered to."""
 
+import json
 import random
+from datetime import timedelta
 
+from tests.archive.orgs import exported
+from tests.rooms.colliding import NEW_USE, RENAME, Side, accept_at_once
 from tests.support.company import events, rejected, start
 
 
@@ -70,6 +74,50 @@ async def test_the_answer_to_a_question_without_a_session_waits_for_the_person(c
 
     added = await co.ben.answer(None, asked.id, "And half to even.")
     assert [answer.text for answer in added.answers] == ["In euros.", "And half to even."]
+
+
+async def test_a_late_answer_replaces_the_news_that_nobody_knew(co):
+    asked = await co.ana.ask(None, "Does billing have a spare key?")
+    for client in (co.cy, co.dee):
+        await client.answer(None, asked.id, known=False)
+    assert "QuestionUnanswered" in await waits_for(co.ana)
+    await co.ben.answer(None, asked.id, "At the reception.")
+    assert set(await waits_for(co.ana)) == {"QuestionAnswered"}
+
+
+async def test_forgetting_takes_the_notifications_about_what_it_erases(co):
+    asked = await co.ana.ask(None, "Which currency does billing round in?")
+    [answer] = (await co.cy.answer(None, asked.id, "In euros.")).answers
+    await co.eli.report_outcome(answer.memory.id, False, note="In cents")
+    assert (await waits_for(co.ana), await waits_for(co.cy)) == (["QuestionAnswered"], ["MemoryChanged"])
+    await co.admin.forget(answer.memory.id)
+    assert await waits_for(co.ana) == []
+    assert [each.change for each in (await co.cy.notifications()).nodes] == ["FORGOTTEN"]
+
+    ben, dee = await Side.start(co.ben, "Rename a function", "rename"), await Side.start(co.dee, "Returns", "returns")
+    await ben.report(RENAME)
+    await dee.report(NEW_USE)
+    await accept_at_once(ben, dee)
+    await co.ben.end_session(ben.session)
+    told = {"NegotiationEnded", "TaskFreed"}
+    assert told <= set(await waits_for(co.dee))
+    await co.admin.forget((await co.dee.plans()).nodes[0].memory.id)
+    assert not told & set(await waits_for(co.dee))
+
+
+async def test_notifications_are_pruned_whether_or_not_they_were_cleared(co, server):
+    async def stored():
+        return sum(json.loads(line).get("label") == "Notification" for line in await exported(co.admin))
+
+    await co.ana.create_room("hall")
+    await co.ana.post_message("hall", "@ben @cy hello")
+    await co.ben.clear_notifications(all=True)
+    await co.ana.announce(None, "web", "A new font")
+    assert await stored() == 3
+    await server.later(timedelta(days=8), co.slug)
+    assert await stored() == 2
+    await server.later(timedelta(days=23), co.slug)
+    assert await stored() == 0
 
 
 async def test_an_agents_own_answer_waits_only_until_the_agent_has_it(co):

@@ -74,8 +74,10 @@ async def answer(change: Change, command: GiveAnswer) -> Result:
     )
     change.do(_ADD, answer=given)
     escalation.notify_askers(change, question, inbox.Kind.QUESTION_ANSWERED, answer=given.id)
-    done = question.awaited_ids if given.known else []
-    change.outbox.settle(*(escalation.reply_token(question.id, id) for id in (caller.person.id, *done)))
+    settled = [escalation.reply_token(question.id, caller.person.id)]
+    if given.known:
+        settled += [question.id, *(escalation.reply_token(question.id, id) for id in question.awaited_ids)]
+    change.outbox.settle(*settled)
     kind = ActivityKind.QUESTION_ANSWERED if given.known else ActivityKind.QUESTION_DECLINED
     change.log(kind, question.id, question.scope)
 

@@ -53,6 +53,8 @@ def _next_version(question: Question) -> Row:
 
 def notify_askers(change: Change, question: Question, kind: inbox.Kind, **detail: str) -> None:
     event = inbox.event(kind, question.id, change.now, question.scope, **detail)
+    if kind is inbox.Kind.QUESTION_UNANSWERED:  # A late answer makes it untrue, and settles it by this token.
+        event = event.awaiting(question.id)
     for asker in question.askers:
         change.outbox.to_session_or_person(asker.session_id, asker.person_id, event)
 

@@ -39,7 +39,7 @@ _RANGE_INDEXES = {
     "ReceiptPart": ["targets"],
     "Event": ["id", "awaits", "stored_at"],
     "WaitingEvent": ["awaits", "expires_at"],
-    "Notification": ["id", "waits_for", "awaits", "expires_at"],
+    "Notification": ["id", "waits_for", "awaits", "subject_id", "expires_at"],
     "Activity": ["id", "number", "created_at", "kind", "person_id", "room_id", "subject_id"],
     "Wording": ["created_at"],
     "Lease": ["id", "expires_at"],

@@ -52,14 +52,18 @@ _BLANK_QUESTION = Step(
     SET q.text = '[forgotten]', q.words = 'none', q.version = q.version + 1, q.vector = null
     """,
 )
-_DELETE_REQUESTS_TO_ANSWER = Step(
-    "memory.delete_requests_to_answer",
-    """
-    MATCH (:Memory {id: $memory})<-[:BECAME]-(:Answer)-[:ANSWERS]->(q:Question) WHERE q.text = '[forgotten]'
-    WITH q MATCH (n:Notification) WHERE n.subject_id = q.id AND n.group = 'QUESTION'
-    DELETE n
-    """,
-)
+# A notification about something that is blank or gone has nothing left to tell.
+_DELETE_NOTIFICATIONS = [
+    Step(
+        f"memory.delete_notifications_of_{name}",
+        f"MATCH {pattern} WITH DISTINCT s.id AS subject MATCH (n:Notification {{subject_id: subject}}) DELETE n",
+    )
+    for name, pattern in {
+        "memory": "(s:Memory {id: $memory})",
+        "question": "(:Memory {id: $memory})<-[:BECAME]-(:Answer)-[:ANSWERS]->(s:Question {text: '[forgotten]'})",
+        "plan": "(:Memory {id: $memory})<-[:BECAME]-(:Plan)-[:AGREED|HAS_TASK]-(s)",
+    }.items()
+]
 # A PLAN memory's text is also in the negotiation that made it, and in its tasks (see `_DELETE_PLAN`).
 _BLANK_NEGOTIATION = Step(
     "memory.blank_negotiation",
@@ -126,7 +130,7 @@ def _erase(change: Change, memory: Memory) -> None:
     queries.mark_changed(change, memory)
     for step in (
         _BLANK_QUESTION,
-        _DELETE_REQUESTS_TO_ANSWER,
+        *_DELETE_NOTIFICATIONS,
         _BLANK_NEGOTIATION,
         _RESTORE_EARLIER_PLAN,
         _DELETE_PLAN,
