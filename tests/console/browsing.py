@@ -101,7 +101,7 @@ class Tab:
             await expect(self.page.locator("html")).to_have_attribute("data-theme", scheme)
             found = await self.page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
             serious = [each for each in found if each["impact"] in ("serious", "critical")]
-            assert [(scheme, each["id"], [node["html"][:160] for node in each["nodes"][:3]]) for each in serious] == []
+            assert not serious, [(scheme, each["id"], each["nodes"][:3]) for each in serious]
             assert await self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]
 
     def check(self):

@@ -4,7 +4,7 @@ import re
 
 from playwright.async_api import expect
 
-from tests.console.browsing import MARKUP, key_of, submit
+from tests.console.browsing import MARKUP, PHONE, key_of, submit
 from tests.rooms.colliding import NEW_USE, RENAME, Side, accept_at_once, changed
 from tests.support.company import events, start
 from tests.support.world import ANCHORS
@@ -50,6 +50,9 @@ async def test_what_a_live_agent_took_still_waits_for_its_person_until_it_is_dea
     await expect(tab.role("link", "Move: Order of")).to_have_attribute("href", re.compile(f"refunds/.*{turn.id}"))
     await tab.sees("Add the tax line")
     await tab.audit()
+    await tab.loses_reply_to("clearNotifications")  # That must not hold up the clearing of something else.
+    await tab.press("Clear: You were added")
+    await expect(tab.role("region", "Updates")).to_have_count(0)
     await tab.role("button", "Acknowledge: cy announced").press("Enter")
     await expect(tab.role("region", "Notices to acknowledge")).to_have_count(0)
     assert not (await co.eli.notice(notice.id)).awaits_me
@@ -114,5 +117,19 @@ async def test_the_overview_shows_a_collision_and_the_inbox_what_befell_a_plan(t
     await cy.report(NEW_USE, changed("payments.py", "more"))
     assert (await co.ana.notifications()).nodes[0].type == "ReservedFileEdited"
     await co.ana.end_session(ana.session)
-    await tab.go("/inbox")
-    await tab.sees("A task that you were waiting for was left unfinished")
+    await tab.go("/live")  # It shares the feed with the overview, which must not make that its main query.
+    await tab.sees("Arrows lead to dependents")
+    await tab.press("Show query")
+    await expect(tab.role("region", "GraphQL")).to_contain_text("components(")
+    await tab.page.keyboard.press("Escape")
+
+    await tab.page.set_viewport_size(PHONE)
+    menu = tab.role("button", "Menu")
+    await expect(menu).to_contain_text("waiting")
+    await menu.press("Enter")
+    await count(tab).press("Escape")
+    await expect(menu).to_be_focused()
+    await menu.press("Enter")
+    await count(tab).press("Enter")
+    await tab.role("link", "A task that you were waiting for was left unfinished").click()
+    await expect(tab.page).to_have_url(re.compile("#/rooms/"))

@@ -1,6 +1,6 @@
 import { onSwitch } from "@pages/sign-in.js";
 import * as tanstack from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { keepCurrent } from "./refreshing";
 import { type Document, request, sent, Unreachable } from "./request";
 import { removed, type WithInput, type Written, write } from "./write";
@@ -11,6 +11,7 @@ export const queries = new tanstack.QueryClient({
       retry: (failures, error) => failures < 1 && error instanceof Unreachable,
       // Always send requests: a local server answers even when the browser reports being offline.
       networkMode: "always",
+      refetchOnReconnect: true,
     },
     mutations: { networkMode: "always" },
   },
@@ -33,6 +34,11 @@ interface Options {
   quiet?: boolean;
 }
 
+let places = 0;
+
+/** A number that orders queries by their first rendering, so that a page's own comes before its panels'. */
+const usePlace = () => useState(() => places++)[0];
+
 export function useQuery<Result, Variables>(
   document: Document<Result, Variables>,
   variables: NoInfer<Variables>,
@@ -42,7 +48,7 @@ export function useQuery<Result, Variables>(
     queryKey: [document.toString(), variables],
     queryFn: ({ signal }) => request(document, variables, { signal, quiet }),
     placeholderData: keep ? (last) => last : undefined,
-    meta: { once },
+    meta: { once, place: usePlace() },
     enabled,
   });
 }
@@ -69,7 +75,7 @@ export function usePages<Result, Variables extends { after?: string | null }, No
     getNextPageParam: ({ pageInfo }) => (pageInfo.hasNextPage ? pageInfo.endCursor : null),
     select: ({ pages }) => pages.flatMap((page) => page.nodes),
     placeholderData: keep ? (last) => last : undefined,
-    meta: { once },
+    meta: { once, place: usePlace() },
     enabled,
   });
 }

@@ -52,12 +52,18 @@ const EARLIER_WAS_STORED = {
 
 const inFlight = new Set<string>();
 
+/** The ids in a write's input, which say what it is about. The session is left out, since a retry may have another. */
+function subjectOf(input: object): string {
+  const ids = Object.entries(input).filter(([name]) => /(^id|Id)s?$/.test(name) && name !== "sessionId");
+  return ids.map(([, value]) => value).join();
+}
+
 /**
- * Runs `send` with an idempotency key, which is kept until the server has answered. So the operation's next use after
- * a lost reply repeats the key, even after a reload, and the server does not store the write twice.
+ * Runs `send` with an idempotency key, which is kept until the server has answered. So the same action after a lost
+ * reply repeats the key, even after a reload, and the server does not store the write twice.
  */
-async function withIdempotencyKey<Result>(operation: string, send: (key: string) => Promise<Result>) {
-  const entry = `unanswered:${operation}`;
+async function withIdempotencyKey<Result>(action: string, send: (key: string) => Promise<Result>) {
+  const entry = `unanswered:${action}`;
   const earlier = kept<string>(entry);
   // `randomUUID` is missing from pages that are served without TLS.
   const key = earlier && !inFlight.has(earlier) ? earlier : crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -82,7 +88,8 @@ export async function write<Result extends Written, Variables extends WithInput>
   variables: NoInfer<Variables>,
   options?: Options,
 ): Promise<Result> {
-  const result = await withIdempotencyKey(operationName(document), (idempotencyKey) =>
+  const action = `${operationName(document)}:${subjectOf(variables.input)}`;
+  const result = await withIdempotencyKey(action, (idempotencyKey) =>
     request(document, { ...variables, input: { ...variables.input, idempotencyKey } }, options),
   );
   for (const payload of Object.values(result)) {

@@ -1,6 +1,6 @@
 import { signOut } from "@pages/sign-in.js";
 import { Compass, LogOut, Menu, Moon, Sun } from "lucide-react";
-import { Suspense, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, Suspense, useLayoutEffect, useRef, useState } from "react";
 import { Link, Route, Routes, useLocation } from "react-router";
 import { sent } from "@/api/request";
 import { useViewer } from "@/api/viewer";
@@ -45,14 +45,26 @@ export function Frame() {
     };
   }, [route]);
 
+  const closeMenuOnEscape = ({ key, currentTarget }: KeyboardEvent) => {
+    if (key !== "Escape" || !menu) return;
+    setMenu(false);
+    currentTarget.querySelector<HTMLElement>("[aria-expanded]")?.focus();
+  };
+  // A link to the page that is already open closes the menu too, which would hide the focus.
+  const enterPage = () => {
+    setMenu(false);
+    main.current?.focus({ preventScroll: true });
+  };
+
   return (
     <div className="frame">
-      <header className="side" data-open={menu}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: Escape is a shortcut for the menu's button. */}
+      <header className="side" data-open={menu} onKeyDown={closeMenuOnEscape}>
         <div className="row spread">
           <Brand />
           <span className="narrow-only">
-            <Button look="quiet" aria-label="Menu" aria-expanded={menu} onClick={() => setMenu(!menu)}>
-              <Menu />
+            <Button look="quiet" aria-expanded={menu} onClick={() => setMenu(!menu)}>
+              <span className="visually-hidden">Menu</span> {!menu && <WaitingCount />} <Menu />
             </Button>
           </span>
         </div>
@@ -65,7 +77,7 @@ export function Frame() {
                   key={link.to}
                   to={link.to}
                   aria-current={link.to === currentLink ? "page" : undefined}
-                  onClick={() => setMenu(false)}
+                  onClick={enterPage}
                 >
                   <link.Icon /> {link.text} {link.to === "/inbox" && <WaitingCount />}
                 </Link>

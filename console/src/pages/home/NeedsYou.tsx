@@ -91,7 +91,7 @@ function Needs({ turns, questions, mentions, notices, handoffs, updates, collisi
           <Entry
             key={id}
             kind="Draft"
-            title={`Say what fixed ${command}`}
+            title={`Say what fixed “${command}”`}
             text={error}
             to="/drafts"
             when={<Time at={createdAt} />}

@@ -5,6 +5,7 @@ import { graphql } from "@/generated";
 import type { TurnFragment } from "@/generated/graphql";
 import { ago } from "@/ui/format";
 import { negotiationPath } from "@/ui/paths";
+import { Loaded } from "@/ui/states";
 import { Entry } from "./Entry";
 import { Group } from "./Group";
 
@@ -21,14 +22,19 @@ const TURNS = graphql(`
   }
 `);
 
+/** The inbox's first group. It alone shows that the page is loading, or cannot reach the server. */
 export function Turns() {
   const pages = usePages(TURNS, {}, (result) => result.negotiations);
   return (
-    <Group title="Your turn" lead="Silence means no deal. Make the move, or leave it to your agent." pages={pages}>
-      {pages.data?.map((turn) => (
-        <TurnEntry key={turn.id} of={turn} />
-      ))}
-    </Group>
+    <Loaded query={pages}>
+      {(turns) => (
+        <Group title="Your turn" lead="Silence means no deal. Make the move, or leave it to your agent." pages={pages}>
+          {turns.map((turn) => (
+            <TurnEntry key={turn.id} of={turn} />
+          ))}
+        </Group>
+      )}
+    </Loaded>
   );
 }
 

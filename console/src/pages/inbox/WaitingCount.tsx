@@ -10,16 +10,15 @@ const COUNTS = graphql(`
   }
 `);
 
-/** A query whose `data` is how many items My inbox has. `newest` is the time of the last notification. */
+/** How many items My inbox has, and the time of the last notification. */
 export function useWaitingCount() {
-  const query = useQuery(COUNTS, {}, { quiet: true });
-  const { data } = query;
+  const { data } = useQuery(COUNTS, {}, { quiet: true });
   const newest = data?.notifications.nodes[0]?.at;
-  return { ...query, newest, data: data && data.negotiations.totalCount + data.notifications.totalCount };
+  return { newest, waiting: data && data.negotiations.totalCount + data.notifications.totalCount };
 }
 
 export function WaitingCount() {
-  const waiting = useWaitingCount().data;
+  const { waiting } = useWaitingCount();
   if (!waiting) return null;
   return (
     <span className="inbox-count">

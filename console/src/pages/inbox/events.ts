@@ -1,8 +1,7 @@
 import { graphql } from "@/generated";
-import type { NotificationFragment } from "@/generated/graphql";
+import type { MemoryChange, NotificationFragment, PlanPlaceFragment } from "@/generated/graphql";
 import { words } from "@/ui/format";
-import type { Tone } from "@/ui/marks";
-import { TONES } from "@/ui/marks";
+import { TONES, type Tone } from "@/ui/marks";
 import { negotiationPath, noticePath, questionPath, roomPath } from "@/ui/paths";
 
 graphql(`
@@ -16,14 +15,30 @@ graphql(`
     ... on Mentioned { message { text author { name } room { name } } }
     ... on AddedToRoom { room { name mission } }
     ... on NegotiationEnded { negotiation { id topic state room { name } } }
-    ... on TaskUnblocked { task { text } }
-    ... on TaskFreed { task { text } }
+    ... on TaskUnblocked { task { text } plan { ...PlanPlace } }
+    ... on TaskFreed { task { text } plan { ...PlanPlace } }
     ... on ReservedFileEdited { paths editor { person { name } } holder { person { name } } }
     ... on MemoryChanged { change memory { id title } }
     ... on HandoffAccepted { handoff { task taker { name } } }
     ... on KeyCreated { key { role createdBy { name } } }
   }
 `);
+
+graphql(`
+  fragment PlanPlace on Plan { room { name } negotiation { id } }
+`);
+
+const planPath = (plan?: PlanPlaceFragment | null) =>
+  plan ? negotiationPath(plan.room.name, plan.negotiation.id) : undefined;
+
+const MEMORY_CHANGES: Record<MemoryChange, string> = {
+  DISPUTED: "is disputed",
+  FAILED: "no longer works",
+  SUPERSEDED: "was superseded",
+  SUCCESSOR_PROPOSED: "has a proposed successor",
+  AMENDED: "was amended",
+  FORGOTTEN: "was forgotten",
+};
 
 export interface Summary {
   kind: string;
@@ -49,7 +64,7 @@ export function describe(event: NotificationFragment): Summary {
       const { id, text, severity, author, component } = event.notice;
       const title = `${author.name} announced a change to ${component.name}`;
       return {
-        kind: "Notice",
+        kind: severity === "BREAKING" ? "Breaking change" : "Notice",
         tone: TONES[severity],
         title,
         text,
@@ -87,17 +102,23 @@ export function describe(event: NotificationFragment): Summary {
       return { kind: words(state), title: "A negotiation has ended", text: topic, to };
     }
     case "TaskUnblocked":
-      return { kind: "Task", title: "A task of yours can start", text: event.task?.text };
+      return { kind: "Task", title: "A task of yours can start", text: event.task?.text, to: planPath(event.plan) };
     case "TaskFreed":
-      return { kind: "Task", title: "A task that you were waiting for was left unfinished", text: event.task?.text };
+      return {
+        kind: "Task",
+        title: "A task that you were waiting for was left unfinished",
+        text: event.task?.text,
+        to: planPath(event.plan),
+      };
     case "ReservedFileEdited": {
       const [editor, holder] = [event.editor, event.holder].map((session) => session?.person.name ?? "someone");
       const title = `An agent of ${editor} edited files that are reserved for ${holder}`;
-      return { kind: "Reserved", tone: "warn", title, text: event.paths.join(", ") };
+      return { kind: "Reserved", tone: "warn", title, text: event.paths.join(", "), to: "/live/sessions" };
     }
     case "MemoryChanged": {
       const to = event.memory ? `/memories/${event.memory.id}` : undefined;
-      return { kind: words(event.change), tone: "warn", title: "A memory changed", text: event.memory?.title, to };
+      const title = `A memory that you wrote or used ${MEMORY_CHANGES[event.change]}`;
+      return { kind: "Memory", tone: "warn", title, text: event.memory?.title, to };
     }
     case "HandoffAccepted":
       return {

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { useSearchParams } from "react-router";
 import { Button } from "@/ui/controls";
 import { Card } from "@/ui/layout";
@@ -26,8 +26,12 @@ export function Panel({ title, asked = true, onClose, children }: Props) {
     onClose?.();
     if (opener.current instanceof HTMLElement) opener.current.focus();
   };
+  const closeOnEscape = ({ key, target }: KeyboardEvent) => {
+    if (key === "Escape" && !(target as Element).closest("dialog")) close();
+  };
   return (
-    <div ref={panel} tabIndex={-1} className="live-panel" data-asked={asked}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: Escape is a shortcut for the panel's button.
+    <div ref={panel} tabIndex={-1} className="live-panel" data-asked={asked} onKeyDown={closeOnEscape}>
       <Card
         title={title}
         actions={

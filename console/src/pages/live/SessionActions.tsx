@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useNavigate } from "react-router";
 import { useQuery } from "@/api/hooks";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
@@ -30,10 +31,12 @@ const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() |
 
 /** What a person can do with an open session of their own. */
 export function SessionActions({ id: sessionId, task }: { id: string; task: string }) {
-  const handOff = (value: Values) => {
+  const navigate = useNavigate();
+  const handOff = async (value: Values) => {
     const to = value("kind") === "team" ? { toTeam: value("to") } : { toPerson: value("to") };
     const [nextSteps, deadEnds] = [lines(value("nextSteps")), lines(value("deadEnds"))];
-    return write(HAND_OFF, { input: { sessionId, ...to, progress: value("progress"), nextSteps, deadEnds } });
+    await write(HAND_OFF, { input: { sessionId, ...to, progress: value("progress"), nextSteps, deadEnds } });
+    navigate("/live/handoffs?whose=mine");
   };
   return (
     <div className="row">
