@@ -130,6 +130,10 @@ async def test_the_overview_shows_a_collision_and_the_inbox_what_befell_a_plan(t
     await count(tab).press("Escape")
     await expect(menu).to_be_focused()
     await menu.press("Enter")
+    tab.tolerated.append("ERR_FAILED")
+    await tab.page.route("**/graphql", lambda route: route.abort())
     await count(tab).press("Enter")
+    await tab.sees("The server cannot be reached")  # The frame still has its count, but the page has nothing to list.
+    await tab.page.unroute("**/graphql")
     await tab.role("link", "A task that you were waiting for was left unfinished").click()
     await expect(tab.page).to_have_url(re.compile("#/rooms/"))

@@ -11,7 +11,6 @@ export const queries = new tanstack.QueryClient({
       retry: (failures, error) => failures < 1 && error instanceof Unreachable,
       // Always send requests: a local server answers even when the browser reports being offline.
       networkMode: "always",
-      refetchOnReconnect: true,
     },
     mutations: { networkMode: "always" },
   },
