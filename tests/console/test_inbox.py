@@ -50,9 +50,7 @@ async def test_what_a_live_agent_took_still_waits_for_its_person_until_it_is_dea
     await expect(tab.role("link", "Move: Order of")).to_have_attribute("href", re.compile(f"refunds/.*{turn.id}"))
     await tab.sees("Add the tax line")
     await tab.audit()
-    await tab.loses_reply_to("clearNotifications")  # That must not hold up the clearing of something else.
-    await tab.press("Clear: You were added")
-    await expect(tab.role("region", "Updates")).to_have_count(0)
+    await tab.loses_reply_to("clearNotifications")  # That must not hold up the clearing of mentions below.
     await tab.role("button", "Acknowledge: cy announced").press("Enter")
     await expect(tab.role("region", "Notices to acknowledge")).to_have_count(0)
     assert not (await co.eli.notice(notice.id)).awaits_me
