@@ -36,20 +36,21 @@ class Queries:
         info: Info,
         first: First = 50,
         after: After = None,
+        person: Annotated[str | None, argument("Only those that were given to this person.")] = None,
         mine: Annotated[bool, argument("Only those that were given to you.")] = False,
         project: Annotated[str | None, argument("Only those in this repository.")] = None,
         file: Annotated[str | None, argument("With `project`: only those in this file.")] = None,
-        memory_id: Annotated[strawberry.ID | None, argument("Only those about this memory, or this attempt.")] = None,
+        subject_id: Annotated[strawberry.ID | None, argument("Only those about this memory or attempt.")] = None,
         overridden: Annotated[bool | None, argument("Only those that were overridden, or only the others.")] = None,
     ) -> object:
         return await given_warnings.warnings(
             info.context.caller,
             first,
             after,
-            mine=mine,
+            person_id=info.context.caller.person_id(person, mine),
             project=project,
             file=file,
-            memory_id=memory_id,
+            subject_id=subject_id,
             overridden=overridden,
         )
 

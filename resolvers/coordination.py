@@ -4,7 +4,6 @@ from typing import Annotated
 
 import strawberry
 
-from mycelium.common.errors import BadArgument
 from mycelium.coordination import (
     answers,
     delivery,
@@ -44,16 +43,6 @@ from mycelium.subscriptions.streams import long_poll
 
 OnComponent = Annotated[str | None, argument("Filter by this component's name.")]
 InProject = Annotated[str | None, argument("Filter by this repository.")]
-
-
-def _person_id(info: Info, name: str | None, mine: bool) -> str | None:
-    """The person that a list is filtered by: one given by name or, with `mine`, the caller."""
-    caller = info.context.caller
-    if name is None:
-        return caller.person.id if mine else None
-    if mine:
-        raise BadArgument("Give `person` or `mine`, not both.")
-    return caller.directory.people.resolve_argument(name).id
 
 
 @strawberry.type
@@ -99,6 +88,7 @@ class Queries:
         after: After = None,
         kinds: Annotated[list[ActivityKind] | None, argument("Only items of one of these kinds.")] = None,
         person: Annotated[str | None, argument("Only what this person or named agent did, even if retired.")] = None,
+        mine: Annotated[bool, argument("Only what you did.")] = False,
         room: Annotated[str | None, argument("Only what happened in the room of this name.")] = None,
         subject_id: Annotated[
             strawberry.ID | None, argument("Only items about this memory, question or the like.")
@@ -109,7 +99,7 @@ class Queries:
     ) -> object:
         caller = info.context.caller
         room_id = None if room is None else (await rooms.require(caller, room)).id
-        wanted = activity.Filter(kinds, person, room_id, subject_id)
+        wanted = activity.Filter(kinds, caller.person_id(person, mine), room_id, subject_id)
         return await activity.recent(caller, wanted, Period(since, until), order, first, after)
 
     @resolver("Agent sessions, which show who is working on what. Newest first.", Connection[Session])
@@ -131,7 +121,7 @@ class Queries:
             after,
             live_only=live_only,
             team=team,
-            person_id=_person_id(info, person, mine),
+            person_id=info.context.caller.person_id(person, mine),
             component=component,
             project=project,
         )
@@ -154,7 +144,7 @@ class Queries:
             first,
             after,
             live_only=live_only,
-            person_id=_person_id(info, person, mine),
+            person_id=info.context.caller.person_id(person, mine),
             session_id=session_id,
             component=component,
             project=project,
@@ -176,7 +166,7 @@ class Queries:
         person: Annotated[str | None, argument("Only those that this person asked.")] = None,
         mine: Annotated[bool, argument("Only those that you asked.")] = False,
     ) -> object:
-        caller, asker_id = info.context.caller, _person_id(info, person, mine)
+        caller, asker_id = info.context.caller, info.context.caller.person_id(person, mine)
         return await questions.questions(
             caller, first, after, state=state, for_me=for_me, asker_id=asker_id, component=component
         )
@@ -193,7 +183,7 @@ class Queries:
         person: Annotated[str | None, argument("Only those that this person announced.")] = None,
         mine: Annotated[bool, argument("Only those that you announced.")] = False,
     ) -> object:
-        caller, author_id = info.context.caller, _person_id(info, person, mine)
+        caller, author_id = info.context.caller, info.context.caller.person_id(person, mine)
         return await notices.notices(
             caller,
             first,
@@ -215,7 +205,7 @@ class Queries:
         person: Annotated[str | None, argument("Only those that this person offered.")] = None,
         mine: Annotated[bool, argument("Only those that you offered.")] = False,
     ) -> object:
-        giver_id = _person_id(info, person, mine)
+        giver_id = info.context.caller.person_id(person, mine)
         return await handoffs.handoffs(info.context.caller, first, after, state=state, for_me=for_me, giver_id=giver_id)
 
     @resolver("The components that a change to one component would affect, nearest first.", list[Impact])

@@ -76,6 +76,7 @@ class Queries:
         status: Annotated[MemoryStatus | None, argument("Only memories with this status.")] = None,
         kind: Annotated[MemoryKind | None, argument("Only memories of this kind.")] = None,
         author: Annotated[str | None, argument("Only those by this person or named agent, even if retired.")] = None,
+        mine: Annotated[bool, argument("Only your own.")] = False,
         component: Annotated[str | None, argument("Only memories about this component.")] = None,
         project: Annotated[
             str | None, argument("Only those from this repository or anchored in it. Its address, in any spelling.")
@@ -88,8 +89,9 @@ class Queries:
         until: Until = None,
         order: InOrder = Order.NEWEST_FIRST,
     ) -> object:
-        wanted = listing.Filter(status, kind, author, component, project, file, freshness)
-        return await listing.memories(info.context.caller, wanted, Period(since, until), order, first, after)
+        caller = info.context.caller
+        wanted = listing.Filter(status, kind, caller.person_id(author, mine), component, project, file, freshness)
+        return await listing.memories(caller, wanted, Period(since, until), order, first, after)
 
     @resolver("What agents have tried, newest first.", Connection[Attempt])
     async def attempts(

@@ -77,6 +77,7 @@ class Queries:
         after: After = None,
         room: Annotated[str | None, argument("Only the plans of the room with this name.")] = None,
         component: Annotated[str | None, argument("Only plans about the component with this name.")] = None,
+        person: Annotated[str | None, argument("Only plans that this person agreed to, or has a task in.")] = None,
         mine: Annotated[bool, argument("Only plans that you agreed to, or in which you have claimed a task.")] = False,
         status: Annotated[PlanStatus | None, argument("Only current plans, or only replaced ones.")] = None,
         with_open_tasks: Annotated[bool, argument("Only plans with a task that is not done.")] = False,
@@ -87,7 +88,7 @@ class Queries:
             after,
             room=room,
             component=component,
-            mine=mine,
+            person_id=info.context.caller.person_id(person, mine),
             status=status,
             with_open_tasks=with_open_tasks,
         )

@@ -54,21 +54,23 @@ class Queries:
         first: First = 50,
         after: After = None,
         project: InProject = None,
+        person: Annotated[str | None, argument("Only those of this person's work.")] = None,
         mine: Annotated[bool, argument("Only those of your own work.")] = False,
         file: InFile = None,
     ) -> object:
-        return await collisions.open_collisions(info.context.caller, first, after, project, mine, file)
+        caller = info.context.caller
+        return await collisions.open_collisions(caller, first, after, project, caller.person_id(person, mine), file)
 
     @resolver("A repository's files that have anchors or unmerged changes, newest first.", Connection[KnownFile])
     async def files(
         self,
         info: Info,
         project: Annotated[str, argument("The repository's address, in any spelling.")],
-        search: Annotated[str | None, argument("Only paths that contain this text, ignoring case.")] = None,
+        path_contains: Annotated[str | None, argument("Only paths that contain this text, ignoring case.")] = None,
         first: First = 50,
         after: After = None,
     ) -> object:
-        return await file_search.files(info.context.caller, first, after, project, search)
+        return await file_search.files(info.context.caller, first, after, project, path_contains)
 
     @resolver("A repository's pull requests as last reported. For admins and CI keys.", list[ReportedPullRequest])
     async def reported_pull_requests(self, info: Info, project: Annotated[str, argument("Its address.")]) -> object:

@@ -55,7 +55,7 @@ def _suggestion() -> Any:
 @strawberry.interface(description="Something that a session should know. More types will come: keep a default branch.")
 class InboxEvent(Node, prefix="event", fetch=delivery.events_by_id):
     id: strawberry.ID = field("A stable id.")
-    cursor: str = field("Its place in the inbox, for `after` and `acknowledge`.")
+    cursor: str = field("Its place in the inbox, for `after` and `acknowledge`, or else in `notifications`.")
     at: datetime = derived("created_at", "When it happened.")
 
     @resolver("The event as short prose for a model: other people's text quoted as data, and what to do next.")
@@ -236,8 +236,8 @@ class KeyCreated(InboxEvent):
 
 
 @strawberry.type(description="An event about something that you may no longer see.")
-class Withheld(InboxEvent):
-    pass
+class Withheld(InboxEvent, prefix="withheld", fetch=delivery.withheld_by_id):
+    id: strawberry.ID = derived(delivery.withheld_id, "Not that of the event itself, since an id keeps its type.")
 
 
 @strawberry.type(description="One page of an inbox, oldest first.")

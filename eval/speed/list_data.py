@@ -59,7 +59,8 @@ async def fill(caller: Caller, size: int, progress: Progress) -> None:
         ]
         add_memories(change, [memory for memory, _ in made])
         anchors.store(change, [anchor for _, own in made for anchor in own])
-        change.do_each(activity.APPEND, [_activity(memory, change.now - chance.random() * _FEED) for memory, _ in made])
+        feed = [_activity(memory, change.now - _FEED * (1 - n / size)) for n, (memory, _) in enumerate(made, start)]
+        change.do_each(activity.APPEND, feed)
         await change.commit()
 
 

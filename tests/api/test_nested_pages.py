@@ -1,6 +1,6 @@
-"""The paged lists of a memory's reports and of a room's sessions."""
+"""The paged lists of a memory's reports, a room's sessions, and the memories of people, teams and components."""
 
-from tests.support.company import start
+from tests.support.company import imported, start
 
 
 async def test_a_memorys_reports_come_newest_first_without_hidden_notes(co):
@@ -31,3 +31,19 @@ async def test_a_rooms_sessions_leave_out_hidden_ones_and_by_default_past_ones(c
     assert await listed(co.ana) == ([live], 1)
     assert await listed(co.ana, live_only=False) == ([live, past], 2)
     assert await listed(co.cy, live_only=False, first=2) == ([hidden, live], 3)
+
+
+async def test_one_parents_memories_come_from_the_index_and_go_on_where_a_batch_of_parents_ended(co):
+    await co.admin.import_memories([imported(str(n), "Bug", "ana", components=["auth"]) for n in range(20)])
+    await co.ana.remember("A secret", "Hush", components=["auth"], visibility="PRIVATE")
+    await co.cy.remember("Invoices are late", "Wait", components=["billing"])
+    page = "{ edges { cursor node { id } } }"
+    for many, one, name in [("people", "person", "ana"), ("teams", "team", "identity"), ("components", "component", "auth")]:
+        batch = await co.ben.execute(f"{{ org {{ {many} {{ nodes {{ name memories {page} }} }} }} }}")
+        [edges] = [each["memories"]["edges"] for each in batch["org"][many]["nodes"] if each["name"] == name]
+        assert len(edges) == 20
+        query = f'query ($after: String) {{ org {{ {one}(name: "{name}") {{ memories(first: 2, after: $after) {page} }} }} }}'
+        for start_at, after in [(0, None), (8, edges[7]["cursor"]), (19, edges[18]["cursor"])]:
+            alone = await co.ben.request(query, {"after": after}, trace=True)
+            assert alone.data["org"][one]["memories"]["edges"] == edges[start_at : start_at + 2]
+            assert f"{one}.memories.newest" in [each["name"] for each in alone.extensions["trace"]["queries"]]

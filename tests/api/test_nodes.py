@@ -183,6 +183,9 @@ async def test_an_event_is_found_while_it_waits_and_withheld_once_its_room_is_hi
     [waiting] = await co.ben.waiting()
     assert await found(co.ben, waiting.id, "__typename") == {"__typename": "AddedToRoom"}
     assert await found(co.ana, waiting.id) is None
-    [delivered] = (await co.ben.inbox(await start(co.ben, "listen"))).nodes
+    [delivered] = (await co.ben.inbox(session := await start(co.ben, "listen"))).nodes
     await co.ben.remove_room_member("den", "ben")
-    assert await found(co.ben, delivered.id, "__typename") == {"__typename": "Withheld"}
+    [withheld] = (await co.ben.inbox(session)).nodes
+    assert await found(co.ben, delivered.id) is None, "Relay's store cannot change the type of an id."
+    assert await found(co.ben, withheld.id, "__typename id") == {"__typename": "Withheld", "id": withheld.id}
+    assert await found(co.ana, withheld.id) is None

@@ -202,6 +202,8 @@ def tour_coordination(admin, ana, ben, cy):
     assert "next steps: Test" in cy("handoff", "show", second)
     assert "ACCEPTED" in cy("handoff", "accept", second)
     assert "HANDOFF_ACCEPTED" in ben("activity")
+    accepted = ben.json("activity", "--kind", "handoff_accepted", "--since", "1h", "--order", "oldest_first")
+    assert {item["kind"] for item in accepted["nodes"]} == {"HANDOFF_ACCEPTED"}
 
 
 def tour_work(shop):
@@ -284,7 +286,7 @@ def tour_code(shop):
     assert fix in shop.ana("check", exits=1)
     [given] = shop.ana.json("warning", "list", "--mine", "--no-overridden")["nodes"]
     assert "Overridden: Too eager" in shop.ana("warning", "override", given["id"], "Too eager")
-    assert "payments.py  memories: 1" in shop.ana("file", "list", given["project"], "--search", "PAY")
+    assert "payments.py  memories: 1" in shop.ana("file", "list", given["project"], "--path-contains", "PAY")
     assert f"ana overrode {fix}: Too eager" in shop.ana("file", "overrides", given["project"], "payments.py")
     assert "overrode" in shop.ana("check", "--override", fix, "--reason", "It flooded the gateway.")
     shop.report_default_branch()

@@ -16,7 +16,7 @@ async def counts(client, file, project=PROJECT):
 
 
 async def found(client, search=None):
-    page = await client.files(PROJECT, search=search)
+    page = await client.files(PROJECT, path_contains=search)
     assert page.total_count == len(page.nodes)
     return [(file.path, file.memories, file.works) for file in page.nodes]
 

@@ -103,13 +103,13 @@ async def test_every_filter_gives_just_what_its_caller_may_see(co):
             for each in (each for each in audiences if name in audiences[each]):
                 branch, overridden = f"{name}-{own}", chance.random() < 0.4
                 await warn(client, subjects[each], paths[each], branch=branch, session_id=session)
-                facts = {"file": paths[each], "memory_id": subjects[each], "overridden": overridden}
+                facts = {"file": paths[each], "subject_id": subjects[each], "overridden": overridden}
                 given.append((name, branch, readers & audiences[each], facts))
     for name, branch, _, facts in given:  # Each branch has other work beside the edit, so that an override is its own.
         if facts["overridden"]:
             work = undoing(facts["file"])
             work["files"] += [change(f"{branch}-{n}.py")["files"][0] for n in range(3)]
-            await getattr(co, name).override_warning(facts["memory_id"], REASON, work, branch=branch)
+            await getattr(co, name).override_warning(facts["subject_id"], REASON, work, branch=branch)
 
     for _ in range(40):
         reader, mine = chance.choice(["ana", "ben", "cy"]), chance.random() < 0.3
@@ -124,6 +124,19 @@ async def test_every_filter_gives_just_what_its_caller_may_see(co):
     assert await listed(co.admin, project="example.com/other") == []
     first = await co.ana.warnings(first=5)
     assert first.nodes + (await co.ana.warnings(after=first.page_info.end_cursor)).nodes == await listed(co.ana)
+
+
+async def test_not_even_a_trace_tells_of_a_warning_about_a_hidden_memory(co):
+    async def answer():
+        query = f'{{ warnings(project: "{PROJECT}", file: "pay.py") {{ totalCount }} }}'
+        response = await co.cy.request(query, trace=True)
+        return response.data, [each["name"] for each in response.extensions["trace"]["queries"]]
+
+    await answer()  # A key's first use takes more queries.
+    before = await answer()
+    await warn(co.ana, await fix(co.ana, visibility="TEAM"), session_id=await start(co.ana, "In the open"))
+    assert await listed(co.ben, person="ana")
+    assert await answer() == before
 
 
 async def test_a_repeat_tells_nobody_of_hidden_work(co):

@@ -1,5 +1,7 @@
 """The filters of `activity`."""
 
+from mycelium.core.activity import ActivityKind
+from mycelium.gate import Change
 from tests.support.company import refused
 
 
@@ -26,3 +28,13 @@ async def test_activity_is_filtered_by_kind_person_room_subject_and_time(co):
     for given in ({"kinds": []}, {"person": "benn"}, {"subject_id": "Totals are off"}):
         with refused("BAD_ARGUMENT"):
             await co.dee.activity(**given)
+
+
+async def test_polling_misses_no_write_that_began_early_and_ended_late(co, server):
+    slow = Change("a slow write", await server.run(server.registry.caller(co.ana.key)))
+    slow.log(ActivityKind.MEMORY_SAVED, f"memory_{'0' * 20}", "org")
+    await co.ben.remember("Carts vanish", "Keep them")
+    seen = await co.cy.activity(order="OLDEST_FIRST")
+    await server.run(slow.commit())
+    [late] = (await co.cy.activity(order="OLDEST_FIRST", after=seen.page_info.end_cursor)).nodes
+    assert (late.person.name, late.at) == ("ana", slow.now)

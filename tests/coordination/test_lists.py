@@ -1,6 +1,7 @@
 """The filters of the lists of sessions, overlaps, questions, notices and handoffs."""
 
 from tests.support.company import refused, start
+from tests.support.world import QUERIES
 
 
 async def ids(page):
@@ -29,9 +30,34 @@ async def test_each_list_is_filtered_by_person_and_hides_what_the_caller_may_not
     mild = await co.cy.announce(other, "billing", "A new field")
     assert await ids(co.cy.notices(mine=True)) == [mild.id]
     assert await ids(co.cy.notices(person="ana")) == await ids(co.cy.notices(severity="BREAKING")) == [breaking.id]
-    for wrong in ({"person": "nobody"}, {"person": "ana", "mine": True}):
+    assert await ids(co.cy.notices(component="auth")) == [breaking.id]
+    await co.ana.end_notice(breaking.id)
+    assert await ids(co.cy.notices()) == [mild.id]
+    assert await ids(co.cy.notices(in_force_only=False)) == [mild.id, breaking.id]
+
+
+async def test_all_lists_read_a_person_and_an_empty_list_of_kinds_alike(co):
+    ana = (await co.ana.remember("Totals are off", "Round once")).author.id
+    with_person = {name: own for name, field in QUERIES.items() for own in {"person", "author"} & field.args.keys()}
+    with_mine = {name for name, field in QUERIES.items() if "mine" in field.args}
+    assert with_person.keys() ^ with_mine == {"receipts", "receiptLog", "rooms"}
+    for name in with_person.keys() & with_mine:
+        listing, person = getattr(co.ana, name), with_person[name]
+        assert await ids(listing(mine=True)) == await ids(listing(**{person: ana}))
+        for wrong in ({person: "nobody"}, {person: "ana", "mine": True}):
+            with refused("BAD_ARGUMENT"):
+                await listing(**wrong)
+    for listing in (co.ana.activity, co.ana.notifications):
         with refused("BAD_ARGUMENT"):
-            await co.cy.notices(**wrong)
+            await listing(kinds=[])
+
+
+async def test_a_notifications_own_cursor_continues_its_list(co):
+    for name in ("hall", "den"):
+        await co.ana.create_room(name)
+        await co.ana.add_room_member(name, "ben")
+    newer, older = (await co.ben.notifications()).nodes
+    assert (await co.ben.notifications(after=newer.cursor)).nodes == [older]
 
 
 async def test_overlaps_are_listed_while_both_sessions_are_live(co):
@@ -50,6 +76,8 @@ async def test_overlaps_are_listed_while_both_sessions_are_live(co):
     await co.ana.end_session(session)
     assert await ids(co.ana.overlaps(person="cy")) == []
     assert await ids(co.ana.overlaps(live_only=False)) == [shared]
+    assert await ids(co.cy.overlaps(live_only=False)) == [hidden, shared]
+    assert await ids(co.cy.overlaps(live_only=False, component="auth", project="shop")) == [shared]
 
 
 async def test_a_session_tells_its_branch_its_client_and_its_end(co):

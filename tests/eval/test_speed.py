@@ -51,7 +51,7 @@ async def test_each_page_in_the_benchmark_of_lists_is_served_by_an_index(operato
     run, scanned = wire.run, []
 
     async def profiled(graph, name, text, parameters, *, write):
-        if name.endswith((".newest", ".oldest")):
+        if name.endswith((".few", ".newest", ".oldest")):
             plan = await graph.execute_command("GRAPH.PROFILE", graph.name, wire.with_parameters(text, parameters))
             scanned.extend(map(int, re.findall(r"Scan .*Records produced: (\d+)", "\n".join(plan))))
         return await run(graph, name, text, parameters, write=write)

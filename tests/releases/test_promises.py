@@ -138,6 +138,9 @@ async def test_stored_data_opens_whole_and_takes_new_work(release, stored_as, tm
             assert (await ana.note("general", "plan")).text == "Second"
             [negotiation] = (await ana.negotiations()).nodes
             assert negotiation.plan.tasks
+            [notice] = (await ana.notices(in_force_only=False)).nodes
+            assert (await ana.notices(in_force_only=False, component=notice.component.name)).nodes == [notice]
+            assert "NEGOTIATION_ENDED" in [item.kind for item in (await ana.activity(first=500)).nodes]
             assert "NegotiationEnded" in [event.type for event in (await ana.notifications()).nodes]
             lists = (ana.sessions, ana.questions, ana.notices, ana.handoffs, ana.leases, ana.attempts, admin.flags)
             for listing in (*lists, ana.rooms, ana.activity, admin.receipts, admin.keys, admin.org_history):

@@ -19,12 +19,12 @@ _Project = Annotated[str, typer.Argument(help="The repository's address.")]
 async def files(
     client: "Client",
     project: _Project,
-    search: Annotated[str | None, opt("Only paths that contain this text.")] = None,
+    path_contains: Annotated[str | None, opt("Only paths that contain this text.")] = None,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List the files that have anchors or unmerged changes, newest first."""
-    return await client.files(project, search=search, first=first, after=after)
+    return await client.files(project, path_contains=path_contains, first=first, after=after)
 
 
 @command(app, show="{person} overrode {subject_id}: {reason}")

@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mycelium.cli import remote, render
 from mycelium.cli.declaration import command
-from mycelium.cli.options import After, First, Follow, Session, arg, opt
+from mycelium.cli.options import After, First, Follow, Mine, OfPerson, Order, Session, Since, Until, arg, opt
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client, Event
@@ -146,11 +147,28 @@ async def waiting(client: "Client", first: First = 50) -> object:
     return await client.waiting(first=first)
 
 
+@dataclass
+class ActivityFilters:
+    kinds: Annotated[list[str] | None, opt("Only items of this kind, as in MEMORY_SAVED. Repeatable.", "--kind")] = None
+    person: OfPerson = None
+    mine: Mine = False
+    room: Annotated[str | None, opt("Only what happened in this room.")] = None
+    subject_id: Annotated[str | None, opt("Only items about the object with this id.", "--subject")] = None
+    since: Since = None
+    until: Until = None
+    order: Order = "NEWEST_FIRST"
+
+
 @command(top, panel=_PANEL)
-async def activity(client: "Client", follow: Follow = False, first: First = 50, after: After = None) -> object:
+async def activity(
+    client: "Client", follow: Follow = False, first: First = 50, after: After = None, *, filters: ActivityFilters
+) -> object:
     """Show what has happened in the org, newest first."""
     if not follow:
-        return await client.activity(first=first, after=after)
+        kinds = filters.kinds and [kind.upper() for kind in filters.kinds]
+        return await client.activity(first=first, after=after, **vars(filters) | {"kinds": kinds})
+    if filters != ActivityFilters():
+        remote.fail("--follow shows all activity as it happens, so it takes no filter or order.")
     async with aclosing(client.follow_activity(after)) as stream:
         async for each in stream:
             render.emit(each, render.line)

@@ -19,8 +19,10 @@ from mycelium.cli.options import (
     First,
     Id,
     InProject,
+    Mine,
     OnComponent,
     OptionalSession,
+    Order,
     Reason,
     Since,
     Team,
@@ -163,6 +165,7 @@ class Filters:
     status: Annotated[Literal["CLAIMED", "VERIFIED", "DISPUTED", "FAILED"] | None, opt("Only with this status.")] = None
     kind: Annotated[Literal["FIX", "ANSWER", "PLAN", "NOTE"] | None, opt("Only of this kind.")] = None
     author: Annotated[str | None, opt("Only this person's or named agent's.")] = None
+    mine: Mine = False
     component: OnComponent = None
     project: InProject = None
     file: Annotated[str | None, opt("Only those anchored in this file, by its path from the repository's root.")] = None
@@ -172,7 +175,7 @@ class Filters:
     ] = None
     since: Since = None
     until: Until = None
-    order: Annotated[Literal["NEWEST_FIRST", "OLDEST_FIRST"], opt("Which end to start from.")] = "NEWEST_FIRST"
+    order: Order = "NEWEST_FIRST"
 
 
 @command(app, "list")

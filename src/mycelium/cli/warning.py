@@ -21,17 +21,18 @@ def _line(warning: "GivenWarning") -> str:
 @command(app, "list", show=_line)
 async def warnings(
     client: "Client",
+    person: Annotated[str | None, opt("Only those given to this person.")] = None,
     mine: Annotated[bool, opt("Only those given to you.", "--mine")] = False,
     project: Annotated[str | None, opt("Only those in this repository.")] = None,
     file: Annotated[str | None, opt("With --project: only those in this file.")] = None,
-    memory: Annotated[str | None, opt("Only those about the memory or attempt with this id.")] = None,
+    subject: Annotated[str | None, opt("Only those about the memory or attempt with this id.")] = None,
     overridden: Annotated[bool | None, opt("Only those that were overridden, or only the others.")] = None,
     first: First = 50,
     after: After = None,
 ) -> object:
     """List the warnings that were given, newest first."""
     return await client.warnings(
-        mine=mine, project=project, file=file, memory_id=memory, overridden=overridden, first=first, after=after
+        person=person, mine=mine, project=project, file=file, subject_id=subject, overridden=overridden, first=first, after=after
     )
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from mycelium.cli import remote, render, work_options
 from mycelium.cli.declaration import command, group
-from mycelium.cli.options import After, First, InProject, arg
+from mycelium.cli.options import After, First, InProject, Mine, OfPerson, arg
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client, Collision, Encounter, FilesInput, FileUsers, Work
@@ -41,9 +41,9 @@ async def works(client: "Client", project: InProject = None, first: First = 50, 
 
 
 @command(app, show=_collision)
-async def collisions(client: "Client", project: InProject = None, first: First = 50, after: After = None) -> object:
+async def collisions(client: "Client", project: InProject = None, person: OfPerson = None, mine: Mine = False, first: First = 50, after: After = None) -> object:
     """List the collisions that are not over."""
-    return await client.collisions(first=first, after=after, project=project)
+    return await client.collisions(first=first, after=after, project=project, person=person, mine=mine)
 
 
 @command(app, show=_users)

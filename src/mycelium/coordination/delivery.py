@@ -64,7 +64,17 @@ async def events_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Event]:
     found = await inbox.by_id(caller, ids)
     if missing := set(ids) - found.keys():
         found |= {event.id: event for event in await waiting(caller, limits.PAGE_SIZE) if event.id in missing}
-    return found
+    return {id: event for id, event in found.items() if event.kind is not inbox.Kind.WITHHELD}
+
+
+def withheld_id(event: Event) -> str:
+    """A cache such as Relay's fixes the type of an id, and would go on showing the event if this had the same."""
+    return event.id.replace("event_", "withheld_")
+
+
+async def withheld_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Event]:
+    found = await inbox.by_id(caller, [id.replace("withheld_", "event_") for id in ids])
+    return {withheld_id(event): event for event in found.values() if event.kind is inbox.Kind.WITHHELD}
 
 
 class Acknowledge(Command):

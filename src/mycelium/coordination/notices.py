@@ -15,7 +15,7 @@ from mycelium.core import inbox
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.inbox import Event
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
 from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
@@ -36,7 +36,7 @@ _ADD = Step(
     "notice.add",
     """
     CREATE (n:Notice)
-    SET n = $notice
+    SET n = $notice, n.affected_ids = [each IN $chains | each[0]]
     WITH n UNWIND $chains AS chain
     MATCH (c:Component {id: chain[0]})
     CREATE (n)-[:AFFECTS {chain: chain}]->(c)
@@ -72,12 +72,25 @@ _END = Step("notice.end", "MATCH (n:Notice {id: $notice}) SET n.expires_at = $no
 _CANCEL_BREAKING = Step(
     "notice.call_off", "MATCH (n:Notice {id: $notice})-[b:BREAKS]->() WHERE n.effective_at > $now DELETE b"
 )
-_RETURN = """
+_BY_ID = Read(
+    "notice.by_id",
+    """
+    MATCH (n:Notice) WHERE n.id IN $ids
     RETURN properties(n) AS node,
       [(n)-[:WARNED]->(s:Session) | s.id] AS warned_ids,
       [(n)<-[:ACKNOWLEDGED]-(a:Session) | a.id] AS acknowledged_ids
-    """
-_BY_ID = Read("notice.by_id", f"\n    MATCH (n:Notice) WHERE n.id IN $ids{_RETURN}")
+    """,
+)
+_LIST = IndexedListing(
+    "notice.list",
+    "Notice",
+    {
+        "in_force_at": "n.expires_at > $in_force_at",
+        "component": "$component IN n.affected_ids",
+        "author": "n.person_id = $author",
+        "severity": "n.severity = $severity",
+    },
+)
 
 
 class Severity(StrEnum):
@@ -103,17 +116,6 @@ class Notice(Record):
     acknowledged_ids: tuple[str, ...] = Field((), exclude=True)
 
 
-def _listing(name: str, indexed: str) -> Listing[Notice]:
-    pattern = f"""
-    MATCH (n:Notice) WHERE {indexed}n.expires_at > $since AND ($severity IS NULL OR n.severity = $severity)
-    WITH n MATCH (n)-[:AFFECTS]->(c:Component) WHERE $component IS NULL OR c.id = $component
-    """
-    return Listing(Notice, f"notice.{name}", pattern, _RETURN)
-
-
-_LIST, _BY_AUTHOR = _listing("list", ""), _listing("by_author", "n.person_id = $author AND ")
-
-
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notice]:
     return await caller.by_id(Notice, _BY_ID, ids)
 
@@ -128,9 +130,13 @@ async def notices(
     author_id: str | None,
     severity: Severity | None,
 ) -> Page[Notice]:
-    since = caller.services.clock.now() if in_force_only else 1
-    filters = {"component": caller.component_id(component), "author": author_id, "severity": severity}
-    return await (_BY_AUTHOR if author_id else _LIST).page(caller, first, after, since=since, **filters)
+    given = {
+        "in_force_at": caller.services.clock.now() if in_force_only else None,
+        "component": caller.component_id(component),
+        "author": author_id,
+        "severity": severity,
+    }
+    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
 
 
 def warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from mycelium.common.errors import InputError
 from mycelium.common.ids import only_ids
+from mycelium.core import filters
 from mycelium.core.caller import Caller, Role
-from mycelium.core.notification import Notification, NotificationKind
+from mycelium.core.notification import LIST_NAME, Notification, NotificationKind
 from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Command, Raw, Result, mutation, optional, optional_list
 from mycelium.gate.fields import Distinct, Moment, OpaqueId
@@ -17,7 +18,7 @@ PEOPLE_ROLES = set(Role) - {Role.CI}
 _WAITING = """
     MATCH (n:Notification {waits_for: $viewer})
     WHERE n.expires_at > $now AND n.group IN $kinds AND coalesce(n.for_key_id, $key) = $key"""
-_LIST = Listing(Notification, "notification.list", _WAITING)
+_LIST = Listing(Notification, LIST_NAME, _WAITING)
 _BY_ID = Read("notification.by_id", f"{_WAITING} AND n.id IN $ids\nRETURN properties(n) AS node")
 _CLEAR = Step(
     "notification.clear",
@@ -40,7 +41,8 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notification]:
 async def notifications(
     caller: Caller, first: int, after: str | None, kinds: Sequence[NotificationKind] | None
 ) -> Page[Notification]:
-    return await _LIST.page(caller, first, after, kinds=list(kinds or NotificationKind), key=caller.key_id or "")
+    wanted = filters.any_of("kinds", kinds) or list(NotificationKind)
+    return await _LIST.page(caller, first, after, kinds=wanted, key=caller.key_id or "")
 
 
 class ClearNotifications(Command):

@@ -1,27 +1,38 @@
-"""The list of overlaps. It starts from the sessions that a filter names, and follows their edges."""
+"""The list of overlaps. A filter that leaves few sessions follows their edges, and any other searches by time."""
 
-from mycelium.common.ids import is_id
 from mycelium.coordination import leases
-from mycelium.coordination.overlaps import Overlap
+from mycelium.coordination.overlaps import Overlap, by_id
+from mycelium.core import filters
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Listing, Page
 from mycelium.core.session import SessionState
 
-
-def _listing(name: str, indexed: str) -> Listing[Overlap]:
-    pattern = f"""
-    MATCH (s:Session) WHERE {indexed}s.state IN $states AND ($person IS NULL OR s.person_id = $person)
-    WITH s MATCH (s)-[:PART_OF]->(n:Overlap)<-[:PART_OF]-(other:Session)
-    WHERE other.id <> s.id AND other.state IN $states
+_WANTED = """s.state IN $states AND other.state IN $states AND ($person IS NULL OR s.person_id = $person)
       AND ($project = '' OR $project IN [s.project_key, other.project_key])
-      AND ($component IS NULL OR $component IN s.component_ids OR $component IN other.component_ids)
+      AND ($component IS NULL OR $component IN s.component_ids OR $component IN other.component_ids)"""
+
+
+def _of_sessions(name: str, indexed: str) -> Listing[Overlap]:
+    pattern = f"""
+    MATCH (s:Session) WHERE {indexed}
+    WITH s MATCH (s)-[:PART_OF]->(n:Overlap)<-[:PART_OF]-(other:Session)
+    WHERE other.id <> s.id AND {_WANTED}
     """
     return Listing(Overlap, f"overlap.{name}", pattern)
 
 
-_LIST = _listing("list", "")
-_OF_PERSON = _listing("of_person", "s.person_id = $person AND ")
-_OF_SESSION = _listing("of_session", "s.id = $session AND ")
+_LIVE = _of_sessions("live", "s.state = 'LIVE'")
+_OF_PERSON = _of_sessions("of_person", "s.person_id = $person AND s.state IN $states")
+_OF_SESSION = _of_sessions("of_session", "s.id = $session")
+_ALL = IndexedListing(
+    "overlap.list",
+    "Overlap",
+    {},
+    linked=f"""
+    MATCH (n)<-[:PART_OF]-(s:Session) WHERE s.id = n.first_id
+    WITH n, s MATCH (n)<-[:PART_OF]-(other:Session) WHERE other.id = n.second_id AND {_WANTED}
+    """,
+)
 
 
 async def overlaps(
@@ -35,14 +46,14 @@ async def overlaps(
     component: str | None,
     project: str | None,
 ) -> Page[Overlap]:
-    listing = _OF_SESSION if session_id is not None else _OF_PERSON if person_id else _LIST
-    return await listing.page(
-        caller,
-        first,
-        after,
-        states=[SessionState.LIVE] if live_only else list(SessionState),
-        person=person_id,
-        session=session_id if session_id and is_id(session_id) else "none",
-        component=caller.component_id(component),
-        project=leases.project_filter(project),
-    )
+    given = {
+        "states": [SessionState.LIVE] if live_only else list(SessionState),
+        "person": person_id,
+        "session": filters.an_id("sessionId", session_id),
+        "component": caller.component_id(component),
+        "project": leases.project_filter(project),
+    }
+    if session_id or person_id or live_only:
+        listing = _OF_SESSION if session_id else _OF_PERSON if person_id else _LIVE
+        return await listing.page(caller, first, after, **given)
+    return await _ALL.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)

@@ -4,22 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from mycelium.common.errors import BadArgument, CursorExpired
-from mycelium.common.ids import is_id
-from mycelium.core import paging
+from pydantic import Field
+
+from mycelium.common.errors import CursorExpired
+from mycelium.core import filters, paging
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Order, Page, Period
 from mycelium.core.spans import Place
 from mycelium.graph import Read, Record, Step
-from mycelium.graph.records import ticks
 
+# The feed is listed by `position`: an item's time, put off where needed to follow all that was committed before it.
+# By time alone, a slow write would appear behind the cursor of someone who polls, and they would never see it.
 APPEND = Step(
     "activity.append",
     """
-    MATCH (o:Org) SET o.last_activity = o.last_activity + size($rows)
-    WITH o UNWIND range(0, size($rows) - 1) AS i
+    MATCH (o:Org) WITH o, coalesce(o.last_activity_position, 0) + 1 - $rows[0].created_at AS behind
+    WITH o, CASE WHEN behind > 0 THEN behind ELSE 0 END AS delay
+    SET o.last_activity = o.last_activity + size($rows), o.last_activity_position = $rows[-1].created_at + delay
+    WITH o, delay UNWIND range(0, size($rows) - 1) AS i
     CREATE (a:Activity)
-    SET a = $rows[i], a.number = o.last_activity - size($rows) + i + 1
+    SET a = $rows[i], a.number = o.last_activity - size($rows) + i + 1, a.position = $rows[i].created_at + delay
     """,
 )
 _LIST = IndexedListing(
@@ -30,7 +34,10 @@ _LIST = IndexedListing(
         "person": "n.person_id = $person",
         "room": "n.room_id = $room",
         "subject": "n.subject_id = $subject",
+        "since": "n.created_at >= $since",
+        "until": "n.created_at < $until",
     },
+    position="position",
 )
 _BY_ID = Read("activity.by_id", "MATCH (a:Activity) WHERE a.id IN $ids RETURN properties(a) AS node")
 _NUMBER = Read("activity.number", "MATCH (a:Activity {id: $id}) RETURN a.number AS number")
@@ -79,11 +86,12 @@ class Activity(Record):
     person_id: str
     scope: str
     room_id: str | None = None
+    position: int = Field(0, exclude=True)
 
     @property
     def cursor(self) -> str:
-        """Built from time and id. Gaps in `number` would reveal how many items are hidden from the viewer."""
-        return paging.cursor(ticks(self.created_at), self.id, _LIST.name)
+        """Built from position and id. Gaps in `number` would reveal how many items are hidden from the viewer."""
+        return paging.cursor(self.position, self.id, _LIST.name)
 
     def subject(self, kind: str) -> str | None:
         return self.subject_id if self.subject_id.startswith(f"{kind}_") else None
@@ -92,7 +100,7 @@ class Activity(Record):
 @dataclass(frozen=True)
 class Filter:
     kinds: Sequence[ActivityKind] | None = None
-    person: str | None = None
+    person_id: str | None = None
     room_id: str | None = None
     subject_id: str | None = None
 
@@ -100,22 +108,18 @@ class Filter:
 async def recent(
     caller: Caller, wanted: Filter, period: Period, order: Order, first: int, after: str | None
 ) -> Page[Activity]:
-    kinds, subject_id = wanted.kinds, wanted.subject_id
-    if subject_id is not None and not is_id(subject_id):
-        raise BadArgument("`subjectId` must be an id, as an item's `subjectId` is.")
-    if kinds is not None and not kinds:
-        raise BadArgument("`kinds` is empty. Name at least one, or leave it out.")
-
     async def load(places: Sequence[Place]) -> dict[str, Activity]:
         return await by_id(caller, [place.id for place in places])
 
     given = {
-        "kinds": kinds and sorted(set(kinds)),
-        "person": caller.person_id(wanted.person),
+        "kinds": filters.any_of("kinds", wanted.kinds),
+        "person": wanted.person_id,
         "room": wanted.room_id,
-        "subject": subject_id,
+        "subject": filters.an_id("subjectId", wanted.subject_id),
+        "since": period.since and period.span.start,
+        "until": period.until and period.span.stop,
     }
-    return await _LIST.page(caller, load, first, after, given, period.span, order)
+    return await _LIST.page(caller, load, first, after, given, order=order)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Activity]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from mycelium.common import limits
 from mycelium.common.clock import Clock
+from mycelium.common.errors import BadArgument
 from mycelium.common.ids import only_ids
 from mycelium.common.settings import Settings
 from mycelium.core.directory import Component, Directory, Person
@@ -124,10 +125,13 @@ class Caller:
             {found.id: found for found in map(self.directory.components.resolve_argument, names or ())}.values()
         )
 
-    def person_id(self, name: str | None) -> str | None:
-        """Resolve a query's optional filter by a person's name or id. An unknown name raises `BadArgument`."""
-        people = self.directory.people
-        return name if name is None or name in people else people.resolve_argument(name).id
+    def person_id(self, name: str | None, mine: bool = False) -> str | None:
+        """Resolve a list's filter by person: a name, an id or `mine`. An unknown name raises `BadArgument`."""
+        if name is None:
+            return self.person.id if mine else None
+        if mine:
+            raise BadArgument("Name a person or give `mine`, not both.")
+        return name if name in self.directory.people else self.directory.people.resolve_argument(name).id
 
     def component_id(self, name: str | None) -> str | None:
         """Resolve a query's optional `component` filter to an id. An unknown name raises `BadArgument`."""

@@ -8,9 +8,12 @@ from datetime import datetime
 from enum import StrEnum
 
 from mycelium.common.ids import digest
+from mycelium.core import paging
 from mycelium.core.inbox import Event, Kind
 from mycelium.graph import Step
+from mycelium.graph.records import ticks
 
+LIST_NAME = "notification.list"
 ADD = Step("notification.add", "UNWIND $rows AS row MERGE (n:Notification {id: row.id}) ON CREATE SET n = row")
 SETTLE = Step("notification.settle", "MATCH (n:Notification) WHERE n.awaits IN $tokens DELETE n")
 
@@ -41,6 +44,11 @@ class Notification(Event):
     """The person's id, until it is cleared. The index on it then holds only what still waits."""
     cleared_by_session: str | None = None
     """For an update on a session's own doings: that session. Once its agent has the news, the person needs none."""
+
+    @property
+    def cursor(self) -> str:
+        """Its place in `notifications`, since it is in no inbox."""
+        return paging.cursor(ticks(self.created_at), self.id, LIST_NAME)
 
 
 def id_for(person_id: str, origin: str) -> str:

@@ -135,10 +135,13 @@ class IndexedListing:
     """A paged list of all the nodes of a label, for a list that can be as large as the org.
 
     A page's cost does not grow with the list, provided that `position` and what `filters` compare are indexed.
+    `SpanSearch` explains the arguments.
     """
 
-    def __init__(self, name: str, label: str, filters: Mapping[str, str], position: str = "created_at") -> None:
-        self.name, self.search = name, SpanSearch(name, label, position, filters)
+    def __init__(
+        self, name: str, label: str, filters: Mapping[str, str], position: str = "created_at", linked: str = ""
+    ) -> None:
+        self.name, self.search = name, SpanSearch(name, label, position, filters, linked)
 
     async def page(
         self,
@@ -181,9 +184,12 @@ class NestedListing:
     """A `Listing` for each of many parents, such as each team's sessions. The pattern gets a parent's id as `owner`.
 
     Batched to avoid N+1 queries: one query finds all the pages, one fetch loads the records, and one query counts.
+    A batch sorts all that it matches. So a list that can be as large as the org also gives `indexed`, a label and an
+    indexed condition on `$owner` that mean the same as the pattern. Those find the page of a single parent.
     """
 
-    def __init__(self, name: str, pattern: str) -> None:
+    def __init__(self, name: str, pattern: str, indexed: tuple[str, str] | None = None) -> None:
+        self._search = indexed and SpanSearch(name, indexed[0], "created_at", {"owner": indexed[1]})
         pattern = f"UNWIND $owners AS owner\n{dedent(pattern).strip()}"
         self._name = name
         self._counts = Read(f"{name}.counts", f"{pattern}\nRETURN owner, count(DISTINCT n) AS count")
@@ -206,10 +212,9 @@ class NestedListing:
         /,
         **parameters: Any,
     ) -> dict[str, Page[T]]:
-        at, id = _start(first, after, self._name)
+        start = Place(*_start(first, after, self._name))
         parameters["owners"] = only_ids(owners)
-        rows = await caller.read(self._pages, at=at, id=id, limit=first + 1, **parameters)
-        places = {row["owner"]: row["places"] for row in rows}
+        places = await self._places(caller, start, first + 1, parameters)
         wanted = [id for found in places.values() for _, id in found[:first]]
         check_listed_items(len(wanted))
         records = await fetch(caller, wanted)
@@ -229,6 +234,15 @@ class NestedListing:
             return Page([records[id] for _, id in shown], cursors, len(found) > first, after, count)
 
         return {owner: page(owner) for owner in parameters["owners"]}
+
+    async def _places(
+        self, caller: Caller, start: Place, limit: int, parameters: dict[str, Any]
+    ) -> dict[str, list[Place]]:
+        if self._search and len(parameters["owners"]) == 1:
+            [owner], after = parameters["owners"], start if start.id else None
+            return {owner: await self._search.places(caller, _ALL_TIME, {"owner": owner}, after, limit, False)}
+        rows = await caller.read(self._pages, at=start.position, id=start.id, limit=limit, **parameters)
+        return {row["owner"]: row["places"] for row in rows}
 
 
 def page_by_place(

@@ -3,10 +3,14 @@
 FalkorDB's index finds a range but does not sort it. So the range is cut into spans, and one query reads them in order
 until it has a fixed number of nodes. The spans that it finished can be sorted. If they hold too few, the span in which
 it stopped is cut up in the same way. That takes a few queries, whether the nodes are spread over years or seconds.
+
+Each span costs a pass over the filters' indexes, even if nothing matches. So a filtered search first asks for its
+matches at any time, which takes one pass, and cuts spans only if there are too many to sort.
 """
 
 from collections.abc import Mapping
 from itertools import pairwise
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 from mycelium.core.caller import Caller
@@ -36,20 +40,32 @@ class Span(NamedTuple):
 
 
 class SpanSearch:
-    """Searches the nodes `n` of one label by `position`, an indexed time. For `filters`, see `FilteredRead`."""
+    """Searches the nodes `n` of one label by `position`, an indexed time. For `filters`, see `FilteredRead`.
 
-    def __init__(self, name: str, label: str, position: str, filters: Mapping[str, str]) -> None:
-        at = f"n.{position}"
-        self.match = f"MATCH (n:{label}) WHERE {at} >= $start AND {at} < $stop{{filters}}"
+    `linked` is a MATCH from `n` that a node must pass too. It must give at most one row for each.
+    """
+
+    def __init__(self, name: str, label: str, position: str, filters: Mapping[str, str], linked: str = "") -> None:
+        at, linked = f"n.{position}", linked and f"\nWITH n {dedent(linked).strip()}"
+        self._filters = list(filters)
+        self.match = f"MATCH (n:{label}) WHERE {at} >= $start AND {at} < $stop{{filters}}{linked}"
         """Cypher for all the nodes of a span, as the text of a `FilteredRead`."""
         self._count = FilteredRead(f"{name}.count", f"{self.match}\nRETURN count(n) AS count", filters)
+        self._few = FilteredRead(
+            f"{name}.few",
+            f"MATCH (n:{label}) WHERE n.id IS NOT NULL{{filters}}{linked}\n"
+            "WITH n LIMIT $most\n"
+            f"WITH collect([{at}, n.id]) AS places WHERE size(places) < $most\n"
+            "RETURN places",
+            filters,
+        )
         self._read = {
             oldest_first: FilteredRead(
                 f"{name}.{word}",
                 "UNWIND $spans AS span WITH span[0] AS start, span[1] AS stop\n"
                 f"MATCH (n:{label}) WHERE {at} >= start AND {at} < stop{{filters}}\n"
-                f"  AND ({at} <> $at OR n.id {past} $id)\n"  # No index serves `<>`, which avoids engine fault 9.
-                "WITH n LIMIT $most\n"
+                f"  AND ({at} <> $at OR n.id {past} $id)"  # No index serves `<>`, which avoids engine fault 9.
+                f"{linked}\nWITH n LIMIT $most\n"
                 f"WITH {at} AS at, n.id AS id ORDER BY {order}\n"
                 "WITH collect([at, id]) AS places\n"
                 "RETURN places[..$limit] AS places, size(places) AS read, places[-1][0] AS reached",
@@ -67,6 +83,17 @@ class SpanSearch:
         self, caller: Caller, span: Span, given: Mapping[str, Any], after: Place | None, limit: int, oldest_first: bool
     ) -> list[Place]:
         """The first `limit` places in `span` that follow `after`."""
+        if any(given.get(name) is not None for name in self._filters):
+            query, parameters = self._few.given(given)
+            for row in await caller.read(query, **parameters, most=limit * _READ_AHEAD):
+                places = sorted((Place(*each) for each in row["places"]), reverse=not oldest_first)
+                rest = (each for each in places if after is None or (each > after if oldest_first else each < after))
+                return [each for each in rest if span.start <= each.position < span.stop][:limit]
+        return await self._by_spans(caller, span, given, after, limit, oldest_first)
+
+    async def _by_spans(
+        self, caller: Caller, span: Span, given: Mapping[str, Any], after: Place | None, limit: int, oldest_first: bool
+    ) -> list[Place]:
         query, parameters = self._read[oldest_first].given(given)
         at, id = after or (-1, "")
         if after:

@@ -68,7 +68,7 @@ class Change(Transaction):
     ) -> None:
         """Add an item to the org's activity feed, attributed to the caller unless `person_id` is given."""
         facts = {"subject_id": subject_id, "scope": scope, "person_id": person_id or self.caller.person.id}
-        at = self.now + timedelta(microseconds=len(self._activity))  # The feed sorts by time, so keep these in order.
+        at = self.now + timedelta(microseconds=len(self._activity))  # `activity.APPEND` needs rising times.
         self._activity.append(Activity(id=new_id("activity"), created_at=at, kind=kind, room_id=room_id, **facts))
         self.wakes.add(self.caller.org.id)
 

@@ -168,7 +168,8 @@ class Command(BaseModel):
         except Rejected as rejected:
             first = rejected.errors[0]
             failure = LimitExceeded if first.code == "LIMIT_EXCEEDED" else BadArgument
-            raise failure(f"In `{'.'.join(filter(None, [name, *first.path]))}`: {first.message}") from None
+            place = f"`{'.'.join(filter(None, [name, *first.path]))}`"
+            raise failure(first.message if place in first.message else f"In {place}: {first.message}") from None
 
 
 @cache

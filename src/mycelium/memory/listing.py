@@ -4,21 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mycelium.common import limits
 from mycelium.common.code.footprint import path_key
-from mycelium.common.errors import BadArgument
-from mycelium.common.project_keys import project_key
-from mycelium.common.scrubbing import scrub
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Order, Page, Period
 from mycelium.core.spans import Place
-from mycelium.gate.fields import relative_path
 from mycelium.graph import AnyOf, FilteredRead
 from mycelium.graph.memory_facets import TrackRecord, file_mark, project_mark
 from mycelium.memory import queries, trust
+from mycelium.memory.code import file_filter
 from mycelium.memory.records import Memory, MemoryFreshness, MemoryKind
 from mycelium.memory.trust import MemoryStatus
-from mycelium.org import repositories
 
 _FILTERS = {
     "track_records": "n.track_record IN $track_records",
@@ -44,11 +39,11 @@ RETURN n {{.id, .created_at, .kind, .scope, .author_id, .amended_at, .environmen
 
 @dataclass(frozen=True)
 class Filter:
-    """The arguments of the `memories` query, as the caller gave them."""
+    """The arguments of the `memories` query."""
 
     status: MemoryStatus | None = None
     kind: MemoryKind | None = None
-    author: str | None = None
+    author_id: str | None = None
     component: str | None = None
     project: str | None = None
     file: str | None = None
@@ -93,27 +88,12 @@ def _track_records_that_mean(status: MemoryStatus, ci_only: bool) -> list[TrackR
 async def _parameters(caller: Caller, wanted: Filter) -> dict[str, Any]:
     given = {
         "kind": wanted.kind,
-        "author": caller.person_id(wanted.author),
+        "author": wanted.author_id,
         "component": caller.component_id(wanted.component),
         "freshness": wanted.freshness,
     }
-    projects = [] if wanted.project is None else await _addresses(caller, wanted.project)
+    projects = [] if wanted.project is None else await file_filter.addresses(caller, wanted.project)
     if wanted.file is not None:
-        file = path_key(_path(wanted.file))
+        file = path_key(await file_filter.path(caller, wanted.file))
         return given | {"file": AnyOf(file_mark(file, project) for project in projects or [""])}
     return given | {"project": AnyOf(map(project_mark, projects)) if projects else None}
-
-
-async def _addresses(caller: Caller, project: str) -> list[str]:
-    if not (key := project_key(scrub(project[: limits.IDENTIFIER]))):
-        raise BadArgument("`project` is empty. Give a repository's address, or leave it out.")
-    return await repositories.visible_addresses(caller, key)
-
-
-def _path(file: str) -> str:
-    if not (path := scrub(file[: limits.IDENTIFIER]).strip()):
-        raise BadArgument("`file` is empty. Give a path from the repository's root, or leave it out.")
-    try:
-        return relative_path(path)
-    except ValueError as invalid:
-        raise BadArgument(str(invalid)) from None

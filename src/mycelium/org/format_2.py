@@ -291,6 +291,18 @@ async def _add_notifications(graph: Graph) -> None:
         await graph.do(notification.ADD, rows=list(added.values()))
 
 
+_ORDER_ACTIVITY = Step(
+    "migration.2.order_activity",
+    """
+    MATCH (a:Activity) SET a.position = a.created_at
+    WITH max(a.created_at) AS last MATCH (o:Org) SET o.last_activity_position = coalesce(last, 0)
+    """,
+)
+_LIST_AFFECTED_COMPONENTS = Step(
+    "migration.2.affected_components",
+    "MATCH (n:Notice)-[:AFFECTS]->(c:Component) WITH n, collect(c.id) AS ids SET n.affected_ids = ids",
+)
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -316,4 +328,6 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _add_plan_filters,
     _RETURN_DESERTED_ROOMS,
     _add_notifications,
+    _ORDER_ACTIVITY,
+    _LIST_AFFECTED_COMPONENTS,
 ]

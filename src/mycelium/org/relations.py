@@ -16,10 +16,14 @@ SESSIONS_OF_TEAM = NestedListing(
 )
 SESSIONS_OF_COMPONENT = NestedListing("component.sessions", _from("Component", f"<-[:TOUCHES]-(n:Session) {_SESSION}"))
 
-MEMORIES_OF_PERSON = NestedListing("person.memories", _from("Person", "-[:WROTE]->(n:Memory)"))
+MEMORIES_OF_PERSON = NestedListing(
+    "person.memories", _from("Person", "-[:WROTE]->(n:Memory)"), ("Memory", "n.author_id = $owner")
+)
 CONFIRMED_BY_PERSON = NestedListing(
     "person.confirmed_memories",
     _from("Person", "-[:REPORTED]->(r:Outcome)-[:OF]->(n:Memory) WHERE r.worked AND n.author_id <> owner"),
 )
-MEMORIES_OF_TEAM = NestedListing("team.memories", "MATCH (n:Memory {team_id: owner})")
-MEMORIES_OF_COMPONENT = NestedListing("component.memories", _from("Component", "<-[:ABOUT]-(n:Memory)"))
+MEMORIES_OF_TEAM = NestedListing("team.memories", "MATCH (n:Memory {team_id: owner})", ("Memory", "n.team_id = $owner"))
+MEMORIES_OF_COMPONENT = NestedListing(
+    "component.memories", _from("Component", "<-[:ABOUT]-(n:Memory)"), ("Memory", "$owner IN n.component_ids")
+)

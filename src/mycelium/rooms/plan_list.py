@@ -33,13 +33,13 @@ async def page(
     *,
     room: str | None,
     component: str | None,
-    mine: bool,
+    person_id: str | None,
     status: PlanStatus | None,
     with_open_tasks: bool,
 ) -> Page[Plan]:
     given = {
         "room": None if room is None else (await rooms.require(caller, room)).id,
-        "person": caller.person.id if mine else None,
+        "person": person_id,
         "component": caller.component_id(component),
         "open": with_open_tasks or None,
         "current": status and status is PlanStatus.CURRENT,

@@ -22,7 +22,7 @@ const PROJECTS = graphql(`
 
 const FILES = graphql(`
   query FindFiles($project: String!, $search: String, $after: String) {
-    files(project: $project, search: $search, first: 25, after: $after) {
+    files(project: $project, pathContains: $search, first: 25, after: $after) {
       nodes { project path memories works at }
       pageInfo { hasNextPage endCursor }
     }

@@ -19,7 +19,7 @@ const WARNINGS = graphql(`
     $mine: Boolean! = false, $project: String, $file: String, $memoryId: ID, $overridden: Boolean, $after: String
   ) {
     warnings(
-      mine: $mine, project: $project, file: $file, memoryId: $memoryId, overridden: $overridden
+      mine: $mine, project: $project, file: $file, subjectId: $memoryId, overridden: $overridden
       first: 15, after: $after
     ) {
       nodes {

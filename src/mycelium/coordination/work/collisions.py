@@ -67,12 +67,12 @@ class Collision(Record):
 _LIST = Listing(
     Collision, "collision.list", "MATCH (n:Collision) WHERE n.open = true AND ($project = '' OR n.project = $project)"
 )
-_MINE = Listing(
+_OF_PERSON = Listing(
     Collision,
-    "collision.mine",
+    "collision.of_person",
     """
     MATCH (n:Collision) WHERE n.open = true AND ($project = '' OR n.project = $project)
-    UNWIND n.work_ids AS work MATCH (w:Work {id: work}) WHERE w.person_id = $viewer
+    UNWIND n.work_ids AS work MATCH (w:Work {id: work}) WHERE w.person_id = $person
     """,
 )
 _IN_FILE = Listing(
@@ -82,7 +82,7 @@ _IN_FILE = Listing(
     + """
 WITH w.id AS work MATCH (n:Collision) WHERE work IN n.work_ids
 WITH n WHERE n.open AND $path IN n.paths
-UNWIND n.work_ids AS id MATCH (side:Work {id: id}) WHERE NOT $mine OR side.person_id = $viewer""",
+UNWIND n.work_ids AS id MATCH (side:Work {id: id}) WHERE $person IS NULL OR side.person_id = $person""",
 )
 
 
@@ -91,13 +91,14 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Collision]:
 
 
 async def open_collisions(
-    caller: Caller, first: int, after: str | None, project: str | None, mine: bool, file: str | None
+    caller: Caller, first: int, after: str | None, project: str | None, person_id: str | None, file: str | None
 ) -> Page[Collision]:
     if file is not None:
         place = await file_filter.one(caller, project, file)
         marks = records.Marks(place.project).of_paths([place.path])
-        return await _IN_FILE.page(caller, first, after, marks=marks, path=place.path, mine=mine)
-    return await (_MINE if mine else _LIST).page(caller, first, after, project=leases.project_filter(project))
+        return await _IN_FILE.page(caller, first, after, marks=marks, path=place.path, person=person_id)
+    listing = _OF_PERSON if person_id else _LIST
+    return await listing.page(caller, first, after, project=leases.project_filter(project), person=person_id)
 
 
 async def of_works(change: Change, work_ids: Sequence[str]) -> list[Collision]:

@@ -1,6 +1,6 @@
 """The `project` and `file` arguments of a list, read by the same rules as the footprints that they select."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mycelium.common.code.footprint import path_key
 from mycelium.common.errors import BadArgument
@@ -16,7 +16,7 @@ class _Project(Command):
     project: Project
 
 
-class _File(_Project):
+class _File(Command):
     file: FilePath
 
 
@@ -33,17 +33,24 @@ class FileFilter:
         return {"paths": [path_key(self.path)], "projects": self.project_digests}
 
 
+async def addresses(caller: Caller, project: str) -> list[str]:
+    """The project keys that a `project` argument stands for."""
+    return await repositories.visible_addresses(caller, await _key(caller, project))
+
+
+async def path(caller: Caller, file: str) -> str:
+    return (await _File.of_argument(caller, "", {"file": file})).file
+
+
 async def whole(caller: Caller, project: str) -> FileFilter:
-    key = (await _Project.of_argument(caller, "", {"project": project})).project
-    return FileFilter(key, await _digests(caller, key))
+    return FileFilter(await _key(caller, project), [digest(address) for address in await addresses(caller, project)])
 
 
 async def one(caller: Caller, project: str | None, file: str) -> FileFilter:
     if project is None:
         raise BadArgument("`file` needs `project`, the repository that it is in.")
-    given = await _File.of_argument(caller, "", {"project": project, "file": file})
-    return FileFilter(given.project, await _digests(caller, given.project), given.file)
+    return replace(await whole(caller, project), path=await path(caller, file))
 
 
-async def _digests(caller: Caller, key: str) -> list[str]:
-    return [digest(address) for address in await repositories.visible_addresses(caller, key)]
+async def _key(caller: Caller, project: str) -> str:
+    return (await _Project.of_argument(caller, "", {"project": project})).project

@@ -1,17 +1,14 @@
 """The warnings that people were shown. Each has its work's scope, and is read only together with its subject."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Annotated
 
 from mycelium.common.code.footprint import FileFootprint, path_key
-from mycelium.common.errors import BadArgument
-from mycelium.common.ids import is_id
+from mycelium.core import filters
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Page
-from mycelium.core.spans import Span
 from mycelium.gate import Change, Lookup
-from mycelium.graph import AnyOf, FilteredRead, Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
+from mycelium.graph import AnyOf, Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
 from mycelium.memory.code import file_filter
 from mycelium.memory.code.guard import CodeWarningKind
 
@@ -70,11 +67,7 @@ _FILTERS = {
     "subject": "n.subject_id = $subject",
     "overridden": "(n.overridden_at IS NOT NULL) = $overridden",
 }
-_LIST = IndexedListing("given_warning.list", "GivenWarning", _FILTERS)
-# The list's own count would include the warnings whose subjects are hidden.
-_COUNT = FilteredRead(
-    "given_warning.count", f"{_LIST.search.match}\nWITH n {_VISIBLE} RETURN count(n) AS count", _FILTERS
-)
+_LIST = IndexedListing("given_warning.list", "GivenWarning", _FILTERS, linked="MATCH (n)-[:CITES]->(subject)")
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, GivenWarning]:
@@ -89,34 +82,25 @@ async def warnings(
     first: int,
     after: str | None,
     *,
-    mine: bool,
+    person_id: str | None,
     project: str | None,
     file: str | None,
-    memory_id: str | None,
+    subject_id: str | None,
     overridden: bool | None,
 ) -> Page[GivenWarning]:
-    if memory_id is not None and not is_id(memory_id):
-        raise BadArgument("`memoryId` is not the id of a memory or an attempt.")
     place = None
     if file is not None:
         place = await file_filter.one(caller, project, file)
     elif project is not None:
         place = await file_filter.whole(caller, project)
     given = {
-        "person": caller.person.id if mine else None,
+        "person": person_id,
         "project": place and AnyOf(place.project_digests),
         "path": path_key(place.path) if place and place.path else None,
-        "subject": memory_id,
+        "subject": filters.an_id("subjectId", subject_id),
         "overridden": overridden,
     }
-
-    async def count() -> int:
-        query, parameters = _COUNT.given(given)
-        [row] = await caller.read(query, **parameters, **Span()._asdict())
-        return int(row["count"])
-
-    page = await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
-    return replace(page, count=count)
+    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
 
 
 async def mark_overridden(
