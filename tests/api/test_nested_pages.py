@@ -38,7 +38,11 @@ async def test_one_parents_memories_come_from_the_index_and_go_on_where_a_batch_
     await co.ana.remember("A secret", "Hush", components=["auth"], visibility="PRIVATE")
     await co.cy.remember("Invoices are late", "Wait", components=["billing"])
     page = "{ edges { cursor node { id } } }"
-    for many, one, name in [("people", "person", "ana"), ("teams", "team", "identity"), ("components", "component", "auth")]:
+    for many, one, name in [
+        ("people", "person", "ana"),
+        ("teams", "team", "identity"),
+        ("components", "component", "auth"),
+    ]:
         batch = await co.ben.execute(f"{{ org {{ {many} {{ nodes {{ name memories {page} }} }} }} }}")
         [edges] = [each["memories"]["edges"] for each in batch["org"][many]["nodes"] if each["name"] == name]
         assert len(edges) == 20

@@ -193,6 +193,7 @@ class Methods(Connection):
         after: str | None = None,
         kinds: Sequence[ActivityKind] | None = None,
         person: str | None = None,
+        mine: bool = False,
         room: str | None = None,
         subject_id: str | None = None,
         since: datetime | None = None,
@@ -206,6 +207,7 @@ class Methods(Connection):
             after: The `endCursor` of the page before, or the `cursor` of an edge.
             kinds: Only items of one of these kinds.
             person: Only what this person or named agent did, even if retired.
+            mine: Only what you did.
             room: Only what happened in the room of this name.
             subject_id: Only items about this memory, question or the like.
             since: Only from this time on.
@@ -218,6 +220,7 @@ class Methods(Connection):
             after=after,
             kinds=kinds,
             person=person,
+            mine=mine,
             room=room,
             subject_id=subject_id,
             since=since,
@@ -778,6 +781,7 @@ class Methods(Connection):
         first: int = 50,
         after: str | None = None,
         project: str | None = None,
+        person: str | None = None,
         mine: bool = False,
         file: str | None = None,
     ) -> CountedPage[Collision]:
@@ -787,10 +791,13 @@ class Methods(Connection):
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
             project: Filter by this repository.
+            person: Only those of this person's work.
             mine: Only those of your own work.
             file: With `project`: only those in this file.
         """
-        return await self._run(operations.COLLISIONS, first=first, after=after, project=project, mine=mine, file=file)
+        return await self._run(
+            operations.COLLISIONS, first=first, after=after, project=project, person=person, mine=mine, file=file
+        )
 
     async def compare_work(
         self, work: WorkInput, *, session_id: str | None = None, with_nearby: bool = True
@@ -1282,17 +1289,17 @@ class Methods(Connection):
         return await self._run(operations.FILE_USERS, files=files, session_id=session_id)
 
     async def files(
-        self, project: str, *, search: str | None = None, first: int = 50, after: str | None = None
+        self, project: str, *, path_contains: str | None = None, first: int = 50, after: str | None = None
     ) -> CountedPage[KnownFile]:
         """A repository's files that have anchors or unmerged changes, newest first.
 
         Args:
             project: The repository's address, in any spelling.
-            search: Only paths that contain this text, ignoring case.
+            path_contains: Only paths that contain this text, ignoring case.
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
-        return await self._run(operations.FILES, project=project, search=search, first=first, after=after)
+        return await self._run(operations.FILES, project=project, path_contains=path_contains, first=first, after=after)
 
     async def finish_restore(self, restore_id: str, *, idempotency_key: str | None = None) -> NewOrg:
         """Index the restored org, which can take minutes, and open it for use. Needs the operator key.
@@ -1691,6 +1698,7 @@ class Methods(Connection):
         status: MemoryStatus | None = None,
         kind: MemoryKind | None = None,
         author: str | None = None,
+        mine: bool = False,
         component: str | None = None,
         project: str | None = None,
         file: str | None = None,
@@ -1707,6 +1715,7 @@ class Methods(Connection):
             status: Only memories with this status.
             kind: Only memories of this kind.
             author: Only those by this person or named agent, even if retired.
+            mine: Only your own.
             component: Only memories about this component.
             project: Only those from this repository or anchored in it. Its address, in any spelling.
             file: Only those with an anchor at this path: in `project`, or else in any repository.
@@ -1722,6 +1731,7 @@ class Methods(Connection):
             status=status,
             kind=kind,
             author=author,
+            mine=mine,
             component=component,
             project=project,
             file=file,
@@ -2051,6 +2061,7 @@ class Methods(Connection):
         after: str | None = None,
         room: str | None = None,
         component: str | None = None,
+        person: str | None = None,
         mine: bool = False,
         status: PlanStatus | None = None,
         with_open_tasks: bool = False,
@@ -2062,6 +2073,7 @@ class Methods(Connection):
             after: The `endCursor` of the page before, or the `cursor` of an edge.
             room: Only the plans of the room with this name.
             component: Only plans about the component with this name.
+            person: Only plans that this person agreed to, or has a task in.
             mine: Only plans that you agreed to, or in which you have claimed a task.
             status: Only current plans, or only replaced ones.
             with_open_tasks: Only plans with a task that is not done.
@@ -2072,6 +2084,7 @@ class Methods(Connection):
             after=after,
             room=room,
             component=component,
+            person=person,
             mine=mine,
             status=status,
             with_open_tasks=with_open_tasks,
@@ -3429,10 +3442,11 @@ class Methods(Connection):
         *,
         first: int = 50,
         after: str | None = None,
+        person: str | None = None,
         mine: bool = False,
         project: str | None = None,
         file: str | None = None,
-        memory_id: str | None = None,
+        subject_id: str | None = None,
         overridden: bool | None = None,
     ) -> CountedPage[GivenWarning]:
         """The warnings that people were shown, newest first.
@@ -3440,20 +3454,22 @@ class Methods(Connection):
         Args:
             first: The most items to return.
             after: The `endCursor` of the page before, or the `cursor` of an edge.
+            person: Only those that were given to this person.
             mine: Only those that were given to you.
             project: Only those in this repository.
             file: With `project`: only those in this file.
-            memory_id: Only those about this memory, or this attempt.
+            subject_id: Only those about this memory or attempt.
             overridden: Only those that were overridden, or only the others.
         """
         return await self._run(
             operations.WARNINGS,
             first=first,
             after=after,
+            person=person,
             mine=mine,
             project=project,
             file=file,
-            memory_id=memory_id,
+            subject_id=subject_id,
             overridden=overridden,
         )
 

@@ -1425,7 +1425,7 @@ class InboxEvent(Model):
     id: str
     """A stable id."""
     cursor: str
-    """Its place in the inbox, for `after` and `acknowledge`."""
+    """Its place in the inbox, for `after` and `acknowledge`, or else in `notifications`."""
     at: datetime
     """When it happened."""
     brief: str

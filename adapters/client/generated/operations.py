@@ -86,6 +86,7 @@ ACTIVITY: Operation[Page[Activity]] = Operation(
             "after": "String",
             "kinds": "[ActivityKind!]",
             "person": "String",
+            "mine": "Boolean!",
             "room": "String",
             "subjectId": "ID",
             "since": "DateTime",
@@ -155,7 +156,16 @@ CLEAR_NOTIFICATIONS: Operation[Receipt] = mutation("clearNotifications", Receipt
 CLOSE_PULL_REQUEST: Operation[Receipt] = mutation("closePullRequest", Receipt, "receipt")
 COLLISIONS: Operation[CountedPage[Collision]] = Operation(
     "query",
-    {"collisions": {"first": "Int!", "after": "String", "project": "String", "mine": "Boolean!", "file": "String"}},
+    {
+        "collisions": {
+            "first": "Int!",
+            "after": "String",
+            "project": "String",
+            "person": "String",
+            "mine": "Boolean!",
+            "file": "String",
+        }
+    },
     CountedPage[Collision],
 )
 COMPARE_WORK: Operation[WorkComparison] = Operation(
@@ -196,7 +206,7 @@ FILE_USERS: Operation[FileUsers] = Operation(
 )
 FILES: Operation[CountedPage[KnownFile]] = Operation(
     "query",
-    {"files": {"project": "String!", "search": "String", "first": "Int!", "after": "String"}},
+    {"files": {"project": "String!", "pathContains": "String", "first": "Int!", "after": "String"}},
     CountedPage[KnownFile],
 )
 FINISH_RESTORE: Operation[NewOrg] = mutation("finishRestore", NewOrg, None)
@@ -261,6 +271,7 @@ MEMORIES: Operation[CountedPage[Memory]] = Operation(
             "status": "MemoryStatus",
             "kind": "MemoryKind",
             "author": "String",
+            "mine": "Boolean!",
             "component": "String",
             "project": "String",
             "file": "String",
@@ -353,6 +364,7 @@ PLANS: Operation[CountedPage[Plan]] = Operation(
             "after": "String",
             "room": "String",
             "component": "String",
+            "person": "String",
             "mine": "Boolean!",
             "status": "PlanStatus",
             "withOpenTasks": "Boolean!",
@@ -535,10 +547,11 @@ WARNINGS: Operation[CountedPage[GivenWarning]] = Operation(
         "warnings": {
             "first": "Int!",
             "after": "String",
+            "person": "String",
             "mine": "Boolean!",
             "project": "String",
             "file": "String",
-            "memoryId": "ID",
+            "subjectId": "ID",
             "overridden": "Boolean",
         }
     },

@@ -32,7 +32,14 @@ async def warnings(
 ) -> object:
     """List the warnings that were given, newest first."""
     return await client.warnings(
-        person=person, mine=mine, project=project, file=file, subject_id=subject, overridden=overridden, first=first, after=after
+        person=person,
+        mine=mine,
+        project=project,
+        file=file,
+        subject_id=subject,
+        overridden=overridden,
+        first=first,
+        after=after,
     )
 
 

@@ -41,7 +41,14 @@ async def works(client: "Client", project: InProject = None, first: First = 50, 
 
 
 @command(app, show=_collision)
-async def collisions(client: "Client", project: InProject = None, person: OfPerson = None, mine: Mine = False, first: First = 50, after: After = None) -> object:
+async def collisions(
+    client: "Client",
+    project: InProject = None,
+    person: OfPerson = None,
+    mine: Mine = False,
+    first: First = 50,
+    after: After = None,
+) -> object:
     """List the collisions that are not over."""
     return await client.collisions(first=first, after=after, project=project, person=person, mine=mine)
 
