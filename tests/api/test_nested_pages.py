@@ -46,7 +46,8 @@ async def test_one_parents_memories_come_from_the_index_and_go_on_where_a_batch_
         batch = await co.ben.execute(f"{{ org {{ {many} {{ nodes {{ name memories {page} }} }} }} }}")
         [edges] = [each["memories"]["edges"] for each in batch["org"][many]["nodes"] if each["name"] == name]
         assert len(edges) == 20
-        query = f'query ($after: String) {{ org {{ {one}(name: "{name}") {{ memories(first: 2, after: $after) {page} }} }} }}'
+        parent = f'{one}(name: "{name}")'
+        query = f"query ($after: String) {{ org {{ {parent} {{ memories(first: 2, after: $after) {page} }} }} }}"
         for start_at, after in [(0, None), (8, edges[7]["cursor"]), (19, edges[18]["cursor"])]:
             alone = await co.ben.request(query, {"after": after}, trace=True)
             assert alone.data["org"][one]["memories"]["edges"] == edges[start_at : start_at + 2]

@@ -51,7 +51,7 @@ def one_of_each(world, visibility):
     failed = {"task": "Slow", "approach": "Wait.", "worked": False}
     write("recordAttempt", sessionId=me, **failed, evidence=RUN)
     attempt = write("recordAttempt", sessionId=me, **failed, anchors=FOOTPRINT)["attempt"]["id"]
-    write("recordWarnings", sessionId=me, ids=[attempt], footprint=FOOTPRINT)
+    write("recordWarnings", sessionId=me, subjectIds=[attempt], footprint=FOOTPRINT)
     write("flagMemory", memoryId=memory, reason="Stale")
     write("saveDraft", sessionId=me, command="make test", error="Slow", anchors=ANCHORS)
     write("registerRepository", project="example.com/other", **audience)

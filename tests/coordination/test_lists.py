@@ -43,7 +43,7 @@ async def test_all_lists_read_a_person_and_an_empty_list_of_kinds_alike(co):
     assert with_person.keys() ^ with_mine == {"receipts", "receiptLog", "rooms"}
     for name in with_person.keys() & with_mine:
         listing, person = getattr(co.ana, name), with_person[name]
-        assert await ids(listing(mine=True)) == await ids(listing(**{person: ana}))
+        assert await listing(mine=True) == await listing(**{person: ana})
         for wrong in ({person: "nobody"}, {person: "ana", "mine": True}):
             with refused("BAD_ARGUMENT"):
                 await listing(**wrong)
