@@ -21,12 +21,13 @@ class KnownFile(Record):
     works: int
 
 
+# An override is left out because it is visible only together with its subject, which is anchored there too.
 _LIST = Listing(
     KnownFile,
     "file.list",
     """
     MATCH (any a:Anchor) WHERE a.project_digest IN $projects AND toLower(a.path) CONTAINS toLower($search)
-    WITH a MATCH (a)-[:ANCHORS]->(owner)
+    WITH a MATCH (a)-[:ANCHORS]->(owner) WHERE NOT owner:Override
     WITH a.path_key AS key, a.path AS path, max(owner.created_at) AS at
     WITH collect([key, path, at, 0]) AS anchored
     OPTIONAL MATCH (w:Work)<-[:CHANGED_IN]-(f:WorkFile)
