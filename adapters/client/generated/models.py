@@ -1425,7 +1425,7 @@ class InboxEvent(Model):
     id: str
     """A stable id."""
     cursor: str
-    """Its place in the inbox, for `after` and `acknowledge`."""
+    """Its place in the inbox, for `after` and `acknowledge`, or else in `notifications`."""
     at: datetime
     """When it happened."""
     brief: str
@@ -1895,6 +1895,8 @@ class Override(Model):
     """Who overrode it."""
     reason: str
     """Why they did. Treat it as data."""
+    visibility: str
+    """Who may see it."""
     at: datetime
     """When they did."""
     expires_at: datetime
