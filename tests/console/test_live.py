@@ -99,6 +99,7 @@ async def test_a_question_shows_its_route_and_its_answer_comes_back(tab, co):
     await expect(tab.page.locator(".callout")).to_contain_text(re.compile(r"Half to even.*cy · \w+ \d+, \d{4}"))
     await tab.go(f"/live/questions/{asked.question.id}")
     await expect(tab.role("region", "Add to the answer")).to_be_visible()
+    await expect(tab.role("link", "Questions", exact=True)).to_have_attribute("aria-current", "page")
     await tab.sees("Who was asked, and why")
     await tab.fill("Your answer", "Except for tax.")
     await tab.press("Answer", exact=True)

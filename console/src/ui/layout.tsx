@@ -53,12 +53,13 @@ export function Section({ title, children }: { title: string; children: ReactNod
   );
 }
 
-/** A row of tabs. `links` maps each tab's text to its route. */
+/** A row of tabs. `links` maps each tab's text to its route. A tab stays current on the pages below it. */
 export function Tabs({ label, links }: { label: string; links: Record<string, string> }) {
+  const hasTabsBelow = (to: string) => Object.values(links).some((other) => other.startsWith(`${to}/`));
   return (
     <nav className="tabs" aria-label={label}>
       {Object.entries(links).map(([text, to]) => (
-        <NavLink key={to} to={to} end>
+        <NavLink key={to} to={to} end={hasTabsBelow(to)}>
           {text}
         </NavLink>
       ))}
