@@ -165,8 +165,8 @@ async def activity(
 ) -> object:
     """Show what has happened in the org, newest first."""
     if not follow:
-        kinds = filters.kinds and [kind.upper() for kind in filters.kinds]
-        return await client.activity(first=first, after=after, **vars(filters) | {"kinds": kinds})
+        filters.kinds = filters.kinds and [kind.upper() for kind in filters.kinds]
+        return await client.activity(first=first, after=after, **vars(filters))
     if filters != ActivityFilters():
         remote.fail("--follow shows all activity as it happens, so it takes no filter or order.")
     async with aclosing(client.follow_activity(after)) as stream:
