@@ -50,7 +50,12 @@ async def test_components_and_teams_are_edited_moved_retired_and_brought_back(ta
 
     await act(tab, "Retire search", "Retire")
     await act(tab, "Edit the team payments", "Save", {"Name": "money"}, title="Edit payments")
-    await act(tab, "Retire the team identity", "Retire", {"New owner": "money"})
+    await co.admin.change_org(components=[{"name": "web", "team": "identity"}])
+    await expect(tab.role("list", "Teams").get_by_role("listitem").first).to_contain_text("3 components")
+    await tab.press("Retire the team identity")
+    await tab.fill("New owner", "money")
+    await co.admin.change_org(components=[{"name": "web", "team": "storefront"}])  # Retiring must not undo this.
+    await submit(tab, "Retire")
     await tab.sees("team identity: retired")
     await tab.audit()
     await act(tab, "Bring back the team identity", "Bring back")

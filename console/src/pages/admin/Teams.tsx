@@ -1,6 +1,7 @@
 import { Users } from "lucide-react";
 import { Link } from "react-router";
 import { usePages } from "@/api/hooks";
+import { request } from "@/api/request";
 import { graphql } from "@/generated";
 import type { TeamsOfTheOrgQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
@@ -20,11 +21,17 @@ const TEAMS = graphql(`
         nodes {
           id name aliases retiredAt
           people(first: 0) { totalCount }
-          components(first: 100) { totalCount nodes { name } }
+          components(first: 0) { totalCount }
         }
         pageInfo { hasNextPage endCursor }
       }
     }
+  }
+`);
+
+const OWNED = graphql(`
+  query ComponentsToHandOver($team: String!) {
+    org { directoryVersion team(name: $team) { components(first: 500) { nodes { name } } } }
   }
 `);
 
@@ -105,6 +112,17 @@ function Row({ team, onEdit }: { team: Team; onEdit: () => void }) {
   );
 }
 
+/** Hands over what the team owns now, because a colleague may have moved a component since the dialog opened. */
+async function retire(name: string, heir: string) {
+  const { org } = await request(OWNED, { team: name }, { quiet: true });
+  const owned = (heir && org.team?.components.nodes) || [];
+  return changeOrg({
+    expectedVersion: org.directoryVersion,
+    teams: [{ name, retired: true }],
+    components: owned.map((each) => ({ name: each.name, team: heir })),
+  });
+}
+
 function Retire({ team: { id, name, components } }: { team: Team }) {
   return (
     <Action
@@ -113,12 +131,7 @@ function Retire({ team: { id, name, components } }: { team: Team }) {
       title={`Retire the team ${name}`}
       lead="Its members leave it, and nobody sees its team-only memories unless it is brought back."
       keep={`retire:${id}`}
-      send={(value) =>
-        changeOrg({
-          teams: [{ name, retired: true }],
-          components: components.nodes.map((each) => ({ name: each.name, team: value("heir") })),
-        })
-      }
+      send={(value) => retire(name, value("heir"))}
     >
       {components.totalCount > 0 && (
         <NameField
