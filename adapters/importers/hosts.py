@@ -49,8 +49,8 @@ _URL = re.compile(
     r"(?i)(?P<scheme>(?:https?|wss?|s?ftps?|ssh|git|svn|tcp|udp|grpcs?|postgres(?:ql)?|mysql|mariadb|mssql|sqlserver"
     r"|mongodb|rediss?|amqps?|kafka|nats|mqtts?|ldaps?|smtps?|imaps?|smb|nfs|bolt|neo4j|clickhouse|rsync)"
     r"(?:\+\w{1,20})?:(?://|\\/\\/))"
-    r"(?:(?P<user>[^\s:/@\"'<>]{0,100}+)(?P<password>:[^\s/@\"'<>]{0,200}+)?@)?+"
-    rf"(?P<hosts>{_NAME}(?::\d{{1,5}},{_NAME}(?=:\d))*+|\[HOST])"
+    r"(?>(?:(?P<user>[^\s:/@\"'<>]{0,100}+)(?P<password>:[^\s/@\"'<>]{0,200}+)?@)?)"
+    rf"(?P<hosts>{_NAME}(?>(?::\d{{1,5}},{_NAME}(?=:\d))*)|\[HOST])"
 )
 _ADDRESS = re.compile(
     rf"(?:(?<![{_LETTER}_\\])|(?<=\\[nt])|(?<=\\)(?![nt]))"
@@ -76,7 +76,9 @@ _SERVICE = re.compile(
     rf"(?=:(?:443|1433|1521|2181|3306|5432|5672|6379|6443|8080|8443|9092|9200|11211|27017)\b|\.{_LABEL}\.svc\b)"
 )
 _IPV4 = re.compile(rf"(?a)(?:{_START}|(?<=\d-))\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\w|\.\w|-[A-Za-z])(?=(?P<port>:\d)?)")
-_IPV6 = re.compile(r"(?ai)(?<![\w:.])(?:2[0-9a-c][0-9a-f]{2}|f[cd][0-9a-f]{2}|fe80)(?::[0-9a-f]{0,4}){2,7}+(?![\w(])")
+_IPV6 = re.compile(
+    r"(?ai)(?<![\w:.])(?:2[0-9a-c][0-9a-f]{2}|f[cd][0-9a-f]{2}|fe80)(?>(?::[0-9a-f]{0,4}){2,7})(?![\w(])"
+)
 _VERSION_BEFORE = re.compile(r"(?i)(?:(?:version|release|build|section|sdk|\bv)\W{0,4}|[=~<>]=|\w[/@])\Z")
 _IP_BEFORE = re.compile(r"(?i)(?:\b(?:ip|addr|address|inet|dns|gateway)|server|host)\W{1,4}\Z")
 _IMPORT_BEFORE = re.compile(r"(?:\b(?:import|package|using|namespace) |module named '|-m )\Z")

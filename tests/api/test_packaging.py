@@ -37,3 +37,11 @@ def test_the_light_package_has_all_that_clients_import_and_requires_no_more():
     providers = packages_distributions()
     needed = {canonicalize_name(provider) for name in outside for provider in providers[name]}
     assert needed == set(LIGHT["hatch"]["metadata"]["hooks"]["custom"]["needs"])
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches `(?:ab)*+` wrongly. `(?>(?:ab)*)` means the same."""
+    possessive = re.compile(r"""\br[fb]?['"].*(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+""")
+    sources = [path for folder in (ROOT / "src/mycelium").iterdir() for path in folder.resolve().rglob("*.py")]
+    assert any(path.name == "hosts.py" for path in sources)
+    assert [line for path in sources for line in path.read_text("utf-8").splitlines() if possessive.search(line)] == []

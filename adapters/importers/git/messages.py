@@ -91,7 +91,7 @@ class Message:
     @property
     def brings_back(self) -> bool:
         """Whether the subject is a reland's, or reverts a revert."""
-        reverts = re.match(r'(?i)(?:revert ")*+', self.subject)
+        reverts = re.match(r'(?i)(?>(?:revert ")*)', self.subject)
         return self.is_reland or bool(reverts and reverts[0] and reverts[0].count('"') % 2 == 0)
 
     @property

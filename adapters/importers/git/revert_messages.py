@@ -19,7 +19,7 @@ _DECLARATION = re.compile(
 )
 # One name in a list, with its title in brackets or, in a list of several lines, up to the end of its line.
 _ITEM = re.compile(
-    rf"[\s,*&-]*+(?:and\s+)?(?:{_NOUN}\s+)?[`'\"<]?(?:{_NAME})[`'\">]?(?:\s+\((?:[^()]|\([^()]*+\))*+\))?"
+    rf"[\s,*&-]*+(?:and\s+)?(?:{_NOUN}\s+)?[`'\"<]?(?:{_NAME})[`'\">]?(?:\s+\((?>(?:[^()]|\([^()]*+\))*)\))?"
     rf"(?:,\s+reversing\s+changes\s+made\s+to\s+(?P<mainline>{_SHA})|.*(?=\n[ \t*-]*+`?{_SHA}\b))?",
     re.IGNORECASE,
 )

@@ -34,7 +34,7 @@ _WEAK = re.compile(
     r"(?i)\b(?:breaks|no\s+longer|used\s+to|did(?:\s+not|n.t)|(?:was|were)\s+not|duplicated|fails|failing|fixed)\b"
 )
 """Words for a fault that the story of any change may have."""
-_PREFIX = re.compile(r"(?:\[[^\]]*\]:?\s*|[\w/.,*-]+(?:\([^)]*\))?!?:\s+)*+")
+_PREFIX = re.compile(r"(?>(?:\[[^\]]*\]:?\s*|[\w/.,*-]+(?:\([^)]*\))?!?:\s+)*)")
 _HOUSEKEEPING_PREFIX = re.compile(
     r"\[?(?:tests?|testing|ci|refactor|perf|cleanup|测试|重构|テスト|테스트)\s*(?:\(.*?\))?\s*[:\]]|\w+\((?:tests?|ci|docs?|deps)\):",
     re.IGNORECASE,

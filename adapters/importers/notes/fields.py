@@ -34,7 +34,7 @@ _SEPARATOR = re.compile(
     r"|(?:\s[|·•]\s+|(?<=\d)\s+)(?=[Ss]tatus:)|<br ?/?>(?=[*_]*\w+[*_]*:)"
 )
 _LABELLED = re.compile(
-    r"(?:(?!\[)[\W\d_])*+(?P<label>[^\W\d_][\w ()&/-]{0,30}?)"
+    r"(?>(?:(?!\[)[\W\d_])*)(?P<label>[^\W\d_][\w ()&/-]{0,30}?)"
     r"(?:[*_`\s]*(?:[:\uff1a=|]|\s[-\u2013—]\s)(?:[*_]+(?=\s|$))?|\*\*(?=\s)|[*_]*\s*$)(?P<value>.*)"
 )
 _RULE = re.compile(r"[\s|:+=-]+")
@@ -119,7 +119,7 @@ def _continuation(lines: list[str], *, is_empty: bool) -> str:
     """The rest of a wrapped value. After a bare label, the value is the next paragraph or list."""
 
     def continues(line: str) -> bool:
-        field = re.match(r"(?:\W|_)*+([\w ()-]{1,30}?)[*_]*:(?!//)", line)
+        field = re.match(r"(?>(?:\W|_)*)([\w ()-]{1,30}?)[*_]*:(?!//)", line)
         return bool(line.strip(" >")) and not field and (is_empty or not re.match(r"[\s>]*(?:[-*+] |[`~]{3})", line))
 
     rest = [line for line in lines if not (line.strip() and _RULE.fullmatch(line))]

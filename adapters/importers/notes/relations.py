@@ -36,7 +36,7 @@ _PART_OF = re.compile(
     re.IGNORECASE,
 )
 _LEAD = re.compile(
-    rf"(?:[\W_]|(?:note|warning|important|caution|deprecated|update|{PARTLY}|\d+)\b)*+"
+    rf"(?>(?:[\W_]|(?:note|warning|important|caution|deprecated|update|{PARTLY}|\d+)\b)*)"
     r"(?:this \w+ (?:\w+ ){0,3})?[*_]*",
     re.IGNORECASE,
 )

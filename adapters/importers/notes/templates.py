@@ -19,7 +19,7 @@ _TITLE = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}+|\[[^\[\]]*\](?![(\[:])|<[^<>/=]* [^<>/=]*>|\b(?:TODO|TBD)\b|…|\.\.\.")
 _PROMPT = re.compile(
-    r"(?im)^(?:[^\w\n]|\d)*+(?:(?:briefly )?(?:describe|explain|summari[sz]e|outline)\b.*|.*\?[*_ ]*)$"
+    r"(?im)^(?>(?:[^\w\n]|\d)*)(?:(?:briefly )?(?:describe|explain|summari[sz]e|outline)\b.*|.*\?[*_ ]*)$"
 )
 """A line that tells the author what to write."""
 _UNDATED = re.compile(r"(?i)yyyy|\bxx\b|^\W*(?:\{.*\}|<.*>|\[[^\d]*\])\W*$")

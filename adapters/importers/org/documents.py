@@ -22,7 +22,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LOOKS_LIKE_TOML = re.compile(r"""^[ \t]*(\[\[ *["']?teams|["']?teams["']? *=)""", re.MULTILINE)
 _TOKEN = re.compile(
     r"""^[ \t]*\[\[.*\]\][ \t]*$|\#.*|\"{3}(?s:.*?)\"{3,5}|'{3}(?s:.*?)'{3,5}"""
-    r"""|(?P<string>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*')|\n""",
+    r"""|(?P<string>"(?>(?:[^"\\\n]|\\.)*)"|'[^'\n]*')|\n""",
     re.MULTILINE,
 )
 _FENCED = re.compile(r"\A```\w*\n(.*\n)```\s*\Z", re.DOTALL)

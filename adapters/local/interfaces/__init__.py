@@ -152,7 +152,9 @@ def _errors(language: Language, root: Node | None) -> set[bytes | None]:
     if not language.has_macros:
         statements = {each.text for each in root.children if each.has_error}
         return statements if statements and not root.is_error else {root.text}
-    code = re.sub(rb"(?s)/\*.*?(?:\*/|\Z)|//[^\n]*|\"(?:\\.|[^\"\n])*+\"|'(?:\\.|[^'\n]){1,4}'", b"", root.text or b"")
+    code = re.sub(
+        rb"(?s)/\*.*?(?:\*/|\Z)|//[^\n]*|\"(?>(?:\\.|[^\"\n])*)\"|'(?:\\.|[^'\n]){1,4}'", b"", root.text or b""
+    )
     surplus = {left: code.count(left) - code.count(right) for left, right in ((b"{", b"}"), (b"(", b")"))}
     return {b"%b%d" % each for each in surplus.items() if each[1]}
 

@@ -99,7 +99,7 @@ def _read(files: Files, path: str) -> dict[str, Any]:
 def _parse(text: str) -> dict[str, Any]:
     """A tsconfig.json may have comments and trailing commas."""
     for noise in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*[]}])"):
-        text = re.sub(rf'(?s)("(?:\\.|[^"\\])*+"?)|{noise}', r"\1", text)
+        text = re.sub(rf'(?s)("(?>(?:\\.|[^"\\])*)"?)|{noise}', r"\1", text)
     try:
         value = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):

@@ -30,7 +30,7 @@ _AT_OR_QUOTED = re.compile(
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _END_OF_NAME = re.compile(r"(?![0-9a-zà-ɏ_]|[-./@][0-9a-z])")
-_LIKE_A_NAME = re.compile(r"[^\W\d_]\w*+(?:[-.]\w++)*+(?!/[^@]|\()")
+_LIKE_A_NAME = re.compile(r"[^\W\d_]\w*+(?>(?:[-.]\w++)*)(?!/[^@]|\()")
 _LIKE_CODE = re.compile(r"\w*[._]\w|\S+ +(?:decorator|annotation|directive)|\S+\s*\n\s*(?:async|def|class)\b")
 _WELL_KNOWN_CODE = re.compile(
     "property|(?:static|class|abstract)method|dataclass|cache|wraps|overload|override|contextmanager|fixture|patch"

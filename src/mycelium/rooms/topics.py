@@ -12,7 +12,7 @@ def of_mission(text: str, names: Sequence[str]) -> str:
     name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     mention = rf"(?<![0-9a-z._@-])@(?>({name})(?![0-9a-zà-ɏ_]|[-./@][0-9a-z]))"
     several = rf"{mention}(?:[ ,&]++(?:and +)?{mention}){{0,{MAX_SEATS}}}+"
-    opening = rf"{several} *(?:[,:;\n]|[-\u2013\u2014]\s)|{mention}(?:[ ,]++{mention})++\s(?!and @)"
+    opening = rf"{several} *(?:[,:;\n]|[-\u2013\u2014]\s)|{mention}(?>(?:[ ,]++{mention})+)\s(?!and @)"
     closing = rf"(?<=[.?!\n]) *+{several}[.!]?|(?<=\s){mention}(?: ++{mention}){{1,{MAX_SEATS}}}+"
     # Truncate first, to bound the time that the regular expressions take.
     text = text.strip()[: 2 * limits.SHORT_TEXT]

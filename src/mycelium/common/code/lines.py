@@ -13,7 +13,7 @@ HASH_LENGTH = 12
 _SHORTEST = 5
 """Characters, without whitespace. `x=10` and `});` are shorter."""
 _LONGEST = 1_000
-_KEYWORDS = r"(?:\W|_|else|endif|end|break|continue|return|pass|done|esac|then|try|finally|default|begin)*+"
+_KEYWORDS = r"(?>(?:\W|_|else|endif|end|break|continue|return|pass|done|esac|then|try|finally|default|begin)*)"
 _C_STYLE = (
     "c|h|cc|cpp|cxx|hpp|hh|hxx|inl|cu|cuh|m|mm|cs|go|rs|zig|java|kt|kts|scala|swift|dart|groovy|gradle|proto|sol"
     "|php|css|scss|less|js|jsx|mjs|cjs|ts|tsx|mts|cts|vue|svelte|jsonc"

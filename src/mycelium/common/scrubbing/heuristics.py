@@ -13,7 +13,7 @@ _TYPE_OR_STATUS = (
     r"|expired|changed|failed|denied|disabled|enabled|blank|unchanged|sorry|password\w*"
     r"|buffer|data|blob|binary|char|hash|hashed|digest|encoded|decoded|encrypted|decrypted|plain|plaintext|input"
 )
-_SENTENCE = r"(?:(?:[A-Za-z']++|\d{1,3}+),?(?: |!?\Z))++"
+_SENTENCE = r"(?>(?:(?:[A-Za-z']++|\d{1,3}+),?(?: |!?\Z))+)"
 # A form's validation message, such as "Password is required".
 _VALIDATION_MESSAGE = (
     r"(?i)\b(?:(?:is|are|be) (?:required|invalid|incorrect|blank|empty|missing)|too (?:short|long|weak|common)"
@@ -254,5 +254,5 @@ def _is_mostly_words(text: str) -> bool:
 
 def _is_word(letters: str) -> bool:
     """Whether the letters are pronounceable, judged by their pattern of vowels and consonants."""
-    shape = r"(?i)[^aeiouy]{0,3}+(?:[aeiouy]++[^aeiouy]{0,4}+)++"
+    shape = r"(?i)[^aeiouy]{0,3}+(?>(?:[aeiouy]++[^aeiouy]{0,4}+)+)"
     return 3 <= len(letters) <= 16 and bool(re.fullmatch(shape, letters))

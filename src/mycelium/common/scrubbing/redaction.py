@@ -87,7 +87,7 @@ _TOKEN = r"(?:token|(?:api|access|secret|private|account|auth|signing|encryption
 
 _OPTIONS = r"(?:[^\s|;&]{1,200}+ ){0,12}?"
 _QUOTE = r"(?P<quote>[\"'])?"
-_ARGUMENT = rf"{_REFERENCE}(?P<secret>(?(quote)(?:(?!(?P=quote)).)++|[^\s\"'`]++))"
+_ARGUMENT = rf"{_REFERENCE}(?P<secret>(?(quote)(?>(?:(?!(?P=quote)).)+)|[^\s\"'`]++))"
 
 _NO_TEMPLATE = r"(?!(?:user(?:name)?|login):(?:pass(?:word)?|pwd|token)@[^\s/@]{1,200}+(?!@))"
 _NO_PLACEHOLDER = r"(?!(?:[A-Z]++_)*(?:PASS(?:WORD)?|PWD)@[^\s/@]{1,200}+(?!@))"
@@ -131,7 +131,7 @@ _TOKENS = (
     (
         ("authorization",),
         r"(?i)authorization\\?[\"']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?[\"']?"
-        r"(?:(?P<scheme>basic|bearer|token|bot|apikey|negotiate|ntlm) {1,8})?+"
+        r"(?>(?:(?P<scheme>basic|bearer|token|bot|apikey|negotiate|ntlm) {1,8})?)"
         r"(?P<secret>[\w.~+/-]++=*+)(?![(\[])",
     ),
 )

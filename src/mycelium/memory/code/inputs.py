@@ -14,7 +14,7 @@ from mycelium.gate import Command, optional, optional_list, required
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Distinct, FilePath, Identifier, Name
 
-_HASHES = re.compile(rf"(?:[0-9a-f]{{{HASH_LENGTH}}}(?: |\Z))*+")
+_HASHES = re.compile(rf"(?>(?:[0-9a-f]{{{HASH_LENGTH}}}(?: |\Z))*)")
 
 
 def _hashes(text: str) -> Hashes:
