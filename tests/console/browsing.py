@@ -9,9 +9,9 @@ from playwright.async_api import async_playwright, expect
 
 from tests.support.generated import ROOT
 
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+# The headless shell comes first, because it has no windows or profiles to set up and takes a quarter less time.
+_BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
 PHONE = {"width": 375, "height": 740}
 DESKTOP = {"width": 1360, "height": 900}
 MARKUP = '<img src="x" onerror="alert(1)"><b>bold</b>'
@@ -24,6 +24,9 @@ _FEATURES_OFF = [
     *("PreconnectToSearch", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "DestroyProfileOnBrowserClose"),
     *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "PaintHolding"),
 ]
+
+# Only serious findings count, so the slow rule `region`, whose findings are moderate, is left out.
+_AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False, "rules": {"region": {"enabled": False}}}
 
 expect.set_options(timeout=30_000)
 
@@ -102,7 +105,7 @@ class Tab:
             await self.page.emulate_media(color_scheme=scheme)
             await self.page.set_viewport_size(size)
             await expect(self.page.locator("html")).to_have_attribute("data-theme", scheme)
-            found = await self.page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
+            found = await self.page.evaluate("(how) => axe.run(how).then((all) => all.violations)", _AXE_OPTIONS)
             serious = [each for each in found if each["impact"] in ("serious", "critical")]
             assert not serious, [(scheme, each["id"], each["nodes"][:3]) for each in serious]
             assert await self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]
