@@ -9,18 +9,20 @@ from pathlib import Path
 
 import pytest
 import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 import mycelium
 import mycelium.resolvers.root  # Fills the catalogue.
 from mycelium.adapters.client import Client, Rejected
-from mycelium.graph import Guard, Step, Transaction
+from mycelium.graph import Guard, Step, Transaction, embedded
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.format import _RANGE_INDEXES
 from mycelium.graph.records import encode
 from mycelium.upkeep import janitor
 from tests.support.company import Company, imported, rejected, start, team
-from tests.support.servers import OPERATOR_KEY, OutsideDatabase, threaded_server
+from tests.support.servers import OPERATOR_KEY, OutsideDatabase, eventually, threaded_server
 
 WRITES = {name: part.text for name, part in CATALOGUE.items() if isinstance(part, Guard | Step)}
 ODD_STRINGS = ["", " ", "a", " a", "a ", "\x01", "a\x01b", "界" * 1000, "x" * 5000]
@@ -225,3 +227,35 @@ def test_8_no_query_seeks_zero_or_false_in_an_indexed_property():
 def test_9_no_index_can_serve_a_comparison_of_ids():
     compared = re.compile(r"(?<!<> \$at OR )\b\w+\.id [<>]=? \$")  # No index serves an OR that has a `<>` in it.
     assert [name for name, part in CATALOGUE.items() if compared.search(part.text)] == []
+
+
+def start_slow_rewrite(command):
+    command("CONFIG", "SET", "rdb-key-save-delay", 1_000_000 // command("DBSIZE"))
+    command("BGREWRITEAOF")
+    command("CONFIG", "SET", "rdb-key-save-delay", 0)
+
+
+async def test_10_exports_wait_for_a_rewrite_and_for_each_other(co, database):
+    start_slow_rewrite(database.command)
+    async with asyncio.timeout(60):
+        exports = await asyncio.gather(co.admin.start_export(), co.admin.start_export())
+    assert len({each.export_id for each in exports}) == 2
+
+
+async def test_10_a_deadlocked_embedded_engine_is_restarted(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(embedded, "DEADLOCK_SECONDS", 0.2)
+    with (
+        embedded.embedded_database(tmp_path) as url,
+        redis.Redis.from_url(url, socket_timeout=60, retry=Retry(NoBackoff(), 0)) as engine,
+    ):
+        engine.execute_command("GRAPH.QUERY", "one", "CREATE (:Tick)")
+        start_slow_rewrite(engine.execute_command)
+        with pytest.raises(redis.ConnectionError):
+            engine.execute_command("GRAPH.COPY", "one", "two")
+
+        async def graphs():
+            with suppress(redis.ConnectionError):
+                return engine.execute_command("GRAPH.LIST")
+
+        assert await eventually(graphs) == [b"one"]
+    assert "deadlocked" in caplog.text

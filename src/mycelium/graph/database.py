@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -55,6 +56,8 @@ class Database:
     def __init__(self, url: str) -> None:
         self.topology = topology_of(url)
         self.redis: Any = self.topology.client
+        self.copying: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        """Held, for a server's address, while a graph is copied there. A copy forks, and so must not overlap another."""
         self._monitoring: asyncio.Task[None] | None = None
 
     def graph(self, name: str) -> "Graph":
@@ -142,7 +145,11 @@ class Graph:
     async def copy_to(self, other: "Graph") -> None:
         """Copy this graph atomically, with its indexes. Uses no socket timeout, as building them can take longer."""
         with translate_errors("copying a graph"):
-            async with engine.connection_without_timeout(await self.database.topology.primary(self.name)) as connection:
+            primary = await self.database.topology.primary(self.name)
+            one_at_a_time = self.database.copying[engine.address_of(primary)]
+            async with one_at_a_time, engine.connection_without_timeout(primary) as connection:
+                await connection.connect()
+                await engine.wait_until_no_fork(primary)
                 await connection.send_command("GRAPH.COPY", self.name, other.name)
                 await connection.read_response()
 

@@ -9,13 +9,14 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
 import falkordb_bin
+import psutil
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -27,6 +28,8 @@ log = logging.getLogger(__name__)
 
 _LONGEST_SOCKET_PATH = 100
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+DEADLOCK_SECONDS = 20.0
+"""An engine that neither answers nor computes for this long is deadlocked. One that loads or indexes is only busy."""
 
 
 @contextmanager
@@ -104,8 +107,25 @@ def _stop_orphaned_engine(engine_lock: IO[str]) -> None:
     raise StartupError(f"An earlier database engine (process {_read_pid(engine_lock)}) will not stop. Kill it.")
 
 
+class _Watchdog:
+    def __init__(self, process_id: int, responds: Callable[[], bool]) -> None:
+        self._process, self._responds = psutil.Process(process_id), responds
+        self._checked_at = time.monotonic()
+        self._cpu_when_silent: float | None = None
+
+    def finds_deadlock(self) -> bool:
+        """Whether the engine was silent at two checks in a row, and did no work in between."""
+        if time.monotonic() < self._checked_at + DEADLOCK_SECONDS:
+            return False
+        before, now = self._cpu_when_silent, None
+        with suppress(psutil.Error):  # It has just died.
+            now = None if self._responds() else sum(self._process.cpu_times()[:2])
+        self._checked_at, self._cpu_when_silent = time.monotonic(), now
+        return before is not None and now is not None and now - before < 0.1
+
+
 class _Supervisor(threading.Thread):
-    """Runs FalkorDB and restarts it whenever it dies. A failure of the very first start is not retried."""
+    """Runs FalkorDB and restarts it whenever it dies or hangs. A failure of the very first start is not retried."""
 
     def __init__(self, folder: Path, socket: Path, lock: IO[str]) -> None:
         super().__init__(name="database-supervisor", daemon=True)
@@ -145,8 +165,12 @@ class _Supervisor(threading.Thread):
                 start_new_session=True,  # Keeps Ctrl-C from reaching it, so the API can shut down first.
             )
         _write_pid(self._lock, engine.pid)
+        watchdog = _Watchdog(engine.pid, self._responds)
         while engine.poll() is None:
             self._loaded = self._loaded or self._responds()
+            if self._loaded and watchdog.finds_deadlock():
+                log.error("The database engine has deadlocked, and is being killed.")
+                engine.kill()
             if self._stopping.wait(0.1):
                 engine.terminate()
                 try:

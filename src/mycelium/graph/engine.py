@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
@@ -25,6 +26,7 @@ ENGINE_SETTINGS = {
 # For servers that we did not start. Turning CMD_INFO off at run time does not stop its stream; a size of 0 does.
 _RUNTIME_SETTINGS = {"EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY, "MAX_INFO_QUERIES": 0}
 
+_REWRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _SECONDS_TO_CATCH_UP = 30
 _SECONDS_OF_SILENCE = 120
 _CHUNK = 1 << 20
@@ -91,12 +93,25 @@ async def purge(server: Any, *, replicated: bool) -> None:
         raise Unavailable("The database could not rewrite its dump file. Is its disk full?")
 
 
+async def wait_until_no_fork(server: Any) -> None:
+    """Wait until the server has had no child process for a moment. GRAPH.COPY deadlocks beside one: engine fault 10.
+
+    The moment outlasts the polling of a rewrite that waits too, and its length is random, so that workers go in turn.
+    """
+    before = None
+    while True:
+        state = await server.info()
+        busy = any(state[each] for each in (*_REWRITING, "module_fork_in_progress"))
+        if not busy and state["total_forks"] == before:
+            return
+        before = None if busy else state["total_forks"]
+        await asyncio.sleep(random.uniform(0.03, 0.1))
+
+
 async def _wait_until_idle(server: Any) -> dict[str, Any]:
     while True:
         state: dict[str, Any] = await server.info("persistence")
-        if not any(
-            state[each] for each in ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
-        ):
+        if not any(state[each] for each in _REWRITING):
             return state
         await asyncio.sleep(0.01)
 
