@@ -1,6 +1,7 @@
 """Addresses, TLS, lost answers and the check of an outside server's settings."""
 
 import asyncio
+import platform
 import ssl
 import subprocess
 from contextlib import asynccontextmanager
@@ -15,6 +16,8 @@ from tests.support.servers import OutsideDatabase, free_port, threaded_server
 from tests.support.topologies import Relay, until
 
 _ADD = Step("test.add_tick", "CREATE (:Tick)")
+_NUMBERS = Unscoped("test.numbers", "UNWIND range(1, $count) AS number RETURN number")
+_SLOW_ADD = Step("test.add_tick_slowly", "UNWIND range(1, 20000) AS n WITH count(n) AS done CREATE (:Tick)")
 _TICKS = Unscoped("test.ticks", "MATCH (t:Tick) RETURN count(t) AS ticks")
 
 
@@ -112,7 +115,42 @@ async def test_each_setting_that_risks_data_is_named(tmp_path, caplog):
         database.command("ACL", "SETUSER", "default", "-graph.config", "-config", "-module")
         assert await warned(database.url) == {"CONFIG", "GRAPH.CONFIG", "MODULE"}
         database.command("ACL", "SETUSER", "default", "+config", "+module", "+graph.config|get")
-        always = {*risky, "TIMEOUT_MAX", "RESULTSET_SIZE"}
-        assert await warned(database.url) == always | {"EFFECTS_THRESHOLD", "MAX_INFO_QUERIES"}
+        always = {*risky, "TIMEOUT_MAX"}
+        assert await warned(database.url) == always | {"EFFECTS_THRESHOLD", "MAX_INFO_QUERIES", "RESULTSET_SIZE"}
         database.command("ACL", "SETUSER", "default", "+graph.config")
         assert await warned(database.url) == always
+
+
+async def test_a_cap_on_rows_is_lifted_or_refused_and_never_cuts_a_result(tmp_path):
+    database = OutsideDatabase(tmp_path / "outside")
+    database.role += ["RESULTSET_SIZE", 10_000]
+    with database:
+        database.command("ACL", "SETUSER", "default", "-graph.config")
+        async with opened(database.url) as restricted:
+            graph = restricted.graph("clock")
+            await graph.do(_ADD)
+            assert len(await graph.read(_NUMBERS, count=9_999)) == 9_999
+            with pytest.raises(Unavailable, match="cuts results at 10,000 rows"):
+                await graph.read(_NUMBERS, count=10_001)
+        database.command("ACL", "SETUSER", "default", "+graph.config")
+        async with opened(database.url) as allowed:
+            assert len(await allowed.graph("clock").read(_NUMBERS, count=10_001)) == 10_001
+
+
+async def test_a_full_queue_delays_queries_and_runs_each_once(tmp_path):
+    database = OutsideDatabase(tmp_path / "outside", "--appendfsync", "no")
+    database.role += ["MAX_QUEUED_QUERIES", 2, "THREAD_COUNT", 1]
+    with database:
+        async with opened(database.url) as crowded:
+            graph = crowded.graph("clock")
+            await graph.do(_ADD)
+            await asyncio.gather(*(each for _ in range(30) for each in (graph.do(_SLOW_ADD), graph.read(_TICKS))))
+            assert await graph.read(_TICKS) == [{"ticks": 31}]
+        assert "errorstat_Max" in database.command("INFO", "errorstats")  # The queue really was full.
+
+
+def test_an_old_glibc_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(platform, "libc_ver", lambda: ("glibc", "2.31"))
+    with pytest.raises(StartupError, match=r"needs glibc 2\.35.*has 2\.31"), embedded_database(tmp_path / "data"):
+        pass
+    assert not (tmp_path / "data").exists()

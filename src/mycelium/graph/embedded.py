@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -26,12 +27,14 @@ from mycelium.graph.engine import ENGINE_SETTINGS
 log = logging.getLogger(__name__)
 
 _LONGEST_SOCKET_PATH = 100
+_OLDEST_GLIBC = (2, 35)  # What falkordb.so needs. Its wheel claims 2.17, and so installs where it cannot load.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 
 
 @contextmanager
 def embedded_database(data_dir: Path) -> Iterator[str]:
     """Lock `data_dir` against other servers, run FalkorDB on it, and yield the database's URL."""
+    _require_glibc()
     folder = data_dir.resolve() / "database"
     with ExitStack() as stack:
         try:
@@ -71,6 +74,15 @@ def running_database(data_dir: Path) -> str | None:
         client.ping()
         return f"unix://{quote(socket)}"
     return None
+
+
+def _require_glibc() -> None:
+    library, version = platform.libc_ver()
+    if library == "glibc" and tuple(map(int, version.split(".")[:2])) < _OLDEST_GLIBC:
+        raise StartupError(
+            f"The embedded FalkorDB needs glibc {'.'.join(map(str, _OLDEST_GLIBC))} or later, as in Debian 12 or "
+            f"Ubuntu 22.04, and this system has {version}. To use an outside FalkorDB, set MYCELIUM_DATABASE_URL."
+        )
 
 
 def _try_lock(lock: IO[str]) -> bool:

@@ -22,8 +22,12 @@ ENGINE_SETTINGS = {
 }
 """Passed as arguments when the FalkorDB module is loaded."""
 
-# For servers that we did not start. Turning CMD_INFO off at run time does not stop its stream; a size of 0 does.
-_RUNTIME_SETTINGS = {"EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY, "MAX_INFO_QUERIES": 0}
+# For servers that we did not start.
+_RUNTIME_SETTINGS = {
+    "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
+    "MAX_INFO_QUERIES": 0,  # Turning CMD_INFO off at run time does not stop its stream.
+    "RESULTSET_SIZE": -1,  # FalkorDB's own image cuts results at 10,000 rows.
+}
 
 _SECONDS_TO_CATCH_UP = 30
 _SECONDS_OF_SILENCE = 120

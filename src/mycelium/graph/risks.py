@@ -55,7 +55,7 @@ def _falkordb_risks(settings: dict[str, Any]) -> Iterator[str]:
     if 0 < (longest := settings.get("TIMEOUT_MAX", 0)) < READ_TIMEOUT_MS:
         yield f"TIMEOUT_MAX is {longest}, less than the {READ_TIMEOUT_MS} that reads ask for: every read is refused."
     if (cap := settings.get("RESULTSET_SIZE", -1)) >= 0:
-        yield f"RESULTSET_SIZE is {cap}, not -1: results and exports are cut short without an error."
+        yield f"RESULTSET_SIZE is {cap}, not -1: a request that needs more rows cannot be served."
 
 
 def _module_risks(modules: list[dict[str, Any]]) -> Iterator[str]:

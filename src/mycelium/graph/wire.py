@@ -4,12 +4,14 @@ This replaces the driver's conversions, which run a coroutine for each value and
 """
 
 import asyncio
+import random
 import time
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from falkordb.asyncio.graph import AsyncGraph
+from redis.exceptions import ResponseError
 
 from mycelium.graph.records import encode
 from mycelium.graph.trace import current_trace
@@ -31,7 +33,7 @@ async def run(
         query = with_parameters(text, parameters)
     command, options = ("GRAPH.QUERY", ()) if write else ("GRAPH.RO_QUERY", ("timeout", READ_TIMEOUT_MS))
     started = time.perf_counter()
-    reply = await graph.execute_command(command, graph.name, query, "--compact", *options)
+    reply = await _queued(graph, command, graph.name, query, "--compact", *options)
     for part in (reply[0], reply[-1]):  # An error during execution arrives inside the reply, and is not raised.
         if isinstance(part, Exception):
             raise part
@@ -43,6 +45,18 @@ async def run(
         return []
     columns = [column for _, column in reply[0]]
     return [dict(zip(columns, _values(row), strict=True)) for row in reply[1]]
+
+
+async def _queued(graph: AsyncGraph, *command: object) -> Any:
+    """Wait for a place in FalkorDB's queue, which holds only 25 queries in its own image. A refused one has not run."""
+    pause, deadline = 0.005, time.monotonic() + READ_TIMEOUT_MS / 1000
+    while True:
+        try:
+            return await graph.execute_command(*command)
+        except ResponseError as error:
+            if "Max pending queries" not in str(error) or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(random.uniform(0, pause := min(2 * pause, 0.2)))
 
 
 def with_parameters(text: str, parameters: Mapping[str, Any]) -> str:
