@@ -60,7 +60,7 @@ class Database:
         self.topology = topology_of(url)
         self.redis: Any = self.topology.client
         self.copying: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        """Held, for a server's address, while a graph is copied there. A copy forks, and so must not overlap another."""
+        """Held, for a server's address, while a graph is copied there. Copies fork, and so must not overlap."""
         self._monitoring: asyncio.Task[None] | None = None
 
     def graph(self, name: str) -> "Graph":
@@ -173,6 +173,6 @@ class Graph:
             return rows
 
     async def _require_room_for(self, count: int) -> None:
-        """FalkorDB cuts a result at RESULTSET_SIZE and does not say so. Asking for one more row shows whether it did."""
+        """FalkorDB cuts a result at RESULTSET_SIZE and does not say so. Asking for one more row tells."""
         if len(await wire.run(self._driver, _ROWS.name, _ROWS.text, {"count": count}, write=False)) < count:
             raise Unavailable(f"The database cuts results at {count - 1:,} rows. Set its RESULTSET_SIZE to -1.")
