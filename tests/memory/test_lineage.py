@@ -234,4 +234,5 @@ async def test_no_list_of_a_memorys_page_scans_the_org(co, monkeypatch):
 
     assert plans.keys() >= {"memory.successors", "memory.predecessors", "memory.built_on_by.pages"}
     scans = {(name, step.strip()) for name, plan in plans.items() for step in plan if "Scan" in step}
-    assert {(name, step) for name, step in scans if "Index" not in step and not step.endswith(":Org)")} == set()
+    singletons = (":Org)", ":Registry)")  # The server's heartbeat reads the latter meanwhile.
+    assert {(name, step) for name, step in scans if "Index" not in step and not step.endswith(singletons)} == set()

@@ -112,7 +112,8 @@ async def test_stored_data_opens_whole_and_takes_new_work(release, stored_as, tm
     keys = json.loads((release / "keys.json").read_text())
     if stored_as == "data folder":
         with tarfile.open(release / "data.tar.gz") as archive:
-            archive.extractall(tmp_path, filter="data")
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python before 3.11.4 has none.
+            archive.extractall(tmp_path)
         migrate = [sys.executable, "-m", "mycelium", "database", "migrate", "--data-dir", tmp_path, "--yes"]
         ran = subprocess.run(migrate, env=environment(), capture_output=True, text=True)
         assert f"has format {FORMAT}" in ran.stdout, ran.stderr
