@@ -77,7 +77,7 @@ def no_saved_login(tmp_path_factory, pytestconfig):
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     with threaded_server(tmp_path_factory.mktemp("data")) as running:
-        running.stop_syncing_to_disk()
+        running.keep_log(False)
         yield running
 
 
@@ -86,6 +86,14 @@ def server(shared_server):
     """A real server, database and model, one for each worker. Each test module finds it empty, at the real time."""
     yield shared_server
     shared_server.reset()
+
+
+@pytest.fixture(scope="module")
+def database_log(server):
+    """For a module that looks at what is on the disk."""
+    server.keep_log(True)
+    yield
+    server.keep_log(False)
 
 
 @pytest.fixture

@@ -117,7 +117,3 @@ async def working_keys(admin):
 
 async def graphs(server):
     return set(await server.run(server.services.database.redis.keys()))
-
-
-def on_disk(server, text):
-    return any(text.encode() in file.read_bytes() for file in server.settings.data_dir.rglob("*") if file.is_file())

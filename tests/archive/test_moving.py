@@ -21,11 +21,12 @@ from tests.archive.orgs import (
     exported,
     fill,
     graphs,
-    on_disk,
     working_keys,
 )
 from tests.support.company import events, refused, rejected
 from tests.support.servers import OPERATOR_KEY, threaded_server
+
+pytestmark = pytest.mark.usefixtures("database_log")
 
 ANSWERS = """
 query($text: String!, $session: ID!) {
@@ -135,7 +136,7 @@ async def test_a_snapshot_does_not_outlive_what_is_forgotten(co, server):
     await co.ana.forget(memory.id)
     await server.sweep(co.slug)
 
-    assert not on_disk(server, "xylophonequartz")
+    assert not server.on_disk("xylophonequartz")
     with refused("NOT_FOUND"):
         await co.admin.export_page(started.export_id)
 

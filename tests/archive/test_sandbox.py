@@ -2,12 +2,15 @@
 
 import asyncio
 
+import pytest
 from redis.asyncio import Redis
 
 from mycelium.org.registry import Registry
-from tests.archive.orgs import POOL, graphs, on_disk, working_keys
+from tests.archive.orgs import POOL, graphs, working_keys
 from tests.support.company import Company, events, refused, rejected, start
 from tests.support.servers import OPERATOR_KEY
+
+pytestmark = pytest.mark.usefixtures("database_log")
 
 
 async def test_a_copy_has_the_memories_and_nothing_crosses_afterwards(co, server, listener):
@@ -52,7 +55,7 @@ async def test_a_copy_takes_an_admin_the_operator_and_a_free_slug(co, server):
     with rejected("INVALID slug"):
         await co.admin.copy_org("Not one", OPERATOR_KEY)
     assert await graphs(server) == before
-    assert not on_disk(server, OPERATOR_KEY)
+    assert not server.on_disk(OPERATOR_KEY)
 
 
 async def test_deleting_erases_an_org_ends_its_streams_and_frees_its_slug_on_every_worker(co, operator, server):
@@ -69,7 +72,7 @@ async def test_deleting_erases_an_org_ends_its_streams_and_frees_its_slug_on_eve
 
     await operator.delete_org(co.slug)
 
-    assert not on_disk(server, "marimbaquartz")
+    assert not server.on_disk("marimbaquartz")
     with refused("UNAUTHENTICATED"):
         await asyncio.wait_for(anext(stream), 60)
     with rejected("NOT_FOUND slug"):

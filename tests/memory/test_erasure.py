@@ -3,15 +3,14 @@
 import json
 import logging
 
+import pytest
+
 from mycelium.common.errors import Unavailable
 from tests.support.company import events, imported, rejected, run, start
 
+pytestmark = pytest.mark.usefixtures("database_log")
+
 WORD = "xylophonequartz"
-
-
-def on_disk(server, text):
-    files = [file for file in server.settings.data_dir.rglob("*") if file.is_file()]
-    return [file.name for file in files if text.encode() in file.read_bytes()]
 
 
 async def test_forget_leaves_no_trace_in_the_data_folder(co, server):
@@ -36,12 +35,12 @@ async def test_forget_leaves_no_trace_in_the_data_folder(co, server):
     await co.cy.recall(f"{WORD} job", session_id=session)
     await co.cy.flag_memory(memory.id, WORD)
     await co.ana.remember("A newer fix", "y", supersedes=[memory.id], supersede_reason=WORD)
-    assert on_disk(server, WORD)
+    assert server.on_disk(WORD)
 
     await co.ana.forget(memory.id)
 
-    assert on_disk(server, WORD) == []
-    assert on_disk(server, "An older fix")
+    assert server.on_disk(WORD) == []
+    assert server.on_disk("An older fix")
     assert [event.change for event in await events(co.cy, session)] == ["SUPERSEDED", "FORGOTTEN"]
 
 
@@ -52,7 +51,7 @@ async def test_forgetting_an_answer_takes_its_question_too(co, server):
 
     await co.ana.forget(answered.answers[0].memory.id)
 
-    assert on_disk(server, WORD) == []
+    assert server.on_disk(WORD) == []
     assert (await events(co.cy, asker))[0].question.text == "[forgotten]"
 
 
@@ -67,12 +66,12 @@ async def test_the_janitor_rewrites_the_log_if_forget_could_not_and_the_tombston
     with monkeypatch.context() as patch:
         patch.setattr(server.services.database, "purge", fail)
         await co.admin.forget((await co.admin.memories()).nodes[0].id)
-    assert on_disk(server, WORD)
+    assert server.on_disk(WORD)
 
     await server.sweep(co.slug)
 
     assert (await co.admin.import_memories(batch)).imported == 0
-    assert on_disk(server, WORD) == []
+    assert server.on_disk(WORD) == []
 
 
 async def test_a_secret_reaches_no_node_receipt_trace_or_log_and_a_commit_hash_survives(co, server, caplog):
@@ -95,5 +94,5 @@ async def test_a_secret_reaches_no_node_receipt_trace_or_log_and_a_commit_hash_s
 
     shown = json.dumps(traced) + (await co.ana.receipts()).model_dump_json() + caplog.text
     assert tail[:12].lower() not in shown.lower()
-    assert on_disk(server, tail[:12]) == on_disk(server, tail[:12].lower()) == []
+    assert server.on_disk(tail[:12]) == server.on_disk(tail[:12].lower()) == []
     assert sha in attempt.evidence.output_tail

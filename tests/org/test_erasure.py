@@ -1,10 +1,14 @@
 import json
 from datetime import timedelta
 
+import pytest
+
 from mycelium.graph.labels import LABELS, Access
 from mycelium.upkeep import erasure
-from tests.archive.orgs import JOB_FIX, JOB_FIX_UNDONE, conflicting_work, contents, exported, fill, on_disk
+from tests.archive.orgs import JOB_FIX, JOB_FIX_UNDONE, conflicting_work, contents, exported, fill
 from tests.support.company import imported, refused, rejected, run, start
+
+pytestmark = pytest.mark.usefixtures("database_log")
 
 WORD = "quokkaberry"
 PRIVATE = {"visibility": "PRIVATE"}
@@ -98,14 +102,14 @@ async def test_erasure_leaves_no_private_word_and_everything_that_was_shared(co,
     assert {label for label, access in LABELS.items() if access is Access.BY_SCOPE} - hidden == {"Lease"}, (
         "Retiring ends leases."
     )
-    assert on_disk(server, WORD)
+    assert server.on_disk(WORD)
 
     assert await co.admin.erase_person("zed")
 
     after = nodes(await exported(co.admin))
     assert [node for node in after if WORD in json.dumps(node)] == []
     assert [node for node in after if node["properties"].get("scope") in people | rooms] == []
-    assert not on_disk(server, WORD)
+    assert not server.on_disk(WORD)
     assert untouched <= {node["properties"].get("id") for node in after}
     assert (await co.ben.recall("the printer jams")).hits[0].memory.id == shared.id
     assert len((await co.ben.memory(shared.id)).outcomes) == 1

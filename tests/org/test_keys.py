@@ -6,6 +6,8 @@ from mycelium.adapters.client import ApiError
 from tests.support.company import Company, events, imported, refused, rejected, start, take
 from tests.support.servers import OPERATOR_KEY
 
+pytestmark = pytest.mark.usefixtures("database_log")
+
 KEYS = "{ keys { nodes { id label createdBy { name } person { name } revokedAt } } }"
 
 
@@ -106,9 +108,8 @@ async def test_a_new_key_is_shown_again_only_to_the_key_that_made_it(co):
 async def test_keys_are_stored_only_as_digests(co, server):
     key = (await co.admin.create_key("ana", idempotency_key="k")).key
     assert (await co.admin.create_key("ana", idempotency_key="k")).key == key
-    stored = b"".join(file.read_bytes() for file in server.settings.data_dir.rglob("*.aof"))
-    assert b"HOLDS" in stored
-    assert key[-43:].encode() not in stored
+    assert server.on_disk("HOLDS")
+    assert not server.on_disk(key[-43:])
 
 
 async def test_a_viewers_key_revokes_only_itself(co):

@@ -1,9 +1,13 @@
 import asyncio
 import json
 
+import pytest
+
 from mycelium.adapters.client import Rejected
 from mycelium.graph import Step, Transaction
 from tests.support.company import events, refused, rejected, start
+
+pytestmark = pytest.mark.usefixtures("database_log")
 
 
 async def agree(co, pair, wishes, **opening):
@@ -100,9 +104,7 @@ async def test_forgetting_a_plan_takes_its_tasks_and_its_negotiations_text(co, p
 
     await co.ana.forget(plan.memory.id)
 
-    assert not [
-        file for file in server.settings.data_dir.rglob("*") if file.is_file() and word.encode() in file.read_bytes()
-    ]
+    assert not server.on_disk(word)
     assert (await events(co.cy, pair[1], "NegotiationEnded"))[0].negotiation.plan is None
     assert (await agree(co, pair, {}, issues=fixed(date="May"))).tasks
 

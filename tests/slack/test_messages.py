@@ -42,7 +42,7 @@ def server(slack, tmp_path_factory):
         with threaded_server(
             tmp_path_factory.mktemp("data"), slack_api_url=f"{url}/api/", public_url=PUBLIC
         ) as running:
-            running.stop_syncing_to_disk()
+            running.keep_log(False)
             yield running
 
 

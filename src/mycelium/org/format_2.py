@@ -205,7 +205,10 @@ async def _mark_changes_of_access(graph: Graph) -> None:
 _LIVING = "\n    MATCH (m:Memory) WHERE m.former_scope IS NULL WITH m"
 _ADD_TRACK_RECORDS = Step("migration.2.track_records", _LIVING + memory_facets.SET_TRACK_RECORD)
 _ADD_CODE_FACETS = Step("migration.2.code_facets", _LIVING + memory_facets.SET_CODE_FACETS)
-_LEAVE_TIME_ZERO = Step("migration.2.time_zero", "MATCH (m:Memory) WHERE toString(m.created_at) = '0' SET m.created_at = 1")
+# Compared as text, because an index may not find 0: that is engine fault 8.
+_LEAVE_TIME_ZERO = Step(
+    "migration.2.time_zero", "MATCH (m:Memory) WHERE toString(m.created_at) = '0' SET m.created_at = 1"
+)
 _MEMORY_PROJECTS = Unscoped(
     "migration.2.memory_projects", "MATCH (m:Memory) WHERE m.project <> '' RETURN DISTINCT m.project AS key"
 )
