@@ -52,6 +52,8 @@ class Tab:
         await self.page.goto(f"{self.url}/#key={key}")
         await expect(self.page.get_by_role("status", name="Connection")).to_have_text("Live")
         await self.go(route)
+        if route != "/":  # Otherwise a test could take the overview's text for that of its own page.
+            await expect(self.page).not_to_have_title("Overview · Mycelium")
 
     def role(self, role, name=None, **options):
         return self.page.get_by_role(role, name=name, **options)

@@ -129,6 +129,7 @@ async def test_2_odd_names_and_keys_neither_stop_the_engine_nor_get_confused(dat
         assert database.command("GRAPH.RO_QUERY", graph, "CALL db.constraints()")[1] == []
 
 
+@pytest.mark.long
 async def test_3_recall_finds_everything_through_updates_deletions_a_rebuild_and_a_kill(database, server, co):
     # The doomed memories crowd around the kept ones, where their dead vectors do most harm.
     doomed = [f"{PROBLEMS[0]} on host {number}" for number in range(60)]

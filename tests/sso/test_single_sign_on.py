@@ -46,6 +46,7 @@ async def logging_in(org, home, *flags):
         yield process, *re.fullmatch(r"Open (\S+) .*: (\S+)\n", line).groups()
 
 
+@pytest.mark.long
 async def test_the_console_and_the_command_sign_in_through_a_browser(org, tmp_path):
     await org.admin.set_sso(admins=["ana"])
     async with chromium("--no-proxy-server") as browser:
