@@ -40,8 +40,8 @@ class Company:
         created = await operator.create_org(company.slug, teams, dependencies)
         company.admin = operator.with_key(created.admin_key)
         names = list({person["name"] for each in teams for person in each["people"]})
-        for start in range(0, len(names), 10):  # Several to a request, because nearly every test pays for this.
-            some = {f"k{index}": name for index, name in enumerate(names[start : start + 10])}
+        for first in range(0, len(names), 10):  # Several to a request, because nearly every test pays for this.
+            some = {f"k{index}": name for index, name in enumerate(names[first : first + 10])}
             declared = ", ".join(f"${alias}: String!" for alias in some)
             calls = " ".join(f"{alias}: createKey(input: {{person: ${alias}}}) {{ key }}" for alias in some)
             for alias, made in (await company.admin.execute(f"mutation ({declared}) {{ {calls} }}", some)).items():

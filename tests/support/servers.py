@@ -52,23 +52,26 @@ class ThreadedServer:
     def now(self):
         return self.services.clock.now()
 
+    def _database(self):
+        return redis.Redis.from_url(self.settings.database_url.get_secret_value(), decode_responses=True)
+
     def keep_log(self, kept):
         """Turn the database's log file on or off. Each new org rewrites it, which is much of a short test's cost."""
-        with redis.Redis.from_url(self.settings.database_url.get_secret_value()) as database:
+        with self._database() as database:
             database.config_set("appendfsync", "no", "appendonly", "yes" if kept else "no")
             while any(map(database.info("persistence").get, ("aof_rewrite_in_progress", "aof_rewrite_scheduled"))):
                 time.sleep(0.01)
 
     def on_disk(self, text):
         """The names of the data folder's files that hold `text`."""
-        with redis.Redis.from_url(self.settings.database_url.get_secret_value()) as database:
+        with self._database() as database:
             assert database.info("persistence")["aof_enabled"], "Nothing is written without the fixture `database_log`."
         files = [file for file in self.settings.data_dir.rglob("*") if file.is_file()]
         return [file.name for file in files if text.encode() in file.read_bytes()]
 
     def reset(self):
         """Remove every org, draft and receipt, and put the clock back."""
-        with redis.Redis.from_url(self.settings.database_url.get_secret_value(), decode_responses=True) as database:
+        with self._database() as database:
             database.execute_command("GRAPH.QUERY", REGISTRY, "MATCH (n) WHERE NOT n:Registry DETACH DELETE n")
             for graph in database.keys(f"*{REGISTRY}:*"):
                 database.execute_command("GRAPH.DELETE", graph)

@@ -26,7 +26,6 @@ _TRANSIENT = re.compile(
 )
 _CLUSTER_CHANGING = (exceptions.AskError, exceptions.TryAgainError, exceptions.ClusterDownError)
 
-_MANY_ROWS = 1000
 _ROWS = Unscoped("engine.rows", "UNWIND range(1, $count) AS row RETURN row")
 
 
@@ -168,11 +167,11 @@ class Graph:
     async def _run(self, name: str, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
         with translate_errors(name):
             rows = await wire.run(self._driver, name, text, parameters, write=write)
-            if len(rows) >= _MANY_ROWS:
+            if len(rows) >= engine.CHECKED_ROWS:
                 await self._require_room_for(len(rows) + 1)
             return rows
 
     async def _require_room_for(self, count: int) -> None:
-        """FalkorDB cuts a result at RESULTSET_SIZE and does not say so. Asking for one more row tells."""
+        """FalkorDB cuts a result at RESULTSET_SIZE without an error, so check that it can return a longer one."""
         if len(await wire.run(self._driver, _ROWS.name, _ROWS.text, {"count": count}, write=False)) < count:
             raise Unavailable(f"The database cuts results at {count - 1:,} rows. Set its RESULTSET_SIZE to -1.")

@@ -17,6 +17,9 @@ log = logging.getLogger(__name__)
 LOG_STATEMENTS_ONLY = 10**12
 """An EFFECTS_THRESHOLD that no write reaches. Slower writes are logged as effects, whose replay can corrupt a graph."""
 
+CHECKED_ROWS = 1000
+"""A result with this many rows or more is checked for having been cut short, which costs a second query."""
+
 ENGINE_SETTINGS = {
     "EFFECTS_THRESHOLD": LOG_STATEMENTS_ONLY,
     "CMD_INFO": "no",  # Otherwise FalkorDB keeps recent queries, with user text, in a stream that `forget` misses.
@@ -100,7 +103,7 @@ async def purge(server: Any, *, replicated: bool) -> None:
 async def wait_until_no_fork(server: Any) -> None:
     """Wait until the server has had no child process for a moment. GRAPH.COPY deadlocks beside one: engine fault 10.
 
-    The moment outlasts the polling of a rewrite that waits too, and its length is random, so that workers go in turn.
+    The pause is longer than `_wait_until_idle`'s, so a waiting rewrite goes first, and random, so workers take turns.
     """
     before = None
     while True:

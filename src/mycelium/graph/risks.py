@@ -5,7 +5,7 @@ from typing import Any
 
 from redis import exceptions
 
-from mycelium.graph.engine import LOG_STATEMENTS_ONLY
+from mycelium.graph.engine import CHECKED_ROWS, LOG_STATEMENTS_ONLY
 from mycelium.graph.wire import READ_TIMEOUT_MS
 
 _TESTED_VERSION = 41603
@@ -55,7 +55,8 @@ def _falkordb_risks(settings: dict[str, Any]) -> Iterator[str]:
     if 0 < (longest := settings.get("TIMEOUT_MAX", 0)) < READ_TIMEOUT_MS:
         yield f"TIMEOUT_MAX is {longest}, less than the {READ_TIMEOUT_MS} that reads ask for: every read is refused."
     if (cap := settings.get("RESULTSET_SIZE", -1)) >= 0:
-        yield f"RESULTSET_SIZE is {cap}, not -1: a request that needs more rows cannot be served."
+        harm = "fails" if cap >= CHECKED_ROWS else "is cut short without an error"
+        yield f"RESULTSET_SIZE is {cap}, not -1: a request that needs more rows {harm}."
 
 
 def _module_risks(modules: list[dict[str, Any]]) -> Iterator[str]:
