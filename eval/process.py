@@ -19,6 +19,12 @@ from mycelium.common.settings import Settings
 _SERVING = re.compile(r"Serving .*?http://\S+?:(\d+)")
 
 
+def environment_with(**settings: object) -> dict[str, str]:
+    """This process's environment, with these settings in place of the user's."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("MYCELIUM_")}
+    return inherited | {f"MYCELIUM_{name.upper()}": str(value) for name, value in settings.items()}
+
+
 class ServerProcess:
     """A scratch server. It inherits only the user's embedding settings, so it never touches their database."""
 
@@ -29,6 +35,7 @@ class ServerProcess:
         model = Settings().model_dump(include={"model_dir", "embedding_model", "embedding_tokens"})
         self._settings = {"operator_key": secrets.token_hex(24), "rate_limit": 0} | model | settings
         self.operator_key = str(self._settings["operator_key"])
+        self.environment = environment_with(**self._settings)
 
     def __enter__(self) -> Self:
         self.start()
@@ -55,16 +62,18 @@ class ServerProcess:
         """The number of workers that have started serving, including those that have since died."""
         return len(_SERVING.findall(self.log.read_text()))
 
+    def workers(self) -> list[psutil.Process]:
+        """The worker processes of a server that has several."""
+        return [one for one in psutil.Process(self.process.pid).children() if "spawn_main" in "".join(one.cmdline())]
+
     def descendants(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def start(self) -> None:
         command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("MYCELIUM_")}
-        environment |= {f"MYCELIUM_{name.upper()}": str(value) for name, value in self._settings.items()}
         with self.log.open("w") as log:
             command += ["--port", str(self.port), *self._flags]
-            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         while not (serving_at := _SERVING.search(self.log.read_text())):
             if self.process.poll() is not None:
                 raise StartupError(self.log.read_text())

@@ -6,44 +6,31 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from random import Random
+from typing import Any
 
 import psutil
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from mycelium.eval.faults import contents
 from mycelium.eval.faults.proxy import Direction, Proxy
 from mycelium.eval.process import ServerProcess
 
-WORKERS = 2
-Fault = Callable[[], Awaitable[None]]
+KILL_SERVER = "kill -9 of the whole server"
+_REWRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled")
 
 
 class Injector:
-    def __init__(self, server: ServerProcess, proxy: Proxy, random: Random) -> None:
-        self._server, self._proxy, self._random = server, proxy, random
-        self._parent = psutil.Process(server.process.pid)
+    def __init__(self, server: ServerProcess, workers: int, proxy: Proxy, random: Random) -> None:
+        self._server, self._workers, self._proxy, self._random = server, workers, proxy, random
         self._log_folder = server.data_dir / "database/appendonlydir"
-        self._socket = server.engine_socket
-        self._workers_expected = WORKERS
-        self.kinds: dict[str, Fault] = {
-            "kill -9 of a worker": self._kill_worker,
-            "kill -9 of the database": self.kill_engine,
-            "kill -9 in a log rewrite": self._kill_rewriting_engine,
-            "database stalled": self._stall,
-            "database connections cut": self._cut_database_connections,
-            "requests cut": partial(self._cut, "request"),
-            "answers cut": partial(self._cut, "answer"),
-            "all client connections cut": self._cut_all,
-            "disk full": self._fill_disk,
-            "disk full in a log rewrite": self._fill_disk_in_rewrite,
-        }
+        self._note_start()
 
-    def schedule(self, count: int) -> list[str]:
-        """Choose `count` faults in random order, using every kind once before repeating any."""
-        laps = (self._random.sample(list(self.kinds), len(self.kinds)) for _ in range(0, count, len(self.kinds)))
-        return [kind for lap in laps for kind in lap][:count]
+    def _note_start(self) -> None:
+        self._parent, self._socket = psutil.Process(self._server.process.pid), self._server.engine_socket
+        self._workers_expected = self._workers
+
+    async def inject(self, fault: str) -> None:
+        await FAULTS[fault](self)
 
     async def all_workers_serving(self) -> None:
         while self._server.workers_started() < self._workers_expected:  # noqa: ASYNC110
@@ -52,27 +39,44 @@ class Injector:
     async def kill_engine(self) -> None:
         engine = self._engine()
         engine.kill()
-        await _wait_for_exit(engine)
+        await wait_for_exit(engine)
 
     def _engine(self) -> psutil.Process:
         return next(child for child in self._parent.children() if child.pid == self._server.engine_pid)
 
-    async def _command(self, *words: str) -> None:
-        async with Redis(unix_socket_path=self._socket, retry=Retry(NoBackoff(), 0)) as engine:
-            await engine.execute_command(*words)  # type: ignore[no-untyped-call]
+    async def _command(self, *words: str) -> Any:
+        async with contents.connect(self._socket) as engine:
+            return await engine.execute_command(*words)
 
     async def _rewrite_log(self) -> None:
         with suppress(RedisError):  # A rewrite is already running, or the full disk has stopped the database.
             await self._command("BGREWRITEAOF")
 
+    async def _finish_rewrite(self) -> None:
+        with suppress(RedisError):
+            while any((await self._command("INFO"))[name] for name in _REWRITING):  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+
     async def _sleep_up_to(self, longest: float) -> None:
         await asyncio.sleep(self._random.uniform(longest / 3, longest))
 
     async def _kill_worker(self) -> None:
-        worker = self._random.choice([one for one in self._parent.children() if "spawn_main" in "".join(one.cmdline())])
+        worker = self._random.choice(self._server.workers())
         worker.kill()
         self._workers_expected += 1
-        await _wait_for_exit(worker)
+        await wait_for_exit(worker)
+
+    async def _kill_server(self) -> None:
+        """Kill every process, and start again. All workers then start at once, while clients wait for them."""
+        processes = [self._parent, *self._server.descendants()]
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        await asyncio.gather(*map(wait_for_exit, processes))
+        self._server.process.wait()
+        self._server.log.rename(self._server.log.with_suffix(f".{self._parent.pid}.log"))
+        await asyncio.to_thread(self._server.start)
+        self._note_start()
 
     async def _kill_rewriting_engine(self) -> None:
         await self._rewrite_log()
@@ -102,16 +106,19 @@ class Injector:
 
     async def _fill_disk(self) -> None:
         """Simulate a full disk that leaves the append-only log room for only part of the next write."""
+        engine, longer = self._engine(), self._random.uniform(0, 0.3)
         with self._files_limited_to(self._size_of_newest("incr.aof") + self._random.randint(100, 2000)):
-            await self._sleep_up_to(1)
+            with suppress(TimeoutError):  # Nothing was written, or a rewrite began a new log.
+                await asyncio.wait_for(wait_for_exit(engine), 0.7)
+            await asyncio.sleep(longer)  # Often long enough for the next database to meet the full disk too.
 
     async def _fill_disk_in_rewrite(self) -> None:
         """Simulate a full disk that leaves a log rewrite room for only part of its snapshot."""
         await self._rewrite_log()  # Shorten the log first: the limit is per file, and the log must not reach it.
-        await self._sleep_up_to(0.3)
+        await self._finish_rewrite()
         with self._files_limited_to(int(self._size_of_newest("base.rdb") * self._random.uniform(0.3, 0.9))):
             await self._rewrite_log()
-            await self._sleep_up_to(0.6)
+            await self._finish_rewrite()
 
     def _size_of_newest(self, ending: str) -> int:
         while True:
@@ -134,7 +141,22 @@ class Injector:
                     process.rlimit(resource.RLIMIT_FSIZE, usual)
 
 
-async def _wait_for_exit(process: psutil.Process) -> None:
+FAULTS: dict[str, Callable[[Injector], Awaitable[None]]] = {
+    "kill -9 of a worker": Injector._kill_worker,
+    "kill -9 of the database": Injector.kill_engine,
+    "kill -9 in a log rewrite": Injector._kill_rewriting_engine,
+    KILL_SERVER: Injector._kill_server,
+    "database stalled": Injector._stall,
+    "database connections cut": Injector._cut_database_connections,
+    "requests cut": partial(Injector._cut, direction="request"),
+    "answers cut": partial(Injector._cut, direction="answer"),
+    "all client connections cut": Injector._cut_all,
+    "disk full": Injector._fill_disk,
+    "disk full in a log rewrite": Injector._fill_disk_in_rewrite,
+}
+
+
+async def wait_for_exit(process: psutil.Process) -> None:
     with suppress(psutil.NoSuchProcess):
         while process.status() != psutil.STATUS_ZOMBIE:  # noqa: ASYNC110 (not our child, so we cannot wait())
             await asyncio.sleep(0.005)

@@ -1,22 +1,32 @@
-"""A TCP proxy on loopback that can cut connections halfway through a request or a response."""
+"""A local proxy that can hold a request back, or cut connections halfway through a request or a response."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, Self
+from urllib.parse import quote
 
 Direction = Literal["request", "answer"]
+Connect = Callable[[], Awaitable[tuple[asyncio.StreamReader, asyncio.StreamWriter]]]
 
 
 class Proxy:
-    def __init__(self, port: int) -> None:
-        self._port = port
+    def __init__(self, connect: Connect, socket: Path | None = None) -> None:
+        """It listens on the unix `socket` or, if that is None, on a free port of loopback."""
+        self._open_upstream, self._socket = connect, socket
         self._open: set[asyncio.StreamWriter] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self.cutting: Direction | None = None
+        self.before_request: Callable[[bytes], Awaitable[None]] | None = None
 
     async def __aenter__(self) -> Self:
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        if self._socket:
+            self._server = await asyncio.start_unix_server(self._accept, self._socket)
+            self.url = f"unix://{quote(str(self._socket))}"
+        else:
+            self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+            self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -37,7 +47,7 @@ class Proxy:
 
     async def _connect(self, requests: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         try:
-            answers, server = await asyncio.open_connection("127.0.0.1", self._port)
+            answers, server = await self._open_upstream()
         except OSError:
             client.close()
             return
@@ -47,7 +57,11 @@ class Proxy:
 
     async def _forward(self, direction: Direction, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
         with suppress(OSError):
-            while (data := await source.read(2**16)) and not sink.is_closing():
+            while data := await source.read(2**16):
+                if direction == "request" and self.before_request:
+                    await self.before_request(data)
+                if sink.is_closing():
+                    break
                 if self.cutting == direction:
                     sink.write(data[: len(data) // 2])
                     break

@@ -1,6 +1,5 @@
 """A deployment on loopback: two workers behind nginx with TLS, as the manual configures it, and a real provider."""
 
-import ipaddress
 import os
 import secrets
 import shutil
@@ -9,15 +8,12 @@ import ssl
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
 import redis
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from mycelium.eval.certificate import write_certificate
 from tests.cli.shell import examples
 from tests.support.servers import ServerProcess, free_port
 
@@ -26,22 +22,6 @@ NGINX = os.environ.get("TEST_NGINX") or shutil.which("nginx", path=f"{os.environ
 HAS_PROVIDER = (HERE / "node_modules/oidc-provider").is_dir()
 HOST = "127.0.0.2"
 """Another site than the provider's `localhost`, as in real life. Clients also read SSL_CERT_FILE for this address."""
-
-
-def write_certificate(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Mycelium's tests")])
-    hosts = [x509.DNSName("localhost"), x509.IPAddress(ipaddress.ip_address(HOST))]
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName(hosts), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (folder / "fullchain.pem").write_bytes(certificate.public_bytes(pem))
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (folder / "key.pem").write_bytes(private)
-    return folder / "fullchain.pem", folder / "key.pem"
 
 
 @contextmanager
@@ -103,7 +83,7 @@ class Rig:
 
 @contextmanager
 def running(folder, patch):
-    certificate, key = write_certificate(folder)
+    certificate, key = write_certificate(folder, HOST)
     patch.setenv("SSL_CERT_FILE", str(certificate))
     patch.setenv("no_proxy", "*")
     with ExitStack() as stack:

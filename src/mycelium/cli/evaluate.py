@@ -124,12 +124,19 @@ def speed(
 def faults(
     count: Annotated[int, typer.Option("--faults", min=1, help="How many faults to cause.")] = 200,
     seed: Annotated[int, typer.Option(help="Chooses the faults and the clients' writes.")] = 0,
+    workers: Annotated[int, typer.Option(min=2, help="The server's API processes.")] = 3,
+    release: Annotated[
+        Path | None, typer.Option(help="A folder of `tests/releases`, whose data is migrated through faults too.")
+    ] = None,
 ) -> None:
     """Kill, stall and starve a server while clients write, then check the graph against what they were told."""
     from mycelium.eval import faults
 
+    if release and not all((release / name).is_file() for name in ("data.tar.gz", "keys.json")):
+        raise typer.BadParameter(f"{release} has no data.tar.gz and keys.json.", param_hint="--release")
+
     async def run(console: "Console") -> bool:
-        return (await faults.run(count, seed, console)).met
+        return (await faults.run(count, seed, workers, release, console)).met
 
     _run_standalone(run)
 

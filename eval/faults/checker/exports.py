@@ -1,30 +1,20 @@
-"""Compares the clients' history with the orgs' exports and inboxes. It uses none of the server's code."""
+"""Checks the orgs' exports and inboxes against the clients' writes."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from enum import StrEnum
+from itertools import cycle
 
-from mycelium.eval.faults.history import TAG, Evidence, History, Line, Write
-
-
-class Breach(StrEnum):
-    LOST = "acknowledged write lost"
-    PARTIAL = "write half-applied"
-    DOUBLED = "write doubled"
-    REJECTED = "rejected write applied"
-    ANSWER = "wrong answer or internal error"
-    GAP = "gap in an inbox"
-    DISORDER = "disorder in an inbox"
-    STREAM = "subscriber's gap, repeat or disorder"
-    DECIDED = "negotiation decided twice"
-    LEAK = "data across orgs"
-
-
-Violation = tuple[Breach, str]
+from mycelium.eval.faults.checker.breaches import Breach, Violation
+from mycelium.eval.faults.history import GUEST, TAG, Evidence, History, Line, Write
 
 _REQUIRED_EDGES = {
     "Memory": {"WROTE", "DESCRIBES", "ABOUT"},
+    "Anchor": {"ANCHORS"},
+    "FixDraft": {"WROTE", "ANCHORS"},
+    "Work": {"WORKS_IN", "CHANGED_IN"},
+    "WorkFile": {"CHANGED_IN"},
+    "Key": {"HOLDS"},
     "Lesson": {"TAUGHT"},
     "Outcome": {"REPORTED", "OF"},
     "Notice": {"ANNOUNCED", "AFFECTS", "WARNED"},
@@ -66,17 +56,28 @@ class _Graph:
         others = (self.nodes.get(other) for label, other in self.edges[node["id"]] if label == by)
         return [other["properties"] for other in others if other]
 
+    def has_applied(self, write: Write) -> bool:
+        """For a write that its client gave up, the graph decides."""
+        if write.answers:
+            return write.accepted
+        return write.deletes not in self.tagged if write.deletes and not write.creates else write.tag in self.tagged
 
-def check(evidence: Evidence) -> list[Violation]:
-    found: list[Violation] = []
+
+def check_exports(evidence: Evidence) -> Iterator[Violation]:
     for org, lines in evidence.exports.items():
         graph, writes = _Graph(lines), [write for write in evidence.history.writes if write.org == org]
+        deleted = {write.deletes for write in writes if graph.has_applied(write)}
         for write in writes:
-            found += [*_check_answers(write, graph), *_check_effects(write, graph)]
-        found += [*_check_receipts(writes, graph), *_check_edges(graph), *_check_inboxes(evidence, graph)]
-        found += _check_negotiations(evidence.history, graph)
-        found += [(Breach.LEAK, f"{tag} is in {org}") for tag in graph.tagged if not tag.startswith(org)]
-    return found
+            yield from _check_answers(write, graph)
+            yield from _check_deleted(write, graph) if write.tag in deleted else _check_effects(write, graph)
+        yield from _check_receipts(writes, graph)
+        yield from _check_drafts(writes)
+        yield from _check_edges(graph)
+        yield from _check_inboxes(evidence, graph)
+        yield from _check_negotiations(evidence.history, graph)
+        yield from _check_collision_events(graph)
+        yield from _check_guests(graph)
+        yield from ((Breach.LEAK, f"{tag} is in {org}") for tag in graph.tagged if not tag.startswith(org))
 
 
 def _check_answers(write: Write, graph: _Graph) -> Iterator[Violation]:
@@ -86,10 +87,15 @@ def _check_answers(write: Write, graph: _Graph) -> Iterator[Violation]:
     for answer in write.answers:
         if write.valid not in (None, answer.accepted):
             yield Breach.ANSWER, f"{name} was {'accepted' if answer.accepted else 'rejected'}"
-        if graph.receipts.get(answer.receipt_id, {}).get("accepted") != answer.accepted:
+        if write.is_mutation and graph.receipts.get(answer.id, {}).get("accepted") != answer.accepted:
             yield Breach.LOST, f"{name} has lost its receipt"
-    if len({answer.receipt_id for answer in write.answers if answer.accepted}) > 1:
+    if len({answer.id for answer in write.answers if answer.accepted}) > 1:
         yield Breach.DOUBLED, f"{name} was accepted twice"
+
+
+def _check_deleted(write: Write, graph: _Graph) -> Iterator[Violation]:
+    if nodes := graph.tagged.get(write.tag):
+        yield Breach.KEPT, f"{write.mutation} {write.tag} still has a {nodes[0]['label']}"
 
 
 def _check_effects(write: Write, graph: _Graph) -> Iterator[Violation]:
@@ -115,17 +121,28 @@ def _check_effects(write: Write, graph: _Graph) -> Iterator[Violation]:
 
 def _check_receipts(writes: list[Write], graph: _Graph) -> Iterator[Violation]:
     """Compare accepted receipts with applied writes. This finds a repeat even if the server merged the two writes."""
-    stored = Counter(receipt["mutation"] for receipt in graph.receipts.values() if receipt["accepted"])
-    applied = Counter(write.mutation for write in writes if write.accepted or write.tag in graph.tagged)
-    for mutation in {write.mutation for write in writes}:
+    repeatable = (receipt for receipt in graph.receipts.values() if "repeat_digest" in receipt)  # Not the set-up's.
+    stored = Counter(receipt["mutation"] for receipt in repeatable if receipt["accepted"])
+    applied = Counter(write.mutation for write in writes if graph.has_applied(write))
+    for mutation in {write.mutation for write in writes if write.is_mutation}:
         if stored[mutation] != applied[mutation]:
             breach = Breach.DOUBLED if stored[mutation] > applied[mutation] else Breach.PARTIAL
             yield breach, f"{applied[mutation]} writes of {mutation} have {stored[mutation]} receipts"
 
 
+def _check_drafts(writes: list[Write]) -> Iterator[Violation]:
+    """Of the writes that race to complete or discard a draft, exactly one wins."""
+    rivals = [write for write in writes if write.deletes and write.valid is None]
+    winners = Counter(write.deletes for write in rivals if write.accepted)
+    for draft in {write.deletes for write in rivals}:
+        if winners[draft] != 1:
+            yield Breach.DRAFT, f"{draft} was completed or discarded {winners[draft]} times"
+
+
 def _check_edges(graph: _Graph) -> Iterator[Violation]:
     for id, node in graph.nodes.items():
-        if missing := _REQUIRED_EDGES.get(node["label"], set()) - {label for label, _ in graph.edges[id]}:
+        required = set() if "forgotten_at" in node["properties"] else _REQUIRED_EDGES.get(node["label"], set())
+        if missing := required - {label for label, _ in graph.edges[id]}:
             yield Breach.PARTIAL, f"{node['label']} {node['properties'].get('id', id)} lacks {sorted(missing)}"
 
 
@@ -165,3 +182,25 @@ def _check_negotiations(history: History, graph: _Graph) -> Iterator[Violation]:
             yield Breach.DECIDED, f"a seat of {id} answered one proposal twice"
         if sorted(entry["number"] for entry in log) != list(range(1, negotiation["logged"] + 1)):
             yield Breach.PARTIAL, f"the moves of {id} are not numbered from 1 to {negotiation['logged']}"
+
+
+def _check_collision_events(graph: _Graph) -> Iterator[Violation]:
+    """Each of a collision's two sessions hears by turns that it began and that it ended, and last how it stands."""
+    sessions = {work["id"]: work["session_id"] for work in graph.all("Work")}
+    for collision in graph.all("Collision"):
+        events = sorted(graph.events[collision["id"]], key=lambda event: event["number"])
+        news = [event for event in events if not json.loads(event["detail"]).get("worse")]
+        for session in map(sessions.get, collision["work_ids"]):
+            heard = [event["kind"] for event in news if event["session_id"] == session]
+            by_turns = all(map(str.__eq__, heard, cycle(("CollisionFound", "CollisionEnded"))))
+            if not (heard and by_turns and len(heard) % 2 == collision["open"]):
+                yield Breach.FOOTPRINT, f"{collision['id']} has open={collision['open']}, but {session} heard {heard}"
+
+
+def _check_guests(graph: _Graph) -> Iterator[Violation]:
+    """An account's first sign-in adds one person and one link to them, however often it is tried."""
+    guests = {person["id"]: person["name"] for person in graph.all("Person") if person["name"].startswith(GUEST)}
+    people = sorted((name, id) for id, name in guests.items())
+    links = sorted((identity["subject"], identity["person_id"]) for identity in graph.all("Identity"))
+    if people != links:
+        yield Breach.SIGN_IN, f"accounts and people do not pair up: {sorted(set(people) ^ set(links)) or links}"
