@@ -16,6 +16,7 @@ from mycelium.resolvers import (
     sso,
     work,
 )
+from mycelium.resolvers.execution.executor import Executor, add_shortcuts
 from mycelium.resolvers.execution.extensions import Documents, Errors, Operation
 from mycelium.schema.events import InboxEvent
 from mycelium.subscriptions.streams import Subscription
@@ -69,4 +70,6 @@ schema = Schema(
     Subscription,
     types=InboxEvent.__subclasses__(),
     extensions=[Operation, Documents, Errors],
+    execution_context_class=Executor,
 )
+add_shortcuts(schema._schema)

@@ -5,6 +5,7 @@ declare the fields that follow an id to another record.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum
 from operator import attrgetter
 from typing import Annotated, Any
@@ -15,6 +16,19 @@ from mycelium.schema.context import Fetch, Info
 
 Getter = str | Callable[[Any], Any]
 """An attribute's name, or a function of the parent record."""
+
+SHORTCUT = "shortcut"
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """A field's metadata, with which `resolvers/execution/executor.py` answers it in fewer steps."""
+
+    resolve: Callable[[Any, Any], Any]
+    """Its resolver, which needs nothing of `info` but `context`."""
+    read: Callable[[Any], Any]
+    reads_ids: bool
+    """Whether `read` gives the ids to load, and not the field's value."""
 
 
 def field(description: str, **options: Any) -> Any:
@@ -44,10 +58,10 @@ def getter(get: Getter) -> Callable[[Any], Any]:
 def derived(get: Getter, description: str) -> Any:
     read = getter(get)
 
-    def resolve(root: Any) -> Any:
+    def resolve(root: Any, info: Info) -> Any:
         return read(root)
 
-    return field(description, resolver=resolve)
+    return _with_shortcut(Shortcut(resolve, read, reads_ids=False), description)
 
 
 def one(fetch: Fetch, id: Getter, description: str) -> Any:
@@ -59,7 +73,7 @@ def one(fetch: Fetch, id: Getter, description: str) -> Any:
             return None
         return info.context.from_directory(fetch, wanted) or info.context.load(fetch, wanted)
 
-    return field(description, resolver=resolve)
+    return _with_shortcut(Shortcut(resolve, read, reads_ids=True), description)
 
 
 def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:
@@ -67,10 +81,16 @@ def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:
     read = getter(ids)
 
     def resolve(root: Any, info: Info) -> Any:
-        wanted = list(read(root))
-        return wanted and info.context.load_all(fetch, wanted)
+        if not (wanted := list(read(root))):
+            return []
+        cached = [info.context.from_directory(fetch, id) for id in dict.fromkeys(wanted)]
+        return cached if all(cached) else info.context.load_all(fetch, wanted)
 
-    return field(description, resolver=resolve, **options)
+    return _with_shortcut(Shortcut(resolve, read, reads_ids=True), description, **options)
+
+
+def _with_shortcut(shortcut: Shortcut, description: str, **options: Any) -> Any:
+    return field(description, resolver=shortcut.resolve, metadata={SHORTCUT: shortcut}, **options)
 
 
 First = Annotated[int, argument("The most items to return.")]

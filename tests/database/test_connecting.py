@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from mycelium.common import tasks
 from mycelium.common.errors import StartupError, Unavailable
 from mycelium.graph import Database, Step, Unscoped
 from mycelium.graph.database import DatabaseError
@@ -154,3 +155,16 @@ def test_an_old_glibc_is_named_before_anything_is_written(tmp_path, monkeypatch)
     with pytest.raises(StartupError, match=r"needs glibc 2\.35.*has 2\.31"), embedded_database(tmp_path / "data"):
         pass
     assert not (tmp_path / "data").exists()
+
+
+async def test_a_query_that_is_cancelled_leaves_its_reply_to_no_other(server):
+    url = server.settings.database_url.get_secret_value()
+    async with opened(f"{url}{'&' if '?' in url else '?'}max_connections=1") as database:
+        graph = database.graph("mycelium")
+        for steps in range(8):
+            abandoned = asyncio.create_task(graph.read(_NUMBERS, count=500))
+            waiting = asyncio.gather(*(graph.read(_NUMBERS, count=count) for count in (1, 2)))
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            await tasks.stop(abandoned)
+            assert [len(rows) for rows in await waiting] == [1, 2]

@@ -19,7 +19,7 @@ from mycelium.graph import Guard, Step, Transaction, embedded
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.format import _RANGE_INDEXES
-from mycelium.graph.records import encode
+from mycelium.graph.wire import literal
 from mycelium.upkeep import janitor
 from tests.support.company import Company, imported, rejected, start, team
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, eventually, threaded_server
@@ -190,7 +190,7 @@ def test_4_no_null_reaches_a_write():
             add(part, **dict.fromkeys(part.parameters, 1) | {missing: None})
             with pytest.raises(TypeError, match="none of them null"):
                 transaction.compile()
-    assert encode([{"a": None, "b": {"c": None, "d": 1}}]) == [{"b": {"d": 1}}]
+    assert literal([{"a": None, "b": {"c": None, "d": 1}}]) == "[{`b`:{`d`:1}}]"
 
 
 def test_5_nothing_restores_a_dump():

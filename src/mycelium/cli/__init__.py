@@ -5,6 +5,7 @@ In each module, `top` has the top-level commands and `app` is a group of subcomm
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -135,6 +136,8 @@ def _options(
 def main() -> None:
     # Importing makes many objects and little garbage. By default, collecting it takes a fifth of a command's time.
     gc.set_threshold(50_000)
+    # After each small matrix product, NumPy's threads would spin for longer than a whole request takes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Escape what the terminal's encoding lacks, instead of crashing.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

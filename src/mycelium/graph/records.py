@@ -1,10 +1,7 @@
-"""Conversion between Python values and graph properties or query parameters."""
+"""Conversion between Python values and graph properties."""
 
-import math
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from enum import Enum
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
 from pydantic_core import from_json, to_json
@@ -41,30 +38,3 @@ def ticks(time: datetime) -> int:
 
 def from_ticks(count: int) -> datetime:
     return EPOCH + count * _TICK
-
-
-def encode(value: Any) -> Any:
-    """Convert a value to JSON types for use as a parameter. Any other type would be pasted into the query unquoted.
-
-    Nulls are dropped from maps, because FalkorDB can clear the wrong property when two are set to null at once.
-    """
-    if type(value) is int or (type(value) is str and "\0" not in value):
-        return value
-    match value:
-        case Enum():
-            return encode(value.value)
-        case None | bool() | int():
-            return value
-        case str() if "\0" not in value:
-            return value
-        case float() if math.isfinite(value):
-            return float(value)
-        case datetime():
-            return ticks(value)
-        case BaseModel():
-            return encode(value.model_dump())
-        case Mapping():
-            return {key: encode(item) for key, item in value.items() if item is not None}
-        case list() | tuple():
-            return [item if type(item) is int else encode(item) for item in value]
-    raise TypeError(f"This {type(value).__name__} cannot be a query parameter.")

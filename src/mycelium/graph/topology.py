@@ -13,13 +13,14 @@ from itertools import count
 from typing import Any
 
 from redis import exceptions
-from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio import BlockingConnectionPool
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from mycelium.graph import engine
 from mycelium.graph.address import Address, Host, parse_address, url_error
+from mycelium.graph.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = eng
         pool.make_connection()  # type: ignore[no-untyped-call]
     except (TypeError, exceptions.RedisError) as error:
         raise url_error(f"one of its options is wrong ({str(error).rpartition('() ')[2]})") from None
-    return Redis.from_pool(pool)
+    return Server(pool)
 
 
 def topology_of(url: str) -> "Topology":
@@ -77,7 +78,7 @@ class Topology:
         return name
 
     async def close(self) -> None:
-        await self.client.aclose()
+        await self.client.disconnect()
 
 
 class _MultiServer(Topology, ABC):
@@ -136,7 +137,7 @@ class _MultiServer(Topology, ABC):
             self.failovers += 1
             log.warning("The database server at %s:%s is no longer a primary.", *host)
             with suppress(exceptions.RedisError, OSError):  # Fail the commands in flight, rather than let them hang.
-                await self._server(host).connection_pool.disconnect()
+                await self._server(host).disconnect()
 
     async def _current_layout(self) -> Layout:
         errors = []
@@ -162,7 +163,7 @@ class _MultiServer(Topology, ABC):
 
     async def close(self) -> None:
         for client in (*self._servers.values(), *self._discovery_clients.values()):
-            await client.aclose()
+            await client.disconnect()
 
 
 class Cluster(_MultiServer):

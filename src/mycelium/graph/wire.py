@@ -4,16 +4,21 @@ This replaces the driver's conversions, which run a coroutine for each value and
 """
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import Mapping
+from datetime import datetime
+from enum import Enum
 from functools import lru_cache
 from typing import Any
 
 from falkordb.asyncio.graph import AsyncGraph
+from pydantic import BaseModel
+from pydantic_core import to_json
 from redis.exceptions import ResponseError
 
-from mycelium.graph.records import encode
+from mycelium.graph.records import ticks
 from mycelium.graph.trace import current_trace
 
 READ_TIMEOUT_MS = 10_000  # Writes have no timeout: it would also apply when the AOF is replayed, and drop them.
@@ -60,7 +65,7 @@ async def _queued(graph: AsyncGraph, *command: object) -> Any:
 
 
 def with_parameters(text: str, parameters: Mapping[str, Any]) -> str:
-    given = "".join([f"{_name(key)}={_literal(encode(value))} " for key, value in parameters.items()])
+    given = "".join([f"{_name(key)}={literal(value)} " for key, value in parameters.items()])
     return f"CYPHER {given}{text}" if given else text
 
 
@@ -71,16 +76,36 @@ def _name(key: object) -> str:
     return f"`{name}`"
 
 
-def _literal(value: Any) -> str:
-    if isinstance(value, str):
+def literal(value: Any) -> str:
+    """Write a parameter's value as Cypher. An unknown type is refused, as it would be pasted in unquoted."""
+    if type(value) is str:
+        if "\0" in value:
+            raise TypeError("A str with a NUL cannot be a query parameter.")
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
-    if isinstance(value, list):
-        if value and type(value[0]) is int and set(map(type, value)) == {int}:
-            return repr(value).replace(" ", "")
-        return f"[{','.join(map(_literal, value))}]"
-    if isinstance(value, dict):
-        return "{" + ",".join([f"{_name(key)}:{_literal(item)}" for key, item in value.items()]) + "}"
-    return "null" if value is None else str(value)
+    if type(value) is int or type(value) is bool:
+        return str(value)
+    match value:
+        case list() | tuple() if value and type(value[0]) is int and set(map(type, value)) == {int}:
+            return to_json(value).decode()  # Several times quicker for a vector.
+        case list() | tuple():
+            return f"[{','.join(map(literal, value))}]"
+        case None:
+            return "null"
+        case datetime():
+            return str(ticks(value))
+        case Enum():
+            return literal(value.value)
+        case float() if math.isfinite(value):
+            return str(float(value))
+        case str():
+            return literal(str(value))
+        case Mapping():
+            # Nulls are dropped, because FalkorDB can clear the wrong property when two are set to null at once.
+            entries = [f"{_name(key)}:{literal(item)}" for key, item in value.items() if item is not None]
+            return f"{{{','.join(entries)}}}"
+        case BaseModel():
+            return literal(value.model_dump())
+    raise TypeError(f"This {type(value).__name__} cannot be a query parameter.")
 
 
 def _values(cells: list[list[Any]]) -> list[Any]:
