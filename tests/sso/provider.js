@@ -13,7 +13,7 @@ const issuer = `https://localhost:${server.address().port}`;
 
 const accounts = {}; // The claims of each enabled account.
 const seen = { refreshes: {}, errors: [], tokens: [], held: 0 };
-let faults = {}; // down, hang, claims (for the ID token), signature ("stranger", "none" or "secret").
+let faults = {}; // down, hang, keep (those that hang), claims (for the ID token), signature (see `altered`).
 const newKey = () => ({ kid: randomUUID(), ...generateKeyPairSync("rsa", { modulusLength: 2048 }) });
 const stranger = newKey();
 let key, provider, handle;
@@ -86,7 +86,7 @@ async function route(request, response) {
   if (faults.down) return request.socket.destroy();
   if (faults.hang) {
     seen.held += 1;
-    while (faults.hang) await new Promise((later) => setTimeout(later, 50));
+    while (faults.hang || faults.keep) await new Promise((later) => setTimeout(later, 50));
     if (request.socket.destroyed) return;
   }
   return request.url.startsWith("/interaction/") ? interact(request, response) : handle(request, response);

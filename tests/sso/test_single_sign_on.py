@@ -402,6 +402,26 @@ async def test_the_janitor_works_while_a_provider_keeps_renewals_waiting(org):
     assert await works(ben)
 
 
+async def test_a_renewal_under_way_while_the_client_is_replaced_suspends_nobody(org):
+    ben, another = await org.client("ben"), await org.rig.register(org.slug)
+    held = (await org.rig.control(faults={"hang": True}))["held"]
+
+    async def under_way():
+        return (await org.rig.control())["held"] > held
+
+    await eventually(under_way)
+    await org.rig.control(faults={"keep": True})
+    await org.admin.set_sso(**another)
+    await org.rig.control(faults={})
+
+    async def settled():
+        account = await org.state("ben")
+        return account.refused_at or "must sign in again" in (account.problem or "")
+
+    await eventually(settled)
+    assert await works(ben)
+
+
 async def test_an_org_can_require_it_but_not_lock_itself_out(org):
     by_hand, ci = [await org.admin.create_key("ben", role=role) for role in ("ADMIN", "CI")]
     by_hand, ci = org.admin.with_key(by_hand.key), org.admin.with_key(ci.key)

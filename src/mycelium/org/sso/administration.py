@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, SecretStr
 
 from mycelium.common import limits
 from mycelium.common.errors import Forbidden, Rejected, quoted
-from mycelium.common.ids import new_id
+from mycelium.common.ids import new_id, new_secret
 from mycelium.core.caller import Caller, Role
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.command import problem
@@ -34,6 +34,7 @@ _CHECK_SOON = Step(
     SET i.check_at = $now
     """,
 )
+_END_TURNS = Step("sso.end_turns", "MATCH (i:Identity) WHERE i.checking SET i.turn = $turn, i.checking = false")
 _REFUSAL_AS_READ = Unchanged("sso.refusal_as_read", "Identity", "refused_at", "nonce")
 _ALL_LINKS = Guard("sso.links", "MATCH (i:Identity)")
 _USE_RECOVERY_KEY = "Use the org's recovery key, or make one with `mycelium database admin-key`."
@@ -146,6 +147,7 @@ async def set_sso(change: Change, command: SetSso) -> Result:
     linked = await identities.everyone(change.caller)
     if moved:  # Refresh tokens belong to the former client.
         stored_secrets.delete(change, [each.token_name for each in linked])
+        change.do(_END_TURNS, turn=new_secret())  # Or a renewal under way would store one, and the provider refuse it.
     for each in linked:  # Not left to the next check, which needs the provider.
         if old and old.is_admin(each.person_id, each.groups) and not new.is_admin(each.person_id, each.groups):
             await identities.demote_keys(change, each.person_id)
