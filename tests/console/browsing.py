@@ -45,14 +45,18 @@ class Tab:
         page.on("websocket", lambda socket: self.addresses.append(socket.url.replace("ws", "http", 1)))
 
     async def go(self, route):
+        """Returns once the former page has gone, or a test could take its text for that of the new one."""
         await self.page.goto(f"{self.url}/#{route}")
+        section = re.match("/?[a-z]*", route)[0]
+        link = f'nav[aria-label=Pages] a[href="#{section}"]'
+        await expect(self.page.locator(f"{link}:not([aria-current])")).to_have_count(0)
 
     async def sign_in(self, key, route="/"):
         """Returns once the websocket is up."""
         await self.page.goto(f"{self.url}/#key={key}")
         await expect(self.page.get_by_role("status", name="Connection")).to_have_text("Live")
         await self.go(route)
-        if route != "/":  # Otherwise a test could take the overview's text for that of its own page.
+        if route != "/":  # As `go` does, for the pages that have no link in the menu.
             await expect(self.page).not_to_have_title("Overview · Mycelium")
 
     def role(self, role, name=None, **options):
@@ -113,9 +117,11 @@ class Tab:
             assert await self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]
 
     def check(self):
-        assert [fault for fault in self.faults if not any(part in fault for part in self.tolerated)] == []
+        unexpected = [fault for fault in self.faults if not any(part in fault for part in self.tolerated)]
+        assert not unexpected, unexpected
         sent = [address.partition("#")[0] for address in self.addresses if not address.startswith(("data:", "blob:"))]
-        assert [address for address in sent if not address.startswith(f"{self.url}/") or "myc_" in address] == []
+        leaks = [address for address in sent if not address.startswith(f"{self.url}/") or "myc_" in address]
+        assert not leaks, leaks
 
 
 async def key_of(co, person, **options):

@@ -14,7 +14,7 @@ export const connection = store<"connecting" | "live" | "reconnecting">("connect
 let client: Client | undefined;
 
 onSwitch(() => {
-  client?.dispose();
+  Promise.resolve(client?.dispose()).catch(() => {}); // It rejects if a connection under way is then refused.
   client = undefined;
   connection.set("connecting");
 });
