@@ -73,7 +73,7 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         if not (others := {key: plan.fields[key] for key, value in values.items() if value is _GENERAL}):
             return values
         resolved: Any = self.execute_fields(return_type, result, path, others, None)
-        return values | resolved if isinstance(resolved, dict) else _merged(values, resolved)
+        return values | resolved if isinstance(resolved, dict) else self._merged(values, resolved)
 
     def _plan(self, parent: GraphQLObjectType, details: FieldDetailsList) -> _Plan:
         place = (parent, *[id(each.node) for each in details])
@@ -84,9 +84,9 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
             self._plans[place] = plan
         return plan
 
-
-async def _merged(values: dict[str, Any], resolving: Awaitable[dict[str, Any]]) -> dict[str, Any]:
-    return values | await resolving
+    @staticmethod
+    async def _merged(values: dict[str, Any], resolving: Awaitable[dict[str, Any]]) -> dict[str, Any]:
+        return values | await resolving
 
 
 def _plans_for(operation: OperationDefinitionNode) -> dict[Any, _Plan]:
