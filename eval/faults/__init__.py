@@ -38,7 +38,7 @@ async def run(count: int, seed: int, workers: int, release: Path | None, console
                 shutil.rmtree(folder)
                 raise
             if problems:
-                console.print(keep(folder, trial.rounds, trial.evidence, problems), markup=False, highlight=False)
+                console.print(keep(folder, trial.rounds, trial.evidence, problems), markup=False, soft_wrap=True)
             else:
                 shutil.rmtree(folder)
     if not release:

@@ -27,12 +27,15 @@ class Injector:
 
     def _note_start(self) -> None:
         self._parent, self._socket = psutil.Process(self._server.process.pid), self._server.engine_socket
-        self._workers_expected = self._workers
+        self._workers_expected, self._needs_start = self._workers, False
 
     async def inject(self, fault: str) -> None:
         await FAULTS[fault](self)
 
     async def all_workers_serving(self) -> None:
+        if self._needs_start:
+            await asyncio.to_thread(self._server.start)
+            self._note_start()
         while self._server.workers_started() < self._workers_expected:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 
@@ -54,7 +57,7 @@ class Injector:
 
     async def _finish_rewrite(self) -> None:
         with suppress(RedisError):
-            while any((await self._command("INFO"))[name] for name in _REWRITING):  # noqa: ASYNC110
+            while any(map((await self._command("INFO")).get, _REWRITING)):  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
 
     async def _sleep_up_to(self, longest: float) -> None:
@@ -67,7 +70,7 @@ class Injector:
         await wait_for_exit(worker)
 
     async def _kill_server(self) -> None:
-        """Kill every process, and start again. All workers then start at once, while clients wait for them."""
+        """Kill every process. All workers then start at once, while clients wait for them."""
         processes = [self._parent, *self._server.descendants()]
         for process in processes:
             with suppress(psutil.NoSuchProcess):
@@ -75,8 +78,7 @@ class Injector:
         await asyncio.gather(*map(wait_for_exit, processes))
         self._server.process.wait()
         self._server.log.rename(self._server.log.with_suffix(f".{self._parent.pid}.log"))
-        await asyncio.to_thread(self._server.start)
-        self._note_start()
+        self._needs_start = True
 
     async def _kill_rewriting_engine(self) -> None:
         await self._rewrite_log()

@@ -28,7 +28,7 @@ from mycelium.eval.process import ServerProcess, environment_with
 from mycelium.graph import embedded
 
 _WRITE = re.compile(rb"\r\n(GRAPH\.QUERY|BGREWRITEAOF|SYNC)\r\n")
-_LONGEST_RUN = 120
+_LONGEST_RUN = 240
 
 
 class _Copy:
@@ -81,7 +81,9 @@ class _Copy:
     async def _start_command(self) -> asyncio.subprocess.Process:
         command = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "mycelium", "database", "migrate", "--yes"),
-            env=environment_with(data_dir=self._data_dir, database_url=self.proxy.url),
+            env=environment_with(
+                data_dir=self._data_dir, database_url=f"{self.proxy.url}?socket_timeout={_LONGEST_RUN}"
+            ),
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
         )
@@ -151,10 +153,13 @@ async def migrate_through(
             await copy.kill_engine()  # So that what is compared comes from the disk.
             record.expected = expected
             record.found = contents.without_new_values(await contents.read(copy.socket), original)
-        formats = (json.loads(file.read_text())["format"] for file in data_dir.glob("backups/format-*/backup.json"))
-        record.backups = [format == old_format for format in formats]
+        record.backups = [format == old_format for format in _formats_of_backups(data_dir)]
         records.append(record)
     return records
+
+
+def _formats_of_backups(data_dir: Path) -> list[int]:
+    return [json.loads(file.read_text())["format"] for file in data_dir.glob("backups/format-*/backup.json")]
 
 
 @asynccontextmanager

@@ -80,7 +80,7 @@ class Results:
 
 
 def keep(folder: Path, rounds: Sequence[Round], evidence: Evidence, problems: Sequence[str]) -> str:
-    """Write a trial's evidence beside its database and logs, one JSON value to a line. Returns what to tell the user."""
+    """Write a trial's evidence beside its database and logs, as JSON lines. Returns what to tell the user."""
     history = evidence.history
     files: dict[str, Sequence[object]] = {
         "rounds": rounds,

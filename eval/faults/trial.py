@@ -31,14 +31,18 @@ RECOVERY_TIMEOUT = 120
 """Seconds after which a server counts as not having recovered."""
 
 _SETTINGS = {
-    **{"janitor_interval": 1, "session_timeout": 86400, "inbox_recheck": 5, "log_requests": False},
-    **{"sso_private_hosts": identity_provider.HOST, "sso_check_interval": 20},
+    "janitor_interval": 1,
+    "session_timeout": 86400,
+    "inbox_recheck": 5,
+    "log_requests": False,
+    "sso_private_hosts": identity_provider.HOST,
+    "sso_check_interval": 20,
 }
 _EXPORT = "query ($id: ID!, $after: String) { exportPage(exportId: $id, after: $after) { lines nextCursor } }"
 _INBOX = """query ($id: ID!, $after: String) {
   inbox(sessionId: $id, after: $after, first: 500) { nodes { id } pageInfo { hasNextPage endCursor } } }"""
 _OPEN = "{ negotiations(openOnly: true) { totalCount } }"
-_MEMORIES = "{ memories(first: 500) { nodes { problem solution } } }"
+_MEMORIES = "{ memories(first: 500) { nodes { problem solution supersededBy { id } } } }"
 
 
 class NoRecovery(Exception):
@@ -111,8 +115,9 @@ class Trial:
         for name in keys.keys() - {"note", "admin"}:
             viewer = probes.Viewer.with_key(name, keys[name])
             for old in (await operator.with_key(keys[name]).execute(_MEMORIES))["memories"]["nodes"]:
-                probe = probes.by_meaning(viewer, old["solution"], old["problem"])
-                self.evidence.history.inherited |= self._lookout.watch({probe: probes.FOUND})
+                if not old["supersededBy"]:
+                    probe = probes.by_meaning(viewer, old["solution"], old["problem"])
+                    self.evidence.history.inherited |= self._lookout.watch({probe: probes.FOUND})
 
     async def _warm_up(self) -> None:
         """Do everything once in one org, so that even the shortest run has data in which to plant each violation."""

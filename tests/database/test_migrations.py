@@ -12,9 +12,10 @@ import pytest
 
 from mycelium.adapters.archive import transfer
 from mycelium.adapters.client import Client
-from mycelium.common.errors import StartupError
-from mycelium.graph import Graph, Unscoped
+from mycelium.common.errors import StartupError, Unavailable
+from mycelium.graph import Database, Graph, Unscoped
 from mycelium.graph.embedded import embedded_database
+from mycelium.graph.exclusion import exclusively
 from mycelium.graph.format import FORMAT
 from mycelium.org.drafts import registry_graph
 from mycelium.org.migrations import MIGRATIONS
@@ -139,6 +140,23 @@ def test_it_resumes_after_each_commit(old, data, tmp_path, upgrade, monkeypatch)
             assert "Interrupted" in ran.stderr
     assert len(seen) >= 14
     check_migrated(data, old)
+
+
+async def test_a_second_migration_waits_for_the_first_which_stops_if_it_loses_its_lock(data):
+    command = [sys.executable, "-m", "mycelium", "database", "migrate", "--data-dir", data, "--yes"]
+    with embedded_database(data) as url:
+        database = Database(url)
+        with pytest.raises(Unavailable):  # noqa: PT012
+            async with exclusively(database, "migration", pytest.fail):
+                pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+                env = environment() | {"MYCELIUM_DATABASE_URL": url}
+                second = await asyncio.create_subprocess_exec(*command, env=env, **pipes)
+                assert b"Another migration is running" in await second.stderr.readline()
+                own = min(int(each["id"]) for each in await database.redis.client_list("pubsub"))
+                await database.redis.client_kill_filter(own)
+                await asyncio.Event().wait()
+        assert b"already has format" in (await second.communicate())[0]
+        await database.close()
 
 
 async def test_an_older_export_goes_through_the_same_migrations(old, upgrade, tmp_path):

@@ -81,15 +81,18 @@ def _guest(me: Engineer) -> str:
 async def _through_provider(me: Engineer, write: Write, guest: str, page: str, **body: Any) -> httpx.Response | None:
     """Go from a page to the provider and back. A code works once, so a cut-off return starts at the page again.
 
-    Returns None if the page does not lead there, as when a cut-off attempt has confirmed the command's code.
+    Returns None if it is refused, as it is once a cut-off attempt has confirmed the command's code.
     """
-    while (away := await _post(me, write, f"/sso/{me.org.slug}/{page}", **body)).is_redirect:
-        back = me.world.provider.approve(away.headers["location"], guest)
-        reply = await _attempt(write, me.world.http.get(back, headers={"cookie": _cookie(away)}))
-        if reply and not (page == "confirm" and write.interrupted and reply.is_client_error):
-            return reply if _succeeded(write, reply) else None
-    _succeeded(write, away)
-    return None
+
+    def may_be_confirmed(refusal: httpx.Response) -> bool:
+        return page == "confirm" and write.interrupted and refusal.status_code == httpx.codes.BAD_REQUEST
+
+    while (reply := await _post(me, write, f"/sso/{me.org.slug}/{page}", **body)).is_redirect:
+        back = me.world.provider.approve(reply.headers["location"], guest)
+        if returned := await _attempt(write, me.world.http.get(back, headers={"cookie": _cookie(reply)})):
+            reply = returned
+            break
+    return reply if not may_be_confirmed(reply) and _succeeded(write, reply) else None
 
 
 def _keep(me: Engineer, write: Write, reply: httpx.Response, person: str, key_id: str | None) -> None:

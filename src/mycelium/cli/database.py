@@ -81,6 +81,7 @@ def migrate(
     """Back up, then bring the data to this release's format. Stop every server first. If interrupted, run it again."""
     from mycelium.app import backups
     from mycelium.cli import local
+    from mycelium.graph.exclusion import exclusively
     from mycelium.graph.format import FORMAT
     from mycelium.org import migrations
 
@@ -89,7 +90,10 @@ def migrate(
 
     async def job() -> object:
         settings = local.settings(data_dir=data_dir)
-        async with backups.connected(settings, alone=True) as database:
+        async with (
+            backups.connected(settings, alone=True) as database,
+            exclusively(database, "migration", lambda: remote.warn("Another migration is running. Waiting for it.")),
+        ):
             state = await migrations.state_of(database)
             state.require_known()
             oldest = await migrations.oldest_format(database)

@@ -146,10 +146,11 @@ async def detect(
     """
     caller = change.caller
     everyone, calibration = session.scope == ORG, caller.services.embedder.calibration
+    just_paired = [id for each in change.rows_of(_ADD) if session.id in each.session_ids for id in each.session_ids]
     parameters = {
         "session": session.id,
         "run": session.run,
-        "known": [session.id, except_with or session.id],
+        "known": [session.id, except_with or session.id, *just_paired],
         "vector": await caller.services.embedder.one(summarise(session.matched_by)),
         "components": session.component_ids,
         "files": [digest(path) for path in files if not (is_generated(path) or is_changelog(path))],

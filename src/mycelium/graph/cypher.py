@@ -142,6 +142,10 @@ class Transaction:
         if rows:
             self.do(step, rows=rows, **parameters)
 
+    def rows_of(self, step: Step) -> list[Any]:
+        """The rows that `do_each` has given `step` so far."""
+        return [row for each, parameters in self._steps if each is step for row in parameters["rows"]]
+
     @property
     def is_empty(self) -> bool:
         return not self._steps

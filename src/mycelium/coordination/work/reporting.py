@@ -139,7 +139,8 @@ async def report_work(change: Change, command: ReportWork) -> Result:
     await store(change, seen, reporter if is_present else None, is_active=command.checked_out)
     known = {file.path for file in seen.stored_files}
     if is_present and (new_paths := [file.path for file in seen.files if file.path not in known]):
-        change.after_commit.append(partial(transact, "touch files", caller, partial(_touch, reporter.id, new_paths)))
+        # Adding them to the session places it on their components, and finds the leases that they are under.
+        await presence.refresh(change, reporter.model_copy(update={"reports_work": True}), [], new_paths)
     return {"work": seen.work.id}
 
 
@@ -180,14 +181,6 @@ async def _join(change: Change, reporter: Session, work: Work) -> None:
     sharing = [other for other in others if other.live and other.run != reporter.run]
     for own, other in [*((reporter, each) for each in sharing[:1]), *((each, reporter) for each in sharing)]:
         change.outbox.to_session(own.id, inbox.event(inbox.Kind.CHECKOUT_SHARED, other.id, change.now, work.scope))
-
-
-async def _touch(session_id: str, paths: Sequence[str], change: Change) -> None:
-    """Add files to the session, which places it on their components and finds the leases that they are under."""
-    for own in (await session.by_id(change.caller, [session_id])).values():
-        if own.state is not SessionState.ENDED:
-            change.assume(session.AS_READ, own)
-            await presence.refresh(change, own, [], paths)
 
 
 class ReportMerged(Command):
