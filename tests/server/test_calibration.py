@@ -13,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from mycelium.adapters.client import Client
 from mycelium.common.settings import DEFAULT_MODEL, Settings
 from mycelium.embedding import Embedder, cosine, models
-from mycelium.embedding.calibration import DEFAULT_LANDMARKS, landmarks
+from mycelium.embedding.calibration import DEFAULT_LANDMARKS, landmarks, probe_vectors
 from tests.support.company import Company, start
 from tests.support.servers import OPERATOR_KEY, threaded_server
 
@@ -43,7 +43,7 @@ def narrow_model(default, tmp_path):
 
 
 def test_the_recorded_scale_is_the_default_models(default):
-    assert landmarks(default.compute) == pytest.approx(DEFAULT_LANDMARKS, abs=0.005)
+    assert landmarks(probe_vectors(default.compute)) == pytest.approx(DEFAULT_LANDMARKS, abs=0.005)
 
 
 async def test_a_model_with_other_cosines_makes_the_same_decisions(narrow_model, tmp_path):

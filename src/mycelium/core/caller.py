@@ -57,8 +57,8 @@ class Org(Record):
     last_activity: int = 0
     uses_slack: bool = False  # Spares other orgs any query about Slack.
     documents: int = 0  # The number of org-visible phrasings: N in the inverse document frequency.
-    dead_vectors: int = 0  # Deleted vectors that still take up places in the vector index.
-    reindexing_since: Time | None = None
+    last_phrasing: int = 0  # The counter by which workers keep their vector indexes current.
+    sketch_centre: str = ""  # See `search/sketches.py`.
     resumed_at: Time | None = None  # The end of the last outage for which deadlines were postponed.
     forgotten: int = 0
     purged: int = 0  # The value of `forgotten` at the last disk purge. If it is lower, another purge is due.

@@ -70,10 +70,13 @@ DEFAULT_LANDMARKS = (0.071, 0.227, 0.493)
 """The result of `landmarks` for the default model."""
 
 
-def landmarks(embed: Embed) -> tuple[float, float, float]:
-    """Measure the probes' cosines: the median and 95th percentile of unrelated pairs, and the median of paraphrases."""
+def probe_vectors(embed: Embed) -> np.ndarray:
     vectors = np.array([embed(text) for row in _PROBES for text in row], dtype=float)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def landmarks(vectors: np.ndarray) -> tuple[float, float, float]:
+    """Measure the probes' cosines: the median and 95th percentile of unrelated pairs, and the median of paraphrases."""
     first, second = np.triu_indices(len(vectors), 1)
     cosines, related = (vectors @ vectors.T)[first, second], first // 3 == second // 3
     usual, high = np.percentile(cosines[~related], [50, 95])
@@ -86,10 +89,13 @@ class Calibration:
 
     cosines: tuple[float, ...] = (-1, 1)
     similarities: tuple[float, ...] = (-1, 1)
+    centre: tuple[float, ...] = ()
+    """The mean of the model's vectors at length 1. The default model's is near enough to zero to leave out."""
 
     @classmethod
     def measured(cls, embed: Embed) -> Self:
-        usual, high, related = landmarks(embed)
+        vectors = probe_vectors(embed)
+        usual, high, related = landmarks(vectors)
         if not usual < high < related < 1:
             raise StartupError(
                 "The embedding model does not tell related English sentences from unrelated ones. "
@@ -97,7 +103,7 @@ class Calibration:
             )
         low = 3 * usual - 2 * high  # Extrapolates below the median. Lower cosines all map to `default_low`.
         default_low = 3 * DEFAULT_LANDMARKS[0] - 2 * DEFAULT_LANDMARKS[1]
-        return cls((low, usual, high, related, 1), (default_low, *DEFAULT_LANDMARKS, 1))
+        return cls((low, usual, high, related, 1), (default_low, *DEFAULT_LANDMARKS, 1), tuple(vectors.mean(axis=0)))
 
     def similarity(self, cosine: float) -> float:
         return float(np.interp(cosine, self.cosines, self.similarities))

@@ -71,7 +71,7 @@ class Embedder:
         """Embed one text synchronously, bypassing the cache."""
         [vector] = self.model.embed([self._prefix + text[: self._characters]])
         peak = float(np.abs(vector).max())
-        if not 0 < peak < np.inf:  # The vector index would accept a zero or NaN vector and never return it.
+        if not 0 < peak < np.inf:  # A zero or NaN vector would be stored, and never found.
             raise FloatingPointError("the model returned a vector with no direction")
         return tuple(np.rint(vector * (32767 / peak)).astype(int).tolist())
 

@@ -87,8 +87,8 @@ class Database:
     async def rewrite_log(self, graph: "Graph") -> None:
         """Compact the append-only file (AOF) on each server that stores `graph`, and wait until that is done.
 
-        Call this after creating an index: replaying CREATE INDEX from the AOF at a restart would index every vector
-        twice, and the server would accept queries before the index was complete.
+        Call this after creating an index: replaying CREATE INDEX from the AOF at a restart would make the server
+        accept queries before the index was complete.
         """
         await self._on_primary_and_replicas(graph, engine.rewrite_log)
 

@@ -213,6 +213,8 @@ class _Supervisor(threading.Thread):
             "save": "",
             "appendonly": "yes",
             "appendfsync": "always",
+            "auto-aof-rewrite-percentage": "10",  # A start replays the log, far more slowly than it loads a snapshot.
+            "auto-aof-rewrite-min-size": "32mb",
             "rdbcompression": "no",  # Lets an operator check with grep that forgotten text is gone.
             "repl-diskless-sync-delay": "0",  # Start a backup's SYNC at once, without waiting for other replicas.
             "hz": "50",  # Makes Redis notice a finished AOF rewrite sooner.

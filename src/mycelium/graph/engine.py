@@ -53,6 +53,12 @@ async def configure(connection: Any) -> None:
             await connection.read_response()
 
 
+async def run_id(connection: Any) -> str:
+    """A value that is new each time that the server starts."""
+    await connection.send_command("INFO", "server")
+    return str((await connection.read_response()).partition("run_id:")[2].partition("\r")[0])
+
+
 @asynccontextmanager
 async def connection_without_timeout(server: Any) -> AsyncIterator[Any]:
     """Open a connection outside the pool, for a command that may run longer than the socket timeout."""

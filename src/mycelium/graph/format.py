@@ -60,8 +60,10 @@ _RANGE_INDEXES = {
     "Evidence": ["id"],
     "Attempt": ["id", "fingerprint", "result", "created_at", "category_digest", "component_ids"],
     "Flag": ["id"],
-    "ScopedPhrasing": ["scope"],
-    "Term": ["word", "version"],
+    "Phrasing": ["number"],
+    "ScopedPhrasing": ["number"],
+    "PhrasingRemoval": ["number"],
+    "Term": ["word", "version", "unused"],
     "Session": ["id", "created_at", "state", "run_digest", "person_id", "simulated"],
     "File": ["digest"],
     "Overlap": ["id", "created_at"],
@@ -101,36 +103,16 @@ _INDEXES = [
     ),
 ]
 
-_CREATE_VECTOR_INDEX = Step(
-    "index.Phrasing.vector",
-    """
-    CREATE VECTOR INDEX FOR (n:Phrasing) ON (n.vector)
-    OPTIONS {dimension: $dimension, similarityFunction: 'cosine', efRuntime: 100}
-    """,
-)
-_DROP_VECTOR_INDEX = Step("index.Phrasing.vector.drop", "DROP VECTOR INDEX FOR (n:Phrasing) ON (n.vector)")
 _INDEX_STATES = Unscoped("index.states", "CALL db.indexes() YIELD label, types, status RETURN label, types, status")
 
 
-async def prepare(graph: Graph, dimension: int) -> None:
+async def prepare(graph: Graph) -> None:
     """Declare the relationship types and build every index, on a new, restored or migrated graph."""
     await graph.alter_schema(_DECLARE)
     for index in _INDEXES:
         await graph.alter_schema(index)
     await wait_for_indexes(graph)
-    await create_vector_index(graph, dimension)
-
-
-async def create_vector_index(graph: Graph, dimension: int) -> None:
-    await graph.alter_schema(_CREATE_VECTOR_INDEX, dimension=dimension)
-    await wait_for_indexes(graph)
     await graph.database.rewrite_log(graph)
-
-
-async def drop_vector_index(graph: Graph) -> None:
-    if any(row["label"] == "Phrasing" and "vector" in row["types"] for row in await graph.read(_INDEX_STATES)):
-        await graph.alter_schema(_DROP_VECTOR_INDEX)
-        await wait_for_indexes(graph)
 
 
 async def drop_indexes(graph: Graph) -> None:

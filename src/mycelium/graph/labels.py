@@ -15,7 +15,7 @@ class Access(Enum):
 
 _LABELS = {
     # A hidden phrasing is a ScopedPhrasing.
-    Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing SlackConnection Team Term",
+    Access.EVERYONE: "Component Notice Org OrgChange Person Phrasing PhrasingRemoval SlackConnection Team Term",
     Access.BY_SCOPE: """
         Activity Attempt Collision Event Evidence FixDraft GivenWarning Handoff Lease Memory Message Negotiation Note
         Notification Overlap Override Plan Question Repository Room ScopedPhrasing Session WaitingEvent Work

@@ -31,7 +31,7 @@ Layout = dict[range, Host]
 """Maps each range of hash slots to its primary."""
 
 
-def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = engine.configure) -> Any:
+def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = None) -> Any:
     pool = BlockingConnectionPool(**_DEFAULTS | options | _FIXED, redis_connect_func=on_connect)
     try:
         pool.make_connection()  # type: ignore[no-untyped-call]
@@ -50,11 +50,18 @@ class Topology:
 
     can_fail_over = False
     failovers = 0
-    """The number of failovers seen. One can lose recent writes, so caches must be dropped when this changes."""
+    """The number of failovers and restarts seen. Either can lose writes or renumber nodes, which voids all caches."""
 
     def __init__(self, address: Address) -> None:
-        self.client: Any = _client(address.options)
+        self._run_ids: dict[str, str] = {}
+        self.client: Any = _client(address.options, self._on_connect)
         """Has an `execute_command` that sends a command to the server that stores its key."""
+
+    async def _on_connect(self, connection: Any) -> None:
+        await engine.configure(connection)
+        server, run_id = str(connection.repr_pieces()), await engine.run_id(connection)
+        self.failovers += self._run_ids.get(server, run_id) != run_id
+        self._run_ids[server] = run_id
 
     async def primary(self, key: str) -> Any:
         return self.client
@@ -87,7 +94,7 @@ class _MultiServer(Topology, ABC):
 
     def __init__(self, address: Address) -> None:
         _client(address.options)  # Called only to validate the options.
-        self.client, self._address = self, address
+        self.client, self._address, self._run_ids = self, address, {}
         self._servers: dict[Host, Any] = {}
         self._discovery_clients: dict[Host, Any] = {}
         self._discovery_hosts = list(address.hosts)
@@ -144,7 +151,7 @@ class _MultiServer(Topology, ABC):
             if host not in self._discovery_clients:
                 options = self._discovery_options() | {"host": host[0], "port": host[1]}
                 timeouts = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _SECONDS_TO_ANSWER)
-                self._discovery_clients[host] = _client(options | timeouts, None)
+                self._discovery_clients[host] = _client(options | timeouts)
             try:
                 return await self._fetch_layout(self._discovery_clients[host], host)
             except (exceptions.RedisError, OSError) as error:
@@ -157,7 +164,7 @@ class _MultiServer(Topology, ABC):
 
     def _server(self, host: Host) -> Any:
         if host not in self._servers:
-            self._servers[host] = _client(self._address.options | {"host": host[0], "port": host[1]})
+            self._servers[host] = _client(self._address.options | {"host": host[0], "port": host[1]}, self._on_connect)
         return self._servers[host]
 
     async def close(self) -> None:

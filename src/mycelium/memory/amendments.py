@@ -126,6 +126,6 @@ async def _replace_phrasings(change: Change, old: Memory, new: Memory) -> None:
     """Reindex the memory by its new text. Learned wordings describe the problem, and are dropped if it changed."""
     embedder = change.caller.services.embedder
     kept = await change.caller.read(_LEARNED, memory=old.id) if new.problem == old.problem else []
-    await phrasings.delete(change, old.id)
+    await phrasings.delete(change, [old.id])
     learned = [phrasings.for_wording(new, row["text"], row["scope"], await embedder.one(row["text"])) for row in kept]
     phrasings.add(change, [phrasings.for_memory(new, await embedder.one(summarise(new.problem))), *learned])

@@ -33,7 +33,7 @@ _DELETE_CODE_OF_PARTS = [
 ]
 _DELETE_PARTS = Step(
     "memory.delete_parts",
-    "MATCH (:Memory {id: $memory})-[:DESCRIBES|TAUGHT|OF|LED_TO|WAS|FLAGS|ANCHORS|CITES]-(part) DETACH DELETE part",
+    "MATCH (:Memory {id: $memory})-[:TAUGHT|OF|LED_TO|WAS|FLAGS|ANCHORS|CITES]-(part) DETACH DELETE part",
 )
 _DELETE_REASONS = Step(
     "memory.delete_reasons",
@@ -119,7 +119,7 @@ async def forget(change: Change, command: Forget) -> Result:
     editions = [*await sources.earlier_editions(caller, memory), memory]
     if not all(caller.is_self_or_admin(each.author_id) for each in editions):
         raise Forbidden("This would also delete its earlier versions, which other people wrote. Ask an admin.")
-    await phrasings.remove_from_counts(change, [each.id for each in editions])
+    await phrasings.erase(change, [each.id for each in editions])
     for each in editions:
         _erase(change, each)
     purge_afterwards(change)

@@ -106,5 +106,5 @@ async def _reindex(change: Change, by_position: dict[int, Memory]) -> None:
         phrasings.for_passage(by_position[position], text, by_position[position].scope, vector)
         for (position, text), vector in list(zip(texts, vectors, strict=True))[len(memories) :]
     ]
-    await phrasings.delete_own(change, [memory.id for memory in memories])
+    await phrasings.delete(change, [memory.id for memory in memories], keep=lambda stored: stored["learned"])
     phrasings.add(change, [*map(phrasings.for_memory, memories, vectors), *passages])

@@ -1,13 +1,12 @@
 """Phrasings: the write-once nodes that hold a memory's vector and search terms.
 
-In FalkorDB, any SET on a vector-indexed node leaves a dead vector that takes a slot in nearest-neighbour results, so a
-phrasing is never updated. Org-visible phrasings are in the index (`Phrasing`). The rest (`ScopedPhrasing`) are scanned
-exactly, because the index cannot filter by scope and they would crowd out results that the viewer may see.
+Org-visible ones are `Phrasing` and the rest `ScopedPhrasing`. Each label has its own full-text index, so hidden text
+cannot affect which of the org's memories a search finds.
 
 The migration to format 2 marks phrasings of a text from before an amendment as `outdated`. Searches skip them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mycelium.common.ids import new_id
@@ -15,63 +14,51 @@ from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG
 from mycelium.embedding import Vector
 from mycelium.gate import Change
-from mycelium.graph import Read, Row, Step, Transaction, Unscoped
+from mycelium.graph import Read, Row, Step, Unscoped
 from mycelium.memory.records import Memory
-from mycelium.search import vocabulary
+from mycelium.search import sketches, vocabulary
 from mycelium.search.log_summary import summarise
 from mycelium.search.terms import stored_terms
 
 Phrasing = dict[str, Any]
 
+_LABELS = {True: "Phrasing", False: "ScopedPhrasing"}
 _ADD = {
-    indexed: Step(
-        f"phrasing.add_{'indexed' if indexed else 'scoped'}",
-        f"""
-        UNWIND $rows AS row
-        MATCH (m:Memory {{id: row.memory}})
-        CREATE (:{"Phrasing" if indexed else "ScopedPhrasing"} {{
-          id: row.id, scope: row.scope, learned: row.learned, text: row.text,
-          terms: row.terms, counts: row.counts, vector: vecf32(row.vector)
-        }})-[:DESCRIBES]->(m)
-        """,
+    is_org_wide: Step(
+        f"phrasing.add_{label}",
+        f"""{sketches.NUMBER_ROWS}
+    MATCH (m:Memory {{id: row.memory}})
+    CREATE (:{label} {{
+      id: row.id, number: number, scope: row.scope, learned: row.learned, text: row.text,
+      terms: row.terms, counts: row.counts, vector: vecf32(row.vector), sketch: row.sketch
+    }})-[:DESCRIBES]->(m)
+    """,
     )
-    for indexed in (True, False)
+    for is_org_wide, label in _LABELS.items()
+}
+_COPY = {
+    is_org_wide: Step(
+        f"phrasing.copy_as_{label}",
+        f"""{sketches.NUMBER_ROWS}
+    MATCH (m:Memory {{id: row.memory}}) WITH m, row, number MATCH (m)<-[:DESCRIBES]-(p) WHERE p.id = row.id
+    CREATE (:{label} {{
+      id: row.new_id, number: number, scope: $scope, learned: p.learned, text: p.text, outdated: p.outdated,
+      terms: p.terms, counts: p.counts, vector: p.vector, sketch: p.sketch
+    }})-[:DESCRIBES]->(m)
+    """,
+    )
+    for is_org_wide, label in _LABELS.items()
 }
 _TEXTS = Read("phrasing.texts", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) RETURN p.text AS text")
-_INDEXED = Unscoped(
-    "phrasing.indexed", "MATCH (m:Memory)<-[:DESCRIBES]-(p:Phrasing) WHERE m.id IN $ids RETURN p.terms AS terms"
-)
-_OWN_INDEXED = Unscoped(
-    "phrasing.own_indexed",
-    "MATCH (m:Memory)<-[:DESCRIBES]-(p:Phrasing) WHERE m.id IN $ids AND NOT p.learned RETURN p.terms AS terms",
-)
-_OF_MEMORIES = Unscoped(
+_OF_MEMORIES = "MATCH (m:Memory) WHERE m.id IN $memories WITH m MATCH (m)<-[:DESCRIBES]-(p)"
+_STORED = Unscoped(
     "phrasing.of_memories",
-    """
-    MATCH (m:Memory)<-[:DESCRIBES]-(p) WHERE m.id IN $ids
-    RETURN p.id AS id, p.scope AS scope, p.learned AS learned, p.terms AS terms
-    """,
+    f"{_OF_MEMORIES}\nRETURN p.id AS id, m.id AS memory, p.scope AS scope, p.learned AS learned, p.terms AS terms",
 )
-_REPLACE = {
-    indexed: Step(
-        f"phrasing.replace_with_{'indexed' if indexed else 'scoped'}",
-        f"""
-        MATCH (m:Memory)<-[:DESCRIBES]-(p) WHERE m.id IN $memories AND p.id IN $ids
-        WITH m, p, p {{.id, .learned, .text, .terms, .counts, .vector}} AS old
-        DETACH DELETE p
-        CREATE (:{"Phrasing" if indexed else "ScopedPhrasing"} {{
-          id: old.id, scope: $scope, learned: old.learned, text: old.text,
-          terms: old.terms, counts: old.counts, vector: old.vector
-        }})-[:DESCRIBES]->(m)
-        """,
-    )
-    for indexed in (True, False)
-}
-_DELETE = Step("phrasing.delete", "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) DETACH DELETE p")
-_DELETE_OWN = Step(
-    "phrasing.delete_own", "MATCH (m:Memory)<-[:DESCRIBES]-(p) WHERE m.id IN $ids AND NOT p.learned DETACH DELETE p"
-)
-_COUNT_DEAD = Step("phrasing.count_dead", "MATCH (o:Org) SET o.dead_vectors = o.dead_vectors + $vectors")
+# Matches all but those to keep, so a wording that is learned between the read and the write goes too.
+_DOOMED = f"\n    {_OF_MEMORIES} WHERE NOT p.id IN $kept"
+_LOG_REMOVAL = Step("phrasing.log_removal", _DOOMED + sketches.LOG_REMOVAL)
+_DELETE = Step("phrasing.delete", f"{_DOOMED} DETACH DELETE p")
 
 
 def for_memory(memory: Memory, vector: Vector, scope: str | None = None) -> Phrasing:
@@ -102,49 +89,49 @@ def _phrasing(memory: Memory, problem: str, rest: str, vector: Vector) -> Phrasi
     }
 
 
-def add(transaction: Transaction, phrasings: Sequence[Phrasing]) -> None:
-    for indexed, step in _ADD.items():
-        transaction.do_each(step, [row for row in phrasings if (row["scope"] == ORG) is indexed])
-    vocabulary.add(transaction, [row["terms"].split() for row in phrasings if row["scope"] == ORG])
+def add(change: Change, phrasings: Sequence[Phrasing]) -> None:
+    centre = change.caller.org.sketch_centre
+    rows = [row | {"sketch": sketches.sketch_of(row["vector"], centre)} for row in phrasings]
+    for is_org_wide, step in _ADD.items():
+        change.do_each(step, sketches.numbered([row for row in rows if (row["scope"] == ORG) is is_org_wide]))
+    vocabulary.add(change, _org_wide_terms(phrasings))
 
 
-async def remove_from_counts(change: Change, memory_ids: Sequence[str]) -> None:
-    """Subtract these memories' indexed phrasings from the vocabulary, and count their vectors as dead.
-
-    The caller must delete the phrasings in the same change.
-    """
-    _uncount(change, await change.caller.read(_INDEXED, ids=memory_ids))
+async def delete(change: Change, memory_ids: Sequence[str], keep: Callable[[Row], bool] = lambda _: False) -> None:
+    """Delete the memories' phrasings, so that no search finds them. The memories can still be read by id."""
+    _delete(change, memory_ids, await change.caller.read(_STORED, memories=memory_ids), keep)
 
 
-def _uncount(change: Change, rows: Sequence[Row]) -> None:
-    indexed = [row["terms"].split() for row in rows]
-    vocabulary.remove(change, indexed)
-    change.do(_COUNT_DEAD, vectors=len(indexed))
-
-
-async def delete(change: Change, memory_id: str) -> None:
-    """Delete a memory's phrasings, so that no search finds it. The memory can still be read by id."""
-    await remove_from_counts(change, [memory_id])
-    change.do(_DELETE, memory=memory_id)
-
-
-async def delete_own(change: Change, memory_ids: Sequence[str]) -> None:
-    """Delete the phrasings of the memories' own texts, and keep the wordings that were learned for them."""
-    _uncount(change, await change.caller.read(_OWN_INDEXED, ids=memory_ids))
-    change.do(_DELETE_OWN, ids=memory_ids)
+async def erase(change: Change, memory_ids: Sequence[str]) -> None:
+    """Delete the memories' phrasings, and every term that is now unused: it may be the secret being forgotten."""
+    await delete(change, memory_ids)
+    vocabulary.drop_unused(change)
 
 
 async def change_scope(change: Change, memory_ids: Sequence[str], scope: str) -> None:
     """Recreate the memories' phrasings in `scope`. A wording learned for less than the whole org keeps its scope."""
-    rows = await change.caller.read(_OF_MEMORIES, ids=memory_ids)
-    moved = [row for row in rows if row["scope"] != scope and (row["scope"] == ORG or not row["learned"])]
-    if not moved:
-        return
-    if scope == ORG:
-        vocabulary.add(change, [row["terms"].split() for row in moved])
-    else:
-        await remove_from_counts(change, memory_ids)
-    change.do(_REPLACE[scope == ORG], memories=memory_ids, ids=[row["id"] for row in moved], scope=scope)
+
+    def stays(row: Row) -> bool:
+        return bool(row["scope"] == scope or (row["scope"] != ORG and row["learned"]))
+
+    rows = await change.caller.read(_STORED, memories=memory_ids)
+    if moved := [row | {"scope": scope, "new_id": new_id("phrasing")} for row in rows if not stays(row)]:
+        copies = [{name: row[name] for name in ("id", "memory", "new_id")} for row in moved]
+        change.do(_COPY[scope == ORG], rows=sketches.numbered(copies), scope=scope)
+        vocabulary.add(change, _org_wide_terms(moved))
+        _delete(change, memory_ids, rows, stays, [row["new_id"] for row in moved])
+
+
+def _delete(
+    change: Change, memory_ids: Sequence[str], rows: Sequence[Row], keep: Callable[[Row], bool], new: Sequence[str] = ()
+) -> None:
+    vocabulary.remove(change, _org_wide_terms([row for row in rows if not keep(row)]))
+    for step in (_LOG_REMOVAL, _DELETE):
+        change.do(step, memories=memory_ids, kept=[*new, *(row["id"] for row in rows if keep(row))])
+
+
+def _org_wide_terms(phrasings: Sequence[Phrasing]) -> list[list[str]]:
+    return [row["terms"].split() for row in phrasings if row["scope"] == ORG]
 
 
 async def texts(caller: Caller, memory_id: str) -> list[str]:

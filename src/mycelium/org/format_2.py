@@ -305,6 +305,9 @@ _LIST_AFFECTED_COMPONENTS = Step(
     "migration.2.affected_components",
     "MATCH (n:Notice)-[:AFFECTS]->(c:Component) WITH n, collect(c.id) AS ids SET n.affected_ids = ids",
 )
+_FORGET_VECTOR_INDEX = Step(
+    "migration.2.vector_index", "MATCH (o:Org) SET o.dead_vectors = null WITH o SET o.reindexing_since = null"
+)
 
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
@@ -333,4 +336,5 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _add_notifications,
     _ORDER_ACTIVITY,
     _LIST_AFFECTED_COMPONENTS,
+    _FORGET_VECTOR_INDEX,
 ]

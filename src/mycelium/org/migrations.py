@@ -8,6 +8,7 @@ from mycelium.graph import Database, Graph, Guard, NoGraph, Step, Transaction, U
 from mycelium.graph.format import FORMAT, drop_indexes, prepare
 from mycelium.org import format_2
 from mycelium.org.drafts import REGISTRY
+from mycelium.search import sketches
 
 Action = Step | Callable[[Graph], Awaitable[None]]
 """One part of a migration. A `Step` runs exactly once. A function reruns if interrupted, so it must be idempotent."""
@@ -48,8 +49,6 @@ _ORGS = Unscoped("registry.orgs", "MATCH (e:Entry) WHERE e.ready RETURN e.slug A
 _BEGIN = Step("registry.migration_begin", "MATCH (r:Registry) SET r.backup = $backup")
 _DISCARD_DRAFTS = Step("registry.discard_drafts", "MATCH (e:Entry) WHERE NOT e.ready SET e.discarded = true")
 _FINISH = Step("registry.migration_finish", "MATCH (r:Registry) SET r.backup = null")
-_DIMENSION = Unscoped("org.dimension", "MATCH (o:Org) RETURN o.embedding_dimension AS dimension")
-_REINDEXED = Step("org.reindexed", "MATCH (o:Org) SET o.dead_vectors = 0")
 
 
 @dataclass(frozen=True)
@@ -114,8 +113,8 @@ async def migrate(database: Database, report: Callable[[str], None]) -> None:
         if at != {"format": FORMAT, "step": _NOT_MIGRATING}:
             await drop_indexes(graph)
             await _advance(graph, _ORG, lambda migration: migration.org)
-            await prepare(graph, (await graph.read(_DIMENSION))[0]["dimension"])
-            await graph.do(_REINDEXED)
+            await prepare(graph)
+            await sketches.rebuild(graph, await sketches.measured_centre(graph))
             await graph.do(_ORG.end)
         report(slug)
     await registry.do(_REGISTRY.end)

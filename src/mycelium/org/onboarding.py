@@ -12,6 +12,7 @@ from mycelium.graph import Step, Transaction
 from mycelium.graph.format import FORMAT, prepare
 from mycelium.org import drafts, keys, registry, spec, structure
 from mycelium.org.access_changes import log_new_org
+from mycelium.search.sketches import stored_centre
 
 _DESCRIBE = Step("org.describe", "CREATE (o:Org) SET o = $org")
 
@@ -38,6 +39,7 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
         format=FORMAT,
         embedding_model=embedder.name,
         embedding_dimension=embedder.dimension,
+        sketch_centre=stored_centre(embedder.calibration.centre),
         recovery_key_id=key.id,
     )
     contents = Transaction("fill a new org")
@@ -48,7 +50,7 @@ async def create_org(change: Change, command: CreateOrg) -> Result:
     contents.do(keys.STORE, key=key)
 
     graph = await drafts.add(change.caller.services, org.slug)
-    await prepare(graph, embedder.dimension)
+    await prepare(graph)
     await graph.commit(contents)
     await log_new_org(change, graph, AccessChange.of("org.created", slug=org.slug), key, directory)
     drafts.publish(change, org.slug, graph)

@@ -258,7 +258,7 @@ async def _unindex(change: Change, note: Note | None) -> list[Memory]:
     memories = await queries.by_id(change.caller, [note.memory_id] if note and note.memory_id else [])
     for memory in memories.values():
         queries.mark_changed(change, memory)
-        await phrasings.delete(change, memory.id)
+        await phrasings.delete(change, [memory.id])
     return list(memories.values())
 
 

@@ -3,21 +3,25 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG
+from mycelium.embedding import Vector
 from mycelium.embedding.calibration import Calibration
-from mycelium.graph import DatabaseError, Read, Row
+from mycelium.graph import Read, Row
 from mycelium.graph.records import from_ticks
-from mycelium.search import vocabulary
+from mycelium.search import vector_index, vocabulary
 from mycelium.search.log_summary import error_lines, is_error_line, status_numbers, summarise
 from mycelium.search.relevance import CodeEvidence, Match, MatchKind
 from mycelium.search.terms import identifier_term, identifiers, is_error_code, terms, title_weighted_terms
 from mycelium.search.vocabulary import Vocabulary
 
+T = TypeVar("T")
+
 _NEAREST = 50
+_PROPOSED = 3  # The vector index proposes this many times as many, and the database picks by exact cosine.
 _SEARCH_WORDS = 12
 _ERROR_LINES = 12
 _LONG_TEXT = 2_000  # Characters. A longer text is tokenised in a thread, to keep the event loop free.
@@ -28,29 +32,30 @@ _FEW = 3  # A phrase that occurs in more memories than this is weaker evidence f
 _SENTENCE = 15  # Terms. An identifier counts fully with this many others around it, and not at all with twice as many.
 _SHORTEST_LINE = 4  # Terms. A shorter line could match a memory by chance.
 
+_BY_WORDS = Read(
+    "memory.search_words",
+    "UNION".join(
+        f"""
+    CALL db.idx.fulltext.queryNodes('{label}', {query}) YIELD node AS p, score
+    WITH p ORDER BY score DESC LIMIT 25
+    RETURN id(p) AS node
+    """
+        for query in ("$words", "$phrases")
+        for label in ("Phrasing", "ScopedPhrasing")
+    ),
+)
 _CANDIDATE = """
     MATCH (p)-[:DESCRIBES]->(m:Memory) WHERE p.outdated IS NULL
     RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at, p.terms AS terms, p.counts AS counts,
            p.learned AS learned, 1 - vec.cosineDistance(p.vector, vecf32($vector)) AS cosine
     """
-_BY_INDEX = """
-    CALL db.idx.vector.queryNodes('Phrasing', 'vector', $fetch, vecf32($vector)) YIELD node AS p, score
-    WITH p ORDER BY score LIMIT $nearest"""
-_BY_SCAN = """
-    MATCH (p:Phrasing)
-    WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT $nearest"""
-_BY_TEXT = """
-    CALL db.idx.fulltext.queryNodes('{}', {}) YIELD node AS p, score
-    WITH p ORDER BY score DESC LIMIT 25"""
-_BY_OTHER_MEANS = [
-    """
-    MATCH (p:ScopedPhrasing)
-    WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT $nearest""",
-    *(_BY_TEXT.format(label, query) for query in ("$words", "$phrases") for label in ("Phrasing", "ScopedPhrasing")),
-]
-_SEARCH, _SEARCH_WITHOUT_INDEX = (
-    Read(name, "UNION".join(source + _CANDIDATE for source in [nearest, *_BY_OTHER_MEANS]))
-    for name, nearest in [("memory.search", _BY_INDEX), ("memory.search_without_index", _BY_SCAN)]
+_SEARCH = Read(
+    "memory.search",
+    f"""
+    UNWIND $near AS node MATCH (p) WHERE id(p) = node
+    WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT $nearest{_CANDIDATE}UNION
+    UNWIND $by_words AS node MATCH (p) WHERE id(p) = node
+    WITH p{_CANDIDATE}""",
 )
 _OF_MEMORIES = Read(
     "memory.search_among", f"MATCH (known:Memory)<-[:DESCRIBES]-(p) WHERE known.id IN $ids\nWITH p{_CANDIDATE}"
@@ -72,19 +77,13 @@ async def search(
     if not (text.strip() or by_code):
         return []
     by_code = by_code or {}
-    known = await vocabulary.current(caller)
-    query = await asyncio.to_thread(_Query, text, known) if len(text) > _LONG_TEXT else _Query(text, known)
+    scopes = caller.scopes if scope is None else [ORG, scope]
     nearest = max(nearest, _NEAREST)
-    vector = await caller.services.embedder.one(query.summary)
-    rows = await _candidates(
-        caller,
-        vector=vector,
-        words=query.rare_word_query(),
-        phrases=query.phrase_query(),
-        nearest=nearest,
-        fetch=nearest + min(caller.org.dead_vectors, 2000),
-        scopes=caller.scopes if scope is None else [ORG, scope],
+    summary = await _off_the_loop_if_long(summarise, text)
+    (vector, near), (query, by_words) = await asyncio.gather(
+        _by_meaning(caller, summary, scopes, nearest * _PROPOSED), _by_words(caller, text, summary, scopes)
     )
+    rows = await caller.read(_SEARCH, vector=vector, near=near, nearest=nearest, by_words=by_words, scopes=scopes)
     if missing := by_code.keys() - {row["id"] for row in rows}:
         rows += await caller.read(_OF_MEMORIES, ids=sorted(missing), vector=vector)
     if not text.strip():
@@ -92,14 +91,19 @@ async def search(
     return _best_matches(query, rows, caller.services.embedder.calibration, by_code)
 
 
-async def _candidates(caller: Caller, **parameters: Any) -> list[Row]:
-    if caller.org.reindexing_since is None:
-        try:
-            return await caller.read(_SEARCH, **parameters)
-        except DatabaseError as error:  # An index rebuild may have started since `caller.org` was read.
-            if "queryNodes" not in str(error):
-                raise
-    return await caller.read(_SEARCH_WITHOUT_INDEX, **parameters)
+async def _by_meaning(caller: Caller, summary: str, scopes: Sequence[str], count: int) -> tuple[Vector, list[int]]:
+    vector = await caller.services.embedder.one(summary)
+    return vector, await (await vector_index.current(caller)).nearest(vector, scopes, count)
+
+
+async def _by_words(caller: Caller, text: str, summary: str, scopes: Sequence[str]) -> tuple["_Query", list[int]]:
+    query = await _off_the_loop_if_long(_Query, text, summary, await vocabulary.current(caller))
+    rows = await caller.read(_BY_WORDS, words=query.rare_word_query(), phrases=query.phrase_query(), scopes=scopes)
+    return query, [row["node"] for row in rows]
+
+
+async def _off_the_loop_if_long(function: Callable[..., T], text: str, *rest: object) -> T:
+    return await asyncio.to_thread(function, text, *rest) if len(text) > _LONG_TEXT else function(text, *rest)
 
 
 def _best_matches(
@@ -133,15 +137,14 @@ def _best_matches(
 class _Query:
     """A search text, scored both as a whole and by each error line, so that one error among several still matches."""
 
-    def __init__(self, text: str, known: Vocabulary) -> None:
+    def __init__(self, text: str, summary: str, known: Vocabulary) -> None:
         self._vocabulary = known
-        self.summary = summarise(text)
         self.phrases: dict[frozenset[str], float] = {}
         """The terms of each identifier or line to look for exactly, mapped to the strength (up to 1) of a match."""
         self._errors: dict[frozenset[str], set[str]] = {}
         """The phrases that identify an error, each with the numbers that must match too, such as an HTTP status."""
         self._term_vectors: list[dict[str, float]] = []
-        self._add_text(self.summary, title_weighted_terms(text), is_error=is_error_line(self.summary))
+        self._add_text(summary, title_weighted_terms(text), is_error=is_error_line(summary))
         for line in error_lines(text)[:_ERROR_LINES]:
             if len(counts := terms(line)) >= _SHORTEST_LINE:
                 self._add_text(line, counts, is_error=True)

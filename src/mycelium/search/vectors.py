@@ -33,7 +33,7 @@ _KINDS = [
 
 
 async def replace_all(graph: Graph, embedder: Embedder, report: Callable[..., None] = lambda **_: None) -> None:
-    """Re-embed every node, calling `report(completed=, total=)` after each batch. Drop the vector index first."""
+    """Re-embed every node, calling `report(completed=, total=)` after each batch. Rebuild the sketches after."""
     mark = f"{embedder.name} {embedder.dimension}"
     done, total = 0, sum([(await graph.read(kind.count, mark=mark))[0]["count"] for kind in _KINDS])
     for kind in _KINDS:

@@ -19,17 +19,17 @@ _COUNT = Step(
     WITH o.vocabulary_version AS version
     UNWIND $rows AS row
     MERGE (t:Term {word: row[0]})
-    SET t.documents = coalesce(t.documents, 0) + row[1], t.version = version
+    WITH t, version, coalesce(t.documents, 0) + row[1] AS documents
+    SET t.documents = documents, t.version = version, t.unused = CASE WHEN documents <= 0 THEN true END
     """,
 )
 _DROP_UNUSED = Step(
     "vocabulary.drop_unused",
     """
-    MATCH (o:Org) SET o.vocabulary_resets = o.vocabulary_resets + 1
-    WITH count(o) AS done
-    UNWIND $words AS word
-    MATCH (t:Term {word: word}) WHERE t.documents = 0
+    MATCH (t:Term) WHERE t.unused = true
     DELETE t
+    WITH count(*) AS dropped WHERE dropped > 0
+    MATCH (o:Org) SET o.vocabulary_resets = o.vocabulary_resets + 1
     """,
 )
 _CHANGES = Read(
@@ -51,11 +51,15 @@ def add(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
 
 
 def remove(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
-    """Subtract the documents' terms, and delete any term that is now unused: it may be the secret being forgotten."""
+    """Subtract the documents' terms. An unused term stays, with a count of 0, so that workers learn of the change."""
     if documents:
         counts = Counter(word for words in documents for word in words)
         transaction.do(_COUNT, documents=-len(documents), rows=[(word, -count) for word, count in counts.items()])
-        transaction.do(_DROP_UNUSED, words=list(counts))
+
+
+def drop_unused(transaction: Transaction) -> None:
+    """Delete the unused terms. If there are any, each worker loads its whole vocabulary again."""
+    transaction.do(_DROP_UNUSED)
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +99,11 @@ class Vocabulary:
             if row["resets"] != self._resets:
                 self.document_counts = {}
             words = row["counts"].split()
-            self.document_counts.update(zip(words[::2], map(int, words[1::2]), strict=True))
+            for word, count in zip(words[::2], map(int, words[1::2]), strict=True):
+                if count > 0:
+                    self.document_counts[word] = count
+                else:
+                    self.document_counts.pop(word, None)
             self._version, self._resets, self.documents = row["version"], row["resets"], row["documents"]
             self._root.cache_clear()
 

@@ -45,7 +45,7 @@ class _Batches:
         change.require(_STILL_ERASING, person=person.id)
         change.require(self._as_found, len(ids), scopes=scopes, ids=ids)
         if self.name == "Memory":
-            await phrasings.remove_from_counts(change, ids)
+            await phrasings.erase(change, ids)
             change.do(_DELETE_SOURCE_STATES, ids=ids)
         change.do(self._apply, scopes=scopes, ids=ids)
         return True

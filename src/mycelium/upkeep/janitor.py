@@ -19,7 +19,6 @@ from mycelium.org.drafts import registry_graph
 from mycelium.org.registry import Registry, unusable_reason
 from mycelium.rooms.follow_up import free_tasks_of_leavers
 from mycelium.rooms.moves import enforce_deadlines
-from mycelium.search.index_rebuild import rebuild_index_if_needed
 from mycelium.upkeep import outages
 from mycelium.upkeep.erasure import continue_erasures
 from mycelium.upkeep.pruning import prune, prune_receipts
@@ -64,7 +63,6 @@ async def sweep(registry: Registry, slug: str, slack: SlackSenders | None = None
         move_imports,
         continue_erasures,
         registry.key_usage(slug).write,
-        rebuild_index_if_needed,
     ]
     for chore in chores:
         async with logging_errors(f"a chore in {slug}"):

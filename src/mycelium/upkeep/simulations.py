@@ -57,7 +57,7 @@ class _Leftover:
         ids = [row["id"] for row in await caller.read(self._find, **given)]
         change.require(self._as_found, len(ids), ids=ids, **given)
         if self._memories and (memories := [row["id"] for row in await caller.read(self._memories, ids=ids)]):
-            await phrasings.remove_from_counts(change, memories)
+            await phrasings.erase(change, memories)
             change.do(_DELETE_MEMORIES, ids=memories)
         change.do(self._delete, ids=ids)
 
@@ -74,7 +74,7 @@ _DELETE_MEMORIES = Step(
     "simulated.delete_memories",
     """
     MATCH (m:Memory) WHERE m.id IN $ids
-    OPTIONAL MATCH (m)-[:DESCRIBES|TAUGHT|ANCHORS|CITES]-(part)
+    OPTIONAL MATCH (m)-[:TAUGHT|ANCHORS|CITES]-(part)
     DETACH DELETE part, m
     """,
 )

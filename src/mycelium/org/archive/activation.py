@@ -15,16 +15,12 @@ _VOID_KEYS = Step(
 )
 _DESCRIBE = Step(
     "settle.describe",
-    """
-    MATCH (o:Org)
-    SET o.slug = $slug, o.embedding_model = $model, o.embedding_dimension = $dimension, o.dead_vectors = 0
-    WITH o SET o.reindexing_since = null
-    """,
+    "MATCH (o:Org) SET o.slug = $slug, o.embedding_model = $model, o.embedding_dimension = $dimension",
 )
 
 
 async def activate(change: Change, graph: Graph, slug: str, admin: Person, *, keep_keys: bool) -> Result:
-    """Set the graph's slug and model, and add an admin key. Its vectors must be this model's, and newly indexed."""
+    """Set the graph's slug and model, and add an admin key. Its vectors must be this model's."""
     embedder, key = change.caller.services.embedder, await keys.first_key(change, slug, admin)
     transaction = Transaction("settle an org")
     transaction.do(stored_secrets.DELETE_ALL)

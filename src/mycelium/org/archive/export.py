@@ -14,12 +14,14 @@ from mycelium.graph import Graph, NoGraph, Read, Row, Step, Unscoped
 from mycelium.org import drafts, registry, sign_ins, stored_secrets
 from mycelium.org.archive.lines import dump_line
 from mycelium.org.sso import login_requests
+from mycelium.search import sketches
 
 _MAX_OPEN_EXPORTS = 3
 _NODES_ON_A_PAGE = 500
 _EDGES_ON_A_PAGE = 5_000
 _LONGEST_TEXT = 250_000  # Longer text is split into `more` lines, so that each line fits in a restore request.
 _CURSOR = re.compile(r"(nodes|edges):([0-9]{1,15}):([0-9]{1,15})")
+_NOT_EXPORTED = sketches.DERIVED | {"Org": ("snapshot", *sketches.DERIVED["Org"])}
 
 _SIZE = Unscoped("export.size", "MATCH (n) RETURN count(n) AS nodes, max(id(n)) AS last")
 _COUNT_EDGES = Unscoped("export.count_edges", "MATCH ()-[e]->() RETURN count(e) AS edges")
@@ -64,6 +66,7 @@ async def start_export(change: Change, command: StartExport) -> Result:
     await snapshot.do(stored_secrets.DELETE_ALL)
     await snapshot.do(sign_ins.DELETE_ALL)
     await snapshot.do(login_requests.DELETE_ALL)
+    await snapshot.do(sketches.DELETE_LOG)
     size = await graph_size(snapshot)
     await snapshot.do(_STORE_TOTALS, **size, time=change.now.isoformat())
     change.log_access("export.started", export=id)
@@ -135,8 +138,8 @@ async def _page(snapshot: Graph, after: str | None) -> ExportPage:
 
 
 def _node(row: Row) -> Iterator[str]:
-    if row["label"] == "Org":
-        del row["properties"]["snapshot"]
+    for name in _NOT_EXPORTED.get(row["label"], ()):
+        row["properties"].pop(name, None)
     if (vector := row["properties"].pop("vector", None)) is not None:
         row["vector"] = [int(number) if number.is_integer() else number for number in vector]
     long = {name: text for name, text in row["properties"].items() if isinstance(text, str) and text[_LONGEST_TEXT:]}

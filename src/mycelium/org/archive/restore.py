@@ -20,7 +20,7 @@ from mycelium.org.archive import restore_batches
 from mycelium.org.archive.activation import activate
 from mycelium.org.archive.export import graph_size
 from mycelium.org.archive.restore_batches import Progress
-from mycelium.search import vectors
+from mycelium.search import sketches, vectors
 
 _TIME_TO_FINISH = timedelta(days=1)
 _BEING_FINISHED = "This restore is being finished. Ask again shortly, with the same idempotency key."
@@ -102,7 +102,8 @@ async def finish_restore(change: Change, command: OfRestore) -> Result:
         await restore_batches.migrate(graph)
     if (progress.embedding_model, progress.embedding_dimension) != (embedder.name, embedder.dimension):
         await vectors.replace_all(graph, embedder)
-    await prepare(graph, embedder.dimension)
+    await prepare(graph)
+    await sketches.rebuild(graph, sketches.stored_centre(embedder.calibration.centre))
     if not (admin := (await Directory.load(graph)).people.ever_named(spec.ADMIN_NAME)):
         raise Rejected.at(code="DAMAGED", message=f"The export lacks the person {spec.ADMIN_NAME!r}.")
     # A key contains its org's slug, so the old keys cannot work under a new slug.

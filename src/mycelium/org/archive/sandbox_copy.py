@@ -4,7 +4,6 @@ from mycelium.common.errors import Forbidden, InputError, Rejected
 from mycelium.core.caller import Caller, Role
 from mycelium.gate import Change, Command, Raw, Result, mutation, required
 from mycelium.graph import Transaction
-from mycelium.graph.format import create_vector_index, drop_vector_index
 from mycelium.org import drafts, registry
 from mycelium.org.archive.activation import activate
 
@@ -27,9 +26,6 @@ async def copy_org(change: Change, command: CopyOrg) -> Result:
     caller, services = change.caller, change.caller.services
     graph = await drafts.add(services, command.slug, copy_of=caller.graph)
     await caller.graph.copy_to(graph)
-    if (await registry.org_in(graph)).reindexing_since:  # Copied in the middle of an index rebuild.
-        await drop_vector_index(graph)
-        await create_vector_index(graph, caller.org.embedding_dimension)
     result = await activate(change, graph, command.slug, caller.person, keep_keys=False)
     await services.database.rewrite_log(graph)  # Compacts the AOF, which has the whole copy as a single command.
     publishing = Transaction("publish a copy")

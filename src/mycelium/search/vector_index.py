@@ -1,0 +1,135 @@
+"""One worker's vector index of an org: the phrasings' sketches, by scope. It proposes, and the database decides.
+
+FalkorDB's own vector index is rebuilt at every start, which takes a second for each thousand memories, and it cannot
+filter by scope. This one loads as fast as it can be read, and a search never looks at a scope that its caller lacks.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mycelium.core.caller import Caller, Org
+from mycelium.embedding import Vector
+from mycelium.graph import Graph, Row, Unscoped
+from mycelium.search.sketches import LOG_LENGTH, centred
+
+_SHORTLIST = 1_000
+_NUMBERS_AT_ONCE = 20_000
+_MANY = 200_000  # Sketches. More are compared in a thread, to keep the event loop free.
+
+_IN_RANGE = "WHERE n.number > $after AND n.number <= $until"
+_CHANGES = Unscoped(
+    "vector_index.changes",
+    "".join(
+        f"""
+        MATCH (n:{label}) {_IN_RANGE} AND n.outdated IS NULL
+        RETURN n.scope AS scope, collect(n.number) AS numbers, collect(id(n)) AS nodes,
+               string.join(collect(n.sketch), '') AS sketches
+        UNION ALL"""
+        for label in ("Phrasing", "ScopedPhrasing")
+    )
+    + f"""
+        MATCH (n:PhrasingRemoval) {_IN_RANGE} UNWIND n.numbers AS number
+        RETURN null AS scope, collect(number) AS numbers, null AS nodes, null AS sketches""",
+)
+_REMOVED = -1
+
+
+class _Scope:
+    """The sketches of one scope, in the order of their numbers. The arrays have room to grow, so adding is cheap."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.numbers = self.nodes = np.empty(0, np.int64)
+        self.sketches = np.empty((0, 0), np.uint8)
+
+    def add(self, row: Row) -> None:
+        order = np.argsort(row["numbers"])
+        sketches = np.frombuffer(bytes.fromhex(row["sketches"]), np.uint8).reshape(len(order), -1)
+        end = self.size + len(order)
+        if end > len(self.numbers):
+            room = end + end // 4
+            self.numbers, self.nodes = np.resize(self.numbers, room), np.resize(self.nodes, room)
+            self.sketches = np.resize(self.sketches, (room, sketches.shape[1]))
+        self.numbers[self.size : end] = np.take(row["numbers"], order)
+        self.nodes[self.size : end] = np.take(row["nodes"], order)
+        self.sketches[self.size : end] = sketches[order]
+        self.size = end
+
+    def remove(self, numbers: np.ndarray) -> None:
+        """A blank sketch is about as far from any query as an unrelated text is, so it crowds nothing out."""
+        places = np.searchsorted(self.numbers[: self.size], numbers).clip(max=self.size - 1)
+        places = places[self.numbers[places] == numbers]
+        self.nodes[places], self.sketches[places] = _REMOVED, 0
+
+    def shortlist(self, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes and sketches that differ from `sketch` in the fewest bits."""
+        places = np.arange(self.size) if self.size <= _SHORTLIST else _by_hamming(sketch, self.sketches[: self.size])
+        places = places[self.nodes[places] != _REMOVED]
+        return self.nodes[places], self.sketches[places]
+
+
+def _by_hamming(sketch: np.ndarray, sketches: np.ndarray) -> np.ndarray:
+    import faiss  # Only a large org needs it, so others are spared its memory and its time to load.
+
+    faiss.omp_set_num_threads(1)  # One query has no work for a second thread, which would only spin.
+    _, [places] = faiss.knn_hamming(sketch[np.newaxis], sketches, _SHORTLIST, variant="mc")
+    return np.asarray(places)
+
+
+class VectorIndex:
+    def __init__(self, org: Org) -> None:
+        self._scopes: dict[str, _Scope] = defaultdict(_Scope)
+        self._centre = org.sketch_centre
+        self._last = 0
+        self._removals_known_to = org.last_phrasing  # What was removed before that is never loaded.
+        self._updating = asyncio.Lock()
+
+    async def nearest(self, vector: Vector, scopes: Collection[str], count: int) -> list[int]:
+        """The database's ids of about the `count` nearest phrasings in these scopes."""
+        asked = centred(vector, self._centre)
+        searched = [self._scopes[scope] for scope in sorted(self._scopes.keys() & set(scopes))]
+        if sum(scope.size for scope in searched) > _MANY:
+            return await asyncio.to_thread(_nearest, asked, searched, count)
+        return _nearest(asked, searched, count) if searched else []
+
+    def has_missed_removals(self, org: Org) -> bool:
+        return org.last_phrasing - max(self._last, self._removals_known_to) >= LOG_LENGTH
+
+    async def catch_up(self, caller: Caller) -> None:
+        last = caller.org.last_phrasing
+        async with self._updating:
+            while self._last < last:
+                until = min(self._last + _NUMBERS_AT_ONCE, last)
+                for row in await caller.read(_CHANGES, after=self._last, until=until):
+                    self._apply(row)
+                self._last = until
+
+    def _apply(self, row: Row) -> None:
+        if row["scope"]:
+            self._scopes[row["scope"]].add(row)
+        elif row["numbers"]:
+            for scope in self._scopes.values():
+                scope.remove(np.array(row["numbers"]))
+
+
+def _nearest(asked: np.ndarray, scopes: list[_Scope], count: int) -> list[int]:
+    """Shortlist by the signs of `asked`, and then rank by its whole values, which is slower but finer."""
+    shortlists = [scope.shortlist(np.packbits(asked > 0)) for scope in scopes]
+    nodes, sketches = map(np.concatenate, zip(*shortlists, strict=True))
+    likeness = np.einsum("ij,j->i", np.unpackbits(sketches, axis=1, count=len(asked)).astype(np.float32), asked)
+    return [*map(int, nodes[np.argsort(-likeness, kind="stable")[:count]])]
+
+
+_copies: WeakKeyDictionary[Graph, VectorIndex] = WeakKeyDictionary()
+
+
+async def current(caller: Caller) -> VectorIndex:
+    index = _copies.get(caller.graph)
+    if index is None or index.has_missed_removals(caller.org):
+        index = _copies[caller.graph] = VectorIndex(caller.org)
+    await index.catch_up(caller)
+    return index
