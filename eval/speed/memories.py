@@ -4,11 +4,11 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from rich.progress import Progress
@@ -26,9 +26,10 @@ from mycelium.eval.datasets import Document
 from mycelium.eval.process import ServerProcess
 from mycelium.gate import Change
 from mycelium.graph import Database
+from mycelium.memory import phrasings
 from mycelium.memory.records import Memory, MemoryKind
 from mycelium.memory.sources import digest_of
-from mycelium.memory.storage import NewMemory, origin_fields, store
+from mycelium.memory.storage import add_memories, origin_fields
 from mycelium.org.registry import Registry
 from mycelium.search.log_summary import summarise
 
@@ -38,7 +39,11 @@ _BATCH = 500
 _NOISE = 0.4
 """Noise added to a generated vector, as a share of its length, so that it is not exactly between two real ones."""
 
+_DISTINCT_TEXTS = 100_000
+"""Generated texts repeat after this many, with new vectors, because tokenising is most of loading's time."""
+
 _real_vectors: dict[str, Vector] = {}
+_tokenised: dict[str, phrasings.Phrasing] = {}
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,8 @@ def padded(real: Sequence[Item], size: int) -> Iterator[Item]:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     dimension = vectors.shape[1]
     for number in range(size - len(real)):
+        if number % _DISTINCT_TEXTS == 0:
+            choose.seed(0)
         one, other = choose.sample(range(len(real)), 2)
         vector = vectors[one] + vectors[other]
         vector += noise.normal(0, _NOISE * np.linalg.norm(vector) / dimension**0.5, dimension)
@@ -99,43 +106,41 @@ class ScratchOrg:
     client: Client
     caller: Caller
 
-    async def add(self, items: Iterator[Item], count: int, progress: Progress) -> None:
-        """Store items through the server's own `store`, with their given vectors in place of the model's."""
+    async def add(self, items: Iterator[Item], count: int, progress: Progress, scopes: Sequence[str] = (ORG,)) -> None:
+        """Store items with the server's own writes, but with their given vectors. They take `scopes` in turn."""
         bar = progress.add_task(f"Storing {count:,} memories", total=count)
         writing: asyncio.Future[Any] = asyncio.ensure_future(asyncio.sleep(0))
-        while batch := list(islice(items, _BATCH)):
-            change = await self._change(batch)
+        placed = zip(items, cycle(scopes))
+        while batch := list(islice(placed, _BATCH)):
+            change = await asyncio.to_thread(self._change, batch)
             await writing
             writing = asyncio.ensure_future(change.commit())
             progress.advance(bar, len(batch))
         await writing
 
-    async def _change(self, batch: Sequence[Item]) -> Change:
-        services = replace(self.caller.services, embedder=cast(Embedder, _StubEmbedder([i.vector for i in batch])))
-        change = Change("load the benchmark", replace(self.caller, services=services))
-        shared = origin_fields(self.caller.person, ORG, [])
-        shared |= {"created_at": change.now, "kind": MemoryKind.FIX, "edition": 0}
-        memories = (
-            Memory(
+    def _change(self, batch: Sequence[tuple[Item, str]]) -> Change:
+        change = Change("load the benchmark", self.caller)
+        memories, described = [], []
+        for item, scope in batch:
+            memory = Memory(
                 id=new_id("memory"),
+                created_at=change.now,
+                kind=MemoryKind.FIX,
+                edition=0,
                 problem=item.text,
                 solution=SOLUTION,
                 external_id=item.key,
                 external_digest=digest_of(item.key),
-                **shared,
+                **origin_fields(self.caller.person, scope, []),
             )
-            for item in batch
-        )
-        await store(change, list(map(NewMemory, memories)))
+            if item.text not in _tokenised:
+                _tokenised[item.text] = phrasings.for_memory(memory, ())
+            own = {"id": new_id("phrasing"), "memory": memory.id, "scope": scope, "vector": item.vector}
+            memories.append(memory)
+            described.append(_tokenised[item.text] | own)
+        add_memories(change, memories)
+        phrasings.add(change, described)
         return change
-
-
-@dataclass(frozen=True)
-class _StubEmbedder:
-    vectors: list[Vector]
-
-    async def many(self, _: Sequence[str]) -> list[Vector]:
-        return self.vectors
 
 
 @asynccontextmanager

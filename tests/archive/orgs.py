@@ -10,6 +10,7 @@ from mycelium.common.code.footprint import of_file
 from mycelium.gate.receipts import ITEMS_IN_A_NODE
 from mycelium.graph import Unscoped
 from mycelium.org.registry import graph_of
+from mycelium.search import sketches
 from tests.support.company import imported, run, start
 
 POOL = "Postgres connection pool is exhausted under load"
@@ -102,13 +103,18 @@ async def exported(admin):
 
 
 async def contents(server, slug):
-    """Every node, edge and index, read without the export's help."""
+    """Every node, edge and index, read without the export's help, less the sketches that a restore derives anew."""
 
     async def read():
         graph = await graph_of(server.services, slug)
         return [row for query in (_NODES, _EDGES, _INDEXES) for row in await graph.read(query)]
 
-    return Counter(json.dumps(row, sort_keys=True) for row in await server.run(read()))
+    rows = [row for row in await server.run(read()) if row.get("labels") != ["PhrasingRemoval"]]
+    for row in rows:
+        for node in (row[end] for end in ("n", "a", "b") if end in row):
+            for name in sketches.DERIVED["Org"] + sketches.DERIVED["Phrasing"] * ("sketch" in node):
+                node.pop(name, None)
+    return Counter(json.dumps(row, sort_keys=True) for row in rows)
 
 
 async def working_keys(admin):

@@ -52,7 +52,12 @@ async def test_an_org_with_every_kind_of_node_is_the_same_on_another_server(co, 
     labels = {line["label"] for line in map(json.loads, lines) if line["type"] == "node"}
     labels.add("SlackMessage")  # Only a stand-in for Slack can cause one, so tests/slack moves it.
     labels |= {"Identity", "SsoConfig"}  # These need a provider, so tests/sso moves them.
-    assert labels == set(LABELS) - {"LoginRequest", "Secret", "SignIn"}  # These never leave the server.
+    assert labels == set(LABELS) - {
+        "LoginRequest",
+        "PhrasingRemoval",
+        "Secret",
+        "SignIn",
+    }  # These never leave the server.
     assert co.ana.key[-43:] not in "".join(lines)
     with threaded_server(tmp_path) as other:
         async with Client(other.url, OPERATOR_KEY) as operator:
@@ -62,7 +67,7 @@ async def test_an_org_with_every_kind_of_node_is_the_same_on_another_server(co, 
     added = list(map(json.loads, after - before))
     [logged] = (row["n"] for row in added if row.get("labels") == ["Receipt"])
     assert (gone["labels"], new.keys_kept) == (["Org"], True)
-    assert gone | {"n": gone["n"] | {"dead_vectors": 0, "last_receipt": logged["position"]}} in added
+    assert gone | {"n": gone["n"] | {"last_receipt": logged["position"]}} in added
     assert sorted(row.get("type") or row["labels"][0] for row in added) == ["HOLDS", "Key", "Org", "Receipt"]
     assert logged["mutation"] == "finishRestore"
 

@@ -14,7 +14,7 @@ ID = re.compile(r"\b[a-z]+_[0-9a-f]{20}\b")
 RECEIPT = "{ receipt { accepted targets access keyId accessChanges { action facts { value } } } }"
 PARTS = """
     Activity Anchor Event Evidence Lesson NoteVersion Notification Org Phrasing Receipt ReceiptPart Revision
-    ScopedPhrasing WaitingEvent Wording WorkFile
+    PhrasingRemoval ScopedPhrasing WaitingEvent Wording WorkFile
     """.split()  # noqa: SIM905
 CHANGE_ACCESS = """
     applyOrgSpec changeOrg copyOrg createAgent createKey createOrg deleteOrg finishRestore registerRepository revokeKey

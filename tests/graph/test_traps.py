@@ -1,7 +1,6 @@
 """The engine's faults that docs/reference/database.md lists, each held against the design that avoids it."""
 
 import asyncio
-import itertools
 import re
 import shutil
 from contextlib import suppress
@@ -20,7 +19,6 @@ from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.format import _RANGE_INDEXES
 from mycelium.graph.records import encode
-from mycelium.upkeep import janitor
 from tests.support.company import Company, imported, rejected, start, team
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, eventually, threaded_server
 
@@ -129,40 +127,8 @@ async def test_2_odd_names_and_keys_neither_stop_the_engine_nor_get_confused(dat
         assert database.command("GRAPH.RO_QUERY", graph, "CALL db.constraints()")[1] == []
 
 
-@pytest.mark.long
-async def test_3_recall_finds_everything_through_updates_deletions_a_rebuild_and_a_kill(database, server, co):
-    # The doomed memories crowd around the kept ones, where their dead vectors do most harm.
-    doomed = [f"{PROBLEMS[0]} on host {number}" for number in range(60)]
-    await co.admin.import_memories([imported(problem, problem) for problem in PROBLEMS + doomed])
-    ids = {memory.problem: memory.id for memory in (await co.ana.memories(first=500)).nodes}
-    for person, worked in itertools.product([co.ben, co.cy, co.dee], [False, True]):
-        for problem in PROBLEMS[:5]:
-            await person.report_outcome(ids[problem], worked)
-    for problem in doomed:
-        await co.ana.forget(ids[problem])
-
-    async def finds_everything():
-        for method in ("VECTOR_ONLY", "FUSED"):
-            recall = await co.eli.recall(doomed[0], first=100, min_relevance=0, method=method)
-            assert sorted(hit.memory.problem for hit in recall.hits) == sorted(PROBLEMS)
-
-    async def dead_vectors():
-        return (await server.run(server.registry.janitor(co.slug))).org.dead_vectors
-
-    await finds_everything()
-    assert await dead_vectors() == len(doomed)
-    rebuild = asyncio.ensure_future(server.run(janitor.sweep(server.registry, co.slug)))
-
-    async def meanwhile():
-        while not rebuild.done():
-            await finds_everything()
-
-    await asyncio.gather(rebuild, meanwhile(), meanwhile(), meanwhile())
-    assert await dead_vectors() == 0
-    await finds_everything()
-    database.kill()
-    database.start()
-    await finds_everything()
+def test_3_no_vector_is_indexed_by_the_engine():
+    assert [name for name, part in CATALOGUE.items() if re.search(r"VECTOR INDEX|idx\.vector", part.text)] == []
 
 
 def may_clear_two(text):

@@ -13,7 +13,8 @@ POOL = "The zanzibar connection pool is exhausted"
 _SHARED = Unscoped(
     "test.shared_phrasings",
     "MATCH (o:Org) OPTIONAL MATCH (p:Phrasing) WITH o, count(p) AS phrasings "
-    "OPTIONAL MATCH (e:Evidence {scope: 'org'}) WITH o, phrasings, count(e) AS evidence OPTIONAL MATCH (t:Term) "
+    "OPTIONAL MATCH (e:Evidence {scope: 'org'}) WITH o, phrasings, count(e) AS evidence "
+    "OPTIONAL MATCH (t:Term) WHERE t.documents > 0 "
     "RETURN phrasings, evidence, o.documents AS documents, collect(t.word) AS words",
 )
 

@@ -15,7 +15,7 @@ async def test_no_plan_of_a_recall_scans_a_label(co, monkeypatch):
     run = wire.run
 
     async def explained(graph, name, text, parameters, *, write):
-        if name.partition(".")[0] in ("key", "vocabulary", "memory", "attempt", "anchor", "error_hash"):
+        if name.partition(".")[0] in ("key", "vocabulary", "vector_index", "memory", "attempt", "anchor", "error_hash"):
             query = wire.with_parameters(text, parameters)
             plans[name] = [step.strip() for step in await graph.execute_command("GRAPH.EXPLAIN", graph.name, query)]
         return await run(graph, name, text, parameters, write=write)
@@ -29,6 +29,11 @@ async def test_no_plan_of_a_recall_scans_a_label(co, monkeypatch):
 
     assert plans.keys() >= {"memory.search", "memory.by_id", "attempt.before_memories", "attempt.failed_near"}
     assert plans.keys() >= {"memory.weak_candidates", "anchor.nearby", "error_hash.find"}
-    assert plans.keys() >= {"memory.successors", "memory.nearest_predecessors"}
+    assert plans.keys() >= {
+        "memory.search_words",
+        "vector_index.changes",
+        "memory.successors",
+        "memory.nearest_predecessors",
+    }
     scans = {(name, step) for name, plan in plans.items() for step in plan if "Scan" in step and "Index" not in step}
     assert {(name, step) for name, step in scans if not step.endswith(":Org)")} == set()  # A graph has one Org.
