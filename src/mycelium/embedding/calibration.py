@@ -108,6 +108,9 @@ class Calibration:
     def similarity(self, cosine: float) -> float:
         return float(np.interp(cosine, self.cosines, self.similarities))
 
+    def similarities_of(self, cosines: Sequence[float]) -> list[float]:
+        return list(np.interp(cosines, self.cosines, self.similarities).tolist())
+
     def cosine_for(self, similarity: float) -> float:
         """The inverse of `similarity`, for a threshold that a Cypher query compares with raw cosines."""
         return float(np.interp(similarity, self.similarities, self.cosines))

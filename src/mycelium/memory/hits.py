@@ -55,7 +55,7 @@ async def rank(caller: Caller, matches: Sequence[Match], first: int, component_i
     while first and taken < len(matches):
         if len(best.hits) == first and matches[taken].relevance * ranking.MAX_BOOST < best.hits[-1].score:
             break
-        start, taken = taken, taken + max(2 * first, taken, 10)
+        start, taken = taken, max(2 * taken, 2 * first, 10, _contenders(matches, first))
         ids = [match.memory_id for match in matches[start:taken] if match.memory_id not in known]
         known |= await queries.with_all_successors(caller, ids)
         sound: list[Hit] = []
@@ -65,6 +65,12 @@ async def rank(caller: Caller, matches: Sequence[Match], first: int, component_i
                 (failed if status(hit.memory) is MemoryStatus.FAILED else sound).append(hit)
         best = Ranking(sound, failed[:first])
     return Ranking(best.hits, _with_failed_successors(best, known))
+
+
+def _contenders(matches: Sequence[Match], first: int) -> int:
+    """How many matches could be among the `first` hits, unless some of those have failed or been replaced."""
+    last = matches[:first][-1]
+    return sum(match.relevance * ranking.MAX_BOOST >= last.relevance for match in matches[: 5 * first])
 
 
 def _with_failed_successors(ranked: Ranking, known: dict[str, Memory]) -> list[Hit]:

@@ -62,7 +62,7 @@ async def recall(
     hints = {component.id for component in caller.components_named(components)} | set(own.component_ids if own else ())
 
     text = scrub_query(text)
-    by_code = await _code_evidence(caller, text, footprint) if method is RecallMethod.FUSED else {}
+    by_code = _code_evidence(caller, text, footprint) if method is RecallMethod.FUSED else None
     matches = await search(caller, text, nearest=2 * first, by_code=by_code)
     if method is RecallMethod.VECTOR_ONLY:
         return Recall(text, await _nearest(caller, matches, first))

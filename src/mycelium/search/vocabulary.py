@@ -1,12 +1,12 @@
 """Document frequencies for TF-IDF. Only org-visible phrasings are counted, so hidden text cannot affect scores."""
 
 import asyncio
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from operator import mul
+from itertools import repeat
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from mycelium.core.caller import Caller
 from mycelium.graph import Graph, Read, Step, Transaction
@@ -62,11 +62,6 @@ def drop_unused(transaction: Transaction) -> None:
     transaction.do(_DROP_UNUSED)
 
 
-@lru_cache(maxsize=4096)
-def _frequency(count: int | str) -> float:
-    return 1 + math.log(int(count)) if int(count) else 0.0
-
-
 class Vocabulary:
     """One worker's cache of an org's document frequencies. `catch_up` fetches only the terms that changed."""
 
@@ -75,21 +70,18 @@ class Vocabulary:
         self.document_counts: dict[str, int] = {}
         self._version = self._resets = 0
         self._updating = asyncio.Lock()
-        self._root = cache(lambda holders: math.sqrt(self._rarity_of(holders)))
 
     def rarity(self, word: str) -> float:
+        return float(self._rarity_of(self.document_counts.get(word, 0)))
+
+    def _rarity_of(self, holders: int | np.ndarray) -> np.ndarray:
         """Smoothed inverse document frequency."""
-        return self._rarity_of(self.document_counts.get(word))
+        return np.asarray(np.log((1 + self.documents) / (1 + holders)) + 1)
 
-    def _rarity_of(self, holders: int | None) -> float:
-        return math.log((1 + self.documents) / (1 + (holders or 0))) + 1
-
-    def weights(self, words: Iterable[str], counts: Iterable[int | str]) -> list[float]:
-        """TF-IDF weights, using the square root of IDF because the rarest words are often incidental paths or names.
-
-        A recall weighs some 10,000 terms, so this uses `map`, which loops in C.
-        """
-        return list(map(mul, map(_frequency, counts), map(self._root, map(self.document_counts.get, words))))
+    def weights(self, words: Sequence[str], counts: np.ndarray) -> np.ndarray:
+        """TF-IDF weights, using the square root of IDF because the rarest words are often incidental paths or names."""
+        holders = np.fromiter(map(self.document_counts.get, words, repeat(0)), int, len(words))
+        return np.asarray((counts > 0) * (1 + np.log(counts.clip(1))) * np.sqrt(self._rarity_of(holders)))
 
     async def catch_up(self, caller: Caller) -> None:
         async with self._updating:
@@ -105,7 +97,6 @@ class Vocabulary:
                 else:
                     self.document_counts.pop(word, None)
             self._version, self._resets, self.documents = row["version"], row["resets"], row["documents"]
-            self._root.cache_clear()
 
 
 _copies: WeakKeyDictionary[Graph, Vocabulary] = WeakKeyDictionary()
