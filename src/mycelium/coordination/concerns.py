@@ -9,8 +9,9 @@ from mycelium.common.code.paths import is_changelog, is_generated
 from mycelium.common.ids import digest
 from mycelium.coordination.globs import matches_file
 from mycelium.coordination.overlaps import SIMILAR_TASKS
-from mycelium.core import inbox, outbox
-from mycelium.core.inbox import Kind
+from mycelium.core import inbox
+from mycelium.core.caller import Caller
+from mycelium.core.inbox import Event, Kind
 from mycelium.core.session import Session, SessionState
 from mycelium.gate import Change
 from mycelium.graph import Guard, Read, Row, Step, Unscoped
@@ -66,12 +67,17 @@ _FILES = Read(
 )
 
 
-async def tell_plans(change: Change, session: Session, files: Sequence[str]) -> None:
-    """Tell the session, once, of each plan for these files or for a task like its own."""
+async def standing_plans(caller: Caller, session: Session) -> list[Row]:
+    """The plans that the session may need to be told of, each with its likeness to the session's task."""
     if not session.receives_for_person:
-        return
-    embedder = change.caller.services.embedder
-    vector, similar = await embedder.one(summarise(session.matched_by)), embedder.calibration.cosine_for(SIMILAR_TASKS)
+        return []
+    vector = await caller.services.embedder.one(summarise(session.matched_by))
+    return await caller.read(_STANDING, session=session.id, vector=vector)
+
+
+async def tell_plans(change: Change, session: Session, files: Sequence[str], standing: Sequence[Row]) -> None:
+    """Tell the session, once, of each plan for these files or for a task like its own."""
+    similar = change.caller.services.embedder.calibration.cosine_for(SIMILAR_TASKS)
     paths = _telling(files)
 
     def concerns(plan: Row) -> bool:
@@ -82,7 +88,6 @@ async def tell_plans(change: Change, session: Session, files: Sequence[str]) -> 
         is_elsewhere = session.project_key and plan["projects"] and not {"", session.project_key} & {*plan["projects"]}
         return not is_elsewhere and any(matches_file(pattern, path) for pattern in plan["files"] for path in paths)
 
-    standing = await change.caller.read(_STANDING, session=session.id, vector=vector)
     found = {plan["id"]: plan["scope"] for plan in [plan for plan in standing if concerns(plan)][:_MOST_PLANS]}
     for row in await change.caller.read(_ALREADY_TOLD, session=session.id, plans=list(found)) if found else []:
         found.pop(row["id"], None)
@@ -99,10 +104,10 @@ def _is_over(plan: Row) -> bool:
     return not any(plan["holders"]) and bool(plan["states"]) and SessionState.LIVE not in plan["states"]
 
 
-async def collect_waiting(change: Change, session: Session, new_files: Sequence[str]) -> None:
+async def collect_waiting(change: Change, session: Session, new_files: Sequence[str], events: Sequence[Event]) -> None:
     """Move the events that wait for a closed session's work to this session, if it carries that work on."""
     caller = change.caller
-    waiting = [e for e in await outbox.waiting(caller) if e.for_work and e.expires_at and e.expires_at > change.now]
+    waiting = [e for e in events if e.for_work and e.expires_at and e.expires_at > change.now]
     if not waiting:
         return
     embedder = caller.services.embedder

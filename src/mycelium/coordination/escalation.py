@@ -1,12 +1,12 @@
 """Routing a question to the next candidates when those asked time out, do not know, or end their session."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from mycelium.common import tasks
 from mycelium.common.ids import digest
-from mycelium.coordination.questions import AS_READ, RETURN_QUESTION, Question, QuestionState, RouteState
+from mycelium.coordination.questions import AS_READ, RETURN_QUESTION, Question, QuestionState, Route, RouteState
 from mycelium.coordination.routing import next_routes
 from mycelium.core import inbox
 from mycelium.core.activity import ActivityKind
@@ -60,7 +60,7 @@ def notify_askers(change: Change, question: Question, kind: inbox.Kind, **detail
 
 
 async def route_to_next(change: Change, question: Question) -> Question:
-    sent = await _ask_next(change, question, leaving=None)
+    sent = _send(change, question, await next_routes(change, question, leaving=None))
     change.do_each(_ROUTE, _new_routes(question, sent))
     return sent
 
@@ -69,10 +69,7 @@ def _new_routes(before: Question, after: Question) -> list[tuple[str, str]]:
     return [(after.id, route.person_id) for route in after.routes[len(before.routes) :]]
 
 
-async def _ask_next(change: Change, question: Question, leaving: str | None) -> Question:
-    """Send the question to the next candidates. They are chosen as the first asker, whoever's call causes this."""
-    asker = replace(change.caller, person=change.caller.directory.people[question.person_id])
-    routes = [] if question.erased else await next_routes(asker, question, leaving)
+def _send(change: Change, question: Question, routes: Sequence[Route]) -> Question:
     event = inbox.event(inbox.Kind.QUESTION_ROUTED, question.id, change.now, question.scope)
     for route in routes:
         change.outbox.to_session_or_person(
@@ -100,14 +97,19 @@ def with_route_state(question: Question, person_ids: Collection[str], state: Rou
 async def save_and_reroute(change: Change, *questions: Question, leaving: str | None = None) -> None:
     """Save the questions. One with no route left in the state ASKED goes to the next candidates, or is UNANSWERED."""
     moved = list(questions)
-    for n, question in enumerate(questions):
-        if question.state is QuestionState.ROUTED and all(r.state is not RouteState.ASKED for r in question.routes):
-            moved[n] = await _ask_next(change, question, leaving)
-            if moved[n].state is QuestionState.UNANSWERED:
-                notify_askers(change, moved[n], inbox.Kind.QUESTION_UNANSWERED)
-                change.log(ActivityKind.QUESTION_UNANSWERED, question.id, question.scope, question.person_id)
+    stalled = [n for n, question in enumerate(questions) if _awaits_nobody(question)]
+    chosen = await tasks.together(next_routes(change, questions[n], leaving) for n in stalled)
+    for n, routes in zip(stalled, chosen, strict=True):
+        sent = moved[n] = _send(change, questions[n], routes)
+        if sent.state is QuestionState.UNANSWERED:
+            notify_askers(change, sent, inbox.Kind.QUESTION_UNANSWERED)
+            change.log(ActivityKind.QUESTION_UNANSWERED, sent.id, sent.scope, sent.person_id)
     change.do_each(_ROUTE, [row for rows in map(_new_routes, questions, moved) for row in rows])
     save(change, *moved)
+
+
+def _awaits_nobody(question: Question) -> bool:
+    return question.state is QuestionState.ROUTED and all(r.state is not RouteState.ASKED for r in question.routes)
 
 
 async def reroute_from_closed_session(change: Change, session: Session, question_ids: Sequence[str]) -> None:

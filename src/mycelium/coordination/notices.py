@@ -20,7 +20,7 @@ from mycelium.core.session import Session
 from mycelium.core.visibility import ORG
 from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
 from mycelium.gate.fields import Future, KnownComponent, LongText, Moment, UsableSession
-from mycelium.graph import Guard, Read, Record, Step, Time, Unchanged, Unscoped
+from mycelium.graph import Guard, Read, Record, Row, Step, Time, Unchanged, Unscoped
 from mycelium.graph.records import from_ticks
 
 IN_FORCE_FOR = timedelta(days=7)
@@ -212,11 +212,16 @@ async def announce(change: Change, command: Announce) -> Result:
     return {"notice": notice.id}
 
 
-async def warn_arriving_session(change: Change, session: Session, waited: Sequence[Event]) -> None:
+async def in_force_on(change: Change, components: Sequence[str]) -> list[Row]:
+    # Read at `change.now`, as the guard does, or a notice that expires in between would force a retry.
+    return await change.caller.read(_IN_FORCE, components=components, now=change.now) if components else []
+
+
+async def warn_arriving_session(
+    change: Change, session: Session, in_force: Sequence[Row], waited: Sequence[Event]
+) -> None:
     """Warn a session, once each, of the notices in force on its components and of those queued for its person."""
     caller, components = change.caller, session.component_ids
-    # Read at `change.now`, as the guard does, or a notice that expires in between would force a retry.
-    in_force = await caller.read(_IN_FORCE, components=components, now=change.now) if components else []
     if components:
         change.forbid(_NEWLY_IN_FORCE, components=components, ids=[row["id"] for row in in_force])
     warnings: dict[str, Event] = {}

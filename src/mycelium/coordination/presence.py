@@ -1,16 +1,20 @@
 """What each session is working on: listing it, recording it, and the events and overlaps that follow from it."""
 
+import asyncio
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from mycelium.common.ids import digest
 from mycelium.coordination import concerns, leases, notices, overlaps, reservations
+from mycelium.coordination.leases import Lease
+from mycelium.core import outbox
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
-from mycelium.core.inbox import Kind
+from mycelium.core.inbox import Event, Kind
 from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.session import Session, SessionState, by_id
 from mycelium.gate import Change
-from mycelium.graph import Read, Step
+from mycelium.graph import Read, Row, Step
 from mycelium.search.log_summary import summarise
 
 # A session's vector is not indexed, as every heartbeat would leave a dead entry. The few live sessions are scanned.
@@ -88,15 +92,44 @@ async def files_of(caller: Caller, session_ids: Sequence[str]) -> dict[str, list
     return {id: found.get(id, []) for id in session_ids}
 
 
+class _Surroundings(NamedTuple):
+    """What may concern a session."""
+
+    waiting: list[Event]
+    notices: list[Row]
+    plans: list[Row]
+    leases: list[Lease]
+
+
+async def _look_around(
+    change: Change, session: Session, files: Sequence[str], *, arriving: bool, reworded: bool
+) -> _Surroundings:
+    """Read it all at once, so that it takes one round trip. `arriving` means newly live, or on a new component."""
+
+    async def nothing() -> list[Any]:
+        return []
+
+    caller = change.caller
+    return _Surroundings(
+        *await asyncio.gather(
+            outbox.waiting(caller),
+            notices.in_force_on(change, session.component_ids) if arriving else nothing(),
+            concerns.standing_plans(caller, session) if reworded or files else nothing(),
+            leases.active_in_project(caller, session.project_key) if files else nothing(),
+        )
+    )
+
+
 async def arrive(change: Change, session: Session, files: Sequence[str]) -> list[str]:
     """Record what a new session works on, and deliver what is pending for it. Returns its overlaps' ids."""
     await _set_task(change, session)
     _touch(change, session, session.component_ids, files)
     change.log(ActivityKind.SESSION_STARTED, session.id, session.scope)
-    await _catch_up(change, session, session.component_ids, becoming_live=True)
-    await concerns.collect_waiting(change, session, files)
-    await concerns.tell_plans(change, session, files)
-    return await _detect_overlaps(change, session, files)
+    around = await _look_around(change, session, files, arriving=True, reworded=True)
+    await _catch_up(change, session, around, becoming_live=True)
+    await concerns.collect_waiting(change, session, files, around.waiting)
+    await concerns.tell_plans(change, session, files, around.plans)
+    return await _detect_overlaps(change, session, files, around.leases)
 
 
 async def refresh(
@@ -132,13 +165,15 @@ async def refresh(
         files = [*files, *(await files_of(caller, [session.id]))[session.id]]
     elif moved:
         change.log(ActivityKind.SESSION_MOVED, session.id, session.scope)
-    await _catch_up(change, session, new_ids, becoming_live=not before.live)
-    await concerns.collect_waiting(change, session, files)
-    if reworded or files:
-        await concerns.tell_plans(change, session, files)
+    arriving = bool(new_ids) or not before.live
+    around = await _look_around(change, session, files, arriving=arriving, reworded=reworded)
+    if arriving:
+        await _catch_up(change, session, around, becoming_live=not before.live)
+    await concerns.collect_waiting(change, session, files, around.waiting)
+    await concerns.tell_plans(change, session, files, around.plans)
     moved |= not before.live
     if moved or files:
-        return await _detect_overlaps(change, session, files, edited, except_with, has_moved=moved)
+        return await _detect_overlaps(change, session, files, around.leases, edited, except_with, has_moved=moved)
     return []
 
 
@@ -152,27 +187,27 @@ def _touch(change: Change, session: Session, component_ids: Sequence[str], files
     change.do_each(_TOUCH_FILES, [(digest(path), path) for path in dict.fromkeys(files)], session=session.id)
 
 
-async def _catch_up(change: Change, session: Session, new_component_ids: Sequence[str], *, becoming_live: bool) -> None:
+async def _catch_up(change: Change, session: Session, around: _Surroundings, *, becoming_live: bool) -> None:
     """Deliver the events queued for the session's person, and the notices on its new components."""
-    waited = await change.outbox.collect_waiting() if becoming_live and session.receives_for_person else []
+    waited = change.outbox.collect_waiting(around.waiting) if becoming_live and session.receives_for_person else []
     for event in waited:
         if event.kind is not Kind.CHANGE_ANNOUNCED:
             change.outbox.to_session(session.id, event)
-    if becoming_live or new_component_ids:
-        await notices.warn_arriving_session(change, session, [e for e in waited if e.kind is Kind.CHANGE_ANNOUNCED])
+    announced = [event for event in waited if event.kind is Kind.CHANGE_ANNOUNCED]
+    await notices.warn_arriving_session(change, session, around.notices, announced)
 
 
 async def _detect_overlaps(
     change: Change,
     session: Session,
     files: Sequence[str],
+    held: Sequence[Lease],
     edited: Sequence[str] = (),
     except_with: str | None = None,
     *,
     has_moved: bool = True,
 ) -> list[str]:
     """An edit under a lease raises an overlap or, if the two sessions have one already, an event of its own."""
-    held = await leases.active_in_project(change.caller, session.project_key) if files else []
     conflicts = await leases.conflicts(held, session, files, are_files=True)
     leased = leases.patterns_by_holder(conflicts)
     found = await overlaps.detect(change, session, files, leased, except_with, has_moved=has_moved)

@@ -27,6 +27,8 @@ from mycelium.search.same_wording import same_wording, wording_digest
 _OFFERED = 5
 _EXAMINED = 20
 """More hits are examined than offered: the same question about other components can outrank the right answer."""
+_LEAST_FOR_SAME_WORDING = 0.5
+"""A memory with the question's own words is more relevant than this, so weaker ones need not be loaded to compare."""
 
 _ADD = Step("question.add", "CREATE (:Question {id: $question, text: $text, words: $words, vector: vecf32($vector)})")
 _ASKED_BY_SESSION, _ASKED_IN_PERSON = (
@@ -94,7 +96,8 @@ async def ask(change: Change, command: Ask) -> Result:
     answers: list[Hit] = []
     if not command.skip_memory:
         matches = await filter_matches(caller, command.text, await search(caller, command.text))
-        hits = (await rank(caller, matches, _EXAMINED, component_ids)).hits
+        could_answer = sum(match.relevance >= _LEAST_FOR_SAME_WORDING for match in matches)
+        hits = (await rank(caller, matches, min(_OFFERED + could_answer, _EXAMINED), component_ids)).hits
         answers = await _answers_among(caller, hits, question)
         offered = (answers or hits)[:_OFFERED]
         if session:

@@ -2,14 +2,15 @@
 
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
 
 from mycelium.brain import experts
 from mycelium.brain.experts import Expert
-from mycelium.coordination import runs
 from mycelium.coordination.questions import Question, Route
-from mycelium.core import session
 from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG, scopes_of
+from mycelium.gate import Change
 from mycelium.graph import Read, Row
 from mycelium.search.log_summary import summarise
 
@@ -17,14 +18,17 @@ AT_ONCE = 3
 _SIMILAR_TASK = 0.35
 _RELATED_WORK = 0.2
 
+_RUNS_ASKING = "OPTIONAL MATCH (a:Session) WHERE a.id IN $asking WITH collect(a.run_digest) AS runs"
+_MAY_ANSWER = "s.receives_for_person AND NOT s.id IN $excluded AND NOT coalesce(s.run_digest, '') IN runs"
 _AT_WORK = Read(
     "routing.at_work",
-    """
-    WITH vecf32($vector) AS topic
-    MATCH (s:Session {state: 'LIVE'})
-    WITH s, CASE WHEN s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, topic) END AS likeness
+    f"""
+    {_RUNS_ASKING}
+    WITH runs, vecf32($vector) AS topic
+    MATCH (s:Session {{state: 'LIVE'}})
+    WITH s, runs, CASE WHEN s.cue = '' THEN 0 ELSE 1 - vec.cosineDistance(s.vector, topic) END AS likeness
     WHERE likeness >= $similar OR any(id IN $components WHERE id IN s.component_ids)
-    WITH s, likeness WHERE s.receives_for_person AND NOT s.id IN $excluded
+    WITH s, likeness WHERE {_MAY_ANSWER} AND NOT s.person_id IN $asked
     RETURN s.id AS session, s.person_id AS person, [id IN $components WHERE id IN s.component_ids] AS components,
            likeness
     ORDER BY s.seen_at
@@ -32,23 +36,27 @@ _AT_WORK = Read(
 )
 _LIVE = Read(
     "routing.live_sessions",
-    """
-    MATCH (s:Session {state: 'LIVE'}) WHERE s.person_id IN $people
-    WITH s WHERE s.receives_for_person AND NOT s.id IN $excluded
+    f"""
+    {_RUNS_ASKING}
+    MATCH (s:Session {{state: 'LIVE'}}) WHERE s.person_id IN $people
+    WITH s, runs WHERE {_MAY_ANSWER}
     RETURN s.id AS session, s.person_id AS person ORDER BY s.seen_at
     """,
 )
 
 
-async def next_routes(caller: Caller, question: Question, leaving: str | None) -> list[Route]:
+async def next_routes(change: Change, question: Question, leaving: str | None) -> list[Route]:
     """Up to three people who have not been asked yet, best first.
 
     A lower tier is used only while nobody chosen has a live session. Only data that the question's whole audience
-    may see is used, because all of them can read the routes.
+    may see is used, because all of them can read the routes. It is read as the first asker, whoever's call this is.
     """
+    if question.erased:
+        return []
+    caller = replace(change.caller, person=change.caller.directory.people[question.person_id])
     asked = {route.person_id for route in question.routes} | {answer.person_id for answer in question.answers}
     chosen: list[Route] = []
-    async with aclosing(_tiers(caller, question, leaving)) as tiers:
+    async with aclosing(_tiers(change, caller, question, sorted(asked), leaving)) as tiers:
         async for tier in tiers:
             for route in tier:
                 person = caller.directory.people[route.person_id]
@@ -62,29 +70,33 @@ async def next_routes(caller: Caller, question: Question, leaving: str | None) -
     return chosen
 
 
-async def _tiers(caller: Caller, question: Question, leaving: str | None) -> AsyncGenerator[Iterable[Route], None]:
+async def _tiers(
+    change: Change, caller: Caller, question: Question, asked: list[str], leaving: str | None
+) -> AsyncGenerator[Iterable[Route], None]:
     """Yield the tiers lazily, because ranking the experts needs a search, which live agents often make needless."""
     asking_ids = [asker.session_id for asker in question.askers if asker.session_id]
     excluded = asking_ids + ([leaving] if leaving else [])
-    for asking in (await session.by_id(caller, asking_ids)).values():
-        excluded += [same_run.id for same_run in await runs.sessions_in_run(caller, asking)]
-    among = {"scopes": [ORG, question.scope], "excluded": excluded}
+    among = {"scopes": [ORG, question.scope], "asking": asking_ids, "excluded": excluded}
     embedder = caller.services.embedder
     topic = {
         "vector": await embedder.one(summarise(question.text)),
         "similar": embedder.calibration.cosine_for(_SIMILAR_TASK),
     }
-    yield _at_work(caller, await caller.read(_AT_WORK, components=question.component_ids, **topic, **among))
+    yield _at_work(
+        caller, await caller.read(_AT_WORK, components=question.component_ids, asked=asked, **topic, **among)
+    )
 
-    ranked = await experts.rank(caller, question.text, question.component_ids, question.scope)
+    topic_of = (question.text, question.component_ids, question.scope)
+    ranked = await change.once(("experts", *topic_of), partial(experts.rank, caller, *topic_of))
+    # An asker's other live agents may know the answer (first tier), but the asker in person does not.
+    passed_over = {*asked, *question.asker_ids}
     tiers = [_owners(caller, question, ranked), list(_solvers(ranked))]
+    tiers = [[route for route in tier if route.person_id not in passed_over] for tier in tiers]
     people = sorted({route.person_id for tier in tiers for route in tier})
     live = await caller.read(_LIVE, people=people, **among) if people else []
     latest = {row["person"]: row["session"] for row in live}
     for tier in tiers:
-        # An asker's other live agents may know the answer (first tier), but the asker in person does not.
-        others = (route for route in tier if route.person_id not in question.asker_ids)
-        yield (route.model_copy(update={"session_id": latest.get(route.person_id)}) for route in others)
+        yield (route.model_copy(update={"session_id": latest.get(route.person_id)}) for route in tier)
 
 
 def _at_work(caller: Caller, live: list[Row]) -> Iterator[Route]:

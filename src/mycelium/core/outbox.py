@@ -150,12 +150,11 @@ class Outbox:
                 self._for_people.append((session.person_id, None, left))
         return pending
 
-    async def collect_waiting(self) -> list[Event]:
-        """Remove and return the caller's waiting events, for a session that is becoming live. Later calls get none."""
+    def collect_waiting(self, events: list[Event]) -> list[Event]:
+        """Take the caller's `waiting` events, for a session that is becoming live. Later calls get none."""
         if self._collected:
             return []
         self._collected, caller = True, self._caller
-        events = await waiting(caller)
         self._guard_unchanged(_STILL_WAITING, events, person=caller.person.id)
         taken = [event for event in events if event.for_key_id in (None, caller.key_id) and not event.for_work]
         if taken:

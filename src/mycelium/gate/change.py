@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -41,7 +41,7 @@ _queues: WeakKeyDictionary[Graph, dict[str, _Queue]] = WeakKeyDictionary()
 class Change(Transaction):
     """A transaction made for a caller, which also sends inbox events, logs activity and wakes subscribers."""
 
-    def __init__(self, name: str, caller: Caller) -> None:
+    def __init__(self, name: str, caller: Caller, kept: dict[Hashable, Any] | None = None) -> None:
         defaults = caller.query_defaults()
         super().__init__(name, defaults)
         self.caller = caller
@@ -62,6 +62,14 @@ class Change(Transaction):
         self.assumes_directory = False
         self._directory_changed = False
         self.alters_own_scopes = False
+        self._kept = {} if kept is None else kept
+
+    async def once(self, key: Hashable, read: Callable[[], Awaitable[T]]) -> T:
+        """Run a costly read that no guard depends on, and keep its result for this change's retries."""
+        if key not in self._kept:
+            self._kept[key] = await read()
+        result: T = self._kept[key]
+        return result
 
     def log(
         self, kind: ActivityKind, subject_id: str, scope: str, person_id: str | None = None, room_id: str | None = None
@@ -147,10 +155,11 @@ async def transact(name: str, caller: Caller, decide: Callable[[Change], Awaitab
     retry one at a time, so that they do not keep colliding.
     """
     queue = _queues.setdefault(caller.graph, defaultdict(_Queue))[name]
+    kept: dict[Hashable, Any] = {}
     async with AsyncExitStack() as turn:
         await turn.enter_async_context(queue.deciding)
         for attempt in range(_ATTEMPTS):
-            change = Change(name, caller)
+            change = Change(name, caller, kept)
             result = await decide(change)
             if await change.commit():
                 await turn.aclose()

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic.alias_generators import to_camel
 from pydantic_core import CoreSchema, ErrorDetails, PydanticCustomError, core_schema
 
-from mycelium.common import limits
+from mycelium.common import limits, tasks
 from mycelium.common.errors import BadArgument, InputError, LimitExceeded, Rejected, quoted
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Directory, Roster
@@ -145,8 +145,10 @@ class Command(BaseModel):
         wanted: dict[Lookup, list[str]] = defaultdict(list)
         for name, lookup in _lookups(cls):
             value = raw.get(name, [])
-            wanted[lookup] += value[: limits.LIST_ITEMS + 1] if isinstance(value, list) else [value]
-        context = ValidationContext(change, {lookup: await lookup.find(caller, ids) for lookup, ids in wanted.items()})
+            if ids := value[: limits.LIST_ITEMS + 1] if isinstance(value, list) else [value]:
+                wanted[lookup] += ids
+        found = await tasks.together(lookup.find(caller, ids) for lookup, ids in wanted.items())
+        context = ValidationContext(change, dict(zip(wanted, found, strict=True)))
 
         validate = partial(cls.model_validate, raw, context=context)
         try:

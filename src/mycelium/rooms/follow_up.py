@@ -11,7 +11,7 @@ from mycelium.coordination.globs import matches_file
 from mycelium.coordination.reservations import Breach
 from mycelium.coordination.work import records, reporting
 from mycelium.coordination.work.records import WorkFile
-from mycelium.core import session
+from mycelium.core import outbox, session
 from mycelium.core.caller import Caller
 from mycelium.core.session import Session, SessionState
 from mycelium.gate import Change, Result, mutation, transact
@@ -64,7 +64,7 @@ async def report_work(change: Change, command: reporting.ReportWork) -> Result:
 async def _after_report(session_id: str, work_id: str, before: Sequence[WorkFile], change: Change) -> None:
     caller = change.caller
     editor = await session.own(caller, session_id)
-    await concerns.collect_waiting(change, editor, [])
+    await concerns.collect_waiting(change, editor, [], await outbox.waiting(caller))
     now = (await records.files_of(caller, [work_id]))[work_id]
     edited = [file for file in now if not (file.merged or file.is_exempt) and _adds_to(file, before)]
     if not edited:
