@@ -8,6 +8,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from copy import copy
 from typing import Annotated
 
 import typer
@@ -133,6 +134,16 @@ def _options(
     pass
 
 
+def _narrowed_to(name: str) -> typer.Typer:
+    """The application with only this command or group, if it has one. Typer takes 50 ms to build them all."""
+    narrowed = copy(app)
+    narrowed.registered_groups = [group for group in app.registered_groups if group.name == name]
+    narrowed.registered_commands = [
+        each for each in app.registered_commands if (each.name or getattr(each.callback, "__name__", None)) == name
+    ]
+    return narrowed if narrowed.registered_groups or narrowed.registered_commands else app
+
+
 def main() -> None:
     # Importing makes many objects and little garbage. By default, collecting it takes a fifth of a command's time.
     gc.set_threshold(50_000)
@@ -141,7 +152,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Escape what the terminal's encoding lacks, instead of crashing.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        _narrowed_to("".join(sys.argv[1:2]))()
     except StartupError as error:
         sys.exit(f"mycelium: {error}")
     finally:

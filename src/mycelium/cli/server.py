@@ -23,11 +23,12 @@ def serve(
     workers: Annotated[int | None, typer.Option(help="API processes.", show_default="1")] = None,
 ) -> None:
     """Run the server, with an embedded FalkorDB unless MYCELIUM_DATABASE_URL names another."""
-    from mycelium.app import logs, worker_processes
+    from mycelium.app import logs
+    from mycelium.app.serve import serve as run
     from mycelium.cli import local
 
     logs.configure_logging()
-    worker_processes.serve(local.settings(data_dir=data_dir, host=host, port=port, workers=workers))
+    run(local.settings(data_dir=data_dir, host=host, port=port, workers=workers))
 
 
 def demo(
