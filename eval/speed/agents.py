@@ -227,7 +227,7 @@ def _throughput(crowds: Sequence[_Crowd]) -> Report:
             rows.setdefault(measure, {})[name] = single(value)
         targets += [
             Target(f"Errors, {name}", rows["Errors"][name], 0, "at most"),
-            Target(f"Throughput / floor, {name}", rows["Throughput / floor"][name], 0.5),
+            Target(f"Throughput / floor, {name}", rows["Throughput / floor"][name], 0.55),
         ]
     return Report([Figures("Start, recall, ask, remember, outcome and end, with no pause", rows)], targets)
 

@@ -103,7 +103,13 @@ _TOPIC = _Poll(points=1, steepness=6, least_recency=0.03, abstentions=0.3**6)
 _COMPONENTS = _Poll(points=3, steepness=2, least_recency=0, abstentions=10 * 0.4**2)
 
 
-async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: str | None = None) -> list[Expert]:
+async def rank(
+    caller: Caller,
+    topic: str,
+    component_ids: Sequence[str],
+    scope: str | None = None,
+    standings: Mapping[str, float] | None = None,
+) -> list[Expert]:
     """Rank people, best first. With `scope`, use only memories that everyone in that scope may see."""
     scopes = caller.scopes if scope is None else [ORG, scope]
     matches = [match for match in await search(caller, topic, scope=scope) if match.is_plausible][:_NEAREST]
@@ -112,7 +118,7 @@ async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: 
     reported = await credit.report_summaries(caller, {vote.memory_id for vote in near + local})
     by_topic = _TOPIC.count(_after_reports(near, reported))
     by_component = _COMPONENTS.count(_after_reports(local, reported))
-    standings = await credit.standings(caller, scopes)
+    standing = await credit.standings(caller, scopes) if standings is None else standings
     relevance = defaultdict(float, {match.memory_id: match.relevance for match in matches})
 
     def expert(person_id: str) -> Expert:
@@ -122,7 +128,7 @@ async def rank(caller: Caller, topic: str, component_ids: Sequence[str], scope: 
             person_id,
             topic_score=sum(by_topic[person_id].values()),
             component_score=sum(by_component[person_id].values()),
-            standing=standings.get(person_id, 0),
+            standing=standing.get(person_id, 0),
             memory_ids=closest[:_SHOWN],
             relevance=relevance[closest[0]],
         )

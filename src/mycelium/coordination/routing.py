@@ -3,20 +3,26 @@
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
+from weakref import WeakKeyDictionary
 
-from mycelium.brain import experts
+from mycelium.brain import credit, experts
 from mycelium.brain.experts import Expert
 from mycelium.coordination.questions import Question, Route
 from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG, scopes_of
 from mycelium.gate import Change
-from mycelium.graph import Read, Row
+from mycelium.graph import Graph, Read, Row
 from mycelium.search.log_summary import summarise
 
 AT_ONCE = 3
 _SIMILAR_TASK = 0.35
 _RELATED_WORK = 0.2
+_STANDINGS_LAST = timedelta(minutes=1)
+"""Standings take the org's latest thousand reports to work out, change slowly, and only lift a score a little."""
+
+_standings: WeakKeyDictionary[Graph, dict[str, tuple[datetime, dict[str, float]]]] = WeakKeyDictionary()
 
 _RUNS_ASKING = "OPTIONAL MATCH (a:Session) WHERE a.id IN $asking WITH collect(a.run_digest) AS runs"
 _MAY_ANSWER = "s.receives_for_person AND NOT s.id IN $excluded AND NOT coalesce(s.run_digest, '') IN runs"
@@ -86,8 +92,8 @@ async def _tiers(
         caller, await caller.read(_AT_WORK, components=question.component_ids, asked=asked, **topic, **among)
     )
 
-    topic_of = (question.text, question.component_ids, question.scope)
-    ranked = await change.once(("experts", *topic_of), partial(experts.rank, caller, *topic_of))
+    subject = ("experts", question.text, question.component_ids, question.scope)
+    ranked = await change.once(subject, partial(_experts, caller, question))
     # An asker's other live agents may know the answer (first tier), but the asker in person does not.
     passed_over = {*asked, *question.asker_ids}
     tiers = [_owners(caller, question, ranked), list(_solvers(ranked))]
@@ -97,6 +103,14 @@ async def _tiers(
     latest = {row["person"]: row["session"] for row in live}
     for tier in tiers:
         yield (route.model_copy(update={"session_id": latest.get(route.person_id)}) for route in tier)
+
+
+async def _experts(caller: Caller, question: Question) -> list[Expert]:
+    now, by_scope = caller.services.clock.now(), _standings.setdefault(caller.graph, {})
+    read_at, standings = by_scope.get(question.scope, (now, {}))
+    if not standings or now - read_at > _STANDINGS_LAST:
+        _, standings = by_scope[question.scope] = now, await credit.standings(caller, [ORG, question.scope])
+    return await experts.rank(caller, question.text, question.component_ids, question.scope, standings)
 
 
 def _at_work(caller: Caller, live: list[Row]) -> Iterator[Route]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from mycelium.common.ids import new_id
 from mycelium.core.caller import Caller, Role
 from mycelium.core.session import Session
 from mycelium.core.visibility import narrowest
+from mycelium.embedding import Vector
 from mycelium.gate import Change
-from mycelium.graph import Record, Step, Transaction, Unscoped
+from mycelium.graph import Read, Record, Step, Transaction, Unscoped
 from mycelium.memory import phrasings
 from mycelium.memory.hits import Hit
 from mycelium.memory.records import Memory, MemoryKind
@@ -28,6 +30,10 @@ _OF_SESSION = Unscoped(
     MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording)
     RETURN properties(w) AS node ORDER BY w.created_at DESC LIMIT $limit
     """,
+)
+_VECTOR = Read(
+    "wording.problem_vector",
+    "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) WHERE p.text = $text RETURN p.vector AS vector LIMIT 1",
 )
 _DELETE = Step("wording.settle", "MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording) WHERE w.id IN $ids DELETE w")
 DELETE_FOR_MEMORY = Step(
@@ -76,8 +82,10 @@ async def learn(change: Change, memory: Memory, session: Session | None, named: 
 
     async def related(text: str) -> bool:
         vector = await embedder.one(text)
-        targets = [await embedder.one(summarise(part)) for part in (memory.problem, memory.solution)]
-        return max(embedder.similarity(vector, target) for target in targets) >= _RELATED
+        problem = await change.once(("problem", memory.problem), partial(_problem_vector, caller, memory))
+        if embedder.similarity(vector, problem) >= _RELATED:
+            return True
+        return embedder.similarity(vector, await embedder.one(summarise(memory.solution))) >= _RELATED
 
     missed = [summarise(text) for text in named or () if await related(summarise(text))]
     if session and named is None:
@@ -90,3 +98,11 @@ async def learn(change: Change, memory: Memory, session: Session | None, named: 
     known = await phrasings.texts(caller, memory.id) if missed else []
     fresh = [text for text in dict.fromkeys(missed) if text not in known][:_MAX_LEARNED]
     phrasings.add(change, [phrasings.for_wording(memory, text, scope, await embedder.one(text)) for text in fresh])
+
+
+async def _problem_vector(caller: Caller, memory: Memory) -> Vector:
+    """The stored vector if there is one, since embedding a long problem again costs more than all else here."""
+    text = summarise(memory.problem)
+    for row in await caller.read(_VECTOR, memory=memory.id, text=text):
+        return tuple(map(round, row["vector"]))
+    return await caller.services.embedder.one(text)
