@@ -104,5 +104,5 @@ async def _problem_vector(caller: Caller, memory: Memory) -> Vector:
     """The stored vector if there is one, since embedding a long problem again costs more than all else here."""
     text = summarise(memory.problem)
     for row in await caller.read(_VECTOR, memory=memory.id, text=text):
-        return tuple(map(round, row["vector"]))
+        return tuple(row["vector"])
     return await caller.services.embedder.one(text)
