@@ -35,13 +35,22 @@ async def wait_until_loaded(socket: str) -> None:
 
 
 async def read(socket: str) -> list[str]:
+    lines = []
     async with connect(socket) as database:
-        return [
-            f"{name} {kind} {json.dumps(row, sort_keys=True)}"
-            for name in await database.execute_command("GRAPH.LIST")
-            for kind, query in _QUERIES.items()
-            for row in (await AsyncGraph(database, name).ro_query(query)).result_set
-        ]
+        for name in await database.execute_command("GRAPH.LIST"):
+            graph = AsyncGraph(database, name)
+            found = {kind: (await graph.ro_query(query)).result_set for kind, query in _QUERIES.items()}
+            _count_phrasings_from_last(found["node"])
+            lines += [f"{name} {kind} {json.dumps(row, sort_keys=True)}" for kind in found for row in found[kind]]
+    return lines
+
+
+def _count_phrasings_from_last(nodes: list[Any]) -> None:
+    """Each attempt at a migration numbers the phrasings anew, from a higher number."""
+    last = sum(properties.pop("last_phrasing", 0) for _, properties in nodes)
+    for _, properties in nodes:
+        if "sketch" in properties:
+            properties["number"] -= last
 
 
 def without_new_values(lines: list[str], original: list[str]) -> Counter[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mycelium.eval.faults.checker import Breach, check
 from mycelium.eval.faults.history import GUEST, ORGS, TAG, Answer, Evidence, History, Line, Topic, Write
@@ -118,7 +118,7 @@ def _misreport(topic: Topic, mutation: str, *, shown: bool) -> Callable[[Evidenc
     return tamper
 
 
-def _migration(**changes: Callable[[Counter[str]], object]) -> Callable[[Evidence], None]:
+def _migration(**changes: Callable[[Counter[str]], Any]) -> Callable[[Evidence], None]:
     def tamper(evidence: Evidence) -> None:
         first = evidence.migrations[0]
         evidence.migrations[0] = replace(first, **{name: change(first.found) for name, change in changes.items()})
