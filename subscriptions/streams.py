@@ -1,8 +1,6 @@
 """The `inbox`, `activity` and `room` subscriptions, and the inbox's long poll."""
 
 import asyncio
-import math
-import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Annotated, Any
@@ -12,7 +10,7 @@ import strawberry
 from mycelium.common import limits
 from mycelium.common.errors import NotFound, Unavailable, quoted
 from mycelium.coordination import delivery
-from mycelium.core import activity, inbox, session
+from mycelium.core import activity, paging, session
 from mycelium.core.inbox import Event
 from mycelium.core.paging import Page
 from mycelium.rooms import rooms
@@ -20,44 +18,56 @@ from mycelium.schema.activity import Activity
 from mycelium.schema.context import Context, Info
 from mycelium.schema.events import InboxEvent
 from mycelium.schema.fields import argument
+from mycelium.subscriptions.rechecks import Feed, Waiter, rechecked
 
 _BATCH = 100
+_UNREAD = -1
 
 
 def stream(description: str, graphql_type: Any) -> Callable[[Callable[..., Any]], Any]:
     return lambda method: strawberry.subscription(method, description=description, graphql_type=graphql_type)
 
 
-async def watch_for_changes(context: Context, id: str, seconds: float = math.inf) -> AsyncGenerator[None, None]:
-    """Yield whenever `id` may have new data: at once, at each wake-up, and periodically in case a wake-up was lost.
+async def watch_for_changes(context: Context, feed: Feed, seconds: float | None = None) -> AsyncGenerator[None, None]:
+    """Yield whenever the feed may have new data: at once, at each wake-up, and when a recheck finds one was lost.
 
     The watch starts before the first yield, so no wake-up is missed. The key is rechecked before every yield.
     """
-    caller, end = context.caller, time.monotonic() + seconds
-    async with context.connection.watch([id, caller.key_id or ""]) as woken:
-        while time.monotonic() < end:
-            await context.authenticate()
-            yield
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min(caller.services.settings.inbox_recheck, end - time.monotonic())):
-                    await woken.wait()
-            woken.clear()
+    caller, connection = context.caller, context.connection
+    end = None if seconds is None else asyncio.get_running_loop().time() + seconds
+    async with connection.watch([feed.id, caller.key_id or ""]) as woken:
+        with rechecked(connection.registry, caller) as waiters:
+            while True:
+                await context.authenticate()
+                yield
+                with suppress(Unavailable):
+                    caller = context.caller
+                waiters.add(waiter := Waiter(caller, feed, woken))
+                try:
+                    async with asyncio.timeout_at(end):
+                        await woken.wait()
+                except TimeoutError:
+                    return
+                finally:
+                    waiters.discard(waiter)
+                woken.clear()
 
 
 async def events(context: Context, session_id: str, after: str | None) -> AsyncGenerator[Event, None]:
-    async with aclosing(watch_for_changes(context, session_id)) as changes:
+    feed = Feed(session_id, _UNREAD)
+    async with aclosing(watch_for_changes(context, feed)) as changes:
         async for _ in changes:
             with suppress(Unavailable):  # Wait out the outage: reconnecting wakes every subscriber.
                 while True:
                     page = await delivery.inbox_page(context.caller, session_id, _BATCH, after)
-                    after = page.end_cursor
+                    after, feed.position = page.end_cursor, _position_after(page)
                     for event in page.nodes:
                         yield event
                     if not page.has_next_page:
                         own = await session.own(context.caller, session_id)
                         if own.state is not session.SessionState.ENDED:
                             break
-                        if after is None or inbox.position(own, after) == own.last_event:
+                        if feed.position == own.last_event:
                             return
                     await context.authenticate()
 
@@ -66,24 +76,30 @@ async def long_poll(context: Context, session_id: str, first: int, after: str | 
     limits.check_range("waitSeconds", seconds, 0, limits.LONG_POLL_SECONDS)
     page = await delivery.inbox_page(context.caller, session_id, first, after)
     if seconds and first and not page.nodes:
-        async with aclosing(watch_for_changes(context, session_id, seconds)) as changes:
+        async with aclosing(watch_for_changes(context, Feed(session_id, _position_after(page)), seconds)) as changes:
             async for _ in changes:
                 if (page := await delivery.inbox_page(context.caller, session_id, first, page.end_cursor)).nodes:
                     break
     return page
 
 
+def _position_after(page: Page[Event]) -> int:
+    assert page.end_cursor  # An inbox's page has one even if it is empty.
+    return paging.read_cursor(page.end_cursor)[0]
+
+
 async def activities(
     context: Context, position: int, room: rooms.Room | None = None
 ) -> AsyncGenerator[activity.Activity, None]:
-    async with aclosing(watch_for_changes(context, context.caller.org.id)) as changes:
+    feed = Feed(room.id if room else context.caller.org.id, position)
+    async with aclosing(watch_for_changes(context, feed)) as changes:
         async for _ in changes:
             with suppress(Unavailable):
-                while position < (last := context.caller.org.last_activity):
-                    until = min(last, position + _BATCH)
-                    for one in await activity.between(context.caller, position, until, room.id if room else None):
+                while feed.position < (last := context.caller.org.last_activity):
+                    until = min(last, feed.position + _BATCH)
+                    for one in await activity.between(context.caller, feed.position, until, room.id if room else None):
                         yield one
-                    position = until
+                    feed.position = until
                     await context.authenticate()
             if room and room.scope not in context.caller.scopes:
                 raise NotFound(f"You may no longer see the room {quoted(room.name)}.")

@@ -56,7 +56,7 @@ class DatabaseBackend(BroadcastBackend):
                 try:
                     # Resubscribe after a failover, or the driver would keep waiting on the stalled primary.
                     while not receiving.done() and server is await self._topology.primary(_CHANNEL):
-                        await asyncio.wait([receiving], timeout=0.5)
+                        await asyncio.wait([receiving], timeout=0.5 if self._topology.can_fail_over else None)
                 finally:
                     await tasks.stop(receiving)
             await asyncio.sleep(0.2)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import random
 from contextlib import AsyncExitStack
-from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
@@ -14,7 +13,8 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from mycelium.eval.metrics import median_of, single
 from mycelium.eval.report import Figures, Report, Target, progress_bars
-from mycelium.eval.speed.crowd import START, Agent, Failed, Write, company, cpu_seconds, milliseconds, serving
+from mycelium.eval.speed.crowd import START, Agent, Failed, Write, company, milliseconds, serving
+from mycelium.eval.speed.idle_orgs import idle_percent
 
 _INBOX = (
     "subscription($session: ID!) { inbox(sessionId: $session) { cursor ... on HandoffOffered { handoff { id } } } }"
@@ -25,15 +25,15 @@ _TIMEOUT_SECONDS = 30
 
 
 async def run(folder: Path, console: Console, *, quick: bool) -> Report:
-    """Give each subscription its own websocket and live session. No data set is needed, so `folder` is unused."""
-    count, pairs, idle_seconds = (20, 10, 0.2) if quick else (2000, 200, 10)
+    """Give each subscription its own key, websocket and live session. No data set is needed, so `folder` is unused."""
+    count, pairs, idle_seconds = (20, 10, 0.2) if quick else (2000, 200, 40)  # Two rounds of pings.
     async with (
         serving() as server,
-        company(server, "listening", count // 10 + 1) as (_, (writer, *readers)),
+        company(server, "listening", count + 1) as (_, (writer, *readers)),
         AsyncExitStack() as sockets,
     ):
         with progress_bars(console) as progress:
-            starting = progress.track(list(islice(cycle(readers), count)), description="Starting sessions")
+            starting = progress.track(readers, description="Starting sessions")
             sessions = {await _start(agent): agent for agent in starting}
             worker = psutil.Process(server.process.pid)
             before = worker.memory_info().rss
@@ -41,10 +41,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
                 session: await _subscribe(sockets, agent, session)
                 for session, agent in progress.track(sessions.items(), description="Subscribing")
             }
-            pids = worker.pid, server.engine_pid
-            spent = sum(map(cpu_seconds, pids))
-            await asyncio.sleep(idle_seconds)
-            idle = (sum(map(cpu_seconds, pids)) - spent) / idle_seconds
+            idle = await idle_percent(server, idle_seconds)
             each = (worker.memory_info().rss - before) / count
 
             own, plain, arrival = await _start(writer), [], []
@@ -57,7 +54,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
     costs = {
         "Worker's memory for each, kB": each / 1000,
         "Worker's memory in all, MB": in_all,
-        "Worker and database while idle, % of a core": 100 * idle,
+        "Worker and database while idle, % of a core": idle,
     }
     times = {"p50, ms": {"Plain mutation": median_of(plain), "Write to arrival": median_of(arrival)}}
     report = Report(
@@ -68,6 +65,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
         [
             Target("Write to arrival / plain mutation, p50", ratio, 3, "at most"),
             Target("The worker's memory, MB", single(in_all), 500, "at most"),
+            Target("Worker and database while idle, % of a core", single(idle), 3.8, "at most"),
         ],
     )
     console.print("", report)
@@ -76,7 +74,9 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
 
 async def _start(agent: Agent) -> str:
     """Start a session with an empty prompt, so that it overlaps with no other and its inbox stays empty."""
-    return str((await agent.write(START, task="Wait for work", prompt=""))["session"]["id"])
+    started = await agent.write(START, task="Wait for work", prompt="")
+    agent.close()  # Only the websockets stay open.
+    return str(started["session"]["id"])
 
 
 async def _subscribe(sockets: AsyncExitStack, agent: Agent, session: str) -> ClientConnection:

@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 from mycelium.eval.datasets import DatasetError
-from mycelium.eval.speed import agents, subscriptions
+from mycelium.eval.speed import agents, idle_orgs, subscriptions
 
 WORDS = "cache crashes android layout table scroll build window leak image event module rotate keyboard"
 
@@ -36,3 +36,8 @@ async def test_too_few_documents(tmp_path):
 async def test_every_handoff_reaches_its_subscriber(tmp_path):
     report = await subscriptions.run(tmp_path, Console(file=io.StringIO()), quick=True)
     assert report.tables[1].rows["p50, ms"]["Write to arrival"].samples == 10
+
+
+async def test_idle_orgs_are_measured_at_two_sizes(tmp_path):
+    report = await idle_orgs.run(tmp_path, Console(file=io.StringIO()), quick=True)
+    assert list(report.tables[0].rows["Worker and database, % of a core"]) == ["1 orgs", "2 orgs"]

@@ -20,7 +20,6 @@ from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.format import _RANGE_INDEXES
 from mycelium.graph.records import encode
-from mycelium.upkeep import janitor
 from tests.support.company import Company, imported, rejected, start, team
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, eventually, threaded_server
 
@@ -151,7 +150,7 @@ async def test_3_recall_finds_everything_through_updates_deletions_a_rebuild_and
 
     await finds_everything()
     assert await dead_vectors() == len(doomed)
-    rebuild = asyncio.ensure_future(server.run(janitor.sweep(server.registry, co.slug)))
+    rebuild = asyncio.ensure_future(server.sweep(co.slug))
 
     async def meanwhile():
         while not rebuild.done():

@@ -13,13 +13,13 @@ from mycelium.org.registry import Registry
 from mycelium.slack.delivery import send_due
 from mycelium.slack.web_api import SCOPES
 from mycelium.upkeep import janitor
-from mycelium.upkeep.slack_senders import SlackSenders
 from tests.archive.orgs import exported
 from tests.slack import stand_in
 from tests.slack.stand_in import Stall, after_accepting, down, hanging_up, limited, refusing
 from tests.support.company import Company, refused, rejected, start, team
 from tests.support.linked_account import link_account
 from tests.support.loopback import serving
+from tests.support.rounds import OtherWorker
 from tests.support.servers import OPERATOR_KEY, eventually, threaded_server
 
 PUBLIC = "https://mycelium.example.com"
@@ -371,26 +371,47 @@ async def test_a_refused_token_stops_the_calls_and_a_new_one_sends_what_was_miss
     assert len(await co.sent()) == 2
 
 
-async def test_a_silent_slack_delays_no_chore_request_or_other_org(co, operator, server, slack):
-    other, senders, stall = await Acme.set_up(operator, server, slack), SlackSenders(), Stall()
+async def test_a_silent_slack_delays_no_chore_request_or_other_org(operator, server, slack):
+    server.reset()
+    co, stall = await Acme.set_up(operator, server, slack), Stall()
     co.workspace.faults[LOOK_UP].append(stall)
-    await co.ask(), await other.ask()
+    await co.ask()
 
     async def has_message():
         return other.workspace.posts(CY)
 
     try:
-        await server.run(janitor.sweep(server.registry, co.slug, senders))
-        assert await asyncio.to_thread(stall.reached.wait, 60)
-        server.services.clock.advance(timedelta(seconds=901))
-        for each in (co, other):
-            await server.run(janitor.sweep(server.registry, each.slug, senders))
-        assert not (await co.ana.session(co.asker)).live
-        await eventually(has_message)
-        assert co.workspace.calls == ["auth.test", LOOK_UP]
+        async with OtherWorker(server) as worker:
+            await worker.round()
+            assert await asyncio.to_thread(stall.reached.wait, 60)
+            server.services.clock.advance(timedelta(seconds=901))
+            other = await Acme.set_up(operator, server, slack)
+            await other.ask()
+            await worker.round()
+            assert "SESSION_ENDED" in [each.kind for each in (await co.ana.activity()).nodes]
+            await eventually(has_message)
+            assert co.workspace.calls == ["auth.test", LOOK_UP]
     finally:
-        await server.run(senders.stop())
         stall.release.set()
+
+
+async def test_a_resting_org_is_visited_when_slacks_pause_ends(operator, server, slack, monkeypatch):
+    server.reset()
+    monkeypatch.setattr(janitor, "LONGEST_REST", timedelta(days=100))
+    monkeypatch.setitem(vars(server.settings), "janitor_interval", 1)  # For announcements. Its own janitor sleeps on.
+    co = await Acme.set_up(operator, server, slack)
+    co.workspace.faults[POST].append(limited(300))
+    await co.ask()
+    assert await co.sent() == []
+
+    async def has_message():
+        return co.workspace.posts(CY)
+
+    async with OtherWorker(server) as worker:
+        await worker.round(server.now() + timedelta(seconds=10))
+        await worker.until_all_rest()
+        await worker.round(server.now() + timedelta(seconds=300))
+        await eventually(has_message)
 
 
 async def test_only_admins_connect_and_the_token_never_leaves(co, operator):

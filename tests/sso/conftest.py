@@ -23,4 +23,4 @@ async def org(rig):
         org = await SsoOrg.create(rig, operator)
         yield org
         await rig.control(faults={})
-        await operator.delete_org(org.slug)  # Or the quick janitors would sweep it for the rest of the run.
+        await operator.delete_org(org.slug)  # Or the quick janitors would renew its people for the rest of the run.

@@ -25,6 +25,7 @@ from mycelium.common.settings import Settings
 from mycelium.eval import process
 from mycelium.org.drafts import REGISTRY
 from mycelium.upkeep import janitor
+from mycelium.upkeep.jobs import attempt
 
 OPERATOR_KEY = "operator-key-for-tests"
 
@@ -47,7 +48,8 @@ class ThreadedServer:
         await self.sweep(slug)
 
     async def sweep(self, slug):
-        await self.run(janitor.sweep(self.registry, slug))
+        await self.run(janitor.sweep(await self.run(self.registry.janitor(slug))))
+        await self.run(attempt("storing notes", lambda: self.registry.store_notes(slug)))
 
     def now(self):
         return self.services.clock.now()

@@ -21,7 +21,6 @@ from mycelium.app.admission import Admission, bearer, too_many_requests
 from mycelium.app.endpoint import Endpoint
 from mycelium.app.mcp import McpEndpoint, OriginCheck
 from mycelium.app.traffic import REQUEST_ID, Traffic
-from mycelium.common import tasks
 from mycelium.common.clock import Clock
 from mycelium.common.errors import RateLimited, StartupError, Unavailable
 from mycelium.common.ids import digest
@@ -32,7 +31,7 @@ from mycelium.graph import Database, DatabaseError
 from mycelium.org.registry import Registry
 from mycelium.resolvers.execution import metrics
 from mycelium.subscriptions.wakeups import Wakeups
-from mycelium.upkeep import janitor, sso_renewals
+from mycelium.upkeep import janitor
 
 
 @dataclass(frozen=True)
@@ -74,12 +73,10 @@ def application(worker: Worker, traffic: Traffic) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Any]]:
-        chores = asyncio.create_task(janitor.run(worker.registry))
         try:
-            async with sso_renewals.running(worker.registry):
+            async with janitor.running(worker.registry):
                 yield {"registry": worker.registry, "traffic": traffic, "admission": admission}
         finally:
-            await tasks.stop(chores)
             await mcp.aclose()
 
     async def health(_: Request) -> Response:

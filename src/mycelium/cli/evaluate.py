@@ -101,6 +101,7 @@ class SpeedPart(StrEnum):
     PEERS = "peers"
     AGENTS = "agents"
     SUBSCRIPTIONS = "subscriptions"
+    IDLE_ORGS = "idle_orgs"
     LISTS = "lists"
 
 

@@ -135,5 +135,5 @@ class Settings(BaseSettings):
         description="The address of Slack's Web API, such as a stand-in's. Every org's Slack token is sent there.",
     )
     inbox_recheck: float = Field(
-        10, gt=0, description="Seconds between a subscription's checks for events, in case a wake-up was lost."
+        10, gt=0, description="Seconds between checks of all subscriptions for lost wake-ups and expired keys."
     )

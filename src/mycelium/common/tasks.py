@@ -3,7 +3,7 @@
 import asyncio
 
 
-async def stop(task: asyncio.Task[None]) -> None:
+async def stop(task: asyncio.Task[object]) -> None:
     """Cancel `task` repeatedly until it ends.
 
     Once is not enough: on Python 3.11 the Redis driver swallows a cancellation that arrives together with a reply.

@@ -70,7 +70,7 @@ class Change(Transaction):
         facts = {"subject_id": subject_id, "scope": scope, "person_id": person_id or self.caller.person.id}
         at = self.now + timedelta(microseconds=len(self._activity))  # `activity.APPEND` needs rising times.
         self._activity.append(Activity(id=new_id("activity"), created_at=at, kind=kind, room_id=room_id, **facts))
-        self.wakes.add(self.caller.org.id)
+        self.wakes.update(filter(None, (self.caller.org.id, room_id)))
 
     def log_access(self, action: str, /, **facts: Fact) -> None:
         """Record a change of who may do or see what, as in `log_access("key.created", key=id, person=id, role=role)`.

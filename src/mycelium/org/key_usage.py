@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from mycelium.core.caller import Caller
-from mycelium.graph import Step
+from mycelium.graph import Graph, Step
+from mycelium.graph.records import EPOCH
 
 RESOLUTION = timedelta(minutes=5)
 """The shortest time between two writes for one key by one worker."""
@@ -28,11 +28,13 @@ class KeyUsage:
     def note(self, key_id: str, now: datetime) -> None:
         self._unwritten[key_id] = now
 
-    async def write(self, janitor: Caller) -> None:
+    def is_due(self, now: datetime) -> bool:
+        return any(now - self._written_at.get(key, EPOCH) >= RESOLUTION for key in self._unwritten)
+
+    async def write(self, graph: Graph, now: datetime) -> None:
         """Store the notes that are due. If the database refuses, they stay for the next round."""
-        now = janitor.services.clock.now()
         self._written_at = {key: at for key, at in self._written_at.items() if now - at < RESOLUTION}
         if due := {key: at for key, at in self._unwritten.items() if key not in self._written_at}:
-            await janitor.graph.do(_RECORD, rows=[{"key": key, "at": at} for key, at in due.items()])
+            await graph.do(_RECORD, rows=[{"key": key, "at": at} for key, at in due.items()])
             self._written_at |= dict.fromkeys(due, now)
             self._unwritten = {key: at for key, at in self._unwritten.items() if due.get(key) != at}

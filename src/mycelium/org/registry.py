@@ -2,7 +2,7 @@
 
 import hmac
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +15,7 @@ from mycelium.graph.format import FORMAT
 from mycelium.graph.records import EPOCH
 from mycelium.org import drafts, migrations, spec
 from mycelium.org.key_usage import KeyUsage
+from mycelium.org.schedule import AnnouncingGraph, unannounced
 
 SLUG = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _KEY = re.compile(rf"myc_({SLUG})_[\w-]{{43}}", re.ASCII)
@@ -27,21 +28,28 @@ _ENTRIES = Unscoped(
 )
 
 _ORG = Unscoped("org.load", "MATCH (o:Org) RETURN properties(o) AS org")
+_KEY_BY_DIGEST = "MATCH (k:Key {secret_digest: digest})"
+_SIGN_IN_BY_DIGEST = """MATCH (s:SignIn {secret_digest: digest}) WHERE s.expires_at > $now
+    WITH digest, s.key_id AS key_id MATCH (k:Key {id: key_id})"""
 _IF_VALID = """
     WHERE k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > $now)
     MATCH (p:Person)-[:HOLDS]->(k)
-    WITH k, coalesce(p.owner_id, p.id) AS answerable
+    WITH digest, k, coalesce(p.owner_id, p.id) AS answerable
     OPTIONAL MATCH (i:Identity {person_id: answerable})
-    WITH k, i.access_until <= $now AS suspended
-    MATCH (o:Org)
-    RETURN k.id AS key, k.person_id AS person, k.role AS role, properties(o) AS org, suspended,
-           k.follows_id AS follows, k.replaced_by_id AS replacement
+    WITH digest, k, i.access_until <= $now AS suspended
     """
-_AUTHENTICATE = Unscoped("key.authenticate", "MATCH (k:Key {secret_digest: $digest})" + _IF_VALID)
-_AUTHENTICATE_SIGN_IN = Unscoped(
-    "sign_in.authenticate",
-    "MATCH (s:SignIn {secret_digest: $digest}) WHERE s.expires_at > $now\n"
-    "WITH s.key_id AS key_id MATCH (k:Key {id: key_id})" + _IF_VALID,
+_KEY_ROW = """k.id AS key, k.person_id AS person, k.role AS role, suspended,
+           k.follows_id AS follows, k.replaced_by_id AS replacement"""
+_AUTHENTICATE, _AUTHENTICATE_SIGN_IN = (
+    Unscoped(
+        f"{name}.authenticate",
+        f"WITH $digest AS digest {match}{_IF_VALID}MATCH (o:Org) RETURN properties(o) AS org, {_KEY_ROW}",
+    )
+    for name, match in (("key", _KEY_BY_DIGEST), ("sign_in", _SIGN_IN_BY_DIGEST))
+)
+_AUTHENTICATE_MANY, _AUTHENTICATE_MANY_SIGN_INS = (
+    Unscoped(f"{name}.authenticate_many", f"UNWIND $digests AS digest {match}{_IF_VALID}RETURN digest, {_KEY_ROW}")
+    for name, match in (("key", _KEY_BY_DIGEST), ("sign_in", _SIGN_IN_BY_DIGEST))
 )
 
 # System callers. Nothing is scoped to their ids, so they see only org-visible data.
@@ -134,7 +142,7 @@ def lacks_required_sign_in(org: Org, person: Person, role: Role, follows_id: str
 
 
 def _check_single_sign_on(org: Org, directory: Directory, key: Row) -> None:
-    """`key` is a row of `_IF_VALID`. Its `suspended` is null if the holder, or the owner, has never signed in."""
+    """`key` is a row of `_KEY_ROW`. Its `suspended` is null if the holder, or the owner, has never signed in."""
     person, role = directory.people[key["person"]], Role(key["role"])
     advice = f"Sign in through the console, or with `mycelium login --org {org.slug}`."
     if key["suspended"]:
@@ -163,7 +171,7 @@ class _Tenant:
     """What one worker caches for one org."""
 
     services: Services
-    graph: Graph
+    graph: AnnouncingGraph
     directory: Directory = field(default_factory=Directory.from_entries)
     failovers: int = 0
     key_usage: KeyUsage = field(default_factory=KeyUsage)
@@ -173,7 +181,18 @@ class _Tenant:
         database = self.services.database
         if self.failovers != database.topology.failovers:
             self.failovers = database.topology.failovers
-            self.graph, self.directory = database.graph(self.graph.name), Directory.from_entries()
+            self.graph, self.directory = AnnouncingGraph(self.services, self.graph.name), Directory.from_entries()
+
+    def admit(self, org: Org, directory: Directory, row: Row, key: str) -> Caller | None:
+        """Apply the rules that the query could not, to a row of `_KEY_ROW`."""
+        person, role = directory.people[row["person"]], Role(row["role"])
+        if person.owner_id and not directory.people[person.owner_id].active:
+            return None  # A named agent's key stops working when its owner is retired.
+        # A rotated recovery key stays exempt for its overlap, in case the reply with the new one was lost.
+        if not org.recovery_key_id or org.recovery_key_id not in (row["key"], row["replacement"]):
+            _check_single_sign_on(org, directory, row)
+        self.key_usage.note(row["key"], self.services.clock.now())
+        return Caller(self.services, self.graph, org, directory, person, role, row["key"], key)
 
 
 class Registry:
@@ -228,16 +247,22 @@ class Registry:
                 org = Org.model_validate(row["org"])
                 if reason := unusable_reason(org, self.services):
                     raise Unavailable(reason)
-                directory = await self._directory(tenant, org)
-                person, role = directory.people[row["person"]], Role(row["role"])
-                if person.owner_id and not directory.people[person.owner_id].active:
-                    break  # A named agent's key stops working when its owner is retired.
-                # A rotated recovery key stays exempt for its overlap, in case the reply with the new one was lost.
-                if not org.recovery_key_id or org.recovery_key_id not in (row["key"], row["replacement"]):
-                    _check_single_sign_on(org, directory, row)
-                tenant.key_usage.note(row["key"], self.services.clock.now())
-                return Caller(tenant.services, tenant.graph, org, directory, person, role, row["key"], key)
+                return tenant.admit(org, await self._directory(tenant, org), row, key)
         return None
+
+    async def callers(self, slug: str, keys: Collection[str]) -> dict[str, Caller]:
+        """Check many keys of one org at once. Those that do not work are left out, and `caller` says why."""
+        callers: dict[str, Caller] = {}
+        if not (tenant := self._tenants.get(slug)) or unusable_reason(org := await org_in(tenant.graph), self.services):
+            return callers
+        directory = await self._directory(tenant, org)
+        for query, are_sign_ins in ((_AUTHENTICATE_MANY, False), (_AUTHENTICATE_MANY_SIGN_INS, True)):
+            if by_digest := {digest(key): key for key in keys if isinstance(key, SignInToken) is are_sign_ins}:
+                for row in await tenant.graph.read(query, digests=list(by_digest), now=self.services.clock.now()):
+                    with suppress(Unauthenticated):
+                        if caller := tenant.admit(org, directory, row, by_digest[row["digest"]]):
+                            callers[caller.credential] = caller
+        return callers
 
     async def operator(self, key: str | None) -> Caller:
         if not key or not is_operator(self.services, key):
@@ -253,11 +278,15 @@ class Registry:
         directory = await self._directory(tenant, org)
         return Caller(tenant.services, tenant.graph, org, directory, _JANITOR, Role.MEMBER)
 
-    def key_usage(self, slug: str) -> KeyUsage:
-        return tenant.key_usage if (tenant := self._tenants.get(slug)) else KeyUsage()
+    def slugs_with_notes(self) -> list[str]:
+        """The orgs for which this worker has something to store: the use of keys, or that it has written."""
+        now = self.services.clock.now()
+        return [slug for slug, each in self._tenants.items() if each.key_usage.is_due(now) or each.graph.has_note]
 
-    async def discard_abandoned_drafts(self) -> None:
-        await drafts.discard_abandoned(self.services)
+    async def store_notes(self, slug: str) -> None:
+        if tenant := await self._tenant(slug):  # A write to a deleted org's graph would create it again.
+            await tenant.graph.confirm_writes()
+            await tenant.key_usage.write(unannounced(tenant.graph), self.services.clock.now())
 
     async def _tenant(self, slug: str) -> _Tenant | None:
         """Look the org up in the registry graph, and update this worker's cache to match."""
@@ -265,7 +294,7 @@ class Registry:
             self._tenants.pop(slug, None)
         elif slug not in self._tenants or self._tenants[slug].graph.name != graph.name:
             services = replace(self.services, wake=lambda ids: self.services.wake(channels(slug, ids)))
-            self._tenants[slug] = _Tenant(services, graph)
+            self._tenants[slug] = _Tenant(services, AnnouncingGraph(services, graph.name))
         return self._tenants.get(slug)
 
     @staticmethod

@@ -14,6 +14,7 @@ from mycelium.common.errors import Unavailable
 from mycelium.core.caller import Caller, Services
 from mycelium.graph import Guard, Step, Transaction, Unscoped
 from mycelium.graph.records import from_ticks, ticks
+from mycelium.org import schedule
 from mycelium.org.drafts import registry_graph
 
 log = logging.getLogger(__name__)
@@ -107,4 +108,4 @@ async def postpone_deadlines(janitor: Caller) -> None:
             for step in _POSTPONE:
                 transaction.do(step, start=outage.start, end=outage.end)
             transaction.do(_MARK_APPLIED, end=outage.end)
-            await janitor.graph.commit(transaction)
+            await schedule.unannounced(janitor.graph).commit(transaction)
