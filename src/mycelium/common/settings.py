@@ -127,7 +127,7 @@ class Settings(BaseSettings):
         description="Days for which the receipts of changes of access are kept, if that is longer than for others.",
     )
     janitor_interval: float = Field(
-        5, gt=0, description="Seconds between runs of the janitor, which enforces deadlines and deletes old data."
+        5, gt=0, description="Seconds between the janitor's rounds, which enforce deadlines and delete old data."
     )
     slack_api_url: str = Field(
         "https://slack.com/api/",

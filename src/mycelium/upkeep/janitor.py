@@ -110,9 +110,10 @@ class Janitor:
         self._renewals.start(org.slug, partial(self._renew_due, janitor))
         swept = await sweep(janitor)
         sending = self._slack.start(org.slug, partial(send_due, janitor)) if janitor.org.uses_slack else None
-        if swept and org.active_until < began and (not janitor.org.uses_slack or await _succeeds_soon(sending)):
-            if (deadline := await next_deadline(janitor, began)) > began:
-                await schedule.rest(self._services, org, began, deadline)
+        if not swept or began <= org.active_until or (janitor.org.uses_slack and not await _succeeds_soon(sending)):
+            return
+        if (deadline := await next_deadline(janitor, began)) > began:
+            await schedule.rest(self._services, org, began, deadline)
 
     async def _renew_due(self, janitor: Caller) -> None:
         slots = asyncio.Semaphore(_RENEWALS_AT_ONCE)
