@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
@@ -105,6 +105,17 @@ class ScratchOrg:
     server: ServerProcess
     client: Client
     caller: Caller
+
+    @property
+    def half_hidden(self) -> list[str]:
+        """Scopes that make half of the memories TEAM or PRIVATE, all visible to `AUTHOR`, which is the dearest case."""
+        author = self.caller.directory.people.ever_named(AUTHOR)
+        assert author
+        return [ORG, author.team_ids[0], ORG, author.id]
+
+    async def as_author(self) -> "ScratchOrg":
+        client = self.client.with_key((await self.client.create_key(AUTHOR)).key)
+        return replace(self, client=client, caller=await Registry(self.caller.services).caller(client.key))
 
     async def add(self, items: Iterator[Item], count: int, progress: Progress, scopes: Sequence[str] = (ORG,)) -> None:
         """Store items with the server's own writes, but with their given vectors. They take `scopes` in turn."""

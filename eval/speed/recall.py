@@ -1,4 +1,4 @@
-"""Measures recall's latency by number of memories and during imports, and each size's RAM, disk and restart time."""
+"""Measures recall's latency by number of memories, among hidden ones and during imports, and what each size costs."""
 
 import asyncio
 import tempfile
@@ -9,7 +9,6 @@ from functools import partial
 from itertools import count, cycle, islice, pairwise
 from pathlib import Path
 
-import psutil
 from rich.console import Console
 from rich.progress import Progress
 
@@ -19,15 +18,15 @@ from mycelium.adapters.importers.upload import Loader
 from mycelium.common import limits
 from mycelium.eval.corpus import SOLUTION
 from mycelium.eval.datasets import DatasetError, Query, read_dataset
-from mycelium.eval.metrics import single
 from mycelium.eval.report import Figures, Report, Rows, Target, progress_bars
+from mycelium.eval.speed import restarts
 from mycelium.eval.speed.memories import AUTHOR, Item, ScratchOrg, empty_server, padded, real_items, recombined
 from mycelium.eval.speed.timing import Timer, floor_timer, interleave, percentile, ratio, recall_timer
 
 _SIZES, _QUICK_SIZES = (1_000, 10_000, 100_000), (20, 200)
 _PACE = 0.15  # Seconds between recalls in the import test. Each starts on time, even if earlier ones are waiting.
 _ROUNDS = 2
-_MEGABYTE = 10**6
+_WARM_UP = [f"warm up {number}" for number in range(3)]
 
 Importer = Callable[[Client, list[ImportedMemoryInput]], Awaitable[object]]
 
@@ -42,47 +41,62 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
         for size in _QUICK_SIZES if quick else _SIZES:
             orgs[size] = await stack.enter_async_context(empty_server(scratch / str(size)))
             await orgs[size].add(padded(real, size), size, progress)
-        report = await measure(orgs, real, dataset.queries, progress, quick=quick)
+        mixed = await stack.enter_async_context(empty_server(scratch / "mixed"))
+        await mixed.add(padded(real, size), size, progress, mixed.half_hidden)
+        report = await measure(orgs, mixed, real, dataset.queries, progress, quick=quick)
     console.print("", report)
     return report
 
 
 async def measure(
-    orgs: Mapping[int, ScratchOrg], real: Sequence[Item], queries: Sequence[Query], progress: Progress, *, quick: bool
+    orgs: Mapping[int, ScratchOrg],
+    mixed: ScratchOrg,
+    real: Sequence[Item],
+    queries: Sequence[Query],
+    progress: Progress,
+    *,
+    quick: bool,
 ) -> Report:
-    """Run the measurements. `orgs` is keyed by number of memories, in ascending order."""
+    """Run the measurements. `orgs` is keyed by number of memories, in ascending order. `mixed` is like the last."""
     timed = 10 if quick else 200
     titles = list(dict.fromkeys(query.title for query in queries))
     reports = [query.text for query in queries if query.text != query.title]
     latency: Rows = {}
     targets: list[Target] = []
     for label, texts in [("Titles", titles[:timed]), ("Whole reports", reports[-timed // 2 :])]:
-        rows, goals = await _latency(orgs, label, texts, progress)
+        rows, goals = await latency_by_size(orgs, label, texts, progress)
         latency |= rows
         targets += goals
 
+    hidden = await _measure_hidden(orgs[max(orgs)], mixed, titles[timed:][:timed], progress)
     size = list(orgs)[1]
     batch = 20 if quick else limits.IMPORT_BATCH
     importing = await _measure_imports(orgs[size], real, titles, batch, progress)
-    targets += importing.targets
 
     held = {each: each + (len(_IMPORTERS) * _ROUNDS * batch if each == size else 0) for each in orgs}
-    costs = {
-        f"{each:,}": await _costs(orgs[each], held[each])
-        for each in progress.track(orgs, None, description="Restarting")
-    }
-    largest = max(cost["Worker, MB"] for cost in costs.values())
-    targets.append(Target("A worker's memory, MB", single(largest), 500, "at most"))
-    kept = {name: {column: single(cost[name]) for column, cost in costs.items()} for name in costs[f"{size:,}"]}
-    tables = [
-        Figures("Recall over HTTP, by the number of memories", latency),
-        *importing.tables,
-        Figures("RAM, disk and restart time", kept),
+    costs = await restarts.measure({held[each]: org for each, org in orgs.items()}, real, progress, quick=quick)
+    parts = [
+        Report([Figures("Recall over HTTP, by the number of memories", latency)], targets),
+        hidden,
+        importing,
+        costs,
     ]
-    return Report(tables, targets)
+    return Report([table for part in parts for table in part.tables], [each for part in parts for each in part.targets])
 
 
-async def _latency(
+async def _measure_hidden(plain: ScratchOrg, mixed: ScratchOrg, titles: Sequence[str], progress: Progress) -> Report:
+    orgs = {"None hidden": await plain.as_author(), "Half hidden": await mixed.as_author()}
+    timers = {name: recall_timer(org) for name, org in orgs.items()}
+    await interleave(timers, _WARM_UP, "Warming up", progress)
+    times = await interleave(timers, titles, "Among hidden memories", progress)
+    rows = {f"Titles p{p}, ms": {name: percentile(each, p) for name, each in times.items()} for p in (50, 95)}
+    target = Target(
+        "Half TEAM or PRIVATE, over none", ratio(times["Half hidden"], times["None hidden"]), 1.3, "at most"
+    )
+    return Report([Figures("Recall among TEAM and PRIVATE memories", rows)], [target])
+
+
+async def latency_by_size(
     orgs: Mapping[int, ScratchOrg], label: str, texts: Sequence[str], progress: Progress
 ) -> tuple[Rows, list[Target]]:
     timers = {
@@ -90,7 +104,7 @@ async def _latency(
         for size, org in orgs.items()
         for way, timer in [("recall", recall_timer), ("floor", floor_timer)]
     }
-    await interleave(timers, [f"warm up {number}" for number in range(3)], "Warming up", progress)
+    await interleave(timers, _WARM_UP, "Warming up", progress)
     times = await interleave(timers, texts, label, progress)
     over_floor = {size: ratio(times[size, "recall"], times[size, "floor"]) for size in orgs}
     rows = {
@@ -102,7 +116,7 @@ async def _latency(
     targets = [Target(f"{label} at {size:,}, over the floor", each, 2, "at most") for size, each in over_floor.items()]
     for small, large in pairwise(orgs):
         growth = ratio(times[large, "recall"], times[small, "recall"])
-        targets.append(Target(f"{label} at {large:,}, over {small:,}", growth, 1.5, "at most"))
+        targets.append(Target(f"{label} at {large:,}, over {small:,}", growth, 1.3, "at most"))
     return rows, targets
 
 
@@ -134,7 +148,7 @@ async def _measure_imports(
             for name, percent in [("p50", 50), ("p95", 95), ("slowest", 100)]
         }
         tables.append(Figures(f"Recall during imports of {size} {way}, {_ROUNDS * size / seconds:.0f} a second", rows))
-        targets.append(Target(f"p95 during an import {way}, over p95 without", ratio(busy, idle, 95), 2, "at most"))
+        targets.append(Target(f"p95 during an import {way}, over p95 without", ratio(busy, idle, 95), 1.5, "at most"))
     return Report(tables, targets)
 
 
@@ -170,22 +184,3 @@ def _new_memories(real: Sequence[Item]) -> Iterator[ImportedMemoryInput]:
     for number, (one, other) in enumerate(pairwise(cycle(real))):
         problem = recombined(one.text, other.text)
         yield {"external_id": f"imported-{number}", "problem": problem, "solution": SOLUTION, "author": AUTHOR}
-
-
-async def _costs(org: ScratchOrg, memories: int) -> dict[str, float]:
-    """Measure RAM, disk and restart time: replaying the log as loading left it, until the first recall is answered."""
-    server = org.server
-    worker, engine = (
-        psutil.Process(id).memory_info().rss / _MEGABYTE for id in (server.process.pid, server.engine_pid)
-    )
-    await asyncio.to_thread(server.stop)
-    disk = sum(file.stat().st_size for file in server.data_dir.rglob("*") if file.is_file())
-    started = time.perf_counter()
-    await asyncio.to_thread(server.start)
-    await recall_timer(org)("the first recall after a restart")
-    return {
-        "Worker, MB": worker,
-        "Database, MB": engine,
-        "Disk for each memory, kB": disk / memories / 1000,
-        "Restart, s": time.perf_counter() - started,
-    }

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from mycelium.adapters.client.generated.operations import RECALL
 from mycelium.eval.metrics import Estimate
 from mycelium.eval.speed.memories import ScratchOrg, embedder
 from mycelium.graph import wire
+from mycelium.org.registry import org_in
+from mycelium.search import vector_index
 from mycelium.search.log_summary import summarise
 
 K = TypeVar("K")
@@ -20,7 +23,10 @@ Timer = Callable[[str], Awaitable[float]]
 
 _BLOCK = 5
 _RESAMPLES = 500
-_NEAREST = "CALL db.idx.vector.queryNodes('Phrasing', 'vector', 50, vecf32($vector)) YIELD node RETURN node.id"
+_PROPOSED = 150
+_NEAREST = """
+    UNWIND $near AS node MATCH (p) WHERE id(p) = node
+    WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT 50 RETURN p.id"""
 
 
 async def interleave(
@@ -53,12 +59,17 @@ def uncached(texts: Iterable[str], embedded: set[str]) -> Iterator[str]:
 
 
 def floor_timer(org: ScratchOrg) -> Timer:
-    """Time recall's unavoidable work: one embedding and one vector query, with no HTTP, thread or key check."""
+    """Time recall's unavoidable work: one embedding and a search for 50 near vectors, with no HTTP or key check."""
 
     async def timer(text: str) -> float:
-        short = summarise(text)
+        short, index = (
+            summarise(text),
+            await vector_index.current(replace(org.caller, org=await org_in(org.caller.graph))),
+        )
         started = time.perf_counter()
-        await wire.run(org.caller.graph._driver, "floor", _NEAREST, {"vector": embed(short)}, write=False)
+        vector = embed(short)
+        near = await index.nearest(vector, org.caller.scopes, _PROPOSED)
+        await wire.run(org.caller.graph._driver, "floor", _NEAREST, {"vector": vector, "near": near}, write=False)
         return ms_since(started)
 
     return timer

@@ -102,19 +102,24 @@ class SpeedPart(StrEnum):
     AGENTS = "agents"
     SUBSCRIPTIONS = "subscriptions"
     LISTS = "lists"
+    MILLION = "million"
 
 
 @app.command()
 def speed(
     folder: Annotated[Path, typer.Argument(help="The folder with the duplicates and supersession sets.")],
-    only: Annotated[list[SpeedPart] | None, typer.Option(help="Run only this part. Repeatable.")] = None,
+    only: Annotated[
+        list[SpeedPart] | None, typer.Option(help="Run only this part. Repeatable. `million` runs only if named.")
+    ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Small sizes, to see that it runs.")] = False,
 ) -> None:
     """Latency, throughput and memory, each beside its floor or its peers in the same run."""
     import importlib
 
+    usual = [part for part in SpeedPart if part is not SpeedPart.MILLION]
+
     async def run(console: "Console") -> bool:
-        parts = [importlib.import_module(f"mycelium.eval.speed.{part}") for part in only or SpeedPart]
+        parts = [importlib.import_module(f"mycelium.eval.speed.{part}") for part in only or usual]
         return all([(await part.run(folder, console, quick=quick)).met for part in parts])
 
     _run_standalone(run)

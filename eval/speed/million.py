@@ -1,0 +1,44 @@
+"""Measures recall at a million memories against 100,000. It needs about 12 GB of RAM, and half an hour to load."""
+
+import signal
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from mycelium.eval.datasets import Query, read_dataset
+from mycelium.eval.metrics import single
+from mycelium.eval.report import Figures, Report, progress_bars
+from mycelium.eval.speed import restarts
+from mycelium.eval.speed.memories import ScratchOrg, empty_server, padded, real_items
+from mycelium.eval.speed.recall import latency_by_size
+
+_SIZES, _QUICK_SIZES = (100_000, 1_000_000), (20, 200)
+
+
+async def run(folder: Path, console: Console, *, quick: bool) -> Report:
+    dataset = read_dataset(folder, "duplicates", ["duplicate"])
+    async with AsyncExitStack() as stack:
+        progress = stack.enter_context(progress_bars(console))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mycelium-")))
+        real = await real_items(dataset.documents[: 40 if quick else None], progress)
+        orgs = {}
+        for size in _QUICK_SIZES if quick else _SIZES:
+            orgs[size] = await stack.enter_async_context(empty_server(scratch / str(size)))
+            await orgs[size].add(padded(real, size), size, progress)
+        report = await measure(orgs, dataset.queries[: 10 if quick else 200], progress)
+    console.print("", report)
+    return report
+
+
+async def measure(orgs: Mapping[int, ScratchOrg], queries: Sequence[Query], progress: Progress) -> Report:
+    titles = list(dict.fromkeys(query.title for query in queries))
+    rows, [*_, growth] = await latency_by_size(orgs, "Titles", titles, progress)
+    for size, org in orgs.items():
+        costs = restarts.sizes(org, size) | {"Restart, s": await restarts.restart(org, signal.SIGTERM)}
+        for name, cost in costs.items():
+            rows.setdefault(name, {})[f"{size:,}"] = single(cost)
+    return Report([Figures("Recall at a million memories", rows)], [growth])
