@@ -27,7 +27,6 @@ from mycelium.org.sso.identities import Identity
 from mycelium.org.sso.network import REQUEST_SECONDS
 from mycelium.rooms.follow_up import free_tasks_of_leavers
 from mycelium.rooms.moves import enforce_deadlines
-from mycelium.search.index_rebuild import rebuild_index_if_needed
 from mycelium.slack.delivery import send_due
 from mycelium.upkeep import outages
 from mycelium.upkeep.deadlines import next_deadline
@@ -149,6 +148,5 @@ async def sweep(janitor: Caller) -> bool:
         purge_if_due,
         move_imports,
         continue_erasures,
-        rebuild_index_if_needed,
     ]
     return all([await attempt(f"a chore in {janitor.org.slug}", partial(chore, janitor)) for chore in chores])
