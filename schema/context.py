@@ -70,6 +70,16 @@ class Context:
         except PublicError as error:
             self._caller = error
 
+    def renew(self, caller: Caller) -> bool:
+        """Take a fresh check of the same key if the caller's access is unchanged, and return whether it is.
+
+        Otherwise each idle subscription would keep an outdated directory in memory.
+        """
+        known = self._caller
+        if same := isinstance(known, Caller) and (known.role, known.scopes) == (caller.role, caller.scopes):
+            self._caller = caller
+        return same
+
     @property
     def caller(self) -> Caller:
         """The caller, or else the key's error. All data is read through it, so every field denies by default."""

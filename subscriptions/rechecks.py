@@ -12,8 +12,9 @@ from dataclasses import dataclass
 
 from mycelium.common.errors import Unavailable
 from mycelium.core.caller import Caller
-from mycelium.graph import Graph, Unscoped
+from mycelium.graph import Unscoped
 from mycelium.org.registry import Registry
+from mycelium.schema.context import Context
 
 log = logging.getLogger(__name__)
 
@@ -45,71 +46,69 @@ class Feed:
     """The number of the last event or activity that it needs no more."""
 
 
-@dataclass(frozen=True, eq=False)
-class Waiter:
-    caller: Caller
+@dataclass(eq=False)
+class Subscriber:
+    context: Context
     feed: Feed
     woken: asyncio.Event
+    is_waiting: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.context.connection.key or ""
 
 
 @dataclass
 class _Group:
     """One worker's subscribers in one org."""
 
+    subscribers: set[Subscriber]
     rechecking: asyncio.Task[None]
-    waiters: set[Waiter]
-    subscribers: int = 0
 
 
-_groups: dict[Graph, _Group] = {}
+_groups: dict[tuple[Registry, str], _Group] = {}
 
 
 @contextmanager
-def rechecked(registry: Registry, caller: Caller) -> Iterator[set[Waiter]]:
-    """Keep the rechecks of the caller's org going. Yields the set that a subscriber is in while it waits."""
-    graph = caller.graph
-    if graph not in _groups:
-        waiters: set[Waiter] = set()
+def rechecked(subscriber: Subscriber) -> Iterator[None]:
+    """Include the subscriber in its org's rechecks, which go on for as long as the org has any."""
+    org = subscriber.context.connection.registry, subscriber.context.caller.org.slug
+    if org not in _groups:
+        subscribers: set[Subscriber] = set()
         # The task outlives the request that starts it, so it must not add to that request's trace.
-        task = asyncio.create_task(_recheck_for_ever(registry, graph, waiters), context=contextvars.Context())
-        _groups[graph] = _Group(task, waiters)
-    group = _groups[graph]
-    group.subscribers += 1
+        task = asyncio.create_task(_keep_rechecking(*org, subscribers), context=contextvars.Context())
+        _groups[org] = _Group(subscribers, task)
+    _groups[org].subscribers.add(subscriber)
     try:
-        yield group.waiters
+        yield
     finally:
-        group.subscribers -= 1
-        if not group.subscribers:
-            _groups.pop(graph).rechecking.cancel()
+        _groups[org].subscribers.remove(subscriber)
+        if not _groups[org].subscribers:
+            _groups.pop(org).rechecking.cancel()
 
 
-async def _recheck_for_ever(registry: Registry, graph: Graph, waiters: set[Waiter]) -> None:
-    while graph in _groups and _groups[graph].waiters is waiters:  # The driver can swallow a cancellation.
+async def _keep_rechecking(registry: Registry, slug: str, subscribers: set[Subscriber]) -> None:
+    while subscribers:
         await asyncio.sleep(registry.services.settings.inbox_recheck)
-        waiting = list(waiters)
+        waiting = [each for each in subscribers if each.is_waiting]
         for start in range(0, len(waiting), _BATCH):
-            batch = waiting[start : start + _BATCH]
-            try:
-                behind = await _behind(registry, batch)
-            except Exception as error:  # Without the shared check, each makes its own.
-                behind = batch
-                if not isinstance(error, Unavailable):
-                    log.exception("Could not recheck subscriptions.")
-            for waiter in behind:
-                waiter.woken.set()
+            await _recheck(registry, slug, waiting[start : start + _BATCH])
 
 
-async def _behind(registry: Registry, waiters: Sequence[Waiter]) -> list[Waiter]:
-    """Those whose key no longer works, whose scopes have changed, or whose feed has moved on."""
-    callers = await registry.callers(waiters[0].caller.org.slug, {waiter.caller.credential for waiter in waiters})
-    latest = await _latest_positions(next(iter(callers.values())), [each.feed for each in waiters]) if callers else {}
-
-    def is_current(waiter: Waiter) -> bool:
-        caller = callers.get(waiter.caller.credential)
-        same_access = caller and (caller.person is waiter.caller.person or caller.scopes == waiter.caller.scopes)
-        return bool(same_access) and latest.get(waiter.feed.id) == waiter.feed.position
-
-    return [waiter for waiter in waiters if not is_current(waiter)]
+async def _recheck(registry: Registry, slug: str, subscribers: Sequence[Subscriber]) -> None:
+    """Wake those whose key no longer works, whose scopes have changed, or whose feed has moved on."""
+    try:
+        callers = await registry.callers(slug, {each.key for each in subscribers})
+        feeds = [each.feed for each in subscribers]
+        latest = await _latest_positions(next(iter(callers.values())), feeds) if callers else {}
+    except Exception as error:  # Wake them all, so that each makes its own check and reports its own error.
+        callers, latest = {}, {}
+        if not isinstance(error, Unavailable):
+            log.exception("Could not recheck the subscriptions in %s.", slug)
+    for each in subscribers:
+        caller = callers.get(each.key)
+        if not (caller and latest.get(each.feed.id) == each.feed.position and each.context.renew(caller)):
+            each.woken.set()
 
 
 async def _latest_positions(caller: Caller, feeds: Sequence[Feed]) -> dict[str, int]:

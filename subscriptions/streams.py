@@ -18,7 +18,7 @@ from mycelium.schema.activity import Activity
 from mycelium.schema.context import Context, Info
 from mycelium.schema.events import InboxEvent
 from mycelium.schema.fields import argument
-from mycelium.subscriptions.rechecks import Feed, Waiter, rechecked
+from mycelium.subscriptions.rechecks import Feed, Subscriber, rechecked
 
 _BATCH = 100
 _UNREAD = -1
@@ -33,23 +33,19 @@ async def watch_for_changes(context: Context, feed: Feed, seconds: float | None 
 
     The watch starts before the first yield, so no wake-up is missed. The key is rechecked before every yield.
     """
-    caller, connection = context.caller, context.connection
     end = None if seconds is None else asyncio.get_running_loop().time() + seconds
-    async with connection.watch([feed.id, caller.key_id or ""]) as woken:
-        with rechecked(connection.registry, caller) as waiters:
+    async with context.connection.watch([feed.id, context.caller.key_id or ""]) as woken:
+        with rechecked(subscriber := Subscriber(context, feed, woken)):
             while True:
                 await context.authenticate()
                 yield
-                with suppress(Unavailable):
-                    caller = context.caller
-                waiters.add(waiter := Waiter(caller, feed, woken))
+                subscriber.is_waiting = True
                 try:
                     async with asyncio.timeout_at(end):
                         await woken.wait()
                 except TimeoutError:
                     return
-                finally:
-                    waiters.discard(waiter)
+                subscriber.is_waiting = False
                 woken.clear()
 
 

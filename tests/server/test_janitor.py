@@ -146,7 +146,7 @@ async def test_a_restart_a_failover_or_an_hour_ends_every_rest(worker, operator,
     await worker.until_all_rest()
     await server.run(outages.record_uptime(server.services, starting=True))
     assert await both_in_turn()
-    monkeypatch.setattr(server.services.database.topology, "failovers", 1)
+    server.services.database.topology.failovers += 1
     assert await both_in_turn()
     server.services.clock.advance(61 * MINUTE)
     assert await both_in_turn()

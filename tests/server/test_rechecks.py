@@ -37,19 +37,18 @@ class Idle:
 
 @pytest.fixture
 async def idle(server, monkeypatch):
-    idle, behind, caller = Idle(), rechecks._behind, Registry.caller
+    idle, recheck, caller = Idle(), rechecks._recheck, Registry.caller
 
-    async def count_recheck(registry, waiters):
-        found = await behind(registry, waiters)
-        idle.rechecked.append(len(waiters))
-        return found
+    async def count_recheck(registry, slug, subscribers):
+        await recheck(registry, slug, subscribers)
+        idle.rechecked.append(len(subscribers))
 
     async def count_key_check(*given, **options):
         idle.key_checks += 1
         return await caller(*given, **options)
 
     monkeypatch.setitem(vars(server.settings), "inbox_recheck", 0.02)
-    monkeypatch.setattr(rechecks, "_behind", count_recheck)
+    monkeypatch.setattr(rechecks, "_recheck", count_recheck)
     monkeypatch.setattr(Registry, "caller", count_key_check)
     yield idle
     for task in idle.waiting:

@@ -69,6 +69,11 @@ class WebSocket(WebSocketsSansIOProtocol):
             extensions: dict[str, Any] = self.scope["extensions"]
             extensions[SET_TRUSTED] = self._set_trusted
 
+    def schedule_ping(self) -> None:
+        """Ping on whole seconds. Many sockets then share one turn of the event loop, which halves a ping's cost."""
+        assert self.ping_interval
+        self.ping_timer = self.loop.call_at(round(self.loop.time() + self.ping_interval), self.send_keepalive_ping)
+
     def _set_trusted(self, trusted: bool) -> None:
         self._trusted = trusted
 
