@@ -85,7 +85,8 @@ def _orphan_anchor(evidence: Evidence) -> None:
 
 
 def _repeat_collision_event(evidence: Evidence) -> None:
-    _add(evidence, _node(evidence, "Event", kind="CollisionFound"))
+    events = [line for line in evidence.exports[_ORG] if line.get("properties", {}).get("kind") == "CollisionFound"]
+    _add(evidence, min(events, key=lambda event: event["properties"]["created_at"]))  # A later one may say "worse".
 
 
 def _use_draft_twice(evidence: Evidence) -> None:

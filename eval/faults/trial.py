@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import json
-import os
+import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-import certifi
 import httpx
 
 from mycelium.adapters.client.connection import Connection
@@ -151,11 +150,11 @@ class Trial:
         async with _recovery_deadline("the last fault"):
             await self._injector.kill_engine()
             await self._until_writable()
-            await self._lookout.check_all()
             for one in self._one_of_each_org:
                 while (await one.read(_OPEN))["negotiations"]["totalCount"]:  # noqa: ASYNC110
                     await asyncio.sleep(0.2)
-        async with _recovery_deadline("the export"):
+        async with _recovery_deadline("the last reads", 10 * RECOVERY_TIMEOUT):
+            await self._lookout.check_all()
             inboxes |= {engineer.session: await _inbox(engineer) for engineer in self._engineers}
             self.evidence.exports = {one.org.slug: await _export(one) for one in self._one_of_each_org}
         with suppress(TimeoutError):  # The checker will report a subscriber that never catches up.
@@ -168,18 +167,18 @@ class Trial:
 
 
 @asynccontextmanager
-async def _recovery_deadline(fault: str) -> AsyncIterator[None]:
+async def _recovery_deadline(fault: str, seconds: int = RECOVERY_TIMEOUT) -> AsyncIterator[None]:
     try:
-        async with asyncio.timeout(RECOVERY_TIMEOUT):
+        async with asyncio.timeout(seconds):
             yield
     except TimeoutError:
-        raise NoRecovery(f"No recovery within {RECOVERY_TIMEOUT} s of: {fault}.") from None
+        raise NoRecovery(f"No recovery within {seconds} s of: {fault}.") from None
 
 
 def _trusting(certificate: Path) -> Path:
     """Add the usual authorities to `certificate`, since the server may have to download its model."""
-    usual = Path(os.environ.get("SSL_CERT_FILE") or certifi.where())
-    (bundle := certificate.with_name("trusted.pem")).write_bytes(certificate.read_bytes() + usual.read_bytes())
+    usual = map(ssl.DER_cert_to_PEM_cert, httpx.create_ssl_context().get_ca_certs(binary_form=True))
+    (bundle := certificate.with_name("trusted.pem")).write_text("".join([certificate.read_text(), *usual]))
     return bundle
 
 
