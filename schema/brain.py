@@ -142,7 +142,7 @@ class Brain:
         first: First = 20,
         component: Annotated[str | None, argument("Only the fixes on the component of this name.")] = None,
     ) -> object:
-        return (await risk.exposure(info.context.caller, component)).hardest(first)
+        return await risk.hardest(info.context.caller, first, component)
 
     @resolver("The knowledge at risk on each component that has any, most effort first.", list[ComponentRisk])
     async def risk_by_component(self, info: Info, first: First = 20) -> object:

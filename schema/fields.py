@@ -50,7 +50,7 @@ def derived(get: Getter, description: str) -> Any:
     return field(description, resolver=resolve)
 
 
-def one(fetch: Fetch, id: Getter, description: str) -> Any:
+def one(fetch: Fetch, id: Getter, description: str, **options: Any) -> Any:
     """A field that loads the record whose id the parent has. Null if the viewer may not see it."""
     read = getter(id)
 
@@ -59,7 +59,7 @@ def one(fetch: Fetch, id: Getter, description: str) -> Any:
             return None
         return info.context.from_directory(fetch, wanted) or info.context.load(fetch, wanted)
 
-    return field(description, resolver=resolve)
+    return field(description, resolver=resolve, **options)
 
 
 def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:

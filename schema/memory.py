@@ -259,7 +259,13 @@ class Memory(Node, prefix="memory", fetch=queries.by_id):
     flags: Connection["Flag"] = relations.nested(
         flags.OF_MEMORY, flags.by_id, "Your flags on it or, for an admin, everyone's. Open or resolved."
     )
-    history: list[Revision] = one(amendments.history, "id", "What it said before, oldest first.")
+    history: list[Revision] = one(
+        amendments.history,
+        "id",
+        "What it said before, oldest first.",
+        deprecation_reason="Use `revisions`, which is paged.",
+    )
+    revisions: Connection[Revision] = relations.nested(amendments.OF_MEMORY, amendments.by_id, "What it said before.")
     created_at: datetime = field("When it was solved.")
     expires_at: datetime | None = field("When recall stops offering it, if ever.")
     expired: bool = field("Whether recall has stopped offering it: its time is up, or a rejected change has landed.")

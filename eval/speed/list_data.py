@@ -21,7 +21,8 @@ from mycelium.gate import Change
 from mycelium.memory.code import anchors
 from mycelium.memory.code.anchors import Anchor
 from mycelium.memory.evidence import Verdict
-from mycelium.memory.records import Memory, MemoryKind, Outcome
+from mycelium.memory.records import Memory, MemoryKind
+from mycelium.memory.reports import Outcome
 from mycelium.memory.storage import add_memories, origin_fields
 
 START = datetime(2020, 1, 1, tzinfo=UTC)

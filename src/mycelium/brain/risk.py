@@ -6,19 +6,27 @@ from dataclasses import dataclass
 
 from mycelium.common import limits
 from mycelium.core.caller import Caller
+from mycelium.core.spans import Span, SpanSearch
 from mycelium.graph import Read
+from mycelium.graph.memory_facets import HARDNESS_LIMIT
 from mycelium.memory import queries
 from mycelium.memory.trust import MemoryStatus, status
 
-_HARD_MINUTES, _HARD_ATTEMPTS = 30, 3
+_HARD = Span(1, HARDNESS_LIMIT)
+_BY_HARDNESS = SpanSearch(
+    "risk.by_hardness",
+    "Memory",
+    "hardness",
+    {"hard": "n.hardness >= $hard", "component": "$component IN n.component_ids"},
+)
 
 # `in_doubt` marks fixes with reports or successors. Only those can be failed or superseded, and need loading in full.
 _HELD_BY_ONE = Read(
     "risk.held_by_one",
     """
     MATCH (m:Memory)
-    WHERE m.kind = 'FIX' AND (m.effort_minutes >= $minutes OR m.attempts >= $attempts)
-      AND ($component = '' OR $component IN m.component_ids) AND (m.expires_at IS NULL OR m.expires_at > $now)
+    WHERE m.hardness >= $floor
+    WITH m WHERE ($component = '' OR $component IN m.component_ids) AND (m.expires_at IS NULL OR m.expires_at > $now)
     OPTIONAL MATCH (m)<-[:OF]-(o:Outcome) WHERE o.person_id <> m.author_id AND NOT coalesce(o.by_ci, false)
     WITH m, collect(DISTINCT o.person_id) AS reporters
     OPTIONAL MATCH (m)<-[:BUILDS_ON]-(later:Memory)
@@ -81,8 +89,18 @@ class Departure(Exposure):
     person_id: str
 
 
-async def exposure(caller: Caller, component: str | None = None) -> Exposure:
-    return Exposure(await _held_by_one(caller, component_id=caller.component_id(component) or ""))
+async def exposure(caller: Caller) -> Exposure:
+    return Exposure(await _held_by_one(caller))
+
+
+async def hardest(caller: Caller, first: int, component: str | None) -> list[KnowledgeRisk]:
+    """Examines the hardest fixes, and easier ones only while too few of those are at risk."""
+    component_id = caller.component_id(component)
+    limits.check_range("first", first, 0, limits.PAGE_SIZE)
+    async for floor in _BY_HARDNESS.floors(caller, _HARD, {"hard": _HARD.start, "component": component_id}, 2 * first):
+        if len(risks := await _held_by_one(caller, floor, component_id=component_id or "")) >= first:
+            break
+    return risks[:first]
 
 
 async def if_left(caller: Caller, person: str) -> Departure:
@@ -90,14 +108,15 @@ async def if_left(caller: Caller, person: str) -> Departure:
     return Departure(await _held_by_one(caller, holder_id=person_id), person_id)
 
 
-async def _held_by_one(caller: Caller, *, holder_id: str = "", component_id: str = "") -> list[KnowledgeRisk]:
+async def _held_by_one(
+    caller: Caller, floor: int = _HARD.start, *, holder_id: str = "", component_id: str = ""
+) -> list[KnowledgeRisk]:
     rows = await caller.read(
         _HELD_BY_ONE,
         retired=caller.directory.departed_ids,
         holder=holder_id,
         component=component_id,
-        minutes=_HARD_MINUTES,
-        attempts=_HARD_ATTEMPTS,
+        floor=floor,
     )
     in_doubt = await queries.by_id(caller, [row["memory_id"] for row in rows if row["in_doubt"]])
     obsolete = {m.id for m in in_doubt.values() if m.successions or status(m) is MemoryStatus.FAILED}

@@ -102,6 +102,7 @@ class SpeedPart(StrEnum):
     AGENTS = "agents"
     SUBSCRIPTIONS = "subscriptions"
     LISTS = "lists"
+    GROWTH = "growth"
 
 
 @app.command()

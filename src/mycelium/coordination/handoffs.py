@@ -115,7 +115,7 @@ async def handoffs(
     caller: Caller, first: int, after: str | None, *, state: HandoffState | None, for_me: bool, giver_id: str | None
 ) -> Page[Handoff]:
     given = {"state": state, "giver": giver_id, "to": caller.scopes if for_me else None}
-    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 class HandOff(InSession):

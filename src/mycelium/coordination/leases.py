@@ -12,8 +12,6 @@ from pydantic import AfterValidator, Field
 from mycelium.common import limits
 from mycelium.common.errors import Forbidden
 from mycelium.common.ids import new_id
-from mycelium.common.project_keys import project_key
-from mycelium.common.scrubbing import clean
 from mycelium.coordination import overlaps
 from mycelium.coordination.globs import alternatives, collide, covers, matches_file
 from mycelium.coordination.paths import Pattern
@@ -24,6 +22,7 @@ from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, r
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Distinct, InSession, Remark
 from mycelium.graph import Read, Record, ScopedGuard, Step, Time, Unchanged
+from mycelium.memory.code import file_filter
 
 DEFAULT_SECONDS = 3600
 AWARDED_SECONDS = 4 * 3600
@@ -104,12 +103,7 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Lease]:
 
 
 async def leases(caller: Caller, first: int, after: str | None, project: str | None) -> Page[Lease]:
-    return await _LIST.page(caller, first, after, project=project_filter(project))
-
-
-def project_filter(project: str | None) -> str:
-    limits.check_length("project", project or "")
-    return project_key(clean(project)) if project else ""
+    return await _LIST.page(caller, first, after, project=await file_filter.optional_key(caller, project))
 
 
 async def active_in_project(caller: Caller, project: str) -> list[Lease]:

@@ -136,7 +136,7 @@ async def notices(
         "author": author_id,
         "severity": severity,
     }
-    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 def warning(change: Change, notice_id: str, chain: Sequence[str]) -> Event:

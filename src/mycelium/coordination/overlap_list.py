@@ -1,11 +1,11 @@
 """The list of overlaps. A filter that leaves few sessions follows their edges, and any other searches by time."""
 
-from mycelium.coordination import leases
 from mycelium.coordination.overlaps import Overlap, by_id
 from mycelium.core import filters
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Listing, Page
 from mycelium.core.session import SessionState
+from mycelium.memory.code import file_filter
 
 _WANTED = """s.state IN $states AND other.state IN $states AND ($person IS NULL OR s.person_id = $person)
       AND ($project = '' OR $project IN [s.project_key, other.project_key])
@@ -51,9 +51,9 @@ async def overlaps(
         "person": person_id,
         "session": filters.an_id("sessionId", session_id),
         "component": caller.component_id(component),
-        "project": leases.project_filter(project),
+        "project": await file_filter.optional_key(caller, project),
     }
     if session_id or person_id or live_only:
         listing = _OF_SESSION if session_id else _OF_PERSON if person_id else _LIVE
         return await listing.page(caller, first, after, **given)
-    return await _ALL.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
+    return await _ALL.page_by_id(caller, by_id, first, after, given)

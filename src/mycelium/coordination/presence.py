@@ -11,6 +11,7 @@ from mycelium.core.paging import IndexedListing, Page
 from mycelium.core.session import Session, SessionState, by_id
 from mycelium.gate import Change
 from mycelium.graph import Read, Step
+from mycelium.memory.code import file_filter
 from mycelium.search.log_summary import summarise
 
 # A session's vector is not indexed, as every heartbeat would leave a dead entry. The few live sessions are scanned.
@@ -78,9 +79,9 @@ async def sessions(
         "state": SessionState.LIVE if live_only else None,
         "people": people,
         "component": caller.component_id(component),
-        "project": leases.project_filter(project) or None,
+        "project": await file_filter.optional_key(caller, project) or None,
     }
-    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 async def files_of(caller: Caller, session_ids: Sequence[str]) -> dict[str, list[str]]:

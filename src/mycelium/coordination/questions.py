@@ -158,7 +158,7 @@ async def questions(
 ) -> Page[Question]:
     awaited = caller.person.id if for_me else None
     given = {"state": state, "asker": asker_id, "awaited": awaited, "component": caller.component_id(component)}
-    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 async def hits(caller: Caller, question: Question) -> Sequence[Hit]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -33,9 +34,32 @@ _LOAD = Read(
            [(c)-[:DEPENDS_ON]->(d:Component) | d.id] AS needs
     """,
 )
-_VERSION = Read("directory.version", "MATCH (o:Org) RETURN o.directory_version AS version")
+_CHANGES = Read(
+    "directory.changes",
+    """
+    MATCH (o:Org)
+    OPTIONAL MATCH (p:Person) WHERE p.rooms_version > $version
+    RETURN o.directory_version AS version, coalesce(o.reload_version, 0) AS reload_version,
+           collect(p.id) AS people, collect(p.room_ids) AS room_ids
+    """,
+)
 UNCHANGED = Guard("directory.unchanged", "MATCH (o:Org) WHERE o.directory_version = $version")
-MARK_CHANGED = Step("directory.mark_changed", "MATCH (o:Org) SET o.directory_version = o.directory_version + 1")
+MARK_CHANGED = Step(
+    "directory.mark_changed",
+    """
+    MATCH (o:Org) WITH o, o.directory_version + 1 AS version
+    SET o.directory_version = version, o.reload_version = version
+    """,
+)
+SET_ROOM_ACCESS = Step(
+    "directory.set_room_access",
+    """
+    MATCH (o:Org) MATCH (p:Person {id: $person})
+    SET p.room_ids = [id IN coalesce(p.room_ids, []) WHERE id <> $room] + $granted,
+        p.rooms_version = $version + 1, o.directory_version = $version + 1
+    """,
+)
+"""Needs the guard `UNCHANGED`. Private rooms come and go all day, so workers then fetch only this person's rooms."""
 
 
 class Named(Record):
@@ -86,6 +110,7 @@ class Component(Named):
 
 
 N = TypeVar("N", bound=Named)
+T = TypeVar("T")
 
 
 def unknown_name(noun: str, name: str, known: Iterable[str]) -> str:
@@ -105,7 +130,13 @@ class Roster(Generic[N]):
     def __init__(self, noun: str, entries: Iterable[N]) -> None:
         self.noun = noun
         self._by_id = {entry.id: entry for entry in sorted(entries, key=lambda entry: fold(entry.name))}
-        self._by_name = {fold(name): entry for entry in self for name in entry.names}
+        self._id_by_name = {fold(name): entry.id for entry in self for name in entry.names}
+
+    def with_updated(self, entries: Iterable[N]) -> "Roster[N]":
+        """A copy with new versions of some entries. They must have kept their names, and not been retired."""
+        new = copy(self)
+        new._by_id = self._by_id | {entry.id: entry for entry in entries}
+        return new
 
     def __getitem__(self, id: str) -> N:
         return self._by_id[id]
@@ -121,7 +152,7 @@ class Roster(Generic[N]):
 
     def ever_named(self, name: str) -> N | None:
         """The entry that has or had this name, retired or not."""
-        return self._by_name.get(fold(name))
+        return self._by_id.get(self._id_by_name.get(fold(name), ""))
 
     def named(self, name: str) -> N | None:
         """Look up a name for a write. Retired entries are not found, except people, who can still be authors."""
@@ -142,18 +173,17 @@ class Roster(Generic[N]):
 
     def mentioned_in(self, text: str) -> list[N]:
         """The entries, except retired ones, that `text` names as whole words. "Token service" matches token-service."""
-        pattern, entries = self._mentions
-        found = (entries[_spaced(match)] for match in pattern.findall(fold(text)))
-        return list({entry.id: entry for entry in found}.values())
+        pattern, ids = self._mentions
+        return [self[id] for id in dict.fromkeys(ids[_spaced(match)] for match in pattern.findall(fold(text)))]
 
     @cached_property
-    def _mentions(self) -> tuple[re.Pattern[str], dict[str, N]]:
-        entries = {_spaced(name): e for name, e in self._by_name.items() if _spaced(name) and not e.retired}
-        longest_first = sorted(entries, key=len, reverse=True)
+    def _mentions(self) -> tuple[re.Pattern[str], dict[str, str]]:
+        ids = {_spaced(name): id for name, id in self._id_by_name.items() if _spaced(name) and not self[id].retired}
+        longest_first = sorted(ids, key=len, reverse=True)
         names = "|".join(r"[\s_-]+".join(map(re.escape, name.split(" "))) for name in longest_first)
         # Only Latin letters and digits block a match, unlike with \b: CJK text has no spaces around a name.
         letter = "[0-9a-zà-ɏ]"
-        return re.compile(f"(?<!{letter})(?:{names or '(?!)'})(?!{letter})"), entries
+        return re.compile(f"(?<!{letter})(?:{names or '(?!)'})(?!{letter})"), ids
 
 
 def _spaced(name: str) -> str:
@@ -193,11 +223,23 @@ class Directory:
         )
 
     async def refreshed(self, graph: Graph) -> "Directory":
-        [row] = await graph.read(_VERSION)
-        return self if row["version"] == self.version else await self.load(graph)
+        """The current directory. It is loaded anew only if more than people's private rooms have changed."""
+        if self.version:
+            [row] = await graph.read(_CHANGES, version=self.version)
+            if row["version"] == self.version:
+                return self
+            if row["reload_version"] <= self.version < row["version"]:
+                return self._with_rooms(row["version"], zip(row["people"], row["room_ids"], strict=True))
+        return await self.load(graph)
+
+    def _with_rooms(self, version: int, rooms: Iterable[tuple[str, Sequence[str]]]) -> "Directory":
+        changed = [self.people[id].model_copy(update={"room_ids": tuple(room_ids)}) for id, room_ids in rooms]
+        new = copy(self)  # Keeps the cached properties, none of which holds a `Person`.
+        vars(new).update(version=version, people=self.people.with_updated(changed))
+        return new
 
     def members(self, team_id: str | None) -> list[Person]:
-        return list(self._members.get(team_id, ()))
+        return [self.people[id] for id in self._member_ids.get(team_id, ())]
 
     def owned_by(self, team_id: str) -> list[Component]:
         return list(self._owned.get(team_id, ()))
@@ -240,8 +282,8 @@ class Directory:
         return [(component, GitIgnoreSpec.from_lines(component.paths)) for component in placed]
 
     @cached_property
-    def _members(self) -> dict[str | None, list[Person]]:
-        return _grouped((team_id, person) for person in self.people for team_id in person.team_ids)
+    def _member_ids(self) -> dict[str | None, list[str]]:
+        return _grouped((team_id, person.id) for person in self.people for team_id in person.team_ids)
 
     @cached_property
     def _owned(self) -> dict[str | None, list[Component]]:
@@ -252,7 +294,7 @@ class Directory:
         return _grouped((needed, component) for component in self.components for needed in component.dependency_ids)
 
 
-def _grouped(pairs: Iterable[tuple[str | None, N]]) -> dict[str | None, list[N]]:
+def _grouped(pairs: Iterable[tuple[str | None, T]]) -> dict[str | None, list[T]]:
     groups = defaultdict(list)
     for id, entry in pairs:
         groups[id].append(entry)

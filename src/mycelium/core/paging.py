@@ -100,12 +100,12 @@ class Listing(Generic[R]):
         at, id = _start(first, after, self.name)
         found = await caller.records(self._kind, self._page, at=at, id=id, limit=first + 1, **parameters)
         nodes = sorted(found, key=lambda node: (node.created_at, node.id), reverse=True)[:first]
-
-        async def count() -> int:
-            [row] = await caller.read(self._count, **parameters)
-            return int(row["count"])
-
+        count = partial(self.count, caller, **parameters)
         return Page(nodes, [self.cursor_at(node) for node in nodes], len(found) > first, after, count)
+
+    async def count(self, caller: Caller, /, **parameters: Any) -> int:
+        [row] = await caller.read(self._count, **parameters)
+        return int(row["count"])
 
     def cursor_at(self, node: R) -> str:
         return cursor(ticks(node.created_at), node.id, self.name)
@@ -171,6 +171,17 @@ class IndexedListing:
         cursors = [cursor(*place, self.name) for place, _ in found[:first]]
         count = partial(self.search.count, caller, span, given)
         return Page([item for _, item in found[:first]], cursors, len(found) > first, after, count)
+
+    async def page_by_id(
+        self,
+        caller: Caller,
+        by_id: Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, T]]],
+        first: int,
+        after: str | None,
+        given: Mapping[str, Any],
+    ) -> Page[T]:
+        """A page of the newest, loaded by a subject's `by_id`."""
+        return await self.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
 
 
 def check_listed_items(items: int) -> None:

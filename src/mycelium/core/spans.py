@@ -8,13 +8,14 @@ Each span costs a pass over the filters' indexes, even if nothing matches. So a 
 matches at any time, which takes one pass, and cuts spans only if there are too many to sort.
 """
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from itertools import pairwise
 from textwrap import dedent
 from typing import Any, NamedTuple
 
 from mycelium.core.caller import Caller
 from mycelium.graph import FilteredRead
+from mycelium.graph.labels import LABELS, Access
 from mycelium.graph.records import ticks
 
 END_OF_TIME = 2**52 - 1
@@ -22,6 +23,7 @@ END_OF_TIME = 2**52 - 1
 
 _SPANS = 32
 _READ_AHEAD = 4  # Nodes that a query may read, for each one that is wanted.
+_WIDENINGS = (1, 8)  # After these, reading everything is cheaper than searching again.
 _ORDERS = {True: ("oldest", ">", "at, id"), False: ("newest", "<", "at DESC, id DESC")}
 
 
@@ -42,18 +44,20 @@ class Span(NamedTuple):
 class SpanSearch:
     """Searches the nodes `n` of one label by `position`, an indexed time. For `filters`, see `FilteredRead`.
 
-    `linked` is a MATCH from `n` that a node must pass too. It must give at most one row for each.
+    `linked` is a MATCH from `n` that a node must pass too. It must give at most one row for each. For a label
+    that has no visibility of its own, it must lead to the parent.
     """
 
     def __init__(self, name: str, label: str, position: str, filters: Mapping[str, str], linked: str = "") -> None:
         at, linked = f"n.{position}", linked and f"\nWITH n {dedent(linked).strip()}"
+        node = f"(any n:{label})" if LABELS[label] is Access.WITH_PARENT else f"(n:{label})"
         self._filters = list(filters)
-        self.match = f"MATCH (n:{label}) WHERE {at} >= $start AND {at} < $stop{{filters}}{linked}"
+        self.match = f"MATCH {node} WHERE {at} >= $start AND {at} < $stop{{filters}}{linked}"
         """Cypher for all the nodes of a span, as the text of a `FilteredRead`."""
         self._count = FilteredRead(f"{name}.count", f"{self.match}\nRETURN count(n) AS count", filters)
         self._few = FilteredRead(
             f"{name}.few",
-            f"MATCH (n:{label}) WHERE n.id IS NOT NULL{{filters}}{linked}\n"
+            f"MATCH {node} WHERE n.id IS NOT NULL{{filters}}{linked}\n"
             "WITH n LIMIT $most\n"
             f"WITH collect([{at}, n.id]) AS places WHERE size(places) < $most\n"
             "RETURN places",
@@ -63,7 +67,7 @@ class SpanSearch:
             oldest_first: FilteredRead(
                 f"{name}.{word}",
                 "UNWIND $spans AS span WITH span[0] AS start, span[1] AS stop\n"
-                f"MATCH (n:{label}) WHERE {at} >= start AND {at} < stop{{filters}}\n"
+                f"MATCH {node} WHERE {at} >= start AND {at} < stop{{filters}}\n"
                 f"  AND ({at} <> $at OR n.id {past} $id)"  # No index serves `<>`, which avoids engine fault 9.
                 f"{linked}\nWITH n LIMIT $most\n"
                 f"WITH {at} AS at, n.id AS id ORDER BY {order}\n"
@@ -91,6 +95,17 @@ class SpanSearch:
                 return [each for each in rest if span.start <= each.position < span.stop][:limit]
         return await self._by_spans(caller, span, given, after, limit, oldest_first)
 
+    async def floors(self, caller: Caller, span: Span, given: Mapping[str, Any], wanted: int) -> AsyncIterator[int]:
+        """Ever lower positions, down to the span's start. At least `wanted` nodes are at or above the first.
+
+        For a query that groups, filters or sorts in its own way: run it above each floor, until it finds enough.
+        """
+        for limit in (max(wanted, 1) * factor for factor in _WIDENINGS):
+            if len(places := await self.places(caller, span, given, None, limit, False)) < limit:
+                break
+            yield places[-1].position
+        yield span.start
+
     async def _by_spans(
         self, caller: Caller, span: Span, given: Mapping[str, Any], after: Place | None, limit: int, oldest_first: bool
     ) -> list[Place]:
@@ -101,7 +116,7 @@ class SpanSearch:
         found: list[Place] = []
         now = ticks(caller.services.clock.now())
         while len(found) < limit and span.start < span.stop:
-            spans = _cut(span, now)[:: 1 if oldest_first else -1]
+            spans = _cut(span, now) if oldest_first else _cut_from_newest(span, now)
             # One instant cannot be cut, so it is read whole.
             most = limit * _READ_AHEAD if len(spans) > 1 else END_OF_TIME
             [row] = await caller.read(query, **parameters, spans=spans, at=at, id=id, most=most, limit=limit)
@@ -111,6 +126,14 @@ class SpanSearch:
             span = next(each for each in spans if each.start <= row["reached"] < each.stop)
             found += [place for place in places if not span.start <= place.position < span.stop]
         return found[:limit]
+
+
+def _cut_from_newest(span: Span, now: int) -> list[Span]:
+    """Back from the present, each span is twice as long as the last, so that a busy minute is found in one query."""
+    if not span.start < now < span.stop:
+        return _cut(span, now)[::-1]
+    cuts = {*span, *(now - ((now - span.start) >> n) for n in range(_SPANS))}
+    return [Span(*pair) for pair in pairwise(sorted(cuts))][::-1]
 
 
 def _cut(span: Span, now: int) -> list[Span]:

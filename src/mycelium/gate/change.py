@@ -117,7 +117,7 @@ class Change(Transaction):
             self.require(directory.UNCHANGED, version=self.caller.directory.version)
 
     def mark_directory_changed(self) -> None:
-        """Raise the directory's version, so that workers reload it. Needed by any write to a directory entry."""
+        """Raise the directory's version, so that workers reload it. Needed by a write to a directory entry."""
         self.assume_directory()
         if not self._directory_changed:
             self._directory_changed = True

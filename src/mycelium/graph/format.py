@@ -16,7 +16,7 @@ FORMAT = 2
 # Never look up 0 or false in an index: that is engine fault 8.
 # Never index user text, only ids, digests, search terms, states and numbers: `common/ids.py` says why.
 _RANGE_INDEXES = {
-    "Person": ["id"],
+    "Person": ["id", "rooms_version"],
     "Team": ["id"],
     "Component": ["id"],
     "OrgChange": ["id"],
@@ -46,9 +46,9 @@ _RANGE_INDEXES = {
     "Handoff": ["id", "created_at", "state", "person_id", "to_id"],
     "Memory": [
         *("id", "fingerprint", "external_digest", "team_id", "created_at", "kind", "author_id", "component_ids"),
-        *("track_record", "project_mark", "code_marks", "code_state"),
+        *("track_record", "project_mark", "code_marks", "code_state", "hardness"),
     ],
-    "Anchor": ["id", "owner_id", "path_key", "project_digest"],
+    "Anchor": ["id", "owner_id", "path_key", "project_digest", "owner_created_at"],
     "ErrorHash": ["digest"],
     "FixDraft": ["id", "scope", "expires_at"],
     "Override": ["id", "subject_id", "expires_at"],
@@ -56,6 +56,7 @@ _RANGE_INDEXES = {
     "Repository": ["id"],
     "SourceState": ["digest"],
     "Lesson": ["id"],
+    "Revision": ["id"],
     "Outcome": ["id", "created_at"],
     "Evidence": ["id"],
     "Attempt": ["id", "fingerprint", "result", "created_at", "category_digest", "component_ids"],
@@ -72,10 +73,10 @@ _RANGE_INDEXES = {
     "Answer": ["id"],
     "Notice": ["id", "created_at", "expires_at", "person_id", "severity", "affected_ids"],
     "Room": ["id", "name_digest"],
-    "Note": ["id", "key_digest"],
-    "Message": ["id"],
+    "Note": ["id", "key_digest", "decided_in", "updated_at"],
+    "Message": ["id", "created_at", "room_id", "unanswered_in"],
     "Task": ["id"],
-    "Negotiation": ["id", "created_at", "deadline", "awaited_person_ids"],
+    "Negotiation": ["id", "created_at", "deadline", "awaited_person_ids", "room_id"],
     "Plan": ["id", "created_at", "stands_until", "room_id", "person_ids", "component_ids", "has_open_tasks"],
     "SlackMessage": ["id", "expires_at"],
 }

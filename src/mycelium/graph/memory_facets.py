@@ -44,6 +44,20 @@ SET_CODE_FACETS = f"""
                             WHEN size(states) = 1 THEN states[0] ELSE 'CHANGED' END
     """
 
+HARDNESS_LIMIT = 2**32
+
+# A hard fix's place by minutes (14 bits), attempts (6) and falling id (12), as one number. Other memories have 0 or
+# none. A harder fix never has a lower number. The id is in it because a search must read all that share a number.
+SET_HARDNESS = f"""
+    WITH m, coalesce(m.effort_minutes, 0) AS minutes, coalesce(m.attempts, 0) AS attempts,
+         reduce(n = 0, i IN [7, 8, 9] |
+                16 * n + size([digit IN split('0123456789abcdef', '') WHERE digit > substring(m.id, i, 1)])) AS tiebreak
+    SET m.hardness = CASE WHEN m.kind <> 'FIX' OR (minutes < 30 AND attempts < 3) THEN 0
+                          WHEN minutes >= {2**14} THEN {HARDNESS_LIMIT - 1}
+                          WHEN attempts >= {2**6} THEN (minutes + 1) * {2**18} - 1
+                          ELSE minutes * {2**18} + attempts * {2**12} + tiebreak END
+    """
+
 
 def project_mark(project: str) -> str:
     return digest(project)[:_MARK]

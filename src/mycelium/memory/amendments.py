@@ -6,6 +6,7 @@ from mycelium.common import limits
 from mycelium.common.errors import Forbidden, Rejected
 from mycelium.common.ids import new_id
 from mycelium.core.caller import Caller
+from mycelium.core.paging import NestedListing
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.fields import Count, LongText, Remark
 from mycelium.graph import Packed, Read, Record, Step, Unscoped
@@ -25,7 +26,6 @@ _AMEND = Step(
     SET r = $revision
     """,
 )
-_SET_EFFORT = Step("memory.set_effort", "MATCH (m:Memory {id: $memory}) SET m += $effort")
 _DELETE_LESSONS = Step("lesson.delete", "MATCH (:Memory {id: $memory})-[:TAUGHT]->(l:Lesson) DETACH DELETE l")
 _LEARNED = Unscoped(
     "phrasing.learned",
@@ -41,6 +41,13 @@ _HISTORY = Read(
     RETURN properties(r) AS node ORDER BY r.created_at
     """,
 )
+_BY_ID = Read(
+    "revision.by_id",
+    "MATCH (any r:Revision) WHERE r.id IN $ids WITH r MATCH (r)<-[:WAS]-(m:Memory) RETURN properties(r) AS node",
+)
+OF_MEMORY = NestedListing(
+    "memory.revisions", "MATCH (m:Memory {id: owner}) WITH owner, m MATCH (m)-[:WAS]->(n:Revision)"
+)
 
 
 class Revision(Record):
@@ -53,8 +60,12 @@ class Revision(Record):
     reason: str | None = None
 
 
+async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Revision]:
+    return await caller.by_id(Revision, _BY_ID, ids)
+
+
 async def history(caller: Caller, memory_ids: Sequence[str]) -> dict[str, list[Revision]]:
-    found = await caller.records(Revision, _HISTORY, ids=list(memory_ids))
+    found = await caller.records(Revision, _HISTORY, ids=list(memory_ids)) if memory_ids else []
     return {id: [revision for revision in found if revision.memory_id == id] for id in memory_ids}
 
 
@@ -67,7 +78,7 @@ class Amend(Command):
     lessons: list[LessonInput] | None = optional("Replaces all of its lessons.", max_length=limits.LIST_ITEMS)
     effort_minutes: Count | None = optional("How long it took to solve. Effort alone makes no new version.")
     attempts: Count | None = optional("How many tries it took.")
-    reason: Remark = optional("Why it is amended. Shown in the memory's `history`.")
+    reason: Remark = optional("Why it is amended. Shown in the memory's `revisions`.")
     expected_version: int | None = optional("The `version` that you read. If it was amended since, this is rejected.")
 
 
@@ -89,7 +100,8 @@ async def amend(change: Change, command: Amend) -> Result:
     same_lessons = [(one.kind, one.text) for one in lessons] == [(one.kind, one.text) for one in old.lessons]
     same_texts = texts == {"problem": old.problem, "solution": old.solution}
     if effort := command.model_dump(include={"effort_minutes", "attempts"}, exclude_none=True):
-        change.do(_SET_EFFORT, memory=old.id, effort=effort)
+        change.do(queries.SET_FIELDS, memory=old.id, changes=effort)
+        facets.effort_changed(change, [old.id])
     if same_lessons and same_texts:
         return {"memory": old.id}
     if command.expected_version not in (None, old.text_version):

@@ -57,8 +57,8 @@ _BEFORE = Read(
 )
 _FAILED_NEAR = Read(
     "attempt.failed_near",
-    "MATCH (n:Attempt {result: 'FAILED'})\n"
-    "WITH n, 1 - vec.cosineDistance(n.vector, vecf32($vector)) AS likeness WHERE likeness >= $similar\n"
+    "WITH vecf32($vector) AS task MATCH (n:Attempt {result: 'FAILED'})\n"
+    "WITH n, 1 - vec.cosineDistance(n.vector, task) AS likeness WHERE likeness >= $similar\n"
     f"{_RETURN} ORDER BY likeness DESC, n.created_at DESC LIMIT 10",
 )
 
@@ -160,9 +160,9 @@ async def attempts(
     if file is not None:
         place = await file_filter.one(caller, project, file)
         given["ids"] = [row["id"] for row in await caller.read(_IN_FILE, **place.anchored)]
-    elif project is not None:
+    elif file_filter.is_given(project):
         raise BadArgument("`project` needs `file`: only an attempt's anchors tie it to a repository.")
-    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 KnownAttempt = Annotated[Attempt, Lookup("attempt", by_id, _AS_READ)]

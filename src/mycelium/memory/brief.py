@@ -12,7 +12,7 @@ from mycelium.memory.hits import Hit, Skipped
 from mycelium.memory.recall import Recall
 from mycelium.memory.recall_warnings import RecallWarning, WarningKind
 from mycelium.memory.records import Lesson, Memory
-from mycelium.memory.trust import EnvironmentMatch, confidence, failures, fit, is_gone, status, successes
+from mycelium.memory.trust import EnvironmentMatch, confidence, failures, fit, is_gone, proofs, status, successes
 from mycelium.search.relevance import MatchKind
 
 BYTES_PER_TOKEN = 3
@@ -103,8 +103,8 @@ def _authors(recall: Recall) -> list[str]:
 
 def _labels(directory: Directory, memory: Memory) -> dict[str, str]:
     good, bad = successes(memory), failures(memory)
-    proofs = sum(map(memory.proves, good))
-    evidence = f"{proofs} test runs passed, {len(good) - proofs} said it worked, {len(bad)} failed"
+    passed = len(proofs(memory))
+    evidence = f"{passed} test runs passed, {len(good) - passed} said it worked, {len(bad)} failed"
     labels = {
         "id": memory.id,
         "author": directory.people[memory.author_id].name,

@@ -14,7 +14,8 @@ from mycelium.memory.attempts import Attempt, AttemptResult, KnownAttempt
 from mycelium.memory.code import anchors
 from mycelium.memory.code.inputs import AnchorsInput
 from mycelium.memory.queries import KnownMemory
-from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.records import Memory
+from mycelium.memory.reports import Outcome
 from mycelium.memory.storage import Content, NewMemory, origin_fields, store
 
 _REPEAT_OF = Unscoped("memory.repeat_of", "MATCH (m:Memory {fingerprint: $fingerprint}) RETURN m.id AS id")

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from mycelium.graph import Step, Transaction
-from mycelium.graph.memory_facets import SET_CODE_FACETS, SET_TRACK_RECORD, TrackRecord, project_mark
+from mycelium.graph.memory_facets import SET_CODE_FACETS, SET_HARDNESS, SET_TRACK_RECORD, TrackRecord, project_mark
 from mycelium.memory.records import Memory, MemoryFreshness
 
 _EACH = "\n    UNWIND $rows AS id MATCH (m:Memory {id: id}) WITH m"
 _TRACK_RECORD = Step("memory.set_track_record", _EACH + SET_TRACK_RECORD)
+_HARDNESS = Step("memory.set_hardness", _EACH + SET_HARDNESS)
 _CODE = Step("memory.set_code_facets", _EACH + SET_CODE_FACETS)
 
 
@@ -19,6 +20,11 @@ def of_new(memory: Memory) -> dict[str, Any]:
         "code_state": MemoryFreshness.NO_ANCHORS,
         "project_mark": project_mark(memory.project) if memory.project else None,
     }
+
+
+def effort_changed(transaction: Transaction, memory_ids: Iterable[str]) -> None:
+    """The minutes or attempts of these memories were recorded or corrected."""
+    transaction.do_each(_HARDNESS, list(memory_ids))
 
 
 def reports_changed(transaction: Transaction, memory_ids: Iterable[str]) -> None:

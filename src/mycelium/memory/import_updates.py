@@ -47,7 +47,13 @@ _CHANGE_AUTHOR = Step(
     """,
 )
 _CHANGE_TEAM = Step("memory.change_team", "MATCH (m:Memory {id: $memory}) SET m.team_id = $team")
-_CHANGE_DATE = Step("memory.change_date", "MATCH (m:Memory {id: $memory}) SET m.created_at = $at")
+_CHANGE_DATE = Step(
+    "memory.change_date",
+    """
+    MATCH (m:Memory {id: $memory}) SET m.created_at = $at
+    WITH m MATCH (m)<-[:ANCHORS]-(a:Anchor) SET a.owner_created_at = $at
+    """,
+)
 _UNLINK_COMPONENTS = Step("memory.unplace", "MATCH (:Memory {id: $memory})-[e:ABOUT]->() DELETE e")
 _LINK_COMPONENTS = Step(
     "memory.place",

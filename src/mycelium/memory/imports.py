@@ -19,7 +19,8 @@ from mycelium.gate.fields import Distinct, Identifier, Items, Name, Past, Remark
 from mycelium.memory import import_audiences, lineage, queries, sources
 from mycelium.memory.import_audiences import RepositoryResolver
 from mycelium.memory.outcomes import notify_of_outcome
-from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.records import Memory
+from mycelium.memory.reports import Outcome
 from mycelium.memory.sources import Imported
 from mycelium.memory.storage import Content, NewMemory, add_outcomes, origin_fields, outcome_team, store
 from mycelium.org import structure

@@ -92,7 +92,7 @@ async def _parameters(caller: Caller, wanted: Filter) -> dict[str, Any]:
         "component": caller.component_id(wanted.component),
         "freshness": wanted.freshness,
     }
-    projects = [] if wanted.project is None else await file_filter.addresses(caller, wanted.project)
+    projects = await file_filter.addresses(caller, wanted.project) if file_filter.is_given(wanted.project) else []
     if wanted.file is not None:
         file = path_key(await file_filter.path(caller, wanted.file))
         return given | {"file": AnyOf(file_mark(file, project) for project in projects or [""])}

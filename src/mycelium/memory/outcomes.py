@@ -16,7 +16,8 @@ from mycelium.memory import learned_wordings, queries, succession
 from mycelium.memory.evidence import EvidenceInput, Verdict, new_evidence, verdict_mismatch
 from mycelium.memory.notifications import MemoryChange, notify_of_change
 from mycelium.memory.queries import KnownMemory
-from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.records import Memory
+from mycelium.memory.reports import Outcome, Reports
 from mycelium.memory.storage import add_outcomes, outcome_team
 from mycelium.memory.trust import MemoryStatus, status
 
@@ -102,7 +103,7 @@ async def report_outcome(change: Change, command: ReportOutcome) -> Result:
 
 async def notify_of_outcome(change: Change, before: Memory, outcome: Outcome) -> None:
     """Notify people if `outcome` makes the memory `before` DISPUTED or FAILED, or puts a proposal into effect."""
-    after = before.model_copy(update={"outcomes": (*before.outcomes, outcome)})
+    after = before.model_copy(update={"outcomes": Reports([*before.outcomes, outcome])})
     was, now = status(before), status(after)
     if now is not was and now is MemoryStatus.FAILED:
         notify_of_change(change, before, MemoryChange.FAILED)

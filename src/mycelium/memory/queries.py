@@ -6,7 +6,7 @@ from typing import Annotated
 from mycelium.core.caller import Caller
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Guard, Read, Step, Unchanged
-from mycelium.memory import chains, plan_progress, succession
+from mycelium.memory import chains, plan_progress, report_cache, succession
 from mycelium.memory.records import Lesson, Memory, Succession
 
 # Includes forgotten successors that the viewer could see before, so that `_past_tombstones` can follow the chain.
@@ -17,7 +17,7 @@ RETURN_MEMORY = f"""
     RETURN properties(n) AS node, $now AS read_at, $ci_only AS ci_only, outdegree(n, 'WAS') AS amendments,
       outdegree(n, 'SUPERSEDES') > 0 AS has_predecessors,
       [(n)-[:TAUGHT]->(l:Lesson) | properties(l)] AS lessons,
-      [(n)<-[:OF]-(o:Outcome) | properties(o)] AS outcomes,
+      {report_cache.UNLESS_CACHED},
       [(n)-[:SUPERSEDES]->(m:Memory) | m.id] AS supersedes_ids,
       [(n)-[:BUILDS_ON]->(b:Memory) | b.id] AS builds_on_ids,
       [(n)-[:ABOUT]->(:Component)<-[:BREAKS]-(x:Notice) WHERE x.effective_at <= $now
@@ -40,13 +40,13 @@ _MARK_CHANGED = Step("memory.mark_changed", "MATCH (m:Memory {id: $memory}) SET 
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Memory]:
-    found = await caller.by_id(Memory, _BY_ID, ids)
+    found = await report_cache.read_memories(caller, _BY_ID, ids)
     return {memory.id: memory for memory in await _with_classified_links(caller, list(found.values()))}
 
 
 async def with_all_successors(caller: Caller, ids: Sequence[str]) -> dict[str, Memory]:
     """These memories, and every one that follows from them along SUPERSEDES."""
-    stored = await caller.by_id(Memory, _BY_ID, ids)
+    stored = await report_cache.read_memories(caller, _BY_ID, ids)
     return await _classified(caller, stored, [link.successor_id for one in stored.values() for link in one.successions])
 
 
@@ -65,7 +65,7 @@ async def _with_classified_links(caller: Caller, memories: Sequence[Memory]) -> 
     stored = {memory.id: memory for memory in memories}
     links = [link for memory in memories for link in memory.successions]
     rival_ids = [link.successor_id for link in links if not (link.is_revision or link.forgotten)]
-    stored |= await caller.by_id(Memory, _BY_ID, [id for id in rival_ids if id not in stored])
+    stored |= await report_cache.read_memories(caller, _BY_ID, [id for id in rival_ids if id not in stored])
     rivals = [stored[id] for id in rival_ids if id in stored]
     unsettled = [rival.id for rival in rivals if rival.successions and not succession.is_usable(rival)]
     classified = await _classified(caller, stored, unsettled + [link.successor_id for link in links if link.forgotten])
@@ -75,20 +75,14 @@ async def _with_classified_links(caller: Caller, memories: Sequence[Memory]) -> 
 async def _classified(caller: Caller, stored: dict[str, Memory], chain_starts: Sequence[str]) -> dict[str, Memory]:
     """The memories in `stored`, and those of the chains that start at these ids, as the viewer sees them."""
     links = await chains.SUCCESSORS.links(caller, chain_starts)
-    stored = stored | await caller.by_id(Memory, _BY_ID, [id for id in links if id not in stored])
+    stored = stored | await report_cache.read_memories(caller, _BY_ID, [id for id in links if id not in stored])
     shown = {id: _without_hidden_notes(caller, _past_tombstones(memory, links)) for id, memory in stored.items()}
     return succession.classify(await plan_progress.with_progress(caller, shown))
 
 
 def _without_hidden_notes(caller: Caller, memory: Memory) -> Memory:
-    """Blank the notes of reports from sessions that the viewer may not see. The reports themselves still count."""
-    hidden = {report.id for report in memory.outcomes if report.session_scope not in (None, *caller.scopes)}
-    if not hidden:
-        return memory
-    reports = (
-        report.model_copy(update={"note": None}) if report.id in hidden else report for report in memory.outcomes
-    )
-    return memory.model_copy(update={"outcomes": tuple(reports)})
+    shown = memory.outcomes and memory.outcomes.as_seen_in(caller.scopes)
+    return memory if shown is memory.outcomes else memory.model_copy(update={"outcomes": shown})
 
 
 def _past_tombstones(memory: Memory, links: chains.Links) -> Memory:

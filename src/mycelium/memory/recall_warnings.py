@@ -10,7 +10,8 @@ from mycelium.memory import amendments, attempts, predecessors
 from mycelium.memory.amendments import Revision
 from mycelium.memory.attempts import Attempt
 from mycelium.memory.hits import Hit, Ranking
-from mycelium.memory.records import Memory, Outcome
+from mycelium.memory.records import Memory
+from mycelium.memory.reports import Outcome
 from mycelium.memory.trust import MemoryStatus, failures, status
 from mycelium.search.log_summary import summarise
 from mycelium.search.relevance import MatchKind
@@ -48,7 +49,8 @@ async def warnings_for(caller: Caller, problem: str, approach: str | None, ranki
 
     hits = (*ranking.hits, *ranking.failed)
     replaced = await predecessors.by_memory_id(caller, [hit.memory.id for hit in hits if hit.memory.has_predecessors])
-    amended = await amendments.history(caller, [hit.memory.id for hit in hits if hit.memory.amended_at])
+    failed_earlier = [hit.memory.id for hit in hits if len(_current_failures(hit.memory)) < len(failures(hit.memory))]
+    amended = await amendments.history(caller, failed_earlier)
     known = [
         warning
         for hit in hits

@@ -1,16 +1,17 @@
-"""The records of a memory, its lessons, outcomes and successor links, as read for one viewer."""
+"""The records of a memory, its lessons and successor links, as read for one viewer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from functools import wraps
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, PlainValidator
 
 from mycelium.common.code.freshness import Freshness, overall
 from mycelium.graph import Record, Time
 from mycelium.graph.records import EPOCH, Packed
-from mycelium.memory.environments import same_environment
-from mycelium.memory.evidence import Evidence, Verdict
+from mycelium.memory.evidence import Verdict
+from mycelium.memory.reports import Outcome, Reports
 
 T = TypeVar("T")
 FromEdges = Annotated[tuple[T, ...], Field(exclude=True, default=())]
@@ -70,35 +71,6 @@ class Lesson(Record):
     text: str
 
 
-class Outcome(Record):
-    """One person's report of what happened when they used a memory."""
-
-    memory_id: str
-    person_id: str
-    owner_id: str | None = None
-    """If a named agent made the report: the person who owns that agent."""
-    team_id: str | None = None
-    session_id: str | None = None
-    session_scope: str | None = None
-    """The session's scope, unless it is org-wide. The note and the evidence are visible only within that scope."""
-    worked: bool
-    note: str | None = None
-    environment: tuple[str, ...] = ()
-    fingerprint: str | None = None
-    evidence_id: str | None = None
-    verdict: Verdict | None = None
-    by_ci: bool = False
-    reverted: bool = False
-    evidence: Evidence | None = Field(None, exclude=True)
-    """Set only on a new outcome, so that `add_outcomes` stores the evidence with it."""
-
-    def with_evidence(self, evidence: Evidence | None) -> "Outcome":
-        if evidence is None:
-            return self
-        copied = {"evidence_id": evidence.id, "verdict": evidence.verdict, "by_ci": evidence.by_ci}
-        return self.model_copy(update={"evidence": evidence, **copied})
-
-
 class Succession(BaseModel, frozen=True):
     """A SUPERSEDES link."""
 
@@ -114,6 +86,17 @@ class Succession(BaseModel, frozen=True):
     """Both memories are versions of one note, plan or document, so the older one never becomes current again."""
     forgotten: bool = False
     """Whether the successor is a tombstone."""
+
+
+def from_reports(derive: Callable[["Memory"], T]) -> Callable[["Memory"], T]:
+    """Keep a function's result with the memory's reports. It may read only those, and the fields in the key below."""
+
+    @wraps(derive)
+    def derived(memory: "Memory") -> T:
+        key = derive, memory.author_id, memory.amended_at, memory.environment, memory.ci_only
+        return memory.outcomes.derive(key, lambda: derive(memory))
+
+    return derived
 
 
 class Memory(Record):
@@ -148,7 +131,7 @@ class Memory(Record):
     version: int = 1
 
     lessons: Annotated[FromEdges[Lesson], AfterValidator(lambda all: sorted(all, key=lambda one: one.position))]
-    outcomes: Annotated[FromEdges[Outcome], AfterValidator(lambda all: sorted(all, key=lambda one: one.created_at))]
+    outcomes: Annotated[Reports, PlainValidator(Reports.oldest_first)] = Field(default_factory=Reports, exclude=True)
     successions: FromEdges[Succession]
     """The links that supersede this memory. Until `succession.classify` runs, also the proposals and lapsed links."""
     proposals: FromEdges[Succession]
@@ -221,29 +204,16 @@ class Memory(Record):
         return outcome.verdict in (Verdict.PASSED, Verdict.FAILED) and (outcome.by_ci or not self.ci_only)
 
     @property
-    def effective_reports(self) -> list[Outcome]:
-        """Each person's latest conclusive report for each environment, oldest first, so that repeats add no weight.
-
-        The exception is a success without a test run, which does not replace that person's earlier test run.
-        """
-        if not self.outcomes:
-            return []
-        by_person: dict[str, list[Outcome]] = {}
-        for new in self.outcomes:
-            if new.verdict is not Verdict.INCONCLUSIVE:
-                weak = new.worked and not self.proves(new)
-                by_person[new.person_id] = [
-                    old
-                    for old in by_person.get(new.person_id, ())
-                    if not same_environment(old.environment, new.environment) or (weak and self.proves(old))
-                ] + [new]
-        return sorted((one for own in by_person.values() for one in own), key=lambda one: one.created_at)
+    @from_reports
+    def effective_reports(self) -> Sequence[Outcome]:
+        return self.outcomes.effective(self.proves)
 
     def is_about_current_text(self, report: Outcome) -> bool:
         return self.amended_at is None or report.created_at > self.amended_at
 
     @property
-    def reuses(self) -> list[Outcome]:
+    @from_reports
+    def reuses(self) -> Sequence[Outcome]:
         """One success for each person other than the author, since the last amendment. CI reports do not count."""
         return self._credits(filter(self.is_about_current_text, self.effective_reports))
 

@@ -29,7 +29,8 @@ from mycelium.gate.fields import (
 )
 from mycelium.graph import Step
 from mycelium.memory import facets, lineage, phrasings, queries
-from mycelium.memory.records import Lesson, LessonKind, Memory, MemoryKind, Outcome
+from mycelium.memory.records import Lesson, LessonKind, Memory, MemoryKind
+from mycelium.memory.reports import Outcome
 from mycelium.memory.sources import SourceInput
 from mycelium.search.log_summary import summarise
 
@@ -201,6 +202,7 @@ async def store(change: Change, drafts: Sequence[NewMemory]) -> None:
 def add_memories(change: Change, memories: Sequence[Memory]) -> None:
     """Add the memories with their lessons and outcomes. `store` also makes them searchable, and links them."""
     change.do_each(_ADD, [memory.model_dump() | facets.of_new(memory) for memory in memories])
+    facets.effort_changed(change, (memory.id for memory in memories if memory.effort_minutes or memory.attempts))
     change.do_each(_PRODUCED, [(m.session_id, m.id) for m in memories if m.session_id])
     change.do_each(ADD_LESSONS, [lesson for memory in memories for lesson in memory.lessons])
     add_outcomes(change, [outcome for memory in memories for outcome in memory.outcomes])

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from mycelium.common.code.freshness import Freshness
-from mycelium.memory.environments import Environment, same_environment, versions_match
-from mycelium.memory.records import Lesson, Memory, Outcome
+from mycelium.memory.environments import Environment, EnvironmentIndex, versions_match
+from mycelium.memory.records import Lesson, Memory, from_reports
+from mycelium.memory.reports import Outcome
 
 _PROOF, _CLAIM = 2, 1
 _HALF_LIFE = timedelta(days=730)
@@ -21,7 +22,8 @@ class MemoryStatus(StrEnum):
     FAILED = "FAILED"
 
 
-def successes(memory: Memory) -> list[Outcome]:
+@from_reports
+def successes(memory: Memory) -> Sequence[Outcome]:
     """The successes that count: those since the last amendment, except the author's own without a test run."""
     return [
         report
@@ -32,19 +34,26 @@ def successes(memory: Memory) -> list[Outcome]:
     ]
 
 
-def failures(memory: Memory) -> list[Outcome]:
+@from_reports
+def failures(memory: Memory) -> Sequence[Outcome]:
     return [report for report in memory.effective_reports if not report.worked]
+
+
+@from_reports
+def proofs(memory: Memory) -> Sequence[Outcome]:
+    """The successes that have a passed test run."""
+    return list(filter(memory.proves, successes(memory)))
 
 
 def proofs_of(lesson: Lesson, memory: Memory) -> list[Outcome]:
     """The passed test runs that support a lesson. Runs from before an amendment added the lesson do not count."""
     original = lesson.created_at == memory.created_at
-    return [s for s in successes(memory) if memory.proves(s) and (original or s.created_at > lesson.created_at)]
+    return [proof for proof in proofs(memory) if original or proof.created_at > lesson.created_at]
 
 
 def is_proven(memory: Memory) -> bool:
     """Whether tests have passed for the memory's current text, and its status is not FAILED."""
-    return any(map(memory.proves, successes(memory))) and status(memory) is not MemoryStatus.FAILED
+    return bool(proofs(memory)) and status(memory) is not MemoryStatus.FAILED
 
 
 def may_replace(old: Memory, new: Memory) -> bool:
@@ -64,11 +73,12 @@ def _ever_proven(memory: Memory) -> bool:
     return any(outcome.worked and memory.proves(outcome) for outcome in memory.outcomes)
 
 
+@from_reports
 def status(memory: Memory) -> MemoryStatus:
     good, bad = successes(memory), failures(memory)
     if not bad:
-        return MemoryStatus.VERIFIED if any(map(memory.proves, good)) else MemoryStatus.CLAIMED
-    decisive = [failure for failure in bad if _is_decisive(memory, failure, good)]
+        return MemoryStatus.VERIFIED if proofs(memory) else MemoryStatus.CLAIMED
+    decisive = _decisive(memory, bad, good)
     people = {failure.person_id for failure in decisive}
     enough = memory.author_id in people or len(people) > 1 or any(failure.reverted for failure in decisive)
     if enough and (not _ever_proven(memory) or any(map(memory.proves, decisive))):
@@ -76,6 +86,7 @@ def status(memory: Memory) -> MemoryStatus:
     return MemoryStatus.DISPUTED
 
 
+@from_reports
 def decisive_failure(memory: Memory) -> Outcome | None:
     """The report that speaks against making the memory's change again: why it is FAILED, or a last, reverting one."""
     reports = list(filter(memory.is_about_current_text, memory.effective_reports))
@@ -94,15 +105,17 @@ def is_standing(memory: Memory) -> bool:
     return not (memory.successions or memory.expired or decisive_failure(memory) or is_gone(memory))
 
 
-def _is_decisive(memory: Memory, failure: Outcome, good: Sequence[Outcome]) -> bool:
-    """Whether the current text failed in an environment where it should work, with no equally strong success since."""
-    if not memory.is_about_current_text(failure):
-        return False
-    weighty = [success for success in good if memory.proves(success) or not memory.proves(failure)]
-    if any(success.created_at > failure.created_at for success in weighty):
-        return False
-    places = [place for place in (memory.environment, *(success.environment for success in good)) if place]
-    return not places or any(same_environment(place, failure.environment) for place in places)
+def _decisive(memory: Memory, bad: Sequence[Outcome], good: Sequence[Outcome]) -> list[Outcome]:
+    """The failures of the current text in an environment where it should work, with no equally strong success since."""
+    places = {place for place in (memory.environment, *(success.environment for success in good)) if place}
+    should_work = EnvironmentIndex(places)
+
+    def is_answered(failure: Outcome) -> bool:
+        weighty = proofs(memory) if memory.proves(failure) else good
+        return bool(weighty) and weighty[-1].created_at > failure.created_at
+
+    standing = (failure for failure in bad if memory.is_about_current_text(failure) and not is_answered(failure))
+    return [failure for failure in standing if not places or should_work.same_as(failure.environment)]
 
 
 @dataclass(frozen=True)
@@ -127,14 +140,8 @@ class Confidence:
 def confidence(memory: Memory) -> Confidence:
     """Laplace's rule of succession over weighted reports, reduced for age and breaking changes since it last worked."""
     good, bad = successes(memory), failures(memory)
-    stages = [("Nothing but its author's word", 0.5)]
-    weight_for, weight_against = _weight(memory, good), _weight(memory, bad)
-    if good:
-        stages.append((f"worked for {_people(memory, good)}", (1 + weight_for) / (2 + weight_for)))
-    if bad:
-        stages.append((f"failed for {_people(memory, bad)}", (1 + weight_for) / (2 + weight_for + weight_against)))
-    best = [success for success in good if memory.proves(success)] or good
-    last_good = best[-1].created_at if best else memory.created_at
+    stages = [*_stages_of_evidence(memory)]
+    last_good = _last_success(memory) or memory.created_at
     if (age := timedelta(days=(memory.read_at - last_good).days)).days > 0:
         stages.append((f"{_count(age.days, 'day')} since it last worked", stages[-1][1] * 0.5 ** (age / _HALF_LIFE)))
     if breaks := sum(at > last_good for at in memory.breaking_changes):
@@ -143,6 +150,25 @@ def confidence(memory: Memory) -> Confidence:
     before = [0.0, *(value for _, value in stages)]
     factors = [ConfidenceFactor(text, value - earlier) for (text, value), earlier in zip(stages, before, strict=False)]
     return Confidence(stages[-1][1], factors, good, bad)
+
+
+@from_reports
+def _stages_of_evidence(memory: Memory) -> Sequence[tuple[str, float]]:
+    good, bad = successes(memory), failures(memory)
+    stages = [("Nothing but its author's word", 0.5)]
+    weight_for, weight_against = _weight(memory, good), _weight(memory, bad)
+    if good:
+        stages.append((f"worked for {_people(memory, good)}", (1 + weight_for) / (2 + weight_for)))
+    if bad:
+        stages.append((f"failed for {_people(memory, bad)}", (1 + weight_for) / (2 + weight_for + weight_against)))
+    return stages
+
+
+@from_reports
+def _last_success(memory: Memory) -> datetime | None:
+    """The time of the last passed test run or, if there is none, of the last success."""
+    best = proofs(memory) or successes(memory)
+    return best[-1].created_at if best else None
 
 
 def _weight(memory: Memory, reports: Sequence[Outcome]) -> int:
@@ -176,12 +202,19 @@ class EnvironmentFit:
     failed_in: Sequence[Environment]
 
 
-def fit(memory: Memory, here: Environment) -> EnvironmentFit:
-    """The environments in which the memory worked and failed, and how they compare with the caller's."""
+@from_reports
+def _environments_tried(memory: Memory) -> tuple[Sequence[Environment], Sequence[Environment]]:
+    """Where the memory worked, and where it failed."""
     worked = [memory.environment, *(report.environment for report in successes(memory))]
     failed = [report.environment for report in failures(memory)]
     worked_in, failed_in = ([each for each in dict.fromkeys(side) if each] for side in (worked, failed))
-    good, bad = ({versions_match(here, there) for there in side} for side in (worked_in, failed_in))
+    return worked_in, failed_in
+
+
+def fit(memory: Memory, here: Environment) -> EnvironmentFit:
+    """The environments in which the memory worked and failed, and how they compare with the caller's."""
+    worked_in, failed_in = _environments_tried(memory)
+    good, bad = ({versions_match(here, there) for there in side} if here else set() for side in (worked_in, failed_in))
     if True in bad:
         match = EnvironmentMatch.MIXED if True in good else EnvironmentMatch.FAILED_HERE
     elif True in good:

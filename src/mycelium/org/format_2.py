@@ -306,6 +306,24 @@ _LIST_AFFECTED_COMPONENTS = Step(
     "MATCH (n:Notice)-[:AFFECTS]->(c:Component) WITH n, collect(c.id) AS ids SET n.affected_ids = ids",
 )
 
+_MARK_UNANSWERED = Step(
+    "migration.2.unanswered_messages",
+    """
+    MATCH (n:Message) WHERE n.text CONTAINS '?' OR n.text CONTAINS '？'
+    OPTIONAL MATCH (n)<-[:REPLIES_TO]-(reply:Message) WHERE reply.person_id <> n.person_id
+    WITH n, count(reply) AS replies WHERE replies = 0
+    SET n.unanswered_in = n.room_id
+    """,  # noqa: RUF001
+)
+_MARK_DECISIONS = Step(
+    "migration.2.decisions",
+    "MATCH (n:Note) WHERE n.key STARTS WITH 'decisions/' AND n.memory_id IS NOT NULL SET n.decided_in = n.room_id",
+)
+_ADD_HARDNESS = Step(
+    "migration.2.hardness",
+    "\n    MATCH (m:Memory) WHERE m.effort_minutes > 0 OR m.attempts > 0" + memory_facets.SET_HARDNESS,
+)
+
 REGISTRY_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [_ORDER_OPERATORS_RECEIPTS, _mark_changes_of_access]
 
 ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
@@ -333,4 +351,7 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _add_notifications,
     _ORDER_ACTIVITY,
     _LIST_AFFECTED_COMPONENTS,
+    _MARK_UNANSWERED,
+    _MARK_DECISIONS,
+    _ADD_HARDNESS,
 ]

@@ -273,5 +273,5 @@ class Registry:
         tenant.drop_caches_after_failover()
         directory = tenant.directory
         if directory.version != org.directory_version:
-            directory = tenant.directory = await Directory.load(tenant.graph)
+            directory = tenant.directory = await directory.refreshed(tenant.graph)
         return directory

@@ -12,7 +12,7 @@ from mycelium.core import inbox
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.directory import Directory, Person
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.gate import Change, Command, Lookup, Result, mutation, optional, required
 from mycelium.gate.fields import LongText, OwnSession
 from mycelium.graph import Read, Record, Step, Unchanged
@@ -52,16 +52,9 @@ _ADD = Step(
     """,
 )
 _BY_ID = Read("message.by_id", "MATCH (n:Message) WHERE n.id IN $ids RETURN properties(n) AS node")
-_IN_ROOM = "MATCH (:Room {id: $room})-[:HEARD]->(n:Message)"
-_UNANSWERED = Read(
-    "message.unanswered",
-    f"""
-    {_IN_ROOM} WHERE n.text CONTAINS '?' OR n.text CONTAINS '？'
-    OPTIONAL MATCH (n)<-[:REPLIES_TO]-(reply:Message) WHERE reply.person_id <> n.person_id
-    WITH n, count(reply) AS replies WHERE replies = 0
-    RETURN properties(n) AS node ORDER BY n.created_at DESC LIMIT 20
-    """,  # noqa: RUF001
-)
+_MARK_ANSWERED = Step("message.mark_answered", "MATCH (n:Message {id: $message}) SET n.unanswered_in = null")
+_QUESTION_MARK = re.compile("[?？]")  # noqa: RUF001
+_OPEN_QUESTIONS = 20
 
 
 class Message(Record):
@@ -72,9 +65,13 @@ class Message(Record):
     text: str
     mention_ids: tuple[str, ...]
     reply_to_id: str | None = None
+    unanswered_in: str | None = None
+    """The room's id, for as long as this is a question to which nobody else has replied."""
 
 
-_LIST = Listing(Message, "message.list", _IN_ROOM)
+_LIST = IndexedListing(
+    "message.list", "Message", {"room": "n.room_id = $room", "unanswered_in": "n.unanswered_in = $unanswered_in"}
+)
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Message]:
@@ -82,11 +79,11 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Message]:
 
 
 async def messages(caller: Caller, room: Room, first: int, after: str | None) -> Page[Message]:
-    return await _LIST.page(caller, first, after, room=room.id)
+    return await _LIST.page_by_id(caller, by_id, first, after, {"room": room.id})
 
 
-async def open_questions(caller: Caller, room: Room) -> list[Message]:
-    return await caller.records(Message, _UNANSWERED, room=room.id)
+async def open_questions(caller: Caller, room: Room) -> Sequence[Message]:
+    return (await _LIST.page_by_id(caller, by_id, _OPEN_QUESTIONS, None, {"unanswered_in": room.id})).nodes
 
 
 def _after_each_at(text: str) -> dict[int, str]:
@@ -110,8 +107,10 @@ def mentioned(directory: Directory, text: str) -> list[Person]:
 
 def _unknown_names(directory: Directory, text: str) -> Iterator[str]:
     """What looks like code is a name all the same if it is nearly someone's, or is listed straight after a mention."""
+    if not (tails := _after_each_at(text)):
+        return
     names, mention_at = [fold(person.name) for person in directory.people], None
-    for at, tail in _after_each_at(text).items():
+    for at, tail in tails.items():
         if _person_at(directory, tail):
             mention_at = at
         elif (name := _LIKE_A_NAME.match(tail)) and not _WELL_KNOWN_CODE.fullmatch(name[0]):
@@ -150,8 +149,11 @@ def add_message(
         text=text,
         mention_ids=tuple(person.id for person in mentions),
         reply_to_id=reply_to.id if reply_to else None,
+        unanswered_in=room.id if _QUESTION_MARK.search(text) else None,
     )
     change.do(_ADD, message=message)
+    if reply_to and reply_to.unanswered_in and reply_to.person_id != message.person_id:
+        change.do(_MARK_ANSWERED, message=reply_to.id)
     change.log(ActivityKind.MESSAGE_POSTED, message.id, room.scope, room_id=room.id)
     return message
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BaseModel, TypeAdapter, computed_field
 
 from mycelium.core.caller import Caller
-from mycelium.core.paging import IndexedListing, Listing, Page
+from mycelium.core.paging import IndexedListing, Page
 from mycelium.gate import Lookup
 from mycelium.graph import Packed, Read, Record, Time, Unchanged
 from mycelium.negotiation import Choice, Issue, Offer, Proposal, Respond, Standing, State, StatePreferences, Table
@@ -153,17 +153,9 @@ def _proposal_id(negotiation_id: str, number: int | str) -> str:
     return f"proposal_{negotiation_id.partition('_')[2]}_{number}"
 
 
-_LIST = IndexedListing(
-    "negotiation.list", "Negotiation", {"open": "n.deadline > 0", "awaited": "$awaited IN n.awaited_person_ids"}
-)
-_IN_ROOM = Listing(
-    Negotiation,
-    "negotiation.in_room",
-    """
-    MATCH (r:Room {id: $room}) WITH r
-    MATCH (r)-[:HELD]->(n:Negotiation) WHERE NOT $open_only OR n.deadline IS NOT NULL
-    """,
-)
+_FILTERS = {"open": "n.deadline > 0", "awaited": "$awaited IN n.awaited_person_ids"}
+_LIST = IndexedListing("negotiation.list", "Negotiation", _FILTERS)
+_IN_ROOM = IndexedListing("negotiation.in_room", "Negotiation", _FILTERS | {"room": "n.room_id = $room"})
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Negotiation]:
@@ -175,13 +167,13 @@ async def negotiations(
 ) -> Page[Negotiation]:
     """`awaiting_me` goes by the seat's person, whichever of their sessions holds it."""
     given = {"open": open_only or None, "awaited": caller.person.id if awaiting_me else None}
-    return await _LIST.page(caller, lambda places: by_id(caller, [place.id for place in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 async def in_room(
     caller: Caller, room_id: str, first: int, after: str | None = None, *, open_only: bool = False
 ) -> Page[Negotiation]:
-    return await _IN_ROOM.page(caller, first, after, room=room_id, open_only=open_only)
+    return await _IN_ROOM.page_by_id(caller, by_id, first, after, {"room": room_id, "open": open_only or None})
 
 
 async def proposals_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, PublicProposal]:

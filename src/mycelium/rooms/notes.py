@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, computed_field
 
 from mycelium.common import limits, note_keys
 from mycelium.common.errors import NotFound, Rejected, quoted
@@ -19,7 +19,7 @@ from mycelium.common.ids import digest, fold, new_id
 from mycelium.common.scrubbing import clean, scrub_query
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
-from mycelium.core.paging import Listing, Page
+from mycelium.core.paging import IndexedListing, Listing, Page
 from mycelium.gate import Change, Command, Result, mutation, required
 from mycelium.gate.command import problem
 from mycelium.gate.fields import Count, LongText
@@ -49,7 +49,6 @@ _CLASHING = f"""{_LIVE}
 
 _BY_ID = Read("note.by_id", f"MATCH (n:Note) WHERE n.id IN $ids WITH n\n{_TEXT}")
 _BY_KEY = Read("note.by_key", f"MATCH (n:Note {{key_digest: $digest}}) WITH n\n{_TEXT}")
-_LATEST = Read("note.latest", f"{_UNDER}\n    WITH n ORDER BY n.updated_at DESC LIMIT $limit\n    {_TEXT}")
 _NEAREST = Read(
     "note.nearest",
     f"""{_UNDER}
@@ -95,6 +94,12 @@ class Note(Version):
     key_digest: str
     updated_at: Time
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def decided_in(self) -> str | None:
+        """The room's id, if this is one of its decisions. It is stored, because no index may hold a key."""
+        return self.room_id if self.memory_id and self.key.startswith("decisions/") else None
+
 
 @dataclass(frozen=True)
 class NoteHit:
@@ -103,6 +108,7 @@ class NoteHit:
 
 
 _LIST = Listing(Note, "note.list", _UNDER, _TEXT)
+_DECISIONS = IndexedListing("note.decisions", "Note", {"room": "n.decided_in = $room"}, position="updated_at")
 _HISTORY = Listing(Version, "note.history", "MATCH (note:Note {key_digest: $digest})-[:WAS]->(n:NoteVersion)", _TEXT)
 
 
@@ -111,10 +117,13 @@ async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Note]:
     return await caller.by_id(Note, _BY_ID, ids)
 
 
-async def with_prefix(caller: Caller, room: Room, prefix: str) -> list[Note]:
-    """The most recently written notes whose keys start with `prefix`, newest first. Deleted notes are left out."""
-    found = await caller.records(Note, _LATEST, room=room.id, prefix=prefix, limit=limits.LIST_ITEMS)
-    return sorted(found, key=lambda note: note.updated_at, reverse=True)
+async def decisions(caller: Caller, room: Room) -> Sequence[Note]:
+    """The most recently written notes under `decisions/`, newest first. Deleted and forgotten ones are left out."""
+
+    async def with_text(caller: Caller, ids: Sequence[str]) -> dict[str, Note]:
+        return {id: note for id, note in (await by_id(caller, ids)).items() if note.text}
+
+    return (await _DECISIONS.page_by_id(caller, with_text, limits.LIST_ITEMS, None, {"room": room.id})).nodes
 
 
 async def by_key(caller: Caller, room_name: str, key: str) -> Note | None:

@@ -26,12 +26,11 @@ _BY_MEMORY = Read("plan.by_memory", f"MATCH (m:Memory)<-[:BECAME]-(n:Plan) WHERE
 _BY_TASK = Read(
     "plan.by_task", f"MATCH (n:Plan)-[:HAS_TASK]->(one:Task) WHERE one.id IN $ids\nWITH DISTINCT n\n{_RETURN}"
 )
-_IN_FORCE = """
-    MATCH (r:Room)-[:HELD]->(:Negotiation)-[:AGREED]->(p:Plan)
-    WHERE r.id IN $rooms AND p.successor_id IS NULL"""
+_IN_FORCE = "\n    MATCH (p:Plan) WHERE p.room_id IN $rooms AND p.successor_id IS NULL"
 _OF_ROOMS = Read(
     "plan.of_rooms",
     f"""{_IN_FORCE}
+    WITH p MATCH (r:Room {{id: p.room_id}})
     WITH r, p ORDER BY coalesce(p.id = r.plan_id, false) DESC, p.created_at DESC
     RETURN r.id AS room, collect(p.id) AS ids
     """,

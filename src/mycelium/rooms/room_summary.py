@@ -46,7 +46,7 @@ async def catch_up(caller: Caller, room: Room) -> CatchUp:
     held = (await negotiations.in_room(caller, room.id, 30)).nodes
     return CatchUp(
         room,
-        await notes.with_prefix(caller, room, "decisions/"),
+        await notes.decisions(caller, room),
         [one for one in held if one.state is NegotiationState.AGREED],
         [one for one in held if one.state is NegotiationState.NO_DEAL],
         [one for one in held if not one.ended],

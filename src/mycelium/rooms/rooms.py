@@ -12,7 +12,7 @@ from mycelium.common.ids import digest, fold
 from mycelium.common.scrubbing import clean
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
-from mycelium.core.directory import Person, unknown_name
+from mycelium.core.directory import SET_ROOM_ACCESS, Person, unknown_name
 from mycelium.core.paging import Listing, NestedListing, Page
 from mycelium.core.visibility import scopes_of
 from mycelium.gate import Change, Lookup
@@ -58,10 +58,6 @@ _ADD_MEMBER = Step(
     """,
 )
 _REMOVE_MEMBER = Step("room.dismiss", "MATCH (:Person {id: $person})-[m:IN_ROOM]->(:Room {id: $room}) DELETE m")
-_SET_ACCESS = Step(
-    "room.set_access",
-    "MATCH (p:Person {id: $person}) SET p.room_ids = [id IN coalesce(p.room_ids, []) WHERE id <> $room] + $granted",
-)
 
 
 class SilenceRule(StrEnum):
@@ -200,7 +196,8 @@ def remove_member(change: Change, room: Room, person_id: str) -> None:
 
 def _set_access(change: Change, room: Room, person_id: str, granted: list[str]) -> None:
     if room.members_only:
-        change.mark_directory_changed()
+        change.assume_directory()
         change.alters_own_scopes |= person_id == change.caller.person.id
-        change.do(_SET_ACCESS, person=person_id, room=room.id, granted=granted)
+        version = change.caller.directory.version
+        change.do(SET_ROOM_ACCESS, person=person_id, room=room.id, granted=granted, version=version)
         change.log_access("room.joined" if granted else "room.left", person=person_id, room=room.id)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pydantic import computed_field
 
 from mycelium.common.ids import digest
-from mycelium.coordination import leases, overlaps
+from mycelium.coordination import overlaps
 from mycelium.coordination.work import records
 from mycelium.coordination.work.findings import CollisionKind, Finding
 from mycelium.coordination.work.records import Work
@@ -98,7 +98,9 @@ async def open_collisions(
         marks = records.Marks(place.project).of_paths([place.path])
         return await _IN_FILE.page(caller, first, after, marks=marks, path=place.path, person=person_id)
     listing = _OF_PERSON if person_id else _LIST
-    return await listing.page(caller, first, after, project=leases.project_filter(project), person=person_id)
+    return await listing.page(
+        caller, first, after, project=await file_filter.optional_key(caller, project), person=person_id
+    )
 
 
 async def of_works(change: Change, work_ids: Sequence[str]) -> list[Collision]:

@@ -167,4 +167,4 @@ async def works(caller: Caller, first: int, after: str | None, project: str | No
     if file is not None:
         place = await file_filter.one(caller, project, file)
         return await _IN_FILE.page(caller, first, after, marks=Marks(place.project).of_any_file_at(place.path))
-    return await _WITH_FILES.page(caller, first, after, project=leases.project_filter(project))
+    return await _WITH_FILES.page(caller, first, after, project=await file_filter.optional_key(caller, project))

@@ -2,7 +2,6 @@
 
 from mycelium.common.errors import Forbidden, Rejected, quoted
 from mycelium.common.ids import digest
-from mycelium.coordination.leases import project_filter
 from mycelium.coordination.work import records, reporting
 from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.coordination.work.inputs import ChangesInput
@@ -11,6 +10,7 @@ from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.fields import Count, Name, WebAddress
 from mycelium.graph import Unscoped
+from mycelium.memory.code import file_filter
 from mycelium.memory.code.inputs import Project
 from mycelium.org import repositories
 from mycelium.org.repositories import IMPORTERS, Repository
@@ -73,7 +73,7 @@ async def close_pull_request(change: Change, command: ClosePullRequest) -> Resul
 async def reported(caller: Caller, project: str) -> list[Work]:
     if caller.role not in IMPORTERS:
         raise Forbidden("Listing what was imported takes an admin's key, or one with the role CI.")
-    found = await repositories.with_keys(caller, [project_filter(project)])
+    found = await repositories.with_keys(caller, [await file_filter.key(caller, project)])
     return await caller.records(Work, _REPORTED, ids=[each.id for each in found])
 
 

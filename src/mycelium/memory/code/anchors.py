@@ -26,7 +26,8 @@ IN_FILES = "a.path_key IN $paths AND a.project_digest IN $projects"
 _ADD = {
     prefix: Step(
         f"anchor.add_to_{prefix}",
-        f"UNWIND $rows AS row MATCH (o:{label} {{id: row.owner_id}}) CREATE (a:Anchor)-[:ANCHORS]->(o) SET a = row",
+        f"UNWIND $rows AS row MATCH (o:{label} {{id: row.owner_id}}) CREATE (a:Anchor)-[:ANCHORS]->(o)\n"
+        "SET a = row, a.owner_created_at = o.created_at",
     )
     for prefix, label in _OWNERS.items()
 }

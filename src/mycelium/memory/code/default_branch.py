@@ -13,15 +13,13 @@ from mycelium.common.code.footprint import path_key
 from mycelium.common.code.freshness import Freshness
 from mycelium.common.errors import BadArgument, Forbidden
 from mycelium.common.ids import digest, new_id
-from mycelium.common.project_keys import project_key
-from mycelium.common.scrubbing import scrub
 from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required
 from mycelium.gate.command import problem
 from mycelium.gate.fields import FilePath, Moment, Name
 from mycelium.graph import Step, Unscoped
 from mycelium.memory import facets, storage
-from mycelium.memory.code import anchors, overrides
+from mycelium.memory.code import anchors, file_filter, overrides
 from mycelium.memory.code.anchors import Anchor
 from mycelium.memory.code.guard import CodeWarningKind
 from mycelium.memory.code.inputs import LineHashes, Project
@@ -69,7 +67,7 @@ async def anchored_files(caller: Caller, project: str, first: int, after: str | 
     limits.check_range("first", first, 0, limits.RESTORE_BATCH)
     if after is not None and not _KEY.fullmatch(after):
         raise BadArgument("`after` must be the `key` of the last file that you got.")
-    projects = await anchors.project_digests(caller, project_key(scrub(project[: limits.IDENTIFIER])))
+    projects = await anchors.project_digests(caller, await file_filter.key(caller, project))
     rows = await caller.read(_FILES, projects=projects, after=after or "0", first=first)
     return [AnchoredFile(row["key"], row["blobs"][0] or None if len(row["blobs"]) == 1 else None) for row in rows]
 

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from mycelium.common.code.footprint import FileFootprint, path_key
+from mycelium.common.ids import digest
 from mycelium.core import filters
 from mycelium.core.caller import Caller
 from mycelium.core.paging import IndexedListing, Page
-from mycelium.core.session import Session
-from mycelium.core.visibility import ORG
+from mycelium.core.session import AS_NODE, Session
+from mycelium.core.visibility import ORG, narrowest
 from mycelium.gate import Change, Lookup
 from mycelium.graph import AnyOf, Packed, Read, Record, ScopedGuard, Step, Time, Unchanged
-from mycelium.memory.code import file_filter
+from mycelium.memory.code import anchors, file_filter
 from mycelium.memory.code.guard import CodeWarningKind
 
 # The subject's scope is checked along the edge and never copied, because a repository's audience can change.
@@ -19,6 +20,14 @@ _VISIBLE = "MATCH (n:GivenWarning)-[:CITES]->(subject)"
 _BY_ID = Read("given_warning.by_id", f"{_VISIBLE} WHERE n.id IN $ids RETURN properties(n) AS node")
 _ABOUT = Read("given_warning.about", f"{_VISIBLE} WHERE n.subject_id = $subject RETURN properties(n) AS node")
 _NEW_ABOUT = ScopedGuard("given_warning.new_about", f"{_VISIBLE} WHERE n.subject_id = $subject AND NOT n.id IN $ids")
+_HIDDEN_SESSIONS = Read(
+    "given_warning.hidden_sessions",
+    f"""
+    MATCH (any n:Session {{person_id: $viewer}})
+    WITH n WHERE n.scope <> '{ORG}' AND (n.state = 'LIVE' OR n.seen_at >= $since)
+    RETURN {AS_NODE}
+    """,
+)
 _AS_READ = Unchanged("given_warning.as_read", "GivenWarning", "person_id")
 _MARK = Step(
     "given_warning.mark_overridden",
@@ -93,7 +102,7 @@ async def warnings(
     place = None
     if file is not None:
         place = await file_filter.one(caller, project, file)
-    elif project is not None:
+    elif file_filter.is_given(project):
         place = await file_filter.whole(caller, project)
     given = {
         "person": person_id,
@@ -102,7 +111,7 @@ async def warnings(
         "subject": filters.an_id("subjectId", subject_id),
         "overridden": overridden,
     }
-    return await _LIST.page(caller, lambda places: by_id(caller, [each.id for each in places]), first, after, given)
+    return await _LIST.page_by_id(caller, by_id, first, after, given)
 
 
 async def about(change: Change, subject_id: str) -> list[GivenWarning]:
@@ -121,8 +130,18 @@ def scope_of_session(caller: Caller, session: Session) -> str:
     return session.scope if session.scope in caller.scopes else caller.person.id
 
 
-def scope_of_branch(given: Sequence[GivenWarning], person_id: str, branch: str | None) -> str:
-    """The widest audience to which these warnings have already shown a person's work on a branch."""
+async def scope_of_branch(caller: Caller, given: Sequence[GivenWarning], project: str, branch: str | None) -> str:
+    """The widest audience to which these warnings have shown the caller's work on a branch.
+
+    The work may have gone on in a hidden session, so each that has been open since then narrows that audience.
+    """
+    person = caller.person
     on_branch = [each for each in given if each.own_branch == branch]
-    scopes = [each.scope for each in on_branch if each.person_id == person_id or (branch and each.pull_request)]
-    return min(scopes, key=lambda scope: (scope != ORG, scope == person_id), default=person_id)
+    shown = [each for each in on_branch if each.person_id == person.id or (branch and each.pull_request)]
+    if not shown:
+        return person.id
+    widest = min(shown, key=lambda each: (each.scope != ORG, each.scope == person.id, each.created_at))
+    here = {digest(""), *await anchors.project_digests(caller, project)}
+    hidden = await caller.records(Session, _HIDDEN_SESSIONS, since=widest.created_at)
+    since = (scope_of_session(caller, session) for session in hidden if digest(session.project_key) in here)
+    return narrowest(person, widest.scope, *since)

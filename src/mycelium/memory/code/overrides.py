@@ -180,7 +180,8 @@ class OverrideWarning(Command):
     footprint: FootprintInput = required("The work, as you gave it to `check`.")
     branch: Identifier | None = optional("The work's branch. Leave it out if that is the default branch.")
     session: OwnSession | None = optional(
-        "Your session, whose visibility the override gets. Without one, it gets that of its warning on this branch.",
+        "Your session, whose visibility the override gets. Without one, it gets that of its warning on this branch, "
+        "narrowed by any hidden session that you have had open in this repository since.",
         alias="session_id",
     )
 
@@ -229,7 +230,7 @@ async def _add(
     override = Override(
         id=new_id("override"),
         created_at=change.now,
-        scope=scope or given_warnings.scope_of_branch(given, caller.person.id, branch),
+        scope=scope or await given_warnings.scope_of_branch(caller, given, project, branch),
         subject_id=subject_id,
         kind=warning.kind,
         replaces_subject=warning.memory is not None and not warning.is_dead_end,
