@@ -1,4 +1,6 @@
-from tests.support.company import refused, run
+import random
+
+from tests.support.company import imported, refused, run
 
 
 async def at_risk(client, **options):
@@ -83,3 +85,32 @@ async def test_an_unknown_name_is_refused_with_a_suggestion(co):
     for name in ("", "a\x00b \ud83d"):
         with refused("BAD_ARGUMENT"):
             await co.dee.knowledge_at_risk(component=name)
+
+
+async def test_the_hardest_few_are_the_start_of_the_whole_list(co):
+    """Many tie, some pass the range of the index's number, and the hardest are mostly not at risk."""
+    chance, efforts = random.Random(0), {}
+    for number in range(150):
+        efforts[str(number)] = chance.choice([0, 29, 30, 60, 60, 60, 2**14, 2**20]), chance.choice([0, 0, 3, 64, 900])
+    reused = {key for key, (minutes, _) in efforts.items() if chance.random() < (0.9 if minutes > 60 else 0.2)}
+    on_auth = set(chance.sample(list(efforts), 50))
+    await co.admin.import_memories(
+        [
+            imported(key, "Stall", effort_minutes=minutes, attempts=attempts, components=["auth"] * (key in on_auth))
+            | {"outcomes": [{"person": "ben", "worked": True}] * (key in reused)}
+            for key, (minutes, attempts) in efforts.items()
+        ]
+    )
+    listed = (await co.ana.execute("{ memories(first: 200) { nodes { id externalId } } }"))["memories"]["nodes"]
+    ids = {each["externalId"]: each["id"] for each in listed}
+    for key, effort in zip(sorted(on_auth - reused), [(2**21, 0), (0, 0), (45, 1)], strict=False):
+        efforts[key] = effort
+        await co.ana.amend(ids[key], effort_minutes=effort[0], attempts=effort[1])
+
+    hard = [
+        key for key, (minutes, attempts) in efforts.items() if key not in reused and (minutes >= 30 or attempts >= 3)
+    ]
+    hard.sort(key=lambda key: (-efforts[key][0], -efforts[key][1], ids[key]))
+    for first in (0, 1, 2, 5, 20, 200):
+        assert await at_risk(co.dee, first=first) == [ids[key] for key in hard][:first]
+        assert await at_risk(co.dee, first=first, component="auth") == [ids[k] for k in hard if k in on_auth][:first]

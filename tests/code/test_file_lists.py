@@ -1,7 +1,10 @@
 """Finding a file, and the lists that take one: attempts, overrides, works and collisions."""
 
+import random
+
 import pytest
 
+from mycelium.resolvers.root import schema
 from tests.support.company import refused, start
 from tests.support.edits import PROJECT, change, undoing, work
 
@@ -76,3 +79,43 @@ async def test_a_file_needs_its_repository_and_must_lie_within_it(co, name):
         with refused("BAD_ARGUMENT") as caught:
             await getattr(co.ana, name)(project=project, file=file)
         assert cause in caught.value.message
+
+
+async def test_short_pages_of_files_add_up_to_the_whole_list(co):
+    """A short page reads only the latest anchors. The order of the dates is not that of the writes."""
+    chance, latest = random.Random(0), {}
+    for day in chance.sample(range(1, 29), 28):
+        path, hidden = f"{chance.choice('aaaabcdefghij')}.py", day % 5 == 0
+        options = {"created_at": f"2024-02-{day:02}T00:00:00Z", "visibility": "TEAM" if hidden else "ORG"}
+        await co.ana.remember(f"Problem {day}", "Send a key.", anchors=change(path), **options)
+        latest |= {} if hidden else {path: max(day, latest.get(path, 0))}
+    await co.ana.report_work(await start(co.ana, "one"), work("one", "new.py"))
+
+    for first in (1, 3):
+        pages = [await co.cy.files(PROJECT, first=first)]
+        while pages[-1].page_info.has_next_page:
+            pages.append(await co.cy.files(PROJECT, first=first, after=pages[-1].page_info.end_cursor))
+        assert [file.path for page in pages for file in page.nodes] == ["new.py", *sorted(latest, key=latest.get)[::-1]]
+        assert {page.total_count for page in pages} == {len(latest) + 1}
+
+
+async def test_every_list_reads_a_blank_project_alike(co):
+    """Where `project` is optional, a blank one is none. Where it is required, a blank one is refused."""
+    await fill(co, ["pay.py"])
+    await co.ben.claim_files(await start(co.ben, "Claim", project=PROJECT), ["pay.py"])
+    [fix] = (await co.cy.memories()).nodes
+    await co.cy.record_warnings([fix.id], undoing("pay.py"))
+    lists = {name: field.args for name, field in schema._schema.query_type.fields.items() if "project" in field.args}
+    assert len(lists) >= 12
+    for name, arguments in lists.items():
+        selected = "totalCount" if "after" in arguments and name != "anchoredFiles" else "__typename"
+        file = 'file: "pay.py"' if name == "overrides" else ""
+        document = (
+            f"query ($project: {arguments['project'].type}) {{ {name}(project: $project {file}) {{ {selected} }} }}"
+        )
+        for blank in ("", " "):
+            if str(arguments["project"].type).endswith("!"):
+                with refused("BAD_ARGUMENT"):
+                    await co.admin.execute(document, {"project": blank})
+            else:
+                assert await co.cy.execute(document, {"project": blank}) == await co.cy.execute(document), name

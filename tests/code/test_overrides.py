@@ -1,5 +1,7 @@
 """Going against a warning on purpose."""
 
+import pytest
+
 from tests.archive.orgs import exported
 from tests.code.shop import BUG, FIX, HASTY, PROBLEM, SLOW
 from tests.support.company import start
@@ -96,7 +98,7 @@ async def test_an_override_from_hidden_work_silences_that_work_and_tells_nobody_
     fix = await co.ana.remember(PROBLEM, "Send a key.", anchors=change("pay.py"))
     edit, ci = undoing("pay.py"), await co.client_for("eli", role="CI")
     await co.ben.record_warnings([fix.id], edit, branch="open", session_id=await start(co.ben, "In the open"))
-    session = await start(co.ben, "In secret", visibility="TEAM")
+    session = await start(co.ben, "In secret", visibility="TEAM", project="example.com/other")
     await co.ben.override_warning(fix.id, REASON, edit, branch="secret", session_id=session)
     await co.ben.record_warnings([fix.id], edit, branch="later", session_id=await start(co.ben, "Open again"))
 
@@ -118,3 +120,24 @@ async def test_an_override_from_hidden_work_silences_that_work_and_tells_nobody_
     await co.admin.change_org(people=[{"name": "ben", "retired": True}])
     await co.admin.erase_person("ben")
     assert REASON not in "".join(await exported(co.admin))
+
+
+@pytest.mark.parametrize(
+    ("hidden", "readers"),
+    [
+        ({"visibility": "PRIVATE"}, ["ben"]),
+        ({"visibility": "TEAM", "project": f"https://{PROJECT}.git"}, ["ana", "ben"]),
+        ({"visibility": "PRIVATE", "project": "example.com/other"}, ["ana", "ben", "cy"]),
+    ],
+)
+async def test_an_override_without_a_session_is_as_hidden_as_the_session_that_the_work_moved_to(co, hidden, readers):
+    fix, edit = await co.ana.remember(PROBLEM, "Send a key.", anchors=change("pay.py")), undoing("pay.py")
+    await co.ben.end_session(await start(co.ben, "Over before the warning", visibility="PRIVATE"))
+    await co.ben.record_warnings([fix.id], edit, branch="pay", session_id=await start(co.ben, "In the open"))
+    session = await start(co.ben, "In secret", **hidden)
+    for _ in ("while it is live", "after it has ended"):
+        await co.ben.override_warning(fix.id, REASON, edit, branch="pay")
+        clients = {name: getattr(co, name) for name in ("ana", "ben", "cy")}
+        assert [name for name, each in clients.items() if (await each.overrides(PROJECT, "pay.py")).nodes] == readers
+        assert (REASON in str(await co.cy.warnings())) == ("cy" in readers)
+        await co.ben.end_session(session)

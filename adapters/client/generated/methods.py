@@ -103,6 +103,7 @@ from mycelium.adapters.client.generated.models import (
     Reorganised,
     ReportedPullRequest,
     Repository,
+    Revision,
     Room,
     Savings,
     Session,
@@ -270,7 +271,7 @@ class Methods(Connection):
             lessons: Replaces all of its lessons.
             effort_minutes: How long it took to solve. Effort alone makes no new version.
             attempts: How many tries it took.
-            reason: Why it is amended. Shown in the memory's `history`.
+            reason: Why it is amended. Shown in the memory's `revisions`.
             expected_version: The `version` that you read. If it was amended since, this is rejected.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
@@ -2037,7 +2038,8 @@ class Methods(Connection):
             footprint: The work, as you gave it to `check`.
             branch: The work's branch. Leave it out if that is the default branch.
             session_id: Your session, whose visibility the override gets. Without one, it gets that of its
-                warning on this branch.
+                warning on this branch, narrowed by any hidden session that you have had open in this repository
+                since.
             idempotency_key: Repeating the call with this key returns the first result. Other input with it is
                 rejected.
         """
@@ -2871,6 +2873,16 @@ class Methods(Connection):
             reason=reason,
             idempotency_key=idempotency_key,
         )
+
+    async def revisions(self, id: str, *, first: int = 50, after: str | None = None) -> CountedPage[Revision] | None:
+        """What it said before. Newest first.
+
+        Args:
+            id: The memory's id.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
+        """
+        return await self._run(operations.REVISIONS, id=id, first=first, after=after)
 
     async def revoke_key(
         self, key_id: str, *, with_keys_made: bool | None = None, idempotency_key: str | None = None

@@ -2019,6 +2019,21 @@ class ReportedPullRequest(Model):
     """When it was reported. It is dropped two weeks later."""
 
 
+class Revision(Model):
+    """What a memory said before it was amended."""
+
+    problem: str
+    """The problem before the amendment."""
+    solution: str
+    """The solution before the amendment."""
+    lessons: list[Lesson]
+    """The lessons before the amendment."""
+    reason: str | None
+    """Why it was amended."""
+    replaced_at: datetime
+    """When it was amended."""
+
+
 class TeamSavings(Model):
     """An estimate of what reusing other people's memories has saved a team."""
 

@@ -55,6 +55,7 @@ from mycelium.adapters.client.generated.models import (
     Reorganised,
     ReportedPullRequest,
     Repository,
+    Revision,
     Room,
     Savings,
     Session,
@@ -474,6 +475,9 @@ REPOSITORIES: Operation[CountedPage[Repository]] = Operation(
 )
 RESOLVE_FLAG: Operation[Flag] = mutation("resolveFlag", Flag, "flag")
 RESPOND: Operation[Negotiation] = mutation("respond", Negotiation, "negotiation")
+REVISIONS: Operation[CountedPage[Revision] | None] = Operation(
+    "query", {"memory": {"id": "ID!"}, "revisions": {"first": "Int!", "after": "String"}}, CountedPage[Revision] | None
+)
 REVOKE_KEY: Operation[Receipt] = mutation("revokeKey", Receipt, "receipt")
 RISK_BY_COMPONENT: Operation[list[ComponentRisk]] = Operation(
     "query", {"brain": {}, "riskByComponent": {"first": "Int!"}}, list[ComponentRisk]

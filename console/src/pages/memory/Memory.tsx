@@ -43,7 +43,6 @@ graphql(`
     dismissedSuccessors { ...Relative }
     buildsOn { ...Relative }
     flags(first: 5) { totalCount nodes { id reason at resolution person { name } resolvedBy { name } } }
-    history { problem solution reason replacedAt lessons { kind text } }
   }
 `);
 
@@ -127,7 +126,7 @@ function Whole({ memory, open }: { memory: WholeMemoryFragment; open: Open }) {
           <Anchors memory={memory} />
           <Lineage memory={memory} pages={lineage} />
           <Evidence memory={memory} />
-          <History memory={memory} />
+          {memory.version > 1 && <History memory={memory} />}
         </div>
         <div className="stack">
           <Confidence memory={memory} />

@@ -1,4 +1,6 @@
 import { Link } from "react-router";
+import { usePages } from "@/api/hooks";
+import { graphql } from "@/generated";
 import type { WholeMemoryFragment } from "@/generated/graphql";
 import { roomTitle } from "@/pages/rooms/place";
 import { audienceOf } from "@/ui/Audience";
@@ -6,6 +8,7 @@ import { compact, count, duration, words } from "@/ui/format";
 import { Card } from "@/ui/layout";
 import { Badge, ComponentLinks, Time } from "@/ui/marks";
 import { roomPath } from "@/ui/paths";
+import { Loaded, More } from "@/ui/states";
 import { Inherited } from "./Inherited";
 
 type Props = { memory: WholeMemoryFragment };
@@ -42,25 +45,41 @@ export function Lessons({ memory }: Props) {
   );
 }
 
-export function History({ memory: { history } }: Props) {
-  if (!history.length) return null;
+const REVISIONS = graphql(`
+  query Revisions($id: ID!, $after: String) {
+    memory(id: $id) {
+      revisions(first: 20, after: $after) {
+        nodes { problem solution reason replacedAt lessons { kind text } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+`);
+
+export function History({ memory: { id } }: Props) {
+  const revisions = usePages(REVISIONS, { id }, ({ memory }) => memory?.revisions);
   return (
     <Card title="History" lead="What it said before each amendment.">
-      <ul className="list">
-        {[...history].reverse().map(({ replacedAt, reason, problem, solution, lessons }) => (
-          <li key={replacedAt}>
-            <details>
-              <summary>
-                Amended <Time at={replacedAt} />
-                {reason && `: ${reason}`}
-              </summary>
-              <pre>
-                {[problem, solution, ...lessons.map(({ kind, text }) => `${words(kind)}: ${text}`)].join("\n\n")}
-              </pre>
-            </details>
-          </li>
-        ))}
-      </ul>
+      <Loaded query={revisions}>
+        {(all) => (
+          <ul className="list">
+            {all.map(({ replacedAt, reason, problem, solution, lessons }) => (
+              <li key={replacedAt}>
+                <details>
+                  <summary>
+                    Amended <Time at={replacedAt} />
+                    {reason && `: ${reason}`}
+                  </summary>
+                  <pre>
+                    {[problem, solution, ...lessons.map(({ kind, text }) => `${words(kind)}: ${text}`)].join("\n\n")}
+                  </pre>
+                </details>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      <More pages={revisions} />
     </Card>
   );
 }
