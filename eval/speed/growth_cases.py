@@ -47,7 +47,6 @@ CASES = [
     Case(TEAMS, "teams", data.nothing, {"A private room": Job(_PRIVATE_ROOM)}),
     Case(6, "outcomes", partial(data.outcomes, "The import of invoices stops halfway"), _RECALL),
     Case(60, "outcomes", partial(data.outcomes, "The TLS handshake times out"), _RECALL),
-    Case(30, "links", data.chain, {"recall": Job(_recall("hits { memory { id } skipped { reason } }"), "queries")}),
     Case(
         30,
         "amendments",
@@ -75,4 +74,6 @@ CASES = [
             "files": Job(f'{{ files(project: "{data.PROJECT}") {{ nodes {{ path }} }} }}'),
         },
     ),
+    # Last, because any later search that loosely matched a link would pay for the whole chain.
+    Case(30, "links", data.chain, {"recall": Job(_recall("hits { memory { id } skipped { reason } }"), "queries")}),
 ]
