@@ -159,7 +159,7 @@ def values_in(data):
     "query",
     [
         get_introspection_query(input_value_deprecation=True),
-        '{ __type(name: "Memory") { fields { type { ofType { fields { description } } } } } }',
+        '{ __type(name: "Memory") { fields(includeDeprecated: true) { type { ofType { fields { description } } } } } }',
         f"{{ __schema {{ types {{ {'n' * 500}: name possibleTypes {{ ... on __Type {{ name }} }} }} }} }}",
     ],
     ids=["standard", "one type", "a long alias"],

@@ -60,6 +60,7 @@ def world(server):
         world.write("reportOutcome", memoryId=bens["id"], worked=True)
         tokens = {"problem": "Tokens expire", "solution": "Renew them.", "components": ["auth"]}
         newest = world.write("remember", **tokens, supersedes=[world.memory])["memory"]["id"]
+        world.write("amend", memoryId=newest, solution="Renew them early.")
         world.write("reportOutcome", memoryId=newest, worked=True)
         world.write("flagMemory", memoryId=newest, reason="Stale")
         world.write("buildOn", memoryId=ids["memory"], baseId=newest)

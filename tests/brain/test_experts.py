@@ -113,7 +113,7 @@ async def test_credit_comes_only_from_memories_that_the_viewer_may_see(co):
 
 
 async def test_only_the_latest_reported_memories_earn_credit(co, monkeypatch):
-    monkeypatch.setattr("mycelium.brain.credit._LATEST", 1)
+    monkeypatch.setattr("mycelium.brain.credit._LATEST.count", 1)
     await co.admin.import_memories([imported(name, KAFKA, name) for name in ("ana", "ben")])
     for author, credited in [(co.ana, "ana"), (co.ben, "ben")]:
         memory = await author.remember("The footer has the wrong colour", credited)
@@ -122,6 +122,23 @@ async def test_only_the_latest_reported_memories_earn_credit(co, monkeypatch):
 
     await co.ben.forget(memory.id)
     assert [name for name, standing in (await standings(co.dee)).items() if standing] == ["ana"]
+
+
+async def test_only_the_latest_memories_of_the_components_vote(co, monkeypatch):
+    monkeypatch.setattr("mycelium.brain.experts._LATEST_ON_COMPONENTS.count", 2)
+
+    async def voters():
+        both = ["auth", "web"]
+        return {each.person.name for each in await co.eli.experts(KAFKA, components=both) if each.component_score}
+
+    await co.ana.remember(KAFKA, "One", components=["auth"])
+    await co.ben.remember(KAFKA, "Two", components=["auth", "web"])
+    assert await voters() == {"ana", "ben"}
+    latest = await co.cy.remember(KAFKA, "Three", components=["web"])
+    await co.dee.remember(KAFKA, "Four", components=["ledger"])
+    assert await voters() == {"ben", "cy"}
+    await co.cy.forget(latest.id)
+    assert await voters() == {"ana", "ben"}
 
 
 @settings(derandomize=True, deadline=None)

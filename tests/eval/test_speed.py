@@ -6,11 +6,12 @@ import re
 import pytest
 from rich.console import Console
 
+from mycelium.adapters.client import Client
 from mycelium.embedding import cosine
 from mycelium.eval.datasets import Document
 from mycelium.eval.metrics import Estimate
 from mycelium.eval.report import Figures, progress_bars
-from mycelium.eval.speed import list_data, lists
+from mycelium.eval.speed import growth, growth_cases, growth_data, list_data, lists
 from mycelium.eval.speed.memories import empty_server, padded, real_items
 from mycelium.eval.speed.timing import floor_timer, interleave, percentile, ratio, recall_timer, uncached
 from mycelium.graph import wire
@@ -65,6 +66,22 @@ async def test_each_page_in_the_benchmark_of_lists_is_served_by_an_index(operato
             empty.append(name)
         assert max(scanned) < 90, name  # Of 600. Without its index, a filter for a rare value would read 120 or more.
     assert empty == [lists.NO_MATCH]
+
+
+async def test_each_job_in_the_benchmark_of_growth_finds_its_data(operator, server):
+    created = await operator.create_org("growth", growth_data.teams(2))
+    client = operator.with_key(created.admin_key)
+    caller = await server.run(server.registry.caller(client.key))
+    for case in growth_cases.CASES:
+
+        async def fill(case=case):
+            async with Client(server.url, client.key) as own:  # A client belongs to one event loop.
+                return await case.fill(own, caller, 4)
+
+        variables = await server.run(fill()) | {"new": case.unit}
+        for name, job in case.jobs.items():
+            assert growth.is_filled(await client.execute(job.document, variables)), name
+    assert not growth.is_filled({"recall": {"brief": "Text", "hits": []}})
 
 
 def test_no_timed_text_has_a_cached_embedding():

@@ -228,7 +228,7 @@ async def test_a_repository_is_found_by_any_address_and_a_file_by_any_spelling(c
     [
         ({"author": "anna"}, "Did you mean 'ana'?"),
         ({"component": "biling"}, "Did you mean 'billing'?"),
-        ({"project": " "}, "`project` is empty"),
+        ({"project": "/"}, "names no repository"),
         ({"file": ""}, "`file` is empty"),
         ({"file": "/home/ana/shop/cart.py"}, "Give it from the root"),
     ],
