@@ -305,6 +305,9 @@ _LIST_AFFECTED_COMPONENTS = Step(
     "migration.2.affected_components",
     "MATCH (n:Notice)-[:AFFECTS]->(c:Component) WITH n, collect(c.id) AS ids SET n.affected_ids = ids",
 )
+_FORGET_VECTOR_INDEX = Step(
+    "migration.2.vector_index", "MATCH (o:Org) SET o.dead_vectors = null WITH o SET o.reindexing_since = null"
+)
 
 _MARK_UNANSWERED = Step(
     "migration.2.unanswered_messages",
@@ -354,4 +357,5 @@ ORG_ACTIONS: list[Step | Callable[[Graph], Awaitable[None]]] = [
     _MARK_UNANSWERED,
     _MARK_DECISIONS,
     _ADD_HARDNESS,
+    _FORGET_VECTOR_INDEX,
 ]
