@@ -74,7 +74,7 @@ async def test_the_agent_passes_over_a_reply_that_it_has_sent_but_no_other_rejec
 def test_the_examples_pass_a_type_check(tmp_path):
     for number, example in enumerate([AGENT, *examples("docs/reference/client-libraries.md", "python")]):
         (tmp_path / f"example{number}.py").write_text(example)
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--cache-dir", tmp_path / "cache", tmp_path]
+    command = [sys.executable, "-m", "mypy", tmp_path]  # With the options of `make lint`, whose cache then serves.
     checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert "no issues found in 2 source files" in checked.stdout
 

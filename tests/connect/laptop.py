@@ -15,6 +15,7 @@ class Laptop:
         self.clone = folder / "shop"
         self.home.mkdir(parents=True)
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env["KF_RULE_CACHE_DIR"] = os.environ["KF_RULE_CACHE_DIR"]
         self.clone.mkdir()
         self.run("git", "init", "--initial-branch=main").check_returncode()
         self.run("git", "remote", "add", "origin", "git@git.example:acme/shop.git").check_returncode()

@@ -24,6 +24,11 @@ _FEATURES_OFF = [
     *("PreconnectToSearch", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "DestroyProfileOnBrowserClose"),
     *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "PaintHolding"),
 ]
+# The first saves a process. The others repeat Playwright's own list, which this one replaces.
+_FEATURES_ON = ["NetworkServiceInProcess2", "CDPScreenshotNewSurface", "SkipListAccountsWithoutGaiaCookies"]
+
+# A page lives for seconds, which is too short for the optimising compilers to pay off.
+_JAVASCRIPT = "--js-flags=--no-maglev,--no-turbofan,--single-threaded-gc"
 
 # Only serious findings count, so the slow rule `region`, whose findings are moderate, is left out.
 _AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False, "rules": {"region": {"enabled": False}}}
@@ -137,7 +142,8 @@ async def submit(tab, verb):
 @asynccontextmanager
 async def chromium(*flags):
     async with async_playwright() as playwright:
-        arguments = [f"--disable-features={','.join(_FEATURES_OFF)}", *flags]
+        features = [f"--disable-features={','.join(_FEATURES_OFF)}", f"--enable-features={','.join(_FEATURES_ON)}"]
+        arguments = [*features, _JAVASCRIPT, *flags]
         async with await playwright.chromium.launch(executable_path=CHROMIUM, args=arguments) as browser:
             yield browser
 

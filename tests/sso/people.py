@@ -1,11 +1,11 @@
 """An org that uses the rig's provider, and its people's ways of signing in."""
 
-import asyncio
 import secrets
 
 import httpx
 
 from mycelium.adapters.client import ApiError
+from tests.support.servers import eventually
 from tests.support.sign_ins import headers_of
 
 
@@ -100,14 +100,6 @@ class SsoOrg:
             return len(times) > count
 
         await eventually(enough)
-
-
-async def eventually(check):
-    """Each check is a request through nginx, so this asks less often than the other tests' `eventually`."""
-    async with asyncio.timeout(60):
-        while not (result := await check()):
-            await asyncio.sleep(0.25)
-    return result
 
 
 async def works(client):

@@ -16,9 +16,9 @@ from playwright.async_api import expect
 from mycelium.adapters.client import ApiError, Rejected
 from tests.cli.shell import bare, running
 from tests.console.browsing import DESKTOP, Tab, chromium
-from tests.sso.people import eventually, stops, works
+from tests.sso.people import stops, works
 from tests.support.company import imported, refused, rejected, start, take
-from tests.support.servers import OPERATOR_KEY, mycelium
+from tests.support.servers import OPERATOR_KEY, eventually, mycelium
 
 
 def says(response, text, status=400):

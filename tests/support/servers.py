@@ -203,8 +203,10 @@ def survivors(processes, patience=30):
 
 
 async def eventually(check):
-    """Wait until an async check gives something true, and return that."""
+    """Wait until an async check gives something true, and return that. It asks less often as the wait goes on."""
+    pause = 0.02
     async with asyncio.timeout(60):
         while not (result := await check()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(pause)
+            pause = min(1.3 * pause, 0.25)
     return result
