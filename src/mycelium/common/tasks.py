@@ -13,7 +13,7 @@ async def together(reads: Iterable[Awaitable[T]]) -> list[T]:
     return await asyncio.gather(*waiting) if len(waiting) > 1 else [await each for each in waiting]
 
 
-async def stop(task: asyncio.Task[None]) -> None:
+async def stop(task: asyncio.Task[object]) -> None:
     """Cancel `task` repeatedly until it ends.
 
     Once is not enough: on Python 3.11 the Redis driver swallows a cancellation that arrives together with a reply.
