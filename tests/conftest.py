@@ -2,42 +2,24 @@ import gc
 import json
 import os
 import secrets
+import zlib
 from types import SimpleNamespace
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 gc.set_threshold(50_000)  # With Python's default, a worker spends much of its time collecting garbage.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does, or NumPy's threads would spin.
 
 from mycelium.adapters.client import Client  # noqa: E402
 from tests.cli.shell import Shell  # noqa: E402
 from tests.support.company import DEPENDENCIES, TEAMS, Company, start  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, threaded_server  # noqa: E402
 
-# Where the slow files are. Those that mostly wait alternate with those that compute, to keep the cores busy.
-SLOW_FIRST = [
-    "tests/eval/test_faults.py",
-    "tests/server/test_bad_input.py",
-    "tests/database/",
-    "tests/importers/",
-    "tests/clients/",
-    "tests/forge/",
-    "tests/sso/",
-    "tests/console/",
-    "tests/relay/",
-    "tests/server/",
-    "tests/eval/",
-    "tests/seed/",
-    "tests/hooks/",
-    "tests/code/",
-    "tests/mcp/",
-    "tests/solve/",
-    "tests/verify/",
-    "tests/connect/",
-    "tests/cli/",
-    "tests/negotiation/",
-    "tests/rooms/",
-]
+# Files that take minutes, and folders whose files take up to one.
+LONGEST = ("server/test_bad_input.py", "server/test_lifecycle.py", "seed/test_fleet.py", "sso/test_single_sign_on.py")
+SLOW = ("cli/", "clients/", "code/", "connect/", "console/", "database/", "eval/", "forge/", "graph/", "hooks/")
+SLOW += ("importers/", "mcp/", "negotiation/", "releases/", "rooms/", "seed/", "server/", "solve/")
 
 
 @pytest.hookimpl(optionalhook=True, wrapper=True)
@@ -48,12 +30,14 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_collection_modifyitems(items):
-    """Workers take files in this order, so a run ends with short files and no worker is left waiting for another."""
+    """Mixes the files in a fixed order, so that some compute while others wait. A run ends with short files only."""
 
-    def rank(item):
-        return next((rank for rank, path in enumerate(SLOW_FIRST) if item.nodeid.startswith(path)), len(SLOW_FIRST))
+    def start_time(item):
+        file = item.nodeid.removeprefix("tests/").partition("::")[0]
+        latest = 0.4 if file in LONGEST else 0.75 if file.startswith(SLOW) else 1
+        return latest * zlib.crc32(file.encode())
 
-    items.sort(key=rank)
+    items.sort(key=start_time)
 
 
 def pytest_collection_finish():
