@@ -103,6 +103,7 @@ class SpeedPart(StrEnum):
     SUBSCRIPTIONS = "subscriptions"
     IDLE_ORGS = "idle_orgs"
     LISTS = "lists"
+    GROWTH = "growth"
     MILLION = "million"
 
 
