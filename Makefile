@@ -7,7 +7,7 @@ CLIENTS := tests/clients
 FORGE := tests/forge
 SSO := tests/sso
 RELAY := tests/relay
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rfEs -m "$(MARKED)"
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rfEs
 
 # uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
 unexport PYTHONDONTWRITEBYTECODE

@@ -67,7 +67,6 @@ def test_a_sandbox_is_made_and_deleted(admin):
     assert admin("whoami")
 
 
-@pytest.mark.long
 def test_the_record_of_a_change_that_is_larger_than_a_request_is_restored(admin, tmp_path):
     for letter in "ab":
         paths = [f"/{letter}{number}{'é' * 280}" for number in range(100)]

@@ -4,8 +4,6 @@ import asyncio
 import re
 import threading
 
-import pytest
-
 from tests.clients.real import ClaudeCode, Codex
 from tests.clients.scripted import Own
 
@@ -57,7 +55,6 @@ def agreeing(seen, shell):
     return seen
 
 
-@pytest.mark.long
 async def test_they_collide_on_a_rename_agree_and_merge_in_order(tmp_path, server, co):
     claude, codex = await asyncio.to_thread(worktrees, tmp_path, server, co)
     both_edited, reminded = threading.Barrier(2, timeout=90), threading.Event()

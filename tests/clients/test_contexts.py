@@ -3,8 +3,6 @@
 import json
 import re
 
-import pytest
-
 from mycelium.adapters.hooks.handler import NUDGE
 from tests.clients.real import ClaudeCode, Codex
 from tests.clients.scripted import Overflowing, Own
@@ -55,7 +53,6 @@ async def test_claude_code_tells_each_agent_once_and_again_after_a_compaction(tm
     assert told(*seen["main at the end"]) == (1, 1), "A subagent's compaction is not the main agent's."
 
 
-@pytest.mark.long
 async def test_codex_tells_each_agent_once_and_again_after_a_compaction(tmp_path, server, co):
     codex, seen, handles = await prepared(Codex, tmp_path, server, co), {}, []
     call = Own("exec_command"), {"cmd": CHECK}

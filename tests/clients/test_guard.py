@@ -88,7 +88,6 @@ async def anchored_lines(client, solution):
 
 
 @pytest.mark.parametrize("tools", [ClaudeTools, CodexTools])
-@pytest.mark.long
 async def test_a_reverted_edit_is_warned_of_and_what_the_run_learns_is_anchored(tools, tmp_path, server, co):
     client = tools.KIND(tmp_path / "ana", server.url, co.ana.key)
     await asyncio.to_thread(clone_with_a_revert, client.laptop, tmp_path / "history", co.admin.key, server.url)

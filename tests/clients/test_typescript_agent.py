@@ -40,7 +40,6 @@ def librarian(tmp_path):
     return shutil.which("node"), "--import", "tsx", "librarian.mts"
 
 
-@pytest.mark.long
 async def test_the_typescript_agent_answers_each_mention_once_across_a_restart(librarian, tmp_path):
     async def answered(*mentions):
         async def replies():

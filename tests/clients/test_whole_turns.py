@@ -29,7 +29,6 @@ def test_each_client_lists_the_server(claude, codex):
         assert re.search(line, listing, re.MULTILINE), listing
 
 
-@pytest.mark.long
 async def test_a_prompt_brings_the_current_fix_and_its_dead_ends(co, claude, codex):
     old = await co.dee.remember(PROBLEM, "Turn off retries in the gateway.")
     await co.dee.remember(
@@ -99,7 +98,6 @@ async def test_a_question_reaches_the_other_client_and_the_answer_comes_back(cla
     assert answer in asker[-1]
 
 
-@pytest.mark.long
 async def test_the_two_clients_agree_on_a_plan(co, claude, codex):
     await co.ana.create_room("refunds")
     both_in = threading.Barrier(2, timeout=60)

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.async_api import expect
 
 FIXES = {
@@ -53,7 +52,6 @@ async def test_each_agent_finds_the_fix_that_it_would_have_solved_again(tab, dem
     await expect(scratch.get_by_role("listitem")).to_have_text([re.compile("^Dead end"), re.compile("^Solved")])
 
 
-@pytest.mark.long
 async def test_the_tour_walks_through_the_pages_and_survives_a_reload(tab, demo):
     await tab.sign_in((await demo.admin.create_key("leilani")).key)
     await expect(figure(tab, "Memories")).to_have_text(str(len(demo.company.history)))

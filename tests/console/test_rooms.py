@@ -1,6 +1,5 @@
 from urllib.parse import quote
 
-import pytest
 from playwright.async_api import expect
 
 from mycelium.negotiation import StatePreferences, Table, utility_of
@@ -36,7 +35,6 @@ def row(tab, heading):
     return tab.role("table", "Proposals").get_by_role("row").filter(has=header).get_by_role("cell")
 
 
-@pytest.mark.long
 async def test_a_person_sets_up_a_room_negotiates_live_and_ticks_off_the_plan(tab, co):
     name = "launch / 50% #1"
     await tab.sign_in(await key_of(co, "ana"), "/rooms")
@@ -159,7 +157,6 @@ async def test_a_person_chooses_a_plugin_and_casts_both_of_its_ballots(tab, co, 
     await tab.sees("do you accept proposal 1?")
 
 
-@pytest.mark.long
 async def test_a_newcomer_takes_a_seat_and_counters_and_a_viewer_only_reads(tab, co):
     await co.ben.create_room("store")
     failed = await co.ben.start_mission("store", "@ben @cy, decide nothing.")
@@ -210,7 +207,6 @@ async def settle(co, talk, **decisions):
         await client.state_preferences(None, talk.id, [], delegate=True)
 
 
-@pytest.mark.long
 async def test_each_plan_of_a_room_is_worked_and_one_is_renegotiated(tab, co):
     await co.ana.create_room("hall", visibility="TEAM")
     await settle(co, await co.ana.start_mission("hall", "@ana @ben: The database upgrade"), version="16", date="May")

@@ -6,7 +6,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import httpx
-import pytest
 from playwright.async_api import expect
 
 from tests.console.browsing import Tab
@@ -85,7 +84,6 @@ async def test_signing_out_clears_every_tab_and_graphiql_never_saves_a_key(tab, 
     await eventually(cookie_is_gone)
 
 
-@pytest.mark.long
 async def test_a_link_asks_before_it_replaces_someone_and_then_every_tab_follows(tab, co):
     await tab.sign_in(co.ana.key, await private_route(co))
     await tab.sees(PRIVATE)

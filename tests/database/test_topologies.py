@@ -5,8 +5,6 @@ import json
 import signal
 from contextlib import aclosing, asynccontextmanager
 
-import pytest
-
 from mycelium.adapters.archive import transfer
 from mycelium.adapters.client import Client
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
@@ -88,7 +86,6 @@ async def check_promoted(co, server, kept):
     assert server.command("KEYS", "telemetry{mycelium:*") == []
 
 
-@pytest.mark.long
 async def test_a_cluster_spreads_orgs_fails_over_and_is_restored_from_a_backup(tmp_path):
     with cluster(tmp_path, replicated=True) as database:
         async with two_workers(tmp_path, database) as (operator, co):

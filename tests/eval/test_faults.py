@@ -33,7 +33,6 @@ def breaches(evidence):
     return {breach for breach, _ in check(evidence)}
 
 
-@pytest.mark.long
 def test_one_fault_of_each_kind_breaks_nothing(trial):
     rounds, evidence = trial
     assert check(evidence) == []

@@ -19,7 +19,6 @@ def write_set(folder, size):
     (folder / "duplicates.queries.jsonl").write_text(json.dumps(query))
 
 
-@pytest.mark.long
 async def test_agents_on_colliding_tasks_finish_every_loop(tmp_path):
     write_set(tmp_path, 100)
     report = await agents.run(tmp_path, Console(file=io.StringIO()), quick=True)

@@ -281,7 +281,6 @@ def test_a_comment_has_no_markup_or_mention_of_anyone_elses(gitea):
     assert re.search(r"And 4\d\d more", many)
 
 
-@pytest.mark.long
 def test_the_workflow_checks_pull_requests_and_imports_on_merge(gitea, people, tmp_path):
     steps = yaml.safe_load((ROOT / "docs/guide/mycelium.yml").read_text())["jobs"]["mycelium"]["steps"]
     assert all(step["continue-on-error"] for step in steps if "run" in step)

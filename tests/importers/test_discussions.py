@@ -142,7 +142,6 @@ def kinds(warnings):
     return [each["kind"] for each in warnings]
 
 
-@pytest.mark.long
 def test_fixes_reverts_and_rejections_take_their_words_from_the_forge(tell, hosted):
     story = tell(hosted)
     issue = hosted.issue("Blank page when paying with a voucher", REPORT)

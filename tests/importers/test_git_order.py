@@ -75,7 +75,6 @@ def state(admin, shas):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.long
 def test_any_order_and_interruption_gives_one_state_and_never_advises_a_fallen_fix(admin, tmp_path, monkeypatch, seed):
     plain, broken = (Repository(tmp_path / name, f"git@github.com:acme/{name}.git") for name in ("plain", "broken"))
     plain.commit("Start", "plain", second=1), broken.commit("Start", "broken", second=1)

@@ -99,7 +99,6 @@ async def test_a_caller_that_only_asks_is_not_shown_its_old_answers(co):
             assert re.findall(r"Answer: (.*)", await asking) == [answer]
 
 
-@pytest.mark.long
 async def test_a_client_that_hangs_up_on_one_worker_gets_the_event_from_another(tmp_path):
     with ServerProcess(tmp_path, "--workers", "2") as server:
         async with Client(server.url, OPERATOR_KEY) as operator:

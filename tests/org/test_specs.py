@@ -125,7 +125,6 @@ async def test_any_sequence_of_specs_yields_exactly_the_last(operator, seed):
         assert (await admin.preview_org_spec(teams, dependencies)).differences == []
 
 
-@pytest.mark.long
 async def test_an_org_of_thousands_can_be_read_and_changed(operator):
     def spec(shift):
         slots = [range(n * 25, n * 25 + 25) for n in range(200)]

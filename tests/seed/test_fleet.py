@@ -98,7 +98,6 @@ def test_a_missions_own_words_give_its_options(mission, options):
     assert [issue["options"] for issue in alternatives(mission)] == options
 
 
-@pytest.mark.long
 async def test_a_room_gets_replies_an_agreement_and_work_with_something_left_for_the_person(operator):
     demo = await load(operator)
     person, fleet = demo.members[HUMAN], Watched(demo.admin)
@@ -198,7 +197,6 @@ async def test_the_command_outlives_a_server_restart_and_ends_its_sessions_on_ct
                 assert not (await admin.sessions()).nodes
 
 
-@pytest.mark.long
 async def test_the_fleet_does_everything_follows_its_seed_and_leaves_no_more_behind_as_it_goes_on(tmp_path):
     with threaded_server(tmp_path) as server:
         async with Client(server.url, OPERATOR_KEY) as operator:

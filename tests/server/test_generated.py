@@ -86,7 +86,6 @@ class Generator:
 
 
 @pytest.mark.parametrize("seed", [1])
-@pytest.mark.long
 def test_no_generated_operation_gets_an_internal_error(server, seed):
     names, outcomes, faults = random.Random(seed).sample(list(FIELDS), len(FIELDS)), Counter(), []
     with httpx.Client(base_url=server.url, timeout=60) as http:

@@ -71,7 +71,6 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.long
 def test_a_model_that_cannot_be_loaded(tmp_path, monkeypatch, workers):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     said = refusal(tmp_path / "data", "--workers", workers, model_dir=tmp_path / "no-models")
@@ -176,7 +175,6 @@ async def test_workers_share_pushes_and_die_with_their_parent(tmp_path):
             assert await asyncio.to_thread(survivors, family) == []
 
 
-@pytest.mark.long
 async def test_a_worker_that_starts_during_a_database_outage_does_not_stop_one_that_serves(tmp_path):
     with OutsideDatabase(tmp_path / "database") as database:
         server = ServerProcess(tmp_path / "data", "--workers", "2", database_url=database.url)
@@ -213,7 +211,6 @@ def test_no_engine_starts_for_a_server_that_has_already_died():
     assert (ended.stdout, ended.stderr) == ("", "The server ended before its engine started.\n")
 
 
-@pytest.mark.long
 def test_the_demo_runs_twice_on_one_folder(tmp_path):
     for _ in range(2):
         ended = mycelium("demo", "--once", "--data-dir", tmp_path / "demo data")

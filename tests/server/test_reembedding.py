@@ -42,7 +42,6 @@ def other_model(request, server, tmp_path):
     return str(folder)
 
 
-@pytest.mark.long
 async def test_another_model_is_refused_until_reembed_has_run_to_its_end(other_model, tmp_path):
     data = tmp_path / "data"
     with threaded_server(data) as before:

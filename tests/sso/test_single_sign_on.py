@@ -46,7 +46,6 @@ async def logging_in(org, home, *flags):
         yield process, *re.fullmatch(r"Open (\S+) .*: (\S+)\n", line).groups()
 
 
-@pytest.mark.long
 async def test_the_console_and_the_command_sign_in_through_a_browser(org, tmp_path):
     await org.admin.set_sso(admins=["ana"])
     async with chromium("--no-proxy-server") as browser:
@@ -464,6 +463,24 @@ async def test_an_org_can_require_it_but_not_lock_itself_out(org):
     way_back = ana.with_key((await asyncio.to_thread(mycelium, *words)).stdout.strip())
     await way_back.set_sso(required=False)
     assert await works(by_hand)
+
+
+async def test_a_leavers_admin_key_does_not_inherit_the_recovery_keys_exemption(org):
+    """That key is exempt from single sign-on, so it must never pass to a key that single sign-on has stopped."""
+    recovery_id = (await org.admin.viewer()).key_id
+    leaver = org.admin.with_key((await org.admin.create_key("ana", role="ADMIN")).key)
+    await org.viewer("ana")
+    await org.disable("ana")
+    await stops(leaver)
+
+    with rejected("LAST_ADMIN keyId"):
+        await org.admin.revoke_key(recovery_id)
+    heir = await org.admin.create_key("ben", role="ADMIN")
+    await org.admin.revoke_key(recovery_id)
+
+    org.admin = org.admin.with_key(heir.key)
+    assert (await org.admin.key_by_id(heir.key_id)).is_recovery_key
+    assert not await works(leaver)
 
 
 async def test_wrong_settings_are_refused_with_their_cause(org):
