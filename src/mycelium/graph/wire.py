@@ -85,6 +85,10 @@ def literal(value: Any) -> str:
     if type(value) is int or type(value) is bool:
         return str(value)
     match value:
+        case dict():
+            # Nulls are dropped, because FalkorDB can clear the wrong property when two are set to null at once.
+            entries = [f"{_name(key)}:{literal(item)}" for key, item in value.items() if item is not None]
+            return f"{{{','.join(entries)}}}"
         case list() | tuple() if value and type(value[0]) is int and set(map(type, value)) == {int}:
             return to_json(value).decode()  # Several times quicker for a vector.
         case list() | tuple():
@@ -99,12 +103,10 @@ def literal(value: Any) -> str:
             return str(float(value))
         case str():
             return literal(str(value))
-        case Mapping():
-            # Nulls are dropped, because FalkorDB can clear the wrong property when two are set to null at once.
-            entries = [f"{_name(key)}:{literal(item)}" for key, item in value.items() if item is not None]
-            return f"{{{','.join(entries)}}}"
         case BaseModel():
             return literal(value.model_dump())
+        case Mapping():
+            return literal(dict(value))
     raise TypeError(f"This {type(value).__name__} cannot be a query parameter.")
 
 

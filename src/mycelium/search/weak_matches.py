@@ -1,11 +1,11 @@
 """Reranks the candidates when none is a close match, as when a query describes a problem in different words."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from mycelium.common import tasks
 from mycelium.core.caller import Caller
 from mycelium.graph import Read
 from mycelium.search.log_summary import summarise
@@ -19,13 +19,22 @@ _SHORT_PROBLEM = 200
 _SOLUTIONS_READ = 10
 _SOLUTION_WEIGHT = 0.5
 _CROWDING_WEIGHT = 0.25
+_MILLIONTHS = 1_000_000
 
-_TEXTS = Read(
+# The database compares the candidates with each other, because reading all their vectors takes five times as long.
+_COMPARED = Read(
     "memory.weak_candidates",
-    """
-    MATCH (m:Memory) WHERE m.id IN $ids
-    WITH m MATCH (m)<-[:DESCRIBES]-(p) WHERE NOT p.learned AND p.outdated IS NULL
-    RETURN m.id AS id, p.vector AS vector, CASE WHEN size(m.problem) <= $short THEN m.solution END AS solution
+    f"""
+    UNWIND range(0, size($ids) - 1) AS place
+    MATCH (m:Memory {{id: $ids[place]}})
+    WITH place, m MATCH (m)<-[:DESCRIBES]-(p) WHERE NOT p.learned AND p.outdated IS NULL
+    WITH place, m, last(collect(p)) AS own ORDER BY place
+    WITH collect(place) AS places, collect(own) AS each,
+         collect(CASE WHEN size(m.problem) <= $short AND m.solution <> ''
+                 THEN [place, m.solution, own.vector] END) AS short
+    RETURN places, short[0..{_SOLUTIONS_READ}] AS short,
+           [n IN range(0, size(each) - 1) | [earlier IN each[0..n] |
+             toInteger({_MILLIONTHS} * vec.cosineDistance(each[n].vector, earlier.vector))]] AS distances
     """,
 )
 
@@ -36,24 +45,27 @@ async def rerank_if_weak(caller: Caller, text: str, matches: Sequence[Match]) ->
         return matches
     embedder = caller.services.embedder
     ids = [match.memory_id for match in matches[:_CANDIDATES]]
-    rows = {row["id"]: row for row in await caller.read(_TEXTS, ids=ids, short=_SHORT_PROBLEM)}
-    if not (found := [match for match in matches if match.memory_id in rows]):
+    [compared] = await caller.read(_COMPARED, ids=ids, short=_SHORT_PROBLEM)
+    if not (found := [matches[place] for place in compared["places"]]):
         return matches
-    problems = _unit(np.array([rows[match.memory_id]["vector"] for match in found]))
     asked = _unit(np.array(await embedder.one(summarise(text))))
 
-    semantic = [match.semantic for match in found]
-    short = [n for n, match in enumerate(found) if rows[match.memory_id]["solution"]][:_SOLUTIONS_READ]
-    solutions = await asyncio.gather(*(embedder.one(summarise(rows[found[n].memory_id]["solution"])) for n in short))
-    for n, solution in zip(short, solutions, strict=True):
-        whole = _unit(problems[n] + _SOLUTION_WEIGHT * _unit(np.array(solution)))
-        semantic[n] = max(semantic[n], embedder.calibration.similarity(whole @ asked))
+    semantic = {place: matches[place].semantic for place in compared["places"]}
+    solutions = await tasks.together(embedder.one(summarise(solution)) for _, solution, _ in compared["short"])
+    for (place, _, problem), solution in zip(compared["short"], solutions, strict=True):
+        whole = _unit(_unit(np.array(problem)) + _SOLUTION_WEIGHT * _unit(np.array(solution)))
+        semantic[place] = max(semantic[place], embedder.calibration.similarity(whole @ asked))
 
     # Penalise candidates that resemble many others: a large, uniform group of memories weakly matches any query.
-    among_them = np.interp(problems @ problems.T, embedder.calibration.cosines, embedder.calibration.similarities)
+    distances = np.zeros((len(found), len(found)))
+    for n, to_earlier in enumerate(compared["distances"]):
+        distances[n, :n] = to_earlier
+    cosines = 1 - (distances + distances.T) / _MILLIONTHS
+    among_them = np.interp(cosines, embedder.calibration.cosines, embedder.calibration.similarities)
     crowding = _CROWDING_WEIGHT * (among_them.clip(0).sum(axis=1) - 1) / _CANDIDATES
     again = [
-        replace(m, semantic=s, crowding=max(float(c), 0)) for m, s, c in zip(found, semantic, crowding, strict=True)
+        replace(m, semantic=s, crowding=max(float(c), 0))
+        for m, s, c in zip(found, semantic.values(), crowding, strict=True)
     ]
     return sorted(again, key=lambda match: (-match.relevance, match.memory_id))
 
