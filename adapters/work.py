@@ -9,7 +9,7 @@ from mycelium.adapters import left_branches, work_reports
 from mycelium.adapters.client import AnchorsInput, Check, Client, CodeWarning
 from mycelium.adapters.errors import AdapterError, Refused
 from mycelium.adapters.hooks.run_edits import RunEdits
-from mycelium.adapters.local import freshness, merges, symbols
+from mycelium.adapters.local import diff_size, freshness, merges, symbols
 from mycelium.adapters.local.checkout import Checkout, footprint_input
 from mycelium.adapters.local.files import is_reportable
 from mycelium.adapters.local.repo import Repo
@@ -43,7 +43,7 @@ def changes_in(checkout: Checkout, patch: str | None) -> list[FileDiff]:
     """The files of `patch` or, without one, all the work in the checkout."""
     if patch is not None:
         try:
-            return [file for file in diff.parse(patch) if _is_in_repository(file.path)]
+            return [file for file in diff_size.parse(patch) if _is_in_repository(file.path)]
         except diff.BadDiff as error:
             raise Refused(f"The diff cannot be read. {error}") from None
     if checkout.is_shallow and not checkout.merge_base:
@@ -184,9 +184,17 @@ def anchors_of_work(repo: Repo | None, run_id: str | None) -> AnchorsInput | Non
             changes = edits.changes()
         else:
             changes = checkout.changes(checkout.head) or checkout.changes(checkout.base)
-        files = footprint.for_storing(with_symbols(checkout, changes[: limits.FILES]))
+        files = footprint.for_storing(with_symbols(checkout, _worth_storing(changes[: limits.FILES])))
         return {"project": repo.project, "files": [file.as_input() for file in files]} if files else None
     return None
+
+
+def _worth_storing(changes: Sequence[FileDiff]) -> Sequence[FileDiff]:
+    """Reading and parsing a whole file is slow, so choose the files to store first."""
+    if len(changes) <= limits.LIST_ITEMS:
+        return changes
+    chosen = {file.path for file in footprint.for_storing(footprint.of_diff(changes))}
+    return [file for file in changes if file.path in chosen]
 
 
 async def code_states(client: Client, repo: Repo | None, memory_ids: Sequence[str]) -> dict[str, str]:

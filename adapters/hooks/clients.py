@@ -31,6 +31,7 @@ _WRITING = r">(?!&| ?/dev/null)|\s-[a-zA-Z]*i|--in-place|\btee\b|\s-(?:exec|dele
 """What lets a program that shows text change a file, as in `sed -i` or `cat > file`."""
 _VIEWER = r"\b(?:cat|bat|nl|head|tail|sed)\b"
 _MAX_WORDS_READ = 10
+_LONGEST_PATH = 4_096
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 
 
@@ -65,7 +66,7 @@ class HookCall:
 
     def connected_files(self, paths: list[str]) -> list[tuple[Repo, str]]:
         """The repository of each path that is in a connected one, and the path from its root."""
-        located = (files.locate(Path(*self.folders[:1], path)) for path in paths)
+        located = (files.locate(Path(*self.folders[:1], path)) for path in paths if len(path) <= _LONGEST_PATH)
         found = [(file.repo, file.path) for file in located if file and file.repo and connected.has(file.repo)]
         return [(repo, path) for repo, path in found if files.is_reportable(path)]
 
@@ -250,7 +251,7 @@ def _strings(value: object) -> list[str]:
     if isinstance(value, str):
         try:
             return _strings(json.loads(value)) if value.startswith(("{", "[", '"')) else [value]
-        except ValueError:
+        except (ValueError, RecursionError):
             return [value]
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return [text for part in parts for text in _strings(part)]
@@ -260,6 +261,6 @@ def _object(value: object) -> dict[str, Any]:
     if isinstance(value, str):
         try:
             value = json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 _MAX_CHARACTERS = 20_000
 _SEPARATORS = "();|&\n"
-_HERE_DOCUMENT = r"(?s)(?<!<)<<-? ?\\?(['\"]?)([A-Za-z_]\w*)\1([^\n]*)\n(?:.*?\n)??[ \t]*\2(?=\n|\Z)"
+_HERE_DOCUMENT = r"(?<!<)<<-? ?\\?(['\"]?)(?P<end>[A-Za-z_]\w*+)\1"
 _SHELL = r"(?:\S*/)?(?:ba|da|z)?sh"
 _WRAPPER = (
     r"(?:\w+=\S*|[!{]|if|then|else|do|command|exec|sudo|time|nice|nohup|env(?: -u \S+| -i)*|xargs(?: -\S+)*"
-    r"|timeout(?: -[ks] \S+| -\S+)* \d\S*|npx(?: -\S+)*|bunx|uvx|xvfb-run(?: -\S+)*|(?:bundle|npm|pnpm|yarn) exec"
+    r"|timeout(?: -[ks] \S+| -\S+)*+ \d\S*|npx(?: -\S+)*|bunx|uvx|xvfb-run(?: -\S+)*|(?:bundle|npm|pnpm|yarn) exec"
     r"|(?:uv|poetry|pipenv|pdm|hatch|conda) run(?: (?:-[np]|--(?:with|extra|group|python|project)) \S+| -\S+)*) "
 )
 
@@ -28,7 +28,7 @@ class Program(NamedTuple):
 
 def programs(command: str) -> list[Program]:
     """The programs in order, also those inside `sh -c`. Empty if the quotes are unbalanced."""
-    text = re.sub(_HERE_DOCUMENT, r"\3", command) if "<<" in command else command
+    text = _without_here_documents(command) if "<<" in command else command
     text = re.sub(r"(?m)^[ \t]*#.*", "", text[:_MAX_CHARACTERS].replace("\\\n", " "))
     text = re.sub(r"(?<!\S)\d(?=[<>])", "", text)  # The lexer would take the 2 of `2>&1` for an argument.
     lexer = shlex.shlex(f"{text}\n", posix=True, punctuation_chars=f"{_SEPARATORS}<>")
@@ -53,6 +53,22 @@ def programs(command: str) -> list[Program]:
     except ValueError:
         return []
     return found
+
+
+def _without_here_documents(command: str) -> str:
+    lines, kept, end = command.split("\n"), [], ""
+    last_place = {line.lstrip(" \t"): place for place, line in enumerate(lines)}
+    for place, line in enumerate(lines):
+        if end:
+            end = "" if line.lstrip(" \t") == end else end
+        elif start := next(
+            (one for one in re.finditer(_HERE_DOCUMENT, line) if last_place.get(one["end"], 0) > place), None
+        ):
+            kept.append(line[: start.start()] + line[start.end() :])
+            end = start["end"]
+        else:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _unwrapped(program: Program) -> list[Program]:

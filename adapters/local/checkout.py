@@ -6,25 +6,24 @@ It runs only git commands that take no lock and write nothing, so it cannot get 
 import json
 import os
 import re
-import subprocess
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
+from subprocess import TimeoutExpired
 from typing import Any
 
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.local import folders
+from mycelium.adapters.local import diff_size, folders, git_process
 from mycelium.adapters.local.files import is_reportable
+from mycelium.adapters.local.moves import Moves, last_names
 from mycelium.adapters.local.repo import Repo
 from mycelium.common.code import diff, footprint
-from mycelium.common.code.diff import FileDiff, Hunk
+from mycelium.common.code.diff import MAX_FILE_BYTES, FileDiff, Hunk
 from mycelium.common.code.footprint import FileFootprint, Footprint
 
-MAX_FILE_BYTES = 1_000_000
-
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
-_MAX_NEW_FILES = 10_000
 _RENAME_COMMITS = 300
 """How far back renames are looked for. Older ones have usually reached the anchors through an import."""
 _PATCH = ("--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
@@ -39,25 +38,29 @@ class Checkout:
         if not may_fetch:
             self._settings |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
-    def git(self, *arguments: str, input: str = "") -> str:
+    def git(self, *arguments: str, input: str = "", most_bytes: int = -1) -> str:
+        """What git prints or, with `most_bytes`, the start of it."""
+        return self._output(arguments, input, most_bytes).decode(errors="replace")
+
+    def _patch(self, command: str, *arguments: str, input: str = "") -> str:
+        output = self._output((command, *_PATCH, *arguments), input, diff_size.MAX_BYTES + 1)
+        diff_size.check(size=len(output), lines=output.count(b"\n"))
+        return output.decode(errors="replace")
+
+    def _output(self, arguments: Sequence[str], input: str, most_bytes: int) -> bytes:
         # Inside one of git's own hooks, these two are relative to a folder that may not be the root.
         inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+        command = "-C", str(self.repo.root), "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments
         try:
-            ran = subprocess.run(
-                ["git", "-C", self.repo.root, "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments],
-                env=inherited | self._settings,
-                input=input.encode(),
-                capture_output=True,
-                timeout=self._seconds,
-            )
-        except subprocess.TimeoutExpired:
+            ran = git_process.run(command, inherited | self._settings, input.encode(), self._seconds, most_bytes)
+        except TimeoutExpired:
             raise Refused(f"`git {arguments[0]}` took too long.") from None
         except OSError as error:
             raise Refused(f"Cannot run git: {error.strerror}.") from error
         if ran.returncode:
             said = ran.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             raise Refused(f"git cannot read {self.repo.root}: {said}")
-        return ran.stdout.decode(errors="replace")
+        return ran.stdout
 
     @cached_property
     def head(self) -> str:
@@ -147,46 +150,53 @@ class Checkout:
     def text_at(self, commit: str, path: str) -> str | None:
         """Like `text`, for a file in a commit."""
         with suppress(Refused):
-            text = self.git("cat-file", "blob", f"{commit}:{path}")
-            return "" if "\0" in text or len(text) > MAX_FILE_BYTES else text
+            content = self._output(("cat-file", "blob", f"{commit}:{path}"), "", MAX_FILE_BYTES + 1)
+            return "" if b"\0" in content or len(content) > MAX_FILE_BYTES else content.decode(errors="replace")
         return None
 
     def whole_changes(self, *commits: str) -> list[FileDiff]:
         """One commit's diff, or that between two, with each entire file as context."""
-        patch = self.git("diff-tree", "-r", "--no-commit-id", *_PATCH, f"--unified={MAX_FILE_BYTES}", *commits, "--")
+        patch = self._patch("diff-tree", "-r", "--no-commit-id", f"--unified={MAX_FILE_BYTES}", *commits, "--")
         return [file for file in diff.parse(patch) if is_reportable(file.path)]
 
     def commit_with_author(self, commit: str) -> str:
         """A line with the author's address and time, then the commit's diff without context. Empty if it has none."""
         options = "-r", "--no-show-signature", "--format=%ae %at", "--unified=0"
-        return self.git("diff-tree", *options, *_PATCH, commit, "--")
+        return self._patch("diff-tree", *options, commit, "--")
 
     def patches(self, span: str, path: str, most: int) -> str:
         """The diffs of the latest commits in `span` that change a file. A merge counts as one commit."""
         commits = self.git("rev-list", "--first-parent", f"--max-count={most}", "--end-of-options", span, "--", path)
         options = "--stdin", "-r", "--no-commit-id", "--diff-merges=first-parent", "--full-index", "--unified=12"
-        return commits and self.git("diff-tree", *options, *_PATCH, "--", path, input=commits)
+        return commits and self._patch("diff-tree", *options, "--", path, input=commits)
 
     def changes(self, since: str, paths: Sequence[str] = ()) -> list[FileDiff]:
         """How the working tree differs from a commit, untracked files included. Without `paths`, all of it."""
-        patch = self.git("diff-index", *_PATCH, since, "--", *paths)
-        tracked = diff.parse(patch)
+        patch = self._patch("diff-index", since, "--", *paths)
+        tracked = diff_size.parse(patch)
         if paths and "\nnew file mode" in patch:  # git pairs a file with its former name only if it is given both.
-            tracked = [file for file in diff.parse(self.git("diff-index", *_PATCH, since)) if file.path in paths]
+            with suppress(diff_size.TooLarge):
+                tracked = [file for file in diff_size.parse(self._patch("diff-index", since)) if file.path in paths]
         names = self.git("ls-files", "-z", "--others", "--exclude-standard", "--", *paths).split("\0")[:-1]
-        if len(names) > _MAX_NEW_FILES:
-            raise Refused(f"There are {len(names):,} untracked files; the limit is {_MAX_NEW_FILES:,}. Ignore some.")
-        new = {name: diff.lines_of(text) for name in names if (text := self.text(name)) is not None}
-        found = [self._followed(file, new) for file in tracked]
-        found += [FileDiff(name, None, [Hunk(1, [f"+{line}" for line in lines])]) for name, lines in new.items()]
-        return [file for file in found if is_reportable(file.path)]
+        diff_size.check(files=len(tracked) + len(names))
+        new, size, lines = dict[str, list[str]](), len(patch), patch.count("\n")
+        for name in names:
+            if (text := self.text(name)) is not None:
+                size, lines = size + len(text), lines + text.count("\n")
+                diff_size.check(size=size, lines=lines)
+                new[name] = diff.lines_of(text)
+        if gone := {file.path for file in tracked if new and file.hunks and not (self.repo.root / file.path).exists()}:
+            moves = Moves(new)
+            tracked = [moves.followed(file) if file.hunks and file.path in gone else file for file in tracked]
+        added = (FileDiff(name, None, [Hunk(1, [f"+{line}" for line in own])]) for name, own in new.items())
+        return [file for file in (*tracked, *added) if is_reportable(file.path)]
 
     def staged_changes(self) -> list[FileDiff]:
         """What the next commit changes. Nothing during a merge, when the index has the other side's work."""
         if (self.repo.git_dir / "MERGE_HEAD").exists():
             return []
-        patch = self.git("diff-index", "--cached", *_PATCH, self.head, "--")
-        return [file for file in diff.parse(patch) if is_reportable(file.path)]
+        patch = self._patch("diff-index", "--cached", self.head, "--")
+        return [file for file in diff_size.parse(patch) if is_reportable(file.path)]
 
     def changes_by_others(self, since: str, paths: Sequence[str]) -> list[FileDiff]:
         """Changes to these files since a commit, oldest first, by authors with neither the user's name nor email."""
@@ -196,18 +206,7 @@ class Checkout:
         authors = (line.split("\0") for line in diff.lines_of(log))
         commits = "".join(f"{sha}\n" for sha, who, email in authors if who != name and email != own_email)
         options = "--stdin", "-r", "--no-commit-id", "--unified=1"
-        return diff.parse(self.git("diff-tree", *options, *_PATCH, "--", *paths, input=commits))
-
-    def _followed(self, file: FileDiff, untracked: dict[str, list[str]]) -> FileDiff:
-        """If the file was moved without git, return it as a rename, and take its new name out of `untracked`."""
-        if not untracked or not file.hunks or (self.repo.root / file.path).exists():
-            return file
-        old = file.hunks[0].side("-")
-        distinct = set(old)
-        shared, name = max((len(distinct.intersection(lines)), name) for name, lines in untracked.items())
-        if 2 * shared <= max(len(distinct), len(set(untracked[name]))):
-            return file
-        return diff.between(name, "\n".join(old), "\n".join(untracked.pop(name)))._replace(former_path=file.path)
+        return diff.parse(self._patch("diff-tree", *options, "--", *paths, input=commits))
 
     def footprint(self, changes: Iterable[FileDiff]) -> list[FileFootprint]:
         """The footprint of a diff in this checkout, with the names that its files had in recent commits."""
@@ -216,8 +215,15 @@ class Checkout:
         ]
 
     def former_paths(self, path: str, *known: str) -> tuple[str, ...]:
-        former = [*known, *(old for old, new in self.renames.items() if new in (path, *known))]
+        former = [*known, *(old for new in (path, *known) for old in self._renamed_to.get(new, ()))]
         return tuple(filter(is_reportable, dict.fromkeys(former)))[:20]
+
+    @cached_property
+    def _renamed_to(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for old, new in self.renames.items():
+            found[new].append(old)
+        return found
 
     @cached_property
     def renames(self) -> dict[str, str]:
@@ -235,9 +241,7 @@ class Checkout:
             )
             options = "--stdin", "-r", "-z", "--no-commit-id", "--name-status", "--find-renames", "--diff-filter=R"
             fields = self.git("diff-tree", *options, input=commits).split("\0")
-            for old, new in zip(fields[1::3], fields[2::3], strict=False):
-                found = {first: new if last == old else last for first, last in found.items() if first != new}
-                found[old] = new
+            found = last_names(zip(fields[1::3], fields[2::3], strict=False))
         with suppress(OSError):
             folders.write_private(cache, json.dumps(found))
         return found

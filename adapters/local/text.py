@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import chardet
 
 from mycelium.adapters.errors import Unreadable
+from mycelium.common.scrubbing import without_escapes
 
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # Only Windows code pages are candidates: with every encoding, short Western text is often taken for a rarer one.
@@ -45,3 +46,8 @@ def decode(
     if on_guess and not text.isascii() and not encoding.startswith("UTF"):
         on_guess(f"It is not UTF-8, so it was read as {encoding.title()}. If that is wrong, save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+
+
+def decode_diff(content: bytes) -> str:
+    """A diff holds its files' bytes as they are, so invalid UTF-8 is replaced just as it is for the working tree."""
+    return without_escapes(content.decode(encoding_of(content[:4096]), "replace").lstrip("\ufeff"))

@@ -1,15 +1,17 @@
 """Describes a checkout's work as the API's `WorkInput`. It loads tree-sitter, so hooks leave it to their scanner."""
 
 import pickle
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import folders, interfaces, merges, symbols
 from mycelium.adapters.local.checkout import Checkout
+from mycelium.adapters.local.diff_size import TooLarge
 from mycelium.adapters.local.interfaces import Interface
 from mycelium.common import limits
 from mycelium.common.code import diff, footprint, gaps, paths
@@ -103,17 +105,18 @@ class Description:
         return found
 
     def _changes(self) -> list[_Changed]:
+        found: Iterable[_Changed]
         if self._patch is not None:
-            found = [each for file in self._patch for each in self._applied(file)]
+            found = map(self._applied, self._patch)
         elif self._tip:
-            found = [
+            found = (
                 each if each.whole.hunks else each._replace(after=self.text(each.whole.path))
                 for each in self._between(self._base, self._tip)
-            ]
+            )
         else:
             found = self._in_working_tree(self._checkout.changes(self._base))
         exempt = (paths.is_generated, paths.is_changelog)
-        return [each for each in found if not any(test(each.whole.path) for test in exempt)][: limits.FILES]
+        return list(islice((each for each in found if not any(test(each.whole.path) for test in exempt)), limits.FILES))
 
     def _in_working_tree(self, files: Sequence[FileDiff]) -> list[_Changed]:
         """A file that has changed again since git read it keeps only its path. The next scan describes it."""
@@ -123,23 +126,22 @@ class Description:
             for file, text in texts
         ]
 
-    def _applied(self, file: FileDiff) -> Iterator[_Changed]:
+    def _applied(self, file: FileDiff) -> _Changed:
         """A diff's gaps can be named only if this checkout has the file as it is before or after the diff."""
-        former = file.former_path or file.path
-        for text in (
-            self._checkout.text(file.path),
-            self._checkout.text(former),
-            self._checkout.text_at(self._base, former),
-        ):
+        for text in self._versions(file):
             if file.reversed().gives(text or "") and not (text and file.gives(text)):
                 whole = file.reversed().with_context(text or "").reversed()
             elif file.gives(text or ""):
                 whole = file.with_context(text or "")
             else:
                 continue
-            yield _Changed(whole, _after(whole))
-            return
-        yield _Changed(file._replace(hunks=[]), "")
+            return _Changed(whole, _after(whole))
+        return _Changed(file._replace(hunks=[]), "")
+
+    def _versions(self, file: FileDiff) -> Iterator[str | None]:
+        former = file.former_path or file.path
+        yield from map(self._checkout.text, dict.fromkeys([file.path, former]))
+        yield self._checkout.text_at(self._base, former) if former in self.paths else None
 
     def _between(self, *commits: str) -> list[_Changed]:
         return [_Changed(whole, _after(whole)) for whole in self._checkout.whole_changes(*commits)]
@@ -152,13 +154,18 @@ class Description:
 
     def _change_id(self, commit: str) -> str:
         """Unlike its hash, this stays the same when a commit is reworded, rebased or cherry-picked."""
-        shown = self._checkout.commit_with_author(commit)
+        try:
+            shown = self._checkout.commit_with_author(commit)
+        except TooLarge:
+            shown = ""
         author, *lines = diff.lines_of(shown) or [commit]
         changed = "\n".join(line for line in lines if line.startswith(("+", "-", "diff ")))
         return _digest(author, scrub(changed))[:40]
 
     def _layers(self, commit: str, change_id: str) -> dict[str, _Layer]:
-        return {each.whole.path: _layer(each, change_id) for each in self._between(commit)[: limits.FILES]}
+        with suppress(TooLarge):  # Its files are still compared as part of the whole work.
+            return {each.whole.path: _layer(each, change_id) for each in self._between(commit)[: limits.FILES]}
+        return {}
 
     def _interfaces(self, changed: _Changed) -> Iterator[tuple[str, Interface]]:
         whole, before = changed.whole, changed.before or None
@@ -206,7 +213,7 @@ class Description:
         with suppress(OSError, Refused):
             if self._tip:
                 blob = git("rev-parse", f"{self._tip}:{path}").strip()
-                is_binary = "\0" in git("cat-file", "blob", blob)[:_SNIFFED]
+                is_binary = "\0" in git("cat-file", "blob", blob, most_bytes=_SNIFFED)
             elif file.is_symlink():
                 return {}
             else:
@@ -262,9 +269,10 @@ def _blocks(changed: _Changed, commit: str | None) -> list[Json]:
     blocks = gaps.blocks(changed.whole)
     is_private = "<private>" in (changed.after or "").lower()
     defined = symbols.definitions(changed.whole.path, changed.after or "") if blocks and not is_private else []
+    innermost = {line: each.name for each in defined for line in range(each.first_line, each.last_line + 1)}
 
     def symbol_at(line: int) -> str | None:
-        name = next((each.name for each in reversed(defined) if each.first_line <= line <= each.last_line), "")
+        name = innermost.get(line, "")
         return name if name.isprintable() and 0 < len(name) <= limits.NAME and scrub(name) == name else None
 
     return [

@@ -29,7 +29,7 @@ _SUMMARIES = {
     "pytest": _Summary(r"^=* ?((?:\d+ [a-z ]+, )*\d+ [a-z ]+) in [\d.]+ ?s", "passed failed xpassed", "failed"),
     "cargo": _Summary(r"^test result: \w+\. (.*)", "passed failed", "failed"),
     "nextest": _Summary(r"^ *Summary \[.{1,20}\] [\d/]+ tests? run: (.*)", "passed failed", "failed"),
-    "jest": _Summary(r"^Tests: +(.*\d total)$", "passed failed", "failed"),
+    "jest": _Summary(r"^Tests: ++(.*\d total)$", "passed failed", "failed"),
     "vitest": _Summary(r"^ +Tests  +(\d.*) \(\d+\)$", "passed failed", "failed"),
     "mocha": _Summary(r"^ +(\d+ passing \(\w+\)(?:\n +\d+ (?:pending|failing))*)$", "passing failing", "failing"),
     "deno": _Summary(r"^(?:ok|FAILED) \| (\d+ passed.*)", "passed failed", "failed"),

@@ -87,6 +87,8 @@ FAILED = [
     opened("ステータス：不採用"),
     opened("Status: Accepted\n\n> [!WARNING]\n> This decision has been reversed."),
     opened('!!! danger "Rejected"'),
+    f"# Thumbnails\n{BODY}\n## Related records\nNone.\n\n---\nStatus: Rejected".replace("\n", " \n"),
+    *map(headed, ["Superseded (for reference only)", "Rejected (Linux only)", "Deprecated (security fixes only)"]),
     f"# [REJECTED] Thumbnails\n{BODY}",
     f"# ADR 4: Thumbnails (withdrawn)\nStatus: Accepted\n{BODY}",
     "# Thumbnails\n## Context\nThey are slow.\n## Decision\nRejected. Browsers are too slow.",
@@ -109,11 +111,17 @@ ADVISED = [
         for option in ("## A render farm\n", "- A render farm\n  - ", "**Option A: a render farm**\n")
     ),
     *map(headed, ["Superseded by ADR-99 (Formats only)", "Superseded by ADR-99 (Section 2 only)"]),
+    *map(headed, ["Superseded by ADR-99 (Job runner only)", "Superseded (Job runner only)", "Accepted (Web app only)"]),
+    *map(headed, ["Accepted, implementation pending", "Accepted pending review → Accepted", "Accepted, now in review"]),
 ]
 UNDECIDED = [
     *(place.replace("@@", "Proposed") for place in PLACES),
     *map(headed, ["On hold", "Pending", "Not yet accepted", "Under review", "Deferred", "Accepted → on hold", "TBD"]),
     *map(headed, ["Final draft", "Entwurf", "承認待ち"]),
+    *map(
+        headed, ["Accepted pending review", "Accepted (pending security review)", "Approved, subject to sign-off by Bo"]
+    ),
+    *map(headed, ["**Accepted** on 2020-01-02, awaiting approval", "Accepted - final vote pending"]),
 ]
 UNCLEAR = list(map(headed, ["Ask Bo", "Proposed | Accepted | Rejected", "~~Accepted~~", "[ ] Accepted [ ] Rejected"]))
 
@@ -174,6 +182,9 @@ def test_a_decision_that_is_superseded_in_part_stands_and_its_successor_builds_o
         ("Accepted\n\nAmended by [the next]({new}.md)", ""),
         ("Accepted", "Supersedes the choice of format in [the last]({old}.md)"),
         ("Accepted", "Partially supersedes ADR {old}"),
+        ("Superseded by [ADR {new}]({new}.md) (Job runner only)", ""),
+        ("Superseded (job runner only) by ADR {new}", ""),
+        ("Accepted", "Supersedes ADR {old} - Job runner only"),
     ]
     for number, (old, new) in enumerate(pairs, 1):
         names = {"old": 10 * number, "new": 10 * number + 1}
@@ -185,8 +196,8 @@ def test_a_decision_that_is_superseded_in_part_stands_and_its_successor_builds_o
         assert (result["superseded"], result["reverted"], result["problems"]) == (0, 0, [])
 
     found = stored(admin)
-    assert [each["status"] for each in found.values()] == ["CLAIMED"] * 16
-    for number in range(1, 9):
+    assert [each["status"] for each in found.values()] == ["CLAIMED"] * 2 * len(pairs)
+    for number in range(1, len(pairs) + 1):
         successor = admin.json("memory", "show", found[f"{number}1.md"]["id"])
         assert [each["id"] for each in successor["buildsOn"]] == [found[f"{number}0.md"]["id"]]
     assert found["10.md"]["solution"].startswith("Accepted, partially superseded by [the next](11.md) (formats only)")

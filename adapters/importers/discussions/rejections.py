@@ -18,6 +18,7 @@ from mycelium.adapters.importers.git import messages
 from mycelium.adapters.importers.git.changes import Changes, literal
 from mycelium.adapters.importers.git.footprints import Diff, Footprints
 from mycelium.adapters.importers.git.log import History
+from mycelium.adapters.local import diff_size
 from mycelium.common import limits
 from mycelium.common.code import diff, footprint, paths
 from mycelium.common.code.footprint import Footprint, main_files
@@ -141,8 +142,8 @@ class Rejections:
     async def _change(self, pull: PullRequest) -> Footprint:
         """Empty unless it changes lines of code."""
         try:
-            files = diff.parse(await self._threads.hub.diff(pull.number))
-        except (Missing, TooLarge, diff.BadDiff):
+            files = diff_size.parse(await self._threads.hub.diff(pull.number))
+        except (Missing, TooLarge, diff_size.TooLarge, diff.BadDiff):
             return []
         change = footprint.for_storing(footprint.of_diff(file for file in files if sources.is_anchorable(file.path)))
         return change if any(file.size and not paths.is_prose(file.path) for file in change) else []

@@ -38,7 +38,7 @@ _LABELLED = re.compile(
     r"(?:[*_`\s]*(?:[:\uff1a=|]|\s[-\u2013—]\s)(?:[*_]+(?=\s|$))?|\*\*(?=\s)|[*_]*\s*$)(?P<value>.*)"
 )
 _RULE = re.compile(r"[\s|:+=-]+")
-_HTML_ROW = re.compile(r"<tr\b[^>]*>(.{0,2000}?)</tr>\s*", re.IGNORECASE | re.DOTALL)
+_HTML_ROW = re.compile(r"<tr\b[^<>]*>((?:(?!<tr\b).){0,2000}?)</tr>\s*", re.IGNORECASE | re.DOTALL)
 _DECORATED = re.compile(r"(?i)\[?\b(status)(?:\](?:\([^()\n]*\))?| \([^()\n]{1,30}\))(?=[*_]*:)")
 _NOTHING = re.compile(r"\W*+(?:none|n/?a|null|nothing|tbd)?\W*", re.IGNORECASE)
 

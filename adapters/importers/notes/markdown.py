@@ -12,6 +12,13 @@ from markdown_it import MarkdownIt
 from mycelium.adapters.errors import Unreadable
 from mycelium.adapters.importers.notes import fields, outline
 from mycelium.adapters.importers.notes.outline import Section
+from mycelium.common.scrubbing import scrub_query
+
+# Patterns that take more than linear time read only headings and metadata, which are kept within these limits.
+_LONGEST_HEADING = 1_000
+_LONGEST_FACT = 4_000
+_MOST_VALUES = 100
+_LONGEST_TOML = 10_000
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?P<entries>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _TOML_FRONT_MATTER = re.compile(r"\s*\+\+\+[ \t]*\n(?P<entries>(?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)")
@@ -27,7 +34,7 @@ _STATUS_AND_MORE = re.compile(r"[\W\d]*status(?: and | ?[&/,] ?)", re.IGNORECASE
 """Under "Status and next steps", only the first words may be a status."""
 _NUMBERED = re.compile(r"(?:adr|rfc)\W*\d", re.IGNORECASE)
 _CONTENTS = re.compile(r"\s*(?:[-*+]|\d+\.) \[.*\]\(#[^()]*\)\s*")
-_HIDDEN_HEADER = re.compile(r"\s*(?:# .*\s*)?(?:\{\s*\"(?s:.*?)\n\}|<!--(?s:.*?)-->|```ya?ml(?s:.*?)```)")
+_HIDDEN_HEADER = re.compile(r"\s*+(?:# .*\s*+)?(?:\{\s*+\"(?s:.*?)\n\}|<!--(?s:.*?)-->|```ya?ml(?s:.*?)```)")
 _STATUS_ENTRY = re.compile(r"""(?im)^[ \t<!-]{0,6}"?status"? ?[:=] ?["']?([\w ]+?)["',]* ?(?:-->)?$""")
 _PARSER = MarkdownIt("commonmark").disable("inline")
 
@@ -57,11 +64,11 @@ def read(text: str) -> Document:
     if not front and (front := _TOML_FRONT_MATTER.match(text)):
         facts, text = _toml_facts(front["entries"]), text[front.end() :]
     elif not front:  # JSON front matter, a comment or a block of code at the very top.
-        head = _HIDDEN_HEADER.match(text)
+        head = _HIDDEN_HEADER.match(text[:_LONGEST_FACT])
         facts = {"state": _STATUS_ENTRY.findall(head[0])} if head else {}
     elif not facts:  # TOML between YAML's dashes.
         facts = {"status": _STATUS_ENTRY.findall(front["entries"])}
-    sections = list(_sections(text))
+    sections = list(_sections("\n".join(line.rstrip(" \t") for line in text.split("\n"))))
     is_title = len(sections) > 1 and (sections[1].level == 1 or not facts.get("title")) and _is_title(sections)
     if is_title:
         naming_title = naming_title or sections[1].heading
@@ -75,6 +82,7 @@ def read(text: str) -> Document:
     prose = (line for line in opening.splitlines() if not (_FACT.fullmatch(line) or _CONTENTS.fullmatch(line)))
     kept = [Section("", 0, "\n".join(prose).strip())]
     kept += _without_facts(sections[1:], facts, stray)
+    facts = {name: [value[:_LONGEST_FACT] for value in values[:_MOST_VALUES]] for name, values in facts.items()}
     title = next(iter(facts.get("title") or facts.get("heading", [])), None)
     return Document(title, naming_title, facts, stray, kept, _CODE.sub("", opening))
 
@@ -146,6 +154,8 @@ def _sections(text: str) -> Iterator[Section]:
         if token.type == "heading_open" and token.level == 0 and token.map:
             if token.markup == "-" and any(map(_FACT.fullmatch, lines[token.map[0] : token.map[1]])):
                 continue  # Metadata with a rule under it, which Markdown takes for a heading.
+            if len(tokens[position + 1].content) > _LONGEST_HEADING:
+                continue
             yield Section(heading, level, "\n".join(lines[start : token.map[0]]).strip("\n").rstrip())
             heading, level, start = " ".join(tokens[position + 1].content.split()), int(token.tag[1]), token.map[1]
     yield Section(heading, level, "\n".join(lines[start:]).strip("\n").rstrip())
@@ -155,7 +165,7 @@ def yaml_facts(source: str, lines_before: int = 0) -> dict[str, list[str]]:
     """Read every value as a string. Invalid YAML, such as a title with a colon, is read as `name: value` lines."""
     try:
         entries: Any = yaml.load(source, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # The last two: an escape such as \UFFFFFFFF.
         entries = {}
         for number, line in enumerate(source.splitlines(), lines_before + 1):
             if pair := re.fullmatch(r"([\w -]+):(.*)", line):
@@ -168,14 +178,19 @@ def yaml_facts(source: str, lines_before: int = 0) -> dict[str, list[str]]:
 
 
 def _toml_facts(source: str) -> dict[str, list[str]]:
+    if len(source) > _LONGEST_TOML:
+        raise Unreadable(f"Its TOML front matter has more than {_LONGEST_TOML:,} characters.")
     try:
         return _as_facts(tomllib.loads(source))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Unreadable(f"Its TOML front matter is not valid: {error}.") from None
 
 
 def _as_facts(entries: object) -> dict[str, list[str]]:
-    """Site generators keep a page's own fields one level down, as in Zola's `[extra]`."""
+    """Site generators keep a page's own fields one level down, as in Zola's `[extra]`.
+
+    Values are scrubbed again, because an escape such as `\\x1b` hides a character from the scrubbing of the whole file.
+    """
     if not isinstance(entries, dict):
         return {}
     named = {fields.key(str(name)): value for name, value in entries.items()}
@@ -185,8 +200,8 @@ def _as_facts(entries: object) -> dict[str, list[str]]:
         named["status"] = list(status.values())
     return {
         name: [
-            str(each)
-            for each in (value if isinstance(value, list) else [value])
+            scrub_query(str(each)[:_LONGEST_FACT])
+            for each in (value[:_MOST_VALUES] if isinstance(value, list) else [value])
             if each and not isinstance(each, dict | list)
         ]
         for name, value in (inner | named).items()

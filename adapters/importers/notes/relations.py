@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from mycelium.adapters.importers.notes import fields, status
 from mycelium.adapters.importers.notes.markdown import Document, without_comments
-from mycelium.adapters.importers.notes.vocabulary import DOCUMENT, PARTLY
+from mycelium.adapters.importers.notes.vocabulary import DOCUMENT, FOR_THE_RECORD, PARTLY
 
 _VERB = re.compile(
     r"\b(?:(?P<by>(?:super[sc]eded|replaced|obsoleted|(?P<amended>amended)|ersetzt|abgelöst|remplacée?|reemplazad[oa]"
-    rf"|sub?stitu[ií]d[oa]|vervangen)(?:[\s_*(),-]|\d|\bon\b|{PARTLY})+?(?:by|durch|par|por|door))"
+    rf"|sub?stitu[ií]d[oa]|vervangen)(?:[\s_*(),-]|\d|\bon\b|{PARTLY}|(?<=\()[^\W\d_][^()]*only\))+?"
+    r"(?:by|durch|par|por|door))"
     r"|super[sc]edes|replaces|(?P<amends>amends))(?![^\W_])[\s*_:]*",
     re.IGNORECASE,
 )
@@ -23,12 +24,20 @@ _LIMITED = re.compile(
     r"|\b(?:rest|remainder|other \w+|otherwise)\b.{0,30}\b(?:stands?|appl(?:y|ies)|holds?|valid|in force|unchanged)",
     re.IGNORECASE,
 )
+_DECIDING = (
+    r"use|adopt|allow|accept|choose|prefer|require|keep|serve|send|run|write|expose|publish|deploy|render|store|support"
+    r"|move|switch|migrate|replace|remove|drop|enable|disable|restrict|limit|make|provide|offer|target|retry|standardi.e"
+)
 _TITLE = re.compile(
-    r"^((?:[A-Za-z]+ )?[^\s:]+[\s:(\"“*_—\u2013-]+)(?!(?:Only|For|The|Its|But)\b)"
+    rf"^((?:[A-Za-z]+ )?[^\s:]+[\s:(\"“*_—\u2013-]+)(?:(?<![(\u2013—-])(?<![\u2013—-] )|(?=(?i:{_DECIDING})\b))"
+    r"(?!(?:Only|For|The|Its|But)\b)"
     r"(?![^().;\n]*\b(?i:sections?|parts?|points?|decisions?|choices?)\b)[A-Z][\w-]* [^().;\n]+ (?i:only)\b"
 )
-"""The successor's title after its number, as in "ADR 9 (Use Redis only)". A limit is like "ADR 9 (formats only)"."""
-_FOR_THE_RECORD = re.compile(r"histor|reference|posterity|archiv|context|information|the record|reason", re.IGNORECASE)
+"""The successor's title after its number, as in "ADR 9: Redis only" or "ADR 9 (Use Redis only)".
+
+In brackets or after a dash, words that do not start with a verb are a limit, as in "ADR 9 (Job runner only)".
+"""
+_FOR_THE_RECORD = re.compile(FOR_THE_RECORD, re.IGNORECASE)
 _SCOPED = re.compile(r"(?i)(?:adr )?[^\s:]+ \(?(?:for the|regarding|with (?:respect|regard) to|except)\b")
 _PART_OF = re.compile(
     rf"(?!(?:the|all of)\W+(?:\w+ )?(?:{DOCUMENT})s? (?:in|of|from)\b)(?:the|some|sections?|parts?|points?|its)\b"
@@ -65,7 +74,7 @@ def find(document: Document, *, is_accepted: bool) -> list[Relation]:
     found = [each for item in stated for each in _in(item, is_accepted)]
     links = [without_comments(each.text) for each in document.sections if _LINKS_HEADING.fullmatch(each.heading)]
     for text in (document.sections[0].text, *links):
-        for line in re.finditer(r"(?m)^(?=(.+(?:\n(?![\s>]*[-*+|]).+)?))", text):
+        for line in re.finditer(r"(?m)^(?=(.+(?:\n(?![ \t>]*[-*+|]).+)?))", text):
             item = status.without_struck(line[1])
             verb = _VERB.search(item.partition("\n")[0])
             if verb and _LEAD.fullmatch(item[: verb.start()]) and _is_about_documents(verb, item):

@@ -55,7 +55,7 @@ def parts(document: Document) -> Parts:
         structured |= own in ("problem", "solution")
         if role in ("DEAD_END", "TIP"):
             lead = "" if own else f"{section.heading}: "
-            items = (" ".join(item.split()) for item in _ITEM.split(section.text))
+            items = (" ".join(item.split()) for item in _ITEM.split(section.text)[: 2 * limits.LIST_ITEMS])
             kind: Literal["TIP", "DEAD_END"] = "TIP" if role == "TIP" else "DEAD_END"
             lessons += [{"kind": kind, "text": fit(f"{lead}{item}", limits.SHORT_TEXT)} for item in items if item]
         elif section.text:

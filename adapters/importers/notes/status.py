@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,6 +10,7 @@ from mycelium.adapters.importers.notes import dates
 from mycelium.adapters.importers.notes.vocabulary import (
     DOCUMENT,
     FILLER,
+    FOR_THE_RECORD,
     PARTLY,
     SYMBOLS,
     TERMS,
@@ -37,12 +39,18 @@ _ABOUT_ITSELF = re.compile(
 )
 _ANOTHER = re.compile(r"(?:adr|rfc|decision) ?\d+ (?!\d)")
 _DENIED = re.compile(r"\b(?:accepted|approved|decided)\W+(?:no|false|for rejection)\W*$", re.IGNORECASE)
-_UNSET = re.compile(r"(?im)^[\s*>-]*\w+(?: by)?[*_]*(?::|(?<=by) )[ *_]*(?:none|no|n/a|false|[—-])[. \t]*$")
+_UNSET = re.compile(r"(?im)^[\s*>-]*+\w++(?: by)?[*_]*+(?::|(?<=by) )[ *_]*+(?:none|no|n/a|false|[—-])[. \t]*$")
 _ASIDE = re.compile(
     r"(?i)\((?:supersedes|replaces|was)\b[^()]*\)|, which\b[^.;)\n]*"
     rf"|(?:(?<=\()|(?<=\. ))(?!(?:it|this|{DOCUMENT})\b)\w+ (?:was|were)\b[^.;)\n]*"
 )
 """A remark on the past or on something else, as in "Accepted. Kafka was considered and rejected."."""
+_CONSENT = r"(?:\w+ ){0,3}(?:review|approval|sign ?off|ratification|confirmation|vote)s? "
+_AWAITED = re.compile(
+    rf"(?:(?:still )?(?:pending|awaiting|subject to|(?:conditional|contingent) (?:up)?on) {_CONSENT}|{_CONSENT}pending )"
+    r"(?:(?:by|from) .*)?"
+)
+_ONE_PART = re.compile(rf"(?!by |.*(?:{FOR_THE_RECORD}|read only))(?:(?:\w+ ){{1,5}}only |only (?:for|the) .*)")
 _COMPONENT = re.compile(
     r"""(?:<badge|\{\{[<%] ?(?:badge|status))\b[^<>{}]*?["']([^"']+)["'][ /]*[>%]\}*""", re.IGNORECASE
 )
@@ -131,16 +139,27 @@ def _entry(text: str, *, is_first: bool) -> Verdict | None:
     verdict = None
     for step in _THEN.split(text):
         verdicts = []
-        for words in _clauses(step):
+        for words, following in pairwise([*_clauses(step), ""]):
             clause = _clause(words)
             # After the status itself, "rejected" is often about something else: "rejected two other queues".
             if clause and (is_first or _is_about_itself(clause, words)):
-                verdicts.append(clause.verdict)
+                verdicts.append(
+                    _qualified(clause.verdict, _words(following if _is_filler(clause.rest) else clause.rest))
+                )
             is_first = is_first and not clause and bool(_PAST.match(plain(words).strip()) or _is_filler(words))
         latest = strongest(verdicts)
         # "Accepted, now in review" and "Rejected, then implemented elsewhere" leave the decision as it was.
         verdict = verdict if verdict and latest in (None, Verdict.OPEN) else latest
     return verdict
+
+
+def _qualified(verdict: Verdict, words: str) -> Verdict:
+    """The verdict, given the words after it. After "Rejected" or "Deprecated", "Linux only" may be the reason."""
+    if verdict is Verdict.ACCEPTED and _AWAITED.fullmatch(words):
+        return Verdict.OPEN
+    return (
+        Verdict.PARTLY if verdict in (Verdict.ACCEPTED, Verdict.SUPERSEDED) and _ONE_PART.fullmatch(words) else verdict
+    )
 
 
 def _clauses(text: str) -> Iterator[str]:

@@ -10,19 +10,19 @@ _WORD = r"(?:templates?|tmpl|skeleton|boilerplate|vorlage|mod[eè]le|plantilla|�
 _KIND = (
     r"adrs?|madr|rfcs?|kep|post ?mortems?|run ?books?|play ?books?|incidents?|decisions?|records?|rca|reports?|reviews?"
     r"|architectur(?:e|al)|reference|design|docs?|documents?|proposals?|notes?|short|long|full|minimal|bare|blank|basic"
-    r"|simple|light(?:weight)?|default|new|blameless|response|for|an?|the|of|v|[nx]{2,}|\w*yyyy\w*|mm|dd"
+    r"|simple|light(?:weight)?|default|new|blameless|response|for|an?|the|of|v|[nx]{2,}|(?=\w*yyyy)\w++|mm|dd"
 )
 _NAME = re.compile(rf"(?:(?:{_KIND}) )*{_WORD}(?: (?:{_KIND}))*")
 _FOLDER = re.compile(rf"[\W_]*(?:{_WORD}|archetypes)", re.IGNORECASE)
 _TITLE = re.compile(
     rf"(?:(?:{_KIND}|number) )*(?:(?:(?:your|insert) )?(?:title|name)(?: (?:of|goes|here)\b.*)?|short title.*)"
 )
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}+|\[[^\[\]]*\](?![(\[:])|<[^<>/=]* [^<>/=]*>|\b(?:TODO|TBD)\b|…|\.\.\.")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}+|\[[^\[\]]*\](?![(\[:])|<[^<>/= ]*+ [^<>/=]*+>|\b(?:TODO|TBD)\b|…|\.\.\.")
 _PROMPT = re.compile(
     r"(?im)^(?>(?:[^\w\n]|\d)*)(?:(?:briefly )?(?:describe|explain|summari[sz]e|outline)\b.*|.*\?[*_ ]*)$"
 )
 """A line that tells the author what to write."""
-_UNDATED = re.compile(r"(?i)yyyy|\bxx\b|^\W*(?:\{.*\}|<.*>|\[[^\d]*\])\W*$")
+_UNDATED = re.compile(r"(?i)yyyy|\bxx\b|^[^\w{<\[]*+(?:\{.*\}|<.*>|\[[^\d]*\])\W*$")
 
 
 def _words(text: str) -> str:

@@ -34,6 +34,8 @@ PARTLY = (
     r"|teilweise|partiellement|parcialmente|parzialmente"
     r"|gedeeltelijk|частично|一部|部分"
 )
+FOR_THE_RECORD = r"histor|reference|posterity|archiv|context|information|the record|reason"
+"""With one of these, "only" says why a document is kept, and not which part of it holds."""
 _CHOSEN = (
     r"accepted|approved|adopted|agreed|chosen|selected|ratified|pursued|taken forward|angenommen|akzeptiert|genehmigt"
     r"|acceptee?|retenue?|adoptee?|ac(?:ep|cet|ei)ta(?:d|t)[oa]|aceit[oa]|ap+ro[bv]a[dt][oa]|adop?tad[oa]"

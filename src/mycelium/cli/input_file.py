@@ -3,11 +3,14 @@
 import json
 import sys
 from collections.abc import Collection
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from mycelium.adapters.errors import Unreadable
 from mycelium.cli import remote
+
+_MAX_BYTES = 100_000_000
 
 
 def document(path: Path, keys: Collection[str], required: Collection[str] = ()) -> dict[str, Any]:
@@ -15,7 +18,11 @@ def document(path: Path, keys: Collection[str], required: Collection[str] = ()) 
     from mycelium.adapters.local.text import decode
 
     try:
-        loaded = _parsed(decode(sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()))
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            content = file.read(_MAX_BYTES + 1)
+        if len(content) > _MAX_BYTES:
+            raise Unreadable(f"It has more than {_MAX_BYTES:,} bytes.")
+        loaded = _parsed(decode(content))
     except OSError as error:
         remote.fail(f"Cannot read {path}: {error.strerror}.")
     except Unreadable as error:

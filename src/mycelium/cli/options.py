@@ -47,8 +47,12 @@ def _read_stdin_if_dash(context: typer.Context, value: str | None) -> str | None
         raise typer.BadParameter("Only one value can come from standard input.")
     context.meta["read_stdin"] = True
     from mycelium.adapters.local.text import encoding_of
+    from mycelium.common import limits
 
-    content = sys.stdin.buffer.read()  # Invalid bytes are replaced and not refused, since piped logs often have some.
+    content = sys.stdin.buffer.read(limits.BODY_BYTES + 1)
+    if len(content) > limits.BODY_BYTES:
+        raise typer.BadParameter(f"Standard input has more than {limits.BODY_BYTES:,} bytes.")
+    # Invalid bytes are replaced and not refused, since piped logs often have some.
     return content.decode(encoding_of(content), "replace").removeprefix("\ufeff")
 
 

@@ -17,7 +17,6 @@ Anchored = Annotated[
     bool, opt("Tie it to the changes in this checkout, by hashes of their lines.", "--anchor/--no-anchor")
 ]
 
-_MAX_DIFF_BYTES = 100_000_000
 _RUN_IDS = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID")
 """The variables in which coding clients tell their shell commands the id that their hooks get."""
 
@@ -32,20 +31,18 @@ def checkout() -> "Checkout":
 
 
 def read_diff(source: str | None) -> str | None:
-    """A diff holds its files' bytes as they are, so invalid UTF-8 is replaced just as it is for the working tree."""
-    from mycelium.adapters.local.text import encoding_of
-    from mycelium.common.scrubbing import without_escapes
+    from mycelium.adapters.local import diff_size
+    from mycelium.adapters.local.text import decode_diff
 
     if source is None:
         return None
     try:
         with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-            content = file.read(_MAX_DIFF_BYTES + 1)
+            content = file.read(diff_size.MAX_BYTES + 1)
     except OSError as error:
         remote.fail(f"Cannot read {source}: {error.strerror}.")
-    if len(content) > _MAX_DIFF_BYTES:
-        remote.fail(f"The diff is too large; the limit is {_MAX_DIFF_BYTES:,} bytes.")
-    return without_escapes(content.decode(encoding_of(content[:4096]), "replace").lstrip("\ufeff"))
+    diff_size.check(size=len(content))
+    return decode_diff(content)
 
 
 def footprint_for_recall(diff: str | None, paths: Sequence[str]) -> "FootprintInput":

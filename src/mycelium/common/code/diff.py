@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_HUNK = r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+MAX_FILE_BYTES = 1_000_000
+"""A larger file is not compared by its lines, and neither is a binary one."""
+
+_HUNK = r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@"
+_WITHOUT_NAME = ("index", "similarity index", "old mode")
+_HEADER = rf"(diff --git|rename from|rename to|copy to|---|\+\+\+|{'|'.join(_WITHOUT_NAME)}) (.+)"
+_LONGEST_HEADER = 4_096
 _OPPOSITE = {" ": " ", "+": "-", "-": "+"}
 _NO_FILE = "/dev/null"
 
@@ -46,9 +52,18 @@ class FileDiff(NamedTuple):
 
     def gives(self, text: str) -> bool:
         """Whether `text` can be the file after this diff."""
-        lines = [line.rstrip() for line in text.split("\n")]
-        kept = ((hunk.start - 1, [line[1:].rstrip() for line in hunk.lines if line[0] != "-"]) for hunk in self.hunks)
-        return all(lines[start : start + len(own)] == own for start, own in kept)
+        lines, end = [line.rstrip() for line in text.split("\n")], 0
+        for hunk in self.hunks:
+            start, kept = hunk.start - 1, [line[1:].rstrip() for line in hunk.lines if line[0] != "-"]
+            if start < end or lines[start : (end := start + len(kept))] != kept:
+                return False
+        return True
+
+    @property
+    def is_text(self) -> bool:
+        """False if the hunks show that the file is binary or too large, before the change or after it."""
+        sides = ("".join(line for hunk in self.hunks for line in hunk.lines if line[0] != sign) for sign in "+-")
+        return all(len(side) <= MAX_FILE_BYTES + 1 and "\0" not in side for side in sides)
 
 
 def parse(text: str) -> list[FileDiff]:
@@ -56,7 +71,7 @@ def parse(text: str) -> list[FileDiff]:
     files: list[FileDiff] = []
     header: dict[str, str] = {}
     text = text if "\n" in text else text.replace("\r", "\n")
-    lines = enumerate(re.split(r"\r*\n", text.removesuffix("\n")), 1)
+    lines, hunk_end = enumerate((line.rstrip("\r") for line in lines_of(text)), 1), -1
 
     def end_header() -> None:
         if "diff --git" in header or "+++" in header:
@@ -64,10 +79,10 @@ def parse(text: str) -> list[FileDiff]:
         header.clear()
 
     for number, line in lines:
-        if found := re.match(r"(diff --git|rename from|rename to|copy to|---|\+\+\+) (.+)", line):
+        if found := re.match(_HEADER, line[:_LONGEST_HEADER]):
             if found[1] == "diff --git":
                 end_header()
-            header[found[1]] = found[2].rstrip(" ")  # git puts a tab after a name that ends in a space.
+            header[found[1]] = found[2]
         elif line.startswith("@@@ "):
             raise BadDiff(f"Line {number} is from a merge's combined diff. Compare with one parent instead.")
         elif found := re.match(_HUNK, line):
@@ -75,11 +90,17 @@ def parse(text: str) -> list[FileDiff]:
             if not files:
                 raise BadDiff(f"Line {number} starts a hunk, but no file was named before it.")
             old, new = int(found[2] or 1), int(found[4] or 1)
-            files[-1].hunks.append(Hunk(int(found[3]) + (new == 0), _hunk_lines(lines, old, new)))
+            body, hunk_end = _hunk_lines(lines, old, new)
+            files[-1].hunks.append(Hunk(int(found[3]) + (new == 0), body))
+        elif line.startswith("@@ -") and (files or header):
+            raise BadDiff(f"Line {number} starts a hunk, but does not say how many lines it has.")
+        elif number == hunk_end + 1 and re.match(r"\+|-(?!-)", line):  # Two dashes start a mail's signature.
+            raise BadDiff(f"Line {number} does not fit the hunk that it is in.")
     end_header()
     if text.strip() and not files:
-        raise BadDiff("It names no file. Give a unified diff, as `git diff` or `diff -u` prints it.")
-    return files
+        fault = "It is binary data" if "\0" in text else "It names no file"
+        raise BadDiff(f"{fault}. Give a unified diff, as `git diff` or `diff -u` prints it.")
+    return [file if file.is_text else file._replace(hunks=[]) for file in files]
 
 
 def lines_of(text: str) -> list[str]:
@@ -89,11 +110,11 @@ def lines_of(text: str) -> list[str]:
 
 def between(path: str, before: str, after: str) -> FileDiff:
     """The diff of two versions of a file."""
-    from difflib import SequenceMatcher
+    from mycelium.common.code.matching import LineMatcher
 
     old, new = lines_of(before), lines_of(after)
     hunks = []
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes():
+    for group in LineMatcher(None, old, new).get_grouped_opcodes():
         lines = []
         for kind, old_start, old_end, new_start, new_end in group:
             lines += [(" " if kind == "equal" else "-") + line for line in old[old_start:old_end]]
@@ -102,9 +123,9 @@ def between(path: str, before: str, after: str) -> FileDiff:
     return FileDiff(path, None, hunks)
 
 
-def _hunk_lines(lines: Iterator[tuple[int, str]], old: int, new: int) -> list[str]:
-    """Read as many lines as the hunk's header announced, as a removed `-- x` would otherwise pass for a file's name."""
-    body = []
+def _hunk_lines(lines: Iterator[tuple[int, str]], old: int, new: int) -> tuple[list[str], int]:
+    """The lines, and the number of the last. They are counted, as a removed `-- x` would pass for a file's name."""
+    body, number = [], -1
     while old or new:
         number, line = next(lines, (0, ""))
         if not number:
@@ -116,21 +137,30 @@ def _hunk_lines(lines: Iterator[tuple[int, str]], old: int, new: int) -> list[st
         if line[0] not in " +-" or min(old, new) < 0:
             raise BadDiff(f"Line {number} does not fit the hunk that it is in.")
         body.append(line)
-    return body
+    return body, number
 
 
 def _file(header: dict[str, str]) -> FileDiff:
+    # A name may end in a space, but a line without a name does so only if the text was padded, as by a terminal.
+    if all(header.get(mark, " ").endswith(" ") for mark in _WITHOUT_NAME):
+        header = {mark: value.rstrip(" ") for mark, value in header.items()}
     if target := header.get("rename to") or header.get("copy to"):
         return FileDiff(_unquoted(target), _unquoted(header.get("rename from", "")) or None, [])
     old, new = (_unquoted(header.get(mark, _NO_FILE).partition("\t")[0]) for mark in ("---", "+++"))
     if _NO_FILE in (old, new) and (names := header.get("diff --git")):
-        old, new = _unquoted(names[: len(names) // 2]), _unquoted(names[len(names) // 2 + 1 :])
+        old, new = map(_unquoted, _halves(names))
     if _NO_FILE in (old, new):
         return FileDiff(old.removeprefix("a/") if new == _NO_FILE else new.removeprefix("b/"), None, [])
     # Two names that differ only in their first folder have a prefix each, such as git's `a/` and `b/`.
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
     prefixed = old_top != new_top and new_rest and (old_rest == new_rest or (old_top, new_top) == ("a", "b"))
     return FileDiff(new_rest if prefixed else new.removeprefix("./"), None, [])
+
+
+def _halves(names: str) -> tuple[str, str]:
+    """Split one file's two names. They may have spaces, and prefixes of different lengths."""
+    middle, prefixed = len(names) // 2, re.fullmatch(r'("?[^/ ]+/(.+)) ("?[^/ ]+/\2)', names)
+    return (prefixed[1], prefixed[3]) if prefixed else (names[:middle], names[middle + 1 :])
 
 
 def _unquoted(name: str) -> str:
