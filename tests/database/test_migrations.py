@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -126,6 +127,8 @@ def test_it_resumes_after_each_commit(old, data, tmp_path, upgrade, monkeypatch)
 
     async def once(graph, transaction):
         result = await commit(graph, transaction)
+        if threading.current_thread() is not threading.main_thread():  # The shared server, which must live on.
+            return result
         if (made := (graph.name, repr(transaction.compile()))) not in seen:
             seen.add(made)
             raise KeyboardInterrupt

@@ -13,13 +13,14 @@ from itertools import count
 from typing import Any
 
 from redis import exceptions
-from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio import BlockingConnectionPool
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from mycelium.graph import engine
 from mycelium.graph.address import Address, Host, parse_address, url_error
+from mycelium.graph.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +32,13 @@ Layout = dict[range, Host]
 """Maps each range of hash slots to its primary."""
 
 
-def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = engine.configure) -> Any:
+def _client(options: dict[str, Any], on_connect: Callable[..., Any] | None = None) -> Any:
     pool = BlockingConnectionPool(**_DEFAULTS | options | _FIXED, redis_connect_func=on_connect)
     try:
         pool.make_connection()  # type: ignore[no-untyped-call]
     except (TypeError, exceptions.RedisError) as error:
         raise url_error(f"one of its options is wrong ({str(error).rpartition('() ')[2]})") from None
-    return Redis.from_pool(pool)
+    return Server(pool)
 
 
 def topology_of(url: str) -> "Topology":
@@ -50,11 +51,18 @@ class Topology:
 
     can_fail_over = False
     failovers = 0
-    """The number of failovers seen. One can lose recent writes, so caches must be dropped when this changes."""
+    """The number of failovers and restarts seen. Either can lose writes or renumber nodes, which voids all caches."""
 
     def __init__(self, address: Address) -> None:
-        self.client: Any = _client(address.options)
+        self._run_ids: dict[str, str] = {}
+        self.client: Any = _client(address.options, self._on_connect)
         """Has an `execute_command` that sends a command to the server that stores its key."""
+
+    async def _on_connect(self, connection: Any) -> None:
+        await engine.configure(connection)
+        server, run_id = str(connection.repr_pieces()), await engine.run_id(connection)
+        self.failovers += self._run_ids.get(server, run_id) != run_id
+        self._run_ids[server] = run_id
 
     async def primary(self, key: str) -> Any:
         return self.client
@@ -77,7 +85,7 @@ class Topology:
         return name
 
     async def close(self) -> None:
-        await self.client.aclose()
+        await self.client.disconnect()
 
 
 class _MultiServer(Topology, ABC):
@@ -87,7 +95,7 @@ class _MultiServer(Topology, ABC):
 
     def __init__(self, address: Address) -> None:
         _client(address.options)  # Called only to validate the options.
-        self.client, self._address = self, address
+        self.client, self._address, self._run_ids = self, address, {}
         self._servers: dict[Host, Any] = {}
         self._discovery_clients: dict[Host, Any] = {}
         self._discovery_hosts = list(address.hosts)
@@ -136,7 +144,7 @@ class _MultiServer(Topology, ABC):
             self.failovers += 1
             log.warning("The database server at %s:%s is no longer a primary.", *host)
             with suppress(exceptions.RedisError, OSError):  # Fail the commands in flight, rather than let them hang.
-                await self._server(host).connection_pool.disconnect()
+                await self._server(host).disconnect()
 
     async def _current_layout(self) -> Layout:
         errors = []
@@ -144,7 +152,7 @@ class _MultiServer(Topology, ABC):
             if host not in self._discovery_clients:
                 options = self._discovery_options() | {"host": host[0], "port": host[1]}
                 timeouts = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _SECONDS_TO_ANSWER)
-                self._discovery_clients[host] = _client(options | timeouts, None)
+                self._discovery_clients[host] = _client(options | timeouts)
             try:
                 return await self._fetch_layout(self._discovery_clients[host], host)
             except (exceptions.RedisError, OSError) as error:
@@ -157,12 +165,12 @@ class _MultiServer(Topology, ABC):
 
     def _server(self, host: Host) -> Any:
         if host not in self._servers:
-            self._servers[host] = _client(self._address.options | {"host": host[0], "port": host[1]})
+            self._servers[host] = _client(self._address.options | {"host": host[0], "port": host[1]}, self._on_connect)
         return self._servers[host]
 
     async def close(self) -> None:
         for client in (*self._servers.values(), *self._discovery_clients.values()):
-            await client.aclose()
+            await client.disconnect()
 
 
 class Cluster(_MultiServer):

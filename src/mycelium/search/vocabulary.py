@@ -1,12 +1,12 @@
 """Document frequencies for TF-IDF. Only org-visible phrasings are counted, so hidden text cannot affect scores."""
 
 import asyncio
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from operator import mul
+from itertools import repeat
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from mycelium.core.caller import Caller
 from mycelium.graph import Graph, Read, Step, Transaction
@@ -19,17 +19,17 @@ _COUNT = Step(
     WITH o.vocabulary_version AS version
     UNWIND $rows AS row
     MERGE (t:Term {word: row[0]})
-    SET t.documents = coalesce(t.documents, 0) + row[1], t.version = version
+    WITH t, version, coalesce(t.documents, 0) + row[1] AS documents
+    SET t.documents = documents, t.version = version, t.unused = CASE WHEN documents <= 0 THEN true END
     """,
 )
 _DROP_UNUSED = Step(
     "vocabulary.drop_unused",
     """
-    MATCH (o:Org) SET o.vocabulary_resets = o.vocabulary_resets + 1
-    WITH count(o) AS done
-    UNWIND $words AS word
-    MATCH (t:Term {word: word}) WHERE t.documents = 0
+    MATCH (t:Term) WHERE t.unused = true
     DELETE t
+    WITH count(*) AS dropped WHERE dropped > 0
+    MATCH (o:Org) SET o.vocabulary_resets = o.vocabulary_resets + 1
     """,
 )
 _CHANGES = Read(
@@ -51,16 +51,15 @@ def add(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
 
 
 def remove(transaction: Transaction, documents: Sequence[Iterable[str]]) -> None:
-    """Subtract the documents' terms, and delete any term that is now unused: it may be the secret being forgotten."""
+    """Subtract the documents' terms. An unused term stays, with a count of 0, so that workers learn of the change."""
     if documents:
         counts = Counter(word for words in documents for word in words)
         transaction.do(_COUNT, documents=-len(documents), rows=[(word, -count) for word, count in counts.items()])
-        transaction.do(_DROP_UNUSED, words=list(counts))
 
 
-@lru_cache(maxsize=4096)
-def _frequency(count: int | str) -> float:
-    return 1 + math.log(int(count)) if int(count) else 0.0
+def drop_unused(transaction: Transaction) -> None:
+    """Delete the unused terms. If there are any, each worker loads its whole vocabulary again."""
+    transaction.do(_DROP_UNUSED)
 
 
 class Vocabulary:
@@ -71,21 +70,18 @@ class Vocabulary:
         self.document_counts: dict[str, int] = {}
         self._version = self._resets = 0
         self._updating = asyncio.Lock()
-        self._root = cache(lambda holders: math.sqrt(self._rarity_of(holders)))
 
     def rarity(self, word: str) -> float:
+        return float(self._rarity_of(self.document_counts.get(word, 0)))
+
+    def _rarity_of(self, holders: int | np.ndarray) -> np.ndarray:
         """Smoothed inverse document frequency."""
-        return self._rarity_of(self.document_counts.get(word))
+        return np.asarray(np.log((1 + self.documents) / (1 + holders)) + 1)
 
-    def _rarity_of(self, holders: int | None) -> float:
-        return math.log((1 + self.documents) / (1 + (holders or 0))) + 1
-
-    def weights(self, words: Iterable[str], counts: Iterable[int | str]) -> list[float]:
-        """TF-IDF weights, using the square root of IDF because the rarest words are often incidental paths or names.
-
-        A recall weighs some 10,000 terms, so this uses `map`, which loops in C.
-        """
-        return list(map(mul, map(_frequency, counts), map(self._root, map(self.document_counts.get, words))))
+    def weights(self, words: Sequence[str], counts: np.ndarray) -> np.ndarray:
+        """TF-IDF weights, using the square root of IDF because the rarest words are often incidental paths or names."""
+        holders = np.fromiter(map(self.document_counts.get, words, repeat(0)), int, len(words))
+        return np.asarray((counts > 0) * (1 + np.log(counts.clip(1))) * np.sqrt(self._rarity_of(holders)))
 
     async def catch_up(self, caller: Caller) -> None:
         async with self._updating:
@@ -95,9 +91,12 @@ class Vocabulary:
             if row["resets"] != self._resets:
                 self.document_counts = {}
             words = row["counts"].split()
-            self.document_counts.update(zip(words[::2], map(int, words[1::2]), strict=True))
+            for word, count in zip(words[::2], map(int, words[1::2]), strict=True):
+                if count > 0:
+                    self.document_counts[word] = count
+                else:
+                    self.document_counts.pop(word, None)
             self._version, self._resets, self.documents = row["version"], row["resets"], row["documents"]
-            self._root.cache_clear()
 
 
 _copies: WeakKeyDictionary[Graph, Vocabulary] = WeakKeyDictionary()
