@@ -9,7 +9,7 @@ _SHOWS_NO_FILE = r"cd|echo|export|ls|printf|pwd|true"
 _READERS = (
     rf"{_SHOWS_NO_FILE}|ack|ag|awk|bat|cat|column|cut|diff|[ef]?grep|fd|find|head|journalctl|jq|less|more|nl|rg"
     r"|sed|sort|strings|tac|tail|tee|tr|tree|uniq|wc|yq|zcat|zgrep"
-    r"|git(?: -[Cc] \S+| -[\w=-]+)*+ (?:blame|diff|grep|log|ls-files|reflog|show|status)"
+    r"|git(?>(?: -[Cc] \S+| -[\w=-]+)*) (?:blame|diff|grep|log|ls-files|reflog|show|status)"
     r"|(?:docker(?: compose)?|kubectl) logs|gh \w+ (?:diff|list|view)"
 )
 

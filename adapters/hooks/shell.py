@@ -10,7 +10,7 @@ _HERE_DOCUMENT = r"(?<!<)<<-? ?\\?(['\"]?)(?P<end>[A-Za-z_]\w*+)\1"
 _SHELL = r"(?:\S*/)?(?:ba|da|z)?sh"
 _WRAPPER = (
     r"(?:\w+=\S*|[!{]|if|then|else|do|command|exec|sudo|time|nice|nohup|env(?: -u \S+| -i)*|xargs(?: -\S+)*"
-    r"|timeout(?: -[ks] \S+| -\S+)*+ \d\S*|npx(?: -\S+)*|bunx|uvx|xvfb-run(?: -\S+)*|(?:bundle|npm|pnpm|yarn) exec"
+    r"|timeout(?>(?: -[ks] \S+| -\S+)*) \d\S*|npx(?: -\S+)*|bunx|uvx|xvfb-run(?: -\S+)*|(?:bundle|npm|pnpm|yarn) exec"
     r"|(?:uv|poetry|pipenv|pdm|hatch|conda) run(?: (?:-[np]|--(?:with|extra|group|python|project)) \S+| -\S+)*) "
 )
 

@@ -70,7 +70,7 @@ def rounds():
 
 
 def fuzz(check, *strategies, examples):
-    """Call `check` with `examples` inputs in each round. The first that fails is printed."""
+    """Call `check` with inputs from the strategies: `examples` of them, as a test. The first that fails is printed."""
     inputs = 0
 
     def capped(values):
@@ -84,7 +84,7 @@ def fuzz(check, *strategies, examples):
 
     # Shrinking a failure would go on for minutes after the time is up, and the inputs are short as they are.
     unchecked = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
-    chosen = settings(unchecked, max_examples=examples, phases=[Phase.generate])
+    chosen = settings(unchecked, max_examples=examples * (5 if SECONDS else 1), phases=[Phase.generate])
     try:
         for each in rounds():
             seed(each)(chosen(given(st.tuples(*strategies))(lambda values: capped(values))))()

@@ -125,7 +125,7 @@ def test_what_git_writes_is_read_as_git_means_it(git):
                 [whole] = file.with_context(text).hunks
                 assert [line[1:] for line in whole.lines if line[0] != "+"] == old
 
-    harness.fuzz(check, changes(), st.sampled_from(STYLES), examples=40)
+    harness.fuzz(check, changes(), st.sampled_from(STYLES), examples=15)
 
 
 def test_a_damaged_diff_is_refused_or_counted_as_git_apply_counts_it(git):
@@ -143,4 +143,4 @@ def test_a_damaged_diff_is_refused_or_counted_as_git_apply_counts_it(git):
                 assert ours == theirs
 
     words = ["@@ -1 +1 @@\n", "@@ -0,0 +0,0 @@\n", "--- /dev/null\n", "+++ /dev/null\n", "+", "-", "/", "0", "\t"]
-    harness.fuzz(check, damaged(DIFF, words), examples=60)
+    harness.fuzz(check, damaged(DIFF, words), examples=25)

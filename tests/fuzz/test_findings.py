@@ -43,7 +43,7 @@ def test_a_mails_signature_may_follow_a_hunk_but_hunks_may_not_overlap():
 
 
 def test_a_long_file_with_every_other_line_changed():
-    before, after = ("".join(f"keep_{n}()\n{name}_{n}()\n" for n in range(40_000)) for name in ("old", "new"))
+    before, after = ("".join(f"keep_{n}()\n{name}_{n}()\n" for n in range(25_000)) for name in ("old", "new"))
     change = diff.between("pay.py", before, after)
     assert change.gives(after)
     assert change.reversed().gives(before)

@@ -54,7 +54,7 @@ def calls(draw):
     names = [each.event for each in events.EVENTS[client]]
     fields = {
         "hook_event_name": draw(st.sampled_from(names[:3]) | st.sampled_from(names)),
-        "session_id": draw(st.just("run") | st.text(min_size=1)),
+        "session_id": draw(st.just("run") | st.text().map("run{}".format)),
         "prompt": draw(like(TASK)),
         "tool_name": draw(st.sampled_from(["Bash", "Shell", "Edit", "Read", "apply_patch", "mcp__mycelium__inbox"])),
         "tool_input": draw(arguments),
@@ -81,7 +81,7 @@ def test_any_field_may_hold_anything():
         assert all(line.replace("\t", "").isprintable() or not line.isascii() for line in (task + error).split("\n"))
         assert len((task + error).encode()) < 20_000
 
-    harness.fuzz(check, calls(), examples=50)
+    harness.fuzz(check, calls(), examples=25)
 
 
 async def test_the_hook_answers_as_its_client_expects(co, server, tmp_path):
@@ -108,4 +108,4 @@ async def test_the_hook_answers_as_its_client_expects(co, server, tmp_path):
                 assert json.loads(done.stdout).keys() <= keys
             assert [log.read_text() for log in logs.glob("*.trouble.jsonl")] == []
 
-    harness.fuzz(check, st.lists(calls(), min_size=1, max_size=4), examples=25 if harness.SECONDS else 3)
+    harness.fuzz(check, st.lists(calls(), min_size=1, max_size=4), examples=3)

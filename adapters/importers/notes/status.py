@@ -47,8 +47,8 @@ _ASIDE = re.compile(
 """A remark on the past or on something else, as in "Accepted. Kafka was considered and rejected."."""
 _CONSENT = r"(?:\w+ ){0,3}(?:review|approval|sign ?off|ratification|confirmation|vote)s? "
 _AWAITED = re.compile(
-    rf"(?:(?:still )?(?:pending|awaiting|subject to|(?:conditional|contingent) (?:up)?on) {_CONSENT}|{_CONSENT}pending )"
-    r"(?:(?:by|from) .*)?"
+    rf"(?:(?:still )?(?:pending|awaiting|subject to|(?:conditional|contingent) (?:up)?on) {_CONSENT}"
+    rf"|{_CONSENT}pending )(?:(?:by|from) .*)?"
 )
 _ONE_PART = re.compile(rf"(?!by |.*(?:{FOR_THE_RECORD}|read only))(?:(?:\w+ ){{1,5}}only |only (?:for|the) .*)")
 _COMPONENT = re.compile(

@@ -2,7 +2,7 @@
 
 from difflib import Match, SequenceMatcher
 
-_MOST_STEPS = 2_000_000
+_MOST_STEPS = 1_000_000
 
 
 class LineMatcher(SequenceMatcher[str]):
@@ -16,5 +16,6 @@ class LineMatcher(SequenceMatcher[str]):
     _steps = 0
 
     def find_longest_match(self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None) -> Match:
-        self._steps += sum(1 + len(self.b2j.get(line, ())) for line in self.a[alo:ahi])
+        if self._steps <= _MOST_STEPS:
+            self._steps += sum(1 + len(self.b2j.get(line, ())) for line in self.a[alo:ahi])
         return super().find_longest_match(alo, ahi, blo, bhi) if self._steps <= _MOST_STEPS else Match(alo, blo, 0)

@@ -54,11 +54,11 @@ _PREFIXED = (
 
 # A line of a PEM body ends in a real newline, or in an escaped one inside JSON.
 _PEM_GAP = r"(?:\s|\\{1,2}[rn])"
-_PEM_HEADERS = rf"(?:{_PEM_GAP}++(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)++"
-_PEM_BODY = rf"(?:{_PEM_GAP}*+[A-Za-z0-9+/=]{{16,}})++(?:{_PEM_GAP}++[A-Za-z0-9+/=]+\Z)?"
+_PEM_HEADERS = rf"(?:{_PEM_GAP}+(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)+"
+_PEM_BODY = rf"(?:{_PEM_GAP}*[A-Za-z0-9+/=]{{16,}})+(?:{_PEM_GAP}+[A-Za-z0-9+/=]+\Z)?"
 _PEM = (
     r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?>(?:[^-]++|-(?!----))*)-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     rf"|{_PEM_HEADERS}(?:{_PEM_BODY})?|{_PEM_BODY}))"
 )
 _PEM_TAIL = (
