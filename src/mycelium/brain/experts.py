@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from mycelium.brain import credit
+from mycelium.brain.latest import Latest
 from mycelium.common import limits
 from mycelium.common.scrubbing import scrub_query
 from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG
-from mycelium.graph import Read
+from mycelium.graph import AnyOf, FilteredRead, Row
 from mycelium.graph.records import ticks
 from mycelium.search.candidates import search
 from mycelium.search.log_summary import summarise
 
 HALF_LIFE = timedelta(days=60)
 _NEAREST = 50
-_LATEST_ON_COMPONENTS = 300
+_LATEST_ON_COMPONENTS = Latest(300)
 _MIN_LIKENESS = 0.15  # Any work on a component counts a little, to rank people when nothing matches the topic.
 _REUSER_SHARE = 0.3
 _CREDIT_LIFT = 0.5  # Too small to lift a reuser above the author.
@@ -25,16 +26,17 @@ _SHOWN = 5
 _MIN_SCORE = 0.005
 """Scores that would be shown as 0.00 are left out."""
 
-_ON_COMPONENTS = Read(
+_ON_COMPONENTS = FilteredRead(
     "experts.on_components",
     """
-    MATCH (c:Component)<-[:ABOUT]-(m:Memory) WHERE c.id IN $components
+    MATCH (m:Memory) WHERE m.created_at >= $since{filters}
     WITH DISTINCT m ORDER BY m.created_at DESC, m.id LIMIT $latest
     WITH m, vecf32($vector) AS topic
-    MATCH (m)<-[:DESCRIBES]-(p)
-    RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at,
+    OPTIONAL MATCH (m)<-[:DESCRIBES]-(p)
+    RETURN m.id AS id, m.author_id AS author, m.created_at AS at,
            max(1 - vec.cosineDistance(p.vector, topic)) AS likeness
     """,
+    {"component": "$component IN m.component_ids"},
 )
 
 
@@ -142,11 +144,15 @@ async def _on_components(caller: Caller, topic: str, component_ids: Sequence[str
     if not component_ids:
         return []
     vector = await caller.services.embedder.one(summarise(topic))
-    rows = await caller.read(
-        _ON_COMPONENTS, components=list(component_ids), vector=vector, scopes=scopes, latest=_LATEST_ON_COMPONENTS
-    )
+    query, given = _ON_COMPONENTS.given({"component": AnyOf(component_ids), "vector": vector, "scopes": scopes})
+
+    async def read(since: int) -> list[Row]:
+        return await caller.read(query, **given, since=since, latest=_LATEST_ON_COMPONENTS.count)
+
+    rows = await _LATEST_ON_COMPONENTS.rows(caller.graph, (*component_ids, *scopes), read)
     similarity = caller.services.embedder.calibration.similarity
-    return [_Vote(r["author"], r["id"], r["created_at"], max(similarity(r["likeness"]), _MIN_LIKENESS)) for r in rows]
+    described = (row for row in rows if row["likeness"] is not None)
+    return [_Vote(r["author"], r["id"], r["at"], max(similarity(r["likeness"]), _MIN_LIKENESS)) for r in described]
 
 
 def _after_reports(votes: Sequence[_Vote], reported: Mapping[str, credit.ReportSummary]) -> list[_Vote]:

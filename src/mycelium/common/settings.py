@@ -127,7 +127,7 @@ class Settings(BaseSettings):
         description="Days for which the receipts of changes of access are kept, if that is longer than for others.",
     )
     janitor_interval: float = Field(
-        5, gt=0, description="Seconds between runs of the janitor, which enforces deadlines and deletes old data."
+        5, gt=0, description="Seconds between the janitor's rounds, which enforce deadlines and delete old data."
     )
     slack_api_url: str = Field(
         "https://slack.com/api/",
@@ -135,5 +135,5 @@ class Settings(BaseSettings):
         description="The address of Slack's Web API, such as a stand-in's. Every org's Slack token is sent there.",
     )
     inbox_recheck: float = Field(
-        10, gt=0, description="Seconds between a subscription's checks for events, in case a wake-up was lost."
+        10, gt=0, description="Seconds between checks of all subscriptions for lost wake-ups and expired keys."
     )
