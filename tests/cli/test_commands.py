@@ -159,7 +159,7 @@ def tour_memory(admin, ana, ben, cy):
     assert "Slow login" in admin("brain", "at-risk")
     assert "held by ana" in admin("brain", "risk-by-component")
     assert "Slow login" in admin("brain", "if-left", "ana")
-    assert "reuses: 1" in admin("brain", "savings")
+    assert "reuses: 1" in admin("brain", "savings", "--since", "7d")
     assert "1 reuses" in admin("brain", "savings", "--by-team")
     assert "payments from identity" in admin("brain", "learning")
     assert admin.json("brain", "gaps") == []

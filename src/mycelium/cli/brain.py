@@ -1,18 +1,14 @@
 """`mycelium brain`: what the org as a whole knows."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 from mycelium.cli.declaration import command, group
-from mycelium.cli.options import Components, First, OnComponent, arg, opt, text, time_opt
+from mycelium.cli.options import Components, First, OnComponent, Since, Until, arg, opt, text
 
 if TYPE_CHECKING:
     from mycelium.adapters.client import Client
 
 app = group("Experts, knowledge at risk, gaps and savings.")
-
-Since = Annotated[datetime | None, time_opt("From when.")]
-Until = Annotated[datetime | None, time_opt("Up to when.")]
 
 
 @command(app)

@@ -59,7 +59,7 @@ def _parse_time(value: str, *, ago: bool = False) -> datetime:
         return datetime.fromisoformat(value).astimezone()
     except (ValueError, OverflowError):
         raise typer.BadParameter(
-            "Write it like 2030-01-31 or 2030-01-31T09:00+01:00, or from now like 90d, 2h or 30m."
+            "Write it like 2030-01-31 or 2030-01-31T09:00+01:00, or as a span like 90d, 2h or 30m."
         ) from None
 
 
