@@ -172,6 +172,18 @@ def test_it_has_the_repositorys_audience(shop, people):
     assert (kinds(shop.ben), kinds(shop.cy)) == (["NEARBY"], ["CONFLICT", "NEARBY"])
 
 
+def test_it_keeps_the_audience_that_the_repository_had_at_a_former_address(shop, people, tmp_path):
+    former = Repository(tmp_path / "former", "https://git.example.com/old/shop.git")
+    former.commit("Take payments", "payments.py", PAYMENTS)
+    people.admin("import", "git", former.path, "--team", "identity")
+    (shop.ci.root / ".mycelium-remotes").write_text(f"git.example.com/old/shop\n{shop.hosted.url}\n")
+    shop.pull("quick-refunds", SLOW, HASTY)
+
+    assert shop.report("--yes") == (1, 1, 0)
+
+    assert ["pull request" in each("work", "list") for each in (shop.ben, shop.cy)] == [True, False]
+
+
 def test_it_says_what_it_lacks(shop):
     shop.ben.shell.environment |= shop.hosted.environment()
     assert "admin's key" in shop.ben.error("import", "pulls", ".", "--yes")

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mycelium.adapters.client import Client
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.importers import highlights, secrets
+from mycelium.adapters.importers import highlights, origins, secrets
 from mycelium.adapters.importers.authors import Authors
 from mycelium.adapters.importers.entries import Entry, Found, LeftOut
 from mycelium.adapters.importers.external_ids import Naming
@@ -19,6 +19,7 @@ from mycelium.adapters.importers.git.footprints import Diff, Footprints
 from mycelium.adapters.importers.git.log import History
 from mycelium.adapters.importers.git.mark import Mark, StoredMark
 from mycelium.adapters.importers.git.messages import Message
+from mycelium.adapters.importers.git.shared_commits import shares_a_fix
 from mycelium.adapters.importers.git.survival import Survival
 from mycelium.adapters.importers.git.window import Window
 from mycelium.adapters.importers.highlights import Highlight
@@ -62,6 +63,12 @@ class CommitImport:
             taken = window.select(self.history, since=since)
             yield from fixes.warnings(self.history)
             yield from self._entries(decisions, taken, _no_progress, offers_all=True)
+
+    async def origin(self, client: Client, since: datetime | None = None) -> origins.Origin:
+        """What the server knows of this repository, under any address that it was imported from."""
+        return await origins.of_clone(
+            client, self.history.clone, lambda other: shares_a_fix(client, self.history, self.entries(since), other)
+        )
 
     def is_gone(self, found: Found) -> bool:
         """Whether it is a fix that reached the default branch, and its code is no longer there."""

@@ -34,8 +34,10 @@ async def import_pulls(
 ) -> dict[str, Any]:
     """Make the open pull requests work in flight, so that whoever collides with one is told."""
     from mycelium.adapters import forge
-    from mycelium.adapters.importers import open_pulls, origins
+    from mycelium.adapters.importers import open_pulls
+    from mycelium.adapters.importers.authors import Authors
     from mycelium.adapters.importers.git.log import UNSHALLOW, History
+    from mycelium.adapters.importers.git.run import CommitImport
     from mycelium.adapters.local.checkout import Checkout
 
     history = History(repo, may_fetch=False)
@@ -45,7 +47,8 @@ async def import_pulls(
         raise Refused(f"This clone is shallow, so pull requests cannot be compared with it. {UNSHALLOW}")
     if history.is_partial:
         raise Refused("This clone is partial, so pull requests cannot be compared with it. Clone without --filter.")
-    await choose(client, await origins.of_projects(client, [history.project]), audience, yes=yes, dry_run=dry_run)
+    origin = await CommitImport(history, await Authors.load(client)).origin(client)
+    await choose(client, origin, audience, yes=yes, dry_run=dry_run)
     async with hub:
         with remote.progress("Reading open pull requests"):
             counts = await open_pulls.report(

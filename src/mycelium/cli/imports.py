@@ -104,23 +104,20 @@ async def import_git(
     dry_run: DryRun = False,
 ) -> dict[str, Any]:
     """Turn the commits that explain a fix into memories, newest first. Run it again to resume, or add what is new."""
-    from mycelium.adapters.importers import origins
     from mycelium.adapters.importers.authors import Authors
     from mycelium.adapters.importers.external_ids import InRepository
     from mycelium.adapters.importers.git import window
     from mycelium.adapters.importers.git.log import History
     from mycelium.adapters.importers.git.mark import StoredMark
     from mycelium.adapters.importers.git.run import CommitImport
-    from mycelium.adapters.importers.git.shared_commits import CommitNaming, shares_a_fix
+    from mycelium.adapters.importers.git.shared_commits import CommitNaming
 
     if link is not None and not (link.startswith(("http://", "https://")) and "{commit}" in link):
         remote.fail("--link should look like https://git.example.com/shop/commit/{commit}.")
     start = None if since is None else window.parse_since(since)
     history, authors = History(repo, revision, may_fetch=False), await Authors.load(client)
     commits = CommitImport(history, authors, link)
-    origin = await origins.of_clone(
-        client, history.clone, lambda other: shares_a_fix(client, history, commits.entries(start), other)
-    )
+    origin = await commits.origin(client, start)
     repository = await choose(client, origin, audience, yes=yes, dry_run=dry_run)
     naming, hub = CommitNaming(history, origin, repository), None if no_forge else import_forge.find(history)
     async with hub or nullcontext():
