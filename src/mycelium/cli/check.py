@@ -14,6 +14,7 @@ from mycelium.adapters.errors import AdapterError, Refused
 from mycelium.cli import remote, render, work_options
 from mycelium.cli.declaration import command, reporting_errors
 from mycelium.cli.options import opt
+from mycelium.cli.warning import subject_of
 
 if TYPE_CHECKING:
     from asyncio import Timeout
@@ -197,7 +198,7 @@ def _described(verdict: "Check", files: int) -> str:
 def _warning(warning: "CodeWarning") -> str:
     form = _REJECTED if warning.is_rejection else _HEADLINES[warning.kind]
     headline = form.format(who=warning.person.name, when=warning.at.date())
-    subject = warning.memory.title if warning.memory else warning.attempt.approach if warning.attempt else ""
+    subject = subject_of(warning)
     why = shorten(warning.reason.removeprefix(subject), 600, placeholder="…")
     return f"{warning.path}: {headline} ({warning.subject_id})\n" + indent(
         "\n".join(filter(None, [subject, why])), "  "

@@ -1,6 +1,5 @@
 """`mycelium org receipts` and `org export-receipts`: the audit log."""
 
-import os
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -92,7 +91,7 @@ def export_receipts(
                 sys.stdout.write("".join(f"{render.as_json(receipt)}\n" for receipt in page.nodes))
                 sys.stdout.flush()
             except BrokenPipeError:  # The reader has what it wants, as with `| head`.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would fail.
+                remote.discard_output()
                 return
             except OSError as error:
                 remote.fail(f"Cannot write the receipts: {error.strerror}.")

@@ -113,8 +113,13 @@ def show(text: str) -> None:
     """Print text as it is. If the pipe is closed, as by `| head`, the command carries on without output."""
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # Redirect stdout, or Python's flush at exit would fail and change the exit code.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
+        discard_output()
+
+
+def discard_output() -> None:
+    """For a closed pipe, on which Python's flush at exit would fail and change the exit code."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def warn(message: str) -> None:

@@ -3,16 +3,20 @@
 from typing import TYPE_CHECKING, Annotated
 
 from mycelium.cli.declaration import command, group
-from mycelium.cli.options import After, First, Id, opt, text
+from mycelium.cli.options import After, First, Id, InProject, opt, text
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client, GivenWarning
+    from mycelium.adapters.client import Client, CodeWarning, GivenWarning
 
 app = group("See the warnings that were given, and override your own.")
 
 
+def subject_of(warning: "CodeWarning | GivenWarning") -> str:
+    return warning.memory.title if warning.memory else warning.attempt.approach if warning.attempt else ""
+
+
 def _line(warning: "GivenWarning") -> str:
-    subject = warning.memory.title if warning.memory else warning.attempt.approach if warning.attempt else ""
+    subject = subject_of(warning)
     whom = f"{warning.person.name} in {warning.path}" + (f" on {warning.branch}" if warning.branch else "")
     overridden = f" Overridden: {warning.override_reason}" if warning.overridden_at else ""
     return " ".join(f"{warning.id} {warning.at.date()} {whom}, {warning.kind}: {subject}.{overridden}".split())
@@ -23,7 +27,7 @@ async def warnings(
     client: "Client",
     person: Annotated[str | None, opt("Only those given to this person.")] = None,
     mine: Annotated[bool, opt("Only those given to you.", "--mine")] = False,
-    project: Annotated[str | None, opt("Only those in this repository.")] = None,
+    project: InProject = None,
     file: Annotated[str | None, opt("With --project: only those in this file.")] = None,
     subject: Annotated[str | None, opt("Only those about the memory or attempt with this id.")] = None,
     overridden: Annotated[bool | None, opt("Only those that were overridden, or only the others.")] = None,

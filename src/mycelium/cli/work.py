@@ -1,9 +1,8 @@
 """`mycelium work`: the work in flight, its collisions, and who is in a file."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from mycelium.cli import remote, render, work_options
+from mycelium.cli import render, work_options
 from mycelium.cli.declaration import command, group
 from mycelium.cli.options import After, First, InProject, Mine, OfPerson, arg
 
@@ -57,14 +56,9 @@ async def collisions(
 async def who(client: "Client", paths: Annotated[list[str], arg("Files of this repository.")]) -> object:
     """Show who is changing some files in another checkout, or has leased them."""
     from mycelium.adapters import work
-    from mycelium.adapters.local import files
 
     here = work_options.checkout()
-    found = [files.interpret_path(text, Path.cwd())[0] for text in paths]
-    for text, file in zip(paths, found, strict=True):
-        if file.repo and file.repo.common_dir != here.repo.common_dir:
-            remote.fail(f"{text} is in another repository. Run the command there.")
-    paths = [file.path for file in found]
+    paths = [work_options.path_in(here, text) for text in paths]
     given: FilesInput = {"project": here.repo.project, "paths": paths, "checkout": here.id, "branch": here.work_branch}
     users = await client.file_users(given)
     merged = await work.merged_file_ids(client, here, given)

@@ -31,6 +31,16 @@ def checkout() -> "Checkout":
     return Checkout(here, may_fetch=True)
 
 
+def path_in(here: "Checkout", text: str) -> str:
+    """A path as the user typed it, from the repository's root."""
+    from mycelium.adapters.local import files
+
+    [file, *_] = files.interpret_path(text, Path.cwd())
+    if file.repo and file.repo.common_dir != here.repo.common_dir:
+        remote.fail(f"{text} is in another repository. Run the command there.")
+    return file.path
+
+
 def read_diff(source: str | None) -> str | None:
     """A diff holds its files' bytes as they are, so invalid UTF-8 is replaced just as it is for the working tree."""
     from mycelium.adapters.local.text import encoding_of
@@ -50,7 +60,6 @@ def read_diff(source: str | None) -> str | None:
 
 def footprint_for_recall(diff: str | None, paths: Sequence[str]) -> "FootprintInput":
     from mycelium.adapters import work
-    from mycelium.adapters.local import files
     from mycelium.adapters.local.checkout import footprint_input
     from mycelium.common.code.footprint import FileFootprint
 
@@ -59,11 +68,8 @@ def footprint_for_recall(diff: str | None, paths: Sequence[str]) -> "FootprintIn
         file.path: file
         for file in work.for_recall(here, [] if diff is None else work.changes_in(here, read_diff(diff)))
     }
-    for text in paths:
-        [file, *_] = files.interpret_path(text, Path.cwd())
-        if file.repo and file.repo.common_dir != here.repo.common_dir:
-            remote.fail(f"{text} is in another repository. Run the command there.")
-        found.setdefault(file.path, FileFootprint(file.path, aliases=here.former_paths(file.path)))
+    for path in (path_in(here, text) for text in paths):
+        found.setdefault(path, FileFootprint(path, aliases=here.former_paths(path)))
     given: FootprintInput = footprint_input(here.repo, list(found.values()))
     return given
 
