@@ -40,7 +40,7 @@ def note(checkout: Checkout, session_id: str, *, is_hidden: bool) -> None:
     )
     name = f"{_prefix(checkout)}.{_digest(checkout.id, repo.branch, is_hidden)}.branch"
     with suppress(OSError):
-        folders.write_private(folders.state_dir() / "runs" / name, json.dumps(reported))
+        folders.write_private(folders.runs_dir() / name, json.dumps(reported))
 
 
 def report(request: work_reports.Request, checkout: Checkout) -> None:
@@ -65,7 +65,7 @@ def report(request: work_reports.Request, checkout: Checkout) -> None:
 
 def _noted(checkout: Checkout) -> dict[Path, _Reported]:
     found = {}
-    for path in (folders.state_dir() / "runs").glob(f"{_prefix(checkout)}.*.branch"):
+    for path in folders.runs_dir().glob(f"{_prefix(checkout)}.*.branch"):
         with suppress(OSError, ValueError):
             if time.time() - (reported := json.loads(path.read_bytes()))["at"] < _IDLE_SECONDS:
                 found[path] = reported

@@ -7,7 +7,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from mycelium.adapters.hooks import run_state
 from mycelium.adapters.local import folders
 
 
@@ -28,4 +27,4 @@ def read_for_parent() -> str | None:
 
 
 def _path(process: int) -> Path:
-    return run_state.folder() / f"{process}.process"
+    return folders.runs_dir() / f"{process}.process"

@@ -19,7 +19,7 @@ _FIELDS = {"at", "clone", "client", "event", "run", "reasons", "text"}
 
 
 def record(call: HookCall, repo: Repo | None, context: Context) -> None:
-    path = run_state.folder() / f"{run_state.file_name(call.run_id)}.jsonl"
+    path = folders.runs_dir() / f"{run_state.file_name(call.run_id)}.jsonl"
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w") as file:
         file.write(_line(call, repo, context.text, context.reasons, context.held_back))
 
@@ -28,7 +28,7 @@ def record_failure(call: HookCall, repo: Repo | None, reason: str) -> None:
     from mycelium.common.scrubbing import scrub
 
     with suppress(OSError):
-        path = run_state.folder() / f"{run_state.file_name(call.run_id)}.trouble.jsonl"
+        path = folders.runs_dir() / f"{run_state.file_name(call.run_id)}.trouble.jsonl"
         folders.write_private(path, _line(call, repo, "", [scrub(reason)[:500]]))
 
 
@@ -49,7 +49,7 @@ def _line(call: HookCall, repo: Repo | None, text: str, reasons: Sequence[str], 
 
 
 def _read() -> Iterator[Entry]:
-    for path in run_state.folder().glob("*.jsonl"):
+    for path in folders.runs_dir().glob("*.jsonl"):
         for line in path.read_bytes().splitlines():
             with suppress(ValueError):  # The line is incomplete if a hook was killed while writing it.
                 if isinstance(entry := json.loads(line), dict) and entry.keys() >= _FIELDS:

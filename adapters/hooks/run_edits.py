@@ -26,7 +26,7 @@ _COPY = "copy-"
 
 class RunEdits:
     def __init__(self, run_id: str, checkout: Checkout) -> None:
-        self.checkout, self._prefix = checkout, run_state.file_name(run_id)[:150]
+        self.checkout, self._prefix = checkout, _prefix_of(run_id)
         self._suffix = f"{_digest(str(checkout.repo.root))}.edits"
         self._path = self._file(self._suffix)
         self.before: Versions = {}
@@ -76,7 +76,7 @@ class RunEdits:
     def edited_by_other_runs(self) -> set[str]:
         """The files that only other runs in this checkout have edited, and that their last hooks saw as they are."""
         found = set()
-        for file in set(run_state.folder().glob(f"*.{self._suffix}")) - {self._path}:
+        for file in set(folders.runs_dir().glob(f"*.{self._suffix}")) - {self._path}:
             with suppress(OSError, ValueError):
                 noted_at = file.stat().st_mtime_ns
                 for path in json.loads(file.read_bytes())[0]:
@@ -145,7 +145,7 @@ class RunEdits:
         return dirty, _digest(json.dumps([self.checkout.head, dirty, times]))
 
     def _file(self, suffix: str) -> Path:
-        return run_state.folder() / f"{self._prefix}.{suffix}"
+        return folders.runs_dir() / f"{self._prefix}.{suffix}"
 
     def _save(self) -> None:
         folders.write_private(
@@ -156,8 +156,13 @@ class RunEdits:
 def delete(run_id: str) -> None:
     """Delete what was tracked for a run that has ended, so that no copies of its files are left."""
     for kind in ("*.edits", f"{_COPY}*"):
-        for path in run_state.folder().glob(f"{run_state.file_name(run_id)[:150]}.{kind}"):
+        for path in folders.runs_dir().glob(f"{_prefix_of(run_id)}.{kind}"):
             path.unlink(missing_ok=True)
+
+
+def _prefix_of(run_id: str) -> str:
+    """Short enough to leave room for a digest in a file's name."""
+    return run_state.file_name(run_id)[:150]
 
 
 def _patched(text: str, hunks: Iterable[Hunk]) -> str:

@@ -108,23 +108,19 @@ class RunState:
         folders.write_private(self._path, json.dumps({k: v for k, v in vars(self).items() if k != "_path"}))
 
 
-def folder() -> Path:
-    return folders.state_dir() / "runs"
-
-
 def file_name(run_id: str) -> str:
     """Escape the client's run id for use as a file name, so that it cannot point outside the folder."""
     return "".join(c if c.isascii() and (c.isalnum() or c == "-") else f"_{ord(c):x}" for c in run_id)[:200]
 
 
 def exists(run_id: str) -> bool:
-    return (folder() / f"{file_name(run_id)}.json").exists()
+    return (folders.runs_dir() / f"{file_name(run_id)}.json").exists()
 
 
 @contextmanager
 def locked(run_id: str) -> Iterator[RunState]:
     """Load the state under a file lock. Clients run hooks concurrently, and two must not deliver the same event."""
-    path = folder() / f"{file_name(run_id)}.json"
+    path = folders.runs_dir() / f"{file_name(run_id)}.json"
     folders.state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with path.with_suffix(".lock").open("w") as lock:
@@ -133,7 +129,7 @@ def locked(run_id: str) -> Iterator[RunState]:
 
 
 def delete_old_files() -> None:
-    for path in folder().iterdir():
+    for path in folders.runs_dir().iterdir():
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 path.unlink()

@@ -12,7 +12,7 @@ from hashlib import sha256
 from typing import Any
 
 from mycelium.adapters import left_branches, work_reports
-from mycelium.adapters.hooks import journal, run_state, scans
+from mycelium.adapters.hooks import journal, scans
 from mycelium.adapters.hooks.api import Api, ApiError, Unavailable
 from mycelium.adapters.hooks.watchdog import Watchdog
 from mycelium.adapters.local import connected, folders, login, repo
@@ -57,7 +57,7 @@ def _scan(root: str, session_ids: Sequence[str], watchdog: Watchdog) -> None:
     work = Description(checkout).as_input(here.branch)
     scans.note_work(root, found=bool(work["files"]))
     digest = sha256(json.dumps([work, checkout.id, checkout.default_tip]).encode()).hexdigest()
-    state_file = run_state.folder() / f"{scans.prefix(root)}.sent"
+    state_file = folders.runs_dir() / f"{scans.prefix(root)}.sent"
     sent: dict[str, Any] = {}
     with suppress(OSError, ValueError):
         sent = json.loads(state_file.read_bytes())

@@ -5,14 +5,14 @@ A request is an empty file, named after the checkout and the session. The scanne
 
 import fcntl
 import os
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from zlib import crc32
 
-from mycelium.adapters.hooks import run_state
+from mycelium.adapters.hooks import background
+from mycelium.adapters.local import folders
 
 WANTED, TAKEN = "wanted", "taken"
 """The suffixes of a request before the scanner has started on it, and after."""
@@ -29,18 +29,15 @@ def prefix(root: str) -> str:
 
 
 def requests(root: str, *suffixes: str) -> list[Path]:
-    return [path for suffix in suffixes for path in run_state.folder().glob(f"{prefix(root)}.*.{suffix}")]
+    return [path for suffix in suffixes for path in folders.runs_dir().glob(f"{prefix(root)}.*.{suffix}")]
 
 
 def request(root: str, session_id: str) -> None:
-    (run_state.folder() / f"{prefix(root)}.{session_id}.{WANTED}").touch(0o600)
+    (folders.runs_dir() / f"{prefix(root)}.{session_id}.{WANTED}").touch(0o600)
     with lock(root) as is_free:
         if not is_free:
             return  # The running scanner looks for new requests before it exits.
-    # It must not inherit the hook's output: the coding client waits until that is closed.
-    silence = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in range(3)]
-    command = [sys.executable, "-P", "-m", "mycelium.adapters.hooks.scanner", root]
-    os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
+    background.start("mycelium.adapters.hooks.scanner", root)
 
 
 def has_work(root: str) -> bool:
@@ -56,7 +53,7 @@ def note_work(root: str, *, found: bool) -> None:
 
 
 def _work_marker(root: str) -> Path:
-    return run_state.folder() / f"{prefix(root)}.work"
+    return folders.runs_dir() / f"{prefix(root)}.work"
 
 
 def wait(roots: Sequence[str], seconds: float) -> bool:
@@ -71,7 +68,7 @@ def wait(roots: Sequence[str], seconds: float) -> bool:
 
 @contextmanager
 def lock(root: str, *, wait: bool = False) -> Iterator[bool]:
-    with (run_state.folder() / f"{prefix(root)}.lock").open("w") as file:
+    with (folders.runs_dir() / f"{prefix(root)}.lock").open("w") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:

@@ -223,7 +223,7 @@ class Checkout:
     def renames(self) -> dict[str, str]:
         """The path at `base` of each file that recent commits renamed. Cached on disk, as it is too slow for a hook."""
         try:
-            cache = folders.state_dir() / "runs" / f"{self.base}.renames"
+            cache = folders.runs_dir() / f"{self.base}.renames"
         except Refused:
             return {}
         with suppress(OSError, ValueError):

@@ -16,6 +16,11 @@ def state_dir() -> Path:
     return _folder("XDG_STATE_HOME", ".local/state")
 
 
+def runs_dir() -> Path:
+    """Holds what hooks keep between calls. Whatever lies there unused for two weeks is deleted."""
+    return state_dir() / "runs"
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BufferedWriter]:
     """Write a temporary file that only its owner can read, and rename it to `path` if the block succeeds."""

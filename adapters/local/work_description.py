@@ -49,7 +49,7 @@ class Description:
     def __init__(self, checkout: Checkout, *, tip: str | None = None, patch: Sequence[FileDiff] | None = None) -> None:
         self._checkout, self._tip, self._patch = checkout, tip, patch
         self._base = checkout.base_of(tip) if tip else checkout.base
-        self._cache_file = folders.state_dir() / "runs" / f"{checkout.id}.cache"
+        self._cache_file = folders.runs_dir() / f"{checkout.id}.cache"
         self._cached: dict[str, Any] = {}
         self._used: dict[str, Any] = {}
         with suppress(Exception):  # A cache that another version wrote can fail to load in any way.
