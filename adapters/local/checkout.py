@@ -16,14 +16,11 @@ from typing import Any
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import folders
 from mycelium.adapters.local.files import is_reportable
-from mycelium.adapters.local.repo import Repo
+from mycelium.adapters.local.repo import MAX_FILE_BYTES, USUAL_BRANCHES, Repo, git_environment
 from mycelium.common.code import diff, footprint
 from mycelium.common.code.diff import FileDiff, Hunk
 from mycelium.common.code.footprint import FileFootprint, Footprint
 
-MAX_FILE_BYTES = 1_000_000
-
-_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _MAX_NEW_FILES = 10_000
 _RENAME_COMMITS = 300
 """How far back renames are looked for. Older ones have usually reached the anchors through an import."""
@@ -40,12 +37,10 @@ class Checkout:
             self._settings |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
     def git(self, *arguments: str, input: str = "") -> str:
-        # Inside one of git's own hooks, these two are relative to a folder that may not be the root.
-        inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
         try:
             ran = subprocess.run(
                 ["git", "-C", self.repo.root, "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments],
-                env=inherited | self._settings,
+                env=git_environment() | self._settings,
                 input=input.encode(),
                 capture_output=True,
                 timeout=self._seconds,
@@ -70,9 +65,9 @@ class Checkout:
     @cached_property
     def default_branch(self) -> str | None:
         """The ref of the remote's default branch. Without one, that of a local branch with a usual name."""
-        patterns = [f"refs/{place}/{name}" for name in ("HEAD", *_USUAL_BRANCHES) for place in ("remotes/*", "heads")]
+        patterns = [f"refs/{place}/{name}" for name in ("HEAD", *USUAL_BRANCHES) for place in ("remotes/*", "heads")]
         lines = self.git("for-each-ref", "--format=%(refname) %(symref)", *patterns).splitlines()
-        names = ("HEAD", *_USUAL_BRANCHES)
+        names = ("HEAD", *USUAL_BRANCHES)
         found = [
             (ref.startswith("refs/heads/"), not ref.startswith("refs/remotes/origin/"), names.index(name), link or ref)
             for ref, _, link in (line.partition(" ") for line in lines)

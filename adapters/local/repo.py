@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from mycelium.adapters.local.git_config import GitConfig
 
+USUAL_BRANCHES = ("main", "master", "trunk", "develop")
+MAX_FILE_BYTES = 1_000_000
+"""The lines of a larger file are not read."""
+
 _MAX_LOCAL_CLONES = 8
 
 
@@ -79,6 +83,11 @@ class Repo(NamedTuple):
         except (OSError, ValueError):
             return None
         return inside.as_posix() if inside.parts else None
+
+
+def git_environment() -> dict[str, str]:
+    """Without the variables that git sets inside its own hooks, which would point it at another folder."""
+    return {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
 
 
 def find(cwd: str | os.PathLike[str]) -> Repo | None:

@@ -10,12 +10,12 @@ from itertools import groupby
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.importers.git.log import History
 from mycelium.adapters.importers.git.objects import Objects
+from mycelium.adapters.local.repo import USUAL_BRANCHES
 
 _RAW = ["--raw", "-z", "--no-abbrev", "--no-relative", "--no-ext-diff", "--no-color", "--ignore-submodules"]
 _LOG = ["log", *_RAW, "--format=%H %ct", "--root", "--no-follow", "--no-show-signature", "--no-notes", "--stdin"]
 _RENAMES = ["--find-renames", "-l10000"]
 _REFS = ["--exclude=refs/stash", "--all", "FETCH_HEAD"]
-_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class Changes:
         names = {ref: re.sub("refs/(?:heads|remotes/[^/]+)/", "", ref, count=1) for ref, link, _ in rows if not link}
         links = sorted((ref != "refs/remotes/origin/HEAD", link) for ref, link, _ in rows if link in names)
         only = [name for ref, name in names.items() if len(names) == 1 and ref.startswith("refs/heads/")]
-        usual = [name for name in _USUAL_BRANCHES if name in names.values()]
+        usual = [name for name in USUAL_BRANCHES if name in names.values()]
         default = next(iter([*(names[link] for _, link in links), *usual, *only]), None)
         refs = [ref for ref, name in names.items() if name == default]
         return not rows or any(ref in refs and mark == "*" for ref, _, mark in rows), refs

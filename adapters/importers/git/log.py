@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from mycelium.adapters.errors import Refused
-from mycelium.adapters.local.repo import Repo
+from mycelium.adapters.local.repo import Repo, git_environment
 from mycelium.adapters.local.text import PAGES_FOR_NAMES, PAGES_FOR_PROSE, encoding_of
 
 # Each record starts with an empty field, which is unambiguous: no file name is empty, and no field contains a NUL.
@@ -223,9 +223,7 @@ class History:
 
 
 def _environment() -> dict[str, str]:
-    """Drop the variables that git sets inside its hooks, which would point git at another repository."""
-    kept = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    return kept | {"GIT_FLUSH": "0"}  # Otherwise git writes to a pipe once for each commit.
+    return git_environment() | {"GIT_FLUSH": "0"}  # Otherwise git writes to a pipe once for each commit.
 
 
 def _fields(stream: BufferedIOBase) -> Iterator[bytes]:

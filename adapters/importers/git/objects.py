@@ -8,16 +8,16 @@ from contextlib import suppress
 from typing import IO, cast
 
 from mycelium.adapters.importers.git.log import SMALL_CACHES, History
+from mycelium.adapters.local.repo import MAX_FILE_BYTES
 from mycelium.common.code import diff
 from mycelium.common.code.diff import FileDiff
 
-_MAX_FILE_BYTES = 1_000_000
 _MAX_DIFF_BYTES = 4_000_000
 """The files after so much of a commit's diff are given without their lines."""
 _REQUESTS_PER_PROCESS = 1_000
 """git keeps the trees that it has parsed, so a new process takes over to keep memory bounded."""
 _DIFF = (
-    f"-c core.bigFileThreshold={_MAX_FILE_BYTES} diff-tree --stdin --no-commit-id --root --patch --ignore-submodules "
+    f"-c core.bigFileThreshold={MAX_FILE_BYTES} diff-tree --stdin --no-commit-id --root --patch --ignore-submodules "
     "--find-renames -l2000"
 )
 _END = b"end\n"
@@ -78,7 +78,7 @@ class Objects:
             if not facts:
                 self._files.close()
             return None
-        if int(size) > _MAX_FILE_BYTES:
+        if int(size) > MAX_FILE_BYTES:
             self._files.close()
             return None
         content = output.read(int(size) + 1)[:-1]
