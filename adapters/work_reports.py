@@ -34,11 +34,11 @@ def compare(
     found: dict[str, Any] = request(_COMPARE, {"work": work, "session": session_id, "nearby": with_nearby})[
         "compareWork"
     ]
-    theirs = [each["file"] for each in found["encounters"] if each["file"]]
-    merged = merged_ids(checkout, [*theirs, *found.pop("storedFiles")])
+    with_files = [(each, each.pop("file")) for each in found["encounters"]]
+    merged = merged_ids(checkout, [*(file for _, file in with_files if file), *found.pop("storedFiles")])
     if merged and session_id:
         _write(request, "reportMerged", fileIds=merged)
-    encounters = [each for each in found["encounters"] if not (file := each.pop("file")) or file["id"] not in merged]
+    encounters = [each for each, file in with_files if not file or file["id"] not in merged]
     return found | {"encounters": encounters}
 
 

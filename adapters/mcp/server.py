@@ -70,13 +70,11 @@ class _Server(MCPServer[Any]):
         Null is the same as leaving an argument out.
         """
         known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}.get(name)
-        if known is not None and "run" not in known:
-            # Read-only tools have no `run` argument. Drop it, so that an agent can pass its handle to every tool.
-            arguments = {key: value for key, value in arguments.items() if key != "run"}
-        if known is not None and (unknown := sorted(arguments.keys() - known.keys())):
-            raise ToolError(f"`{name}` has no argument {unknown[0][:100]!r}. Call again with: {', '.join(known)}.")
         if known is not None:
-            given = {key: value for key, value in arguments.items() if value is not None}
+            # Read-only tools have no `run` argument. It is dropped, so that an agent can pass its handle to every tool.
+            if unknown := sorted(arguments.keys() - known.keys() - {"run"}):
+                raise ToolError(f"`{name}` has no argument {unknown[0][:100]!r}. Call again with: {', '.join(known)}.")
+            given = {key: value for key, value in arguments.items() if key in known and value is not None}
             arguments = {key: _match_choice(value, known[key].get("enum", ())) for key, value in given.items()}
         try:
             return await super().call_tool(name, arguments, context)

@@ -211,7 +211,8 @@ class DiscussionImport:
         await store.marks.load(map(rejections.external_id, pulls))
         for pull in pulls:
             own = stored.get(rejections.external_id(pull))
-            if not own.forgotten if own else (pull.closed_at or since) >= since:
+            is_recent = not pull.closed_at or pull.closed_at >= since
+            if (own and not own.forgotten) or (not own and is_recent):
                 with self._one_thread():
                     await finder.update(pull, own)
             await store.save(unless_little=True)

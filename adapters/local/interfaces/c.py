@@ -50,9 +50,7 @@ class C(Language):
                 names = field_text(node, "parameters").strip("() ").split(",")
                 parameters = tuple(Parameter(each.strip(), is_rest="..." in each) for each in names if each)
                 module.define(defined(field_text(node, "name"), node, "function", Signature(parameters)))
-            elif (tag := node.child_by_field_name("type") or node).type in _TAGS and has_child(
-                tag, "field_declaration_list"
-            ) + has_child(tag, "enumerator_list"):
+            elif _defines_a_type(tag := node.child_by_field_name("type") or node):
                 if name := field_text(tag, "name"):
                     module.define(defined(name, tag, "type"))
                 for each in flattened(tag.child_by_field_name("body"), _GROUPS):
@@ -132,3 +130,8 @@ def _parameter(node: Node) -> Parameter:
 
 
 LANGUAGE = C()
+
+
+def _defines_a_type(tag: Node) -> bool:
+    """Whether it is a struct, union or enum with its members, and not only a mention of one."""
+    return tag.type in _TAGS and (has_child(tag, "field_declaration_list") or has_child(tag, "enumerator_list"))
