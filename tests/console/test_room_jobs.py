@@ -1,9 +1,11 @@
 """Jobs in a room that must survive colleagues, lost replies and awkward text."""
 
+import hashlib
 import re
 
 from playwright.async_api import expect
 
+from mycelium.common.ids import new_id
 from tests.console.browsing import browsing, key_of, submit
 from tests.console.test_rooms import STORE, latest, settle
 from tests.support.company import start
@@ -33,8 +35,16 @@ async def test_a_private_room_is_made_once_and_keeps_its_last_member_but_not_one
     await tab.press("New room")
     await resend(tab, "createRoom", "Create room")
 
-    await tab.fill("Message", f"Pasted by mistake: {co.ana.key}")
-    assert co.ana.key not in await tab.stored()
+    chosen_operator_key, of_entra = (
+        hashlib.sha256().hexdigest()[:48],
+        "8Q~".join(["Xy1", "k.Tb4-mZq7Lw_9RdVe2nHs5Ju0cGa3Pf6"]),
+    )
+    for secret in (co.ana.key, f"myc-operator_{'x' * 43}", chosen_operator_key, of_entra):
+        await tab.fill("Message", f"Pasted by mistake:\n{secret}")
+        assert secret not in await tab.stored()
+    ordinary = f"See {new_id('memory')}, {chosen_operator_key[:40]} and src/main/java/v2/OrderServiceImplTest.java"
+    await tab.fill("Message", ordinary)
+    assert ordinary in await tab.stored()
     await tab.fill("Message", "The price is 42")
     await visit(tab, "Notes", "No notes yet")
     await tab.page.go_back()

@@ -1,12 +1,10 @@
 // State that survives navigation and a reload. It is the tab's own, and `sign-in.js` deletes it when the sign-in ends.
 import { onSwitch } from "@pages/sign-in.js";
 import { useSyncExternalStore } from "react";
+import { mayHoldSecret } from "./secrets";
 import { store } from "./store";
 
 const PREFIX = "mycelium-kept:";
-
-/** Keys and Slack tokens. One can be pasted into any field, and browsers write `sessionStorage` to disk. */
-const SECRET = /myc_[\w-]{45}|xox[a-z]-/;
 
 const values = new Map<string, unknown>();
 const changes = store(0);
@@ -18,13 +16,16 @@ export function kept<Value>(name: string): Value | undefined {
   return values.get(name) as Value | undefined;
 }
 
-/** Keeps a JSON value, or drops it if it is undefined. One that holds a secret lasts only until a reload. */
+/**
+ * Keeps a JSON value, or drops it if it is undefined. One that may hold a secret lasts only until a reload, because a
+ * secret can be pasted into any field, and browsers write `sessionStorage` to disk.
+ */
 export function keep(name: string, value: unknown) {
   values.set(name, value);
   sessionStorage.removeItem(PREFIX + name);
   const text = JSON.stringify(value);
   try {
-    if (value !== undefined && !SECRET.test(text)) sessionStorage.setItem(PREFIX + name, text);
+    if (value !== undefined && !mayHoldSecret(text)) sessionStorage.setItem(PREFIX + name, text);
   } catch {
     // The storage is full. The value still lasts until a reload.
   }

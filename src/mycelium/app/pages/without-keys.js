@@ -1,5 +1,5 @@
 const WITH_HEADERS = ["graphiql:tabState", "graphiql:queries", "graphiql:favorites"];
-const KEY = /myc_[a-z0-9-]+_[\w-]{43}/g;
+const KEY = /(myc_[a-z0-9-]+|myc-operator)_[\w-]{43}/g;
 
 /**
  * One of GraphiQL's stored entries, without headers or keys. Null if nothing of it may be stored.
