@@ -52,9 +52,9 @@ const EARLIER_WAS_STORED = {
 
 const inFlight = new Set<string>();
 
-/** The ids in a write's input, which say what it is about. The session is left out, since a retry may have another. */
+/** The ids in a write's input, which say what it is about. */
 function subjectOf(input: object): string {
-  const ids = Object.entries(input).filter(([name]) => /(^id|Id)s?$/.test(name) && name !== "sessionId");
+  const ids = Object.entries(input).filter(([name]) => /(^id|Id)s?$/.test(name));
   return ids.map(([, value]) => value).join();
 }
 
@@ -82,13 +82,18 @@ async function withIdempotencyKey<Result>(action: string, send: (key: string) =>
   }
 }
 
+interface WriteOptions extends Options {
+  /** What the write is about, where its input's ids may differ in a retry. */
+  subject?: string;
+}
+
 /** Sends a mutation. It throws `Rejected` unless the receipt is accepted. */
 export async function write<Result extends Written, Variables extends WithInput>(
   document: Document<Result, Variables>,
   variables: NoInfer<Variables>,
-  options?: Options,
+  { subject = subjectOf(variables.input), ...options }: WriteOptions = {},
 ): Promise<Result> {
-  const action = `${operationName(document)}:${subjectOf(variables.input)}`;
+  const action = `${operationName(document)}:${subject}`;
   const result = await withIdempotencyKey(action, (idempotencyKey) =>
     request(document, { ...variables, input: { ...variables.input, idempotencyKey } }, options),
   );

@@ -99,8 +99,10 @@ export function UnraisedIssues({ talk }: { talk: TalkFragment }) {
 
 export function TakeSeat({ talk }: { talk: TalkFragment }) {
   const room = useRoom();
-  const join = async (value: Values) =>
-    write(JOIN, { input: { sessionId: await ownSession(), room: room.name, position: value("position") } });
+  const join = async (value: Values) => {
+    const input = { sessionId: await ownSession(), room: room.name, position: value("position") };
+    return write(JOIN, { input }, { subject: talk.id });
+  };
   return (
     <WriteForm keep={`position:${talk.id}`} send={join}>
       <Field label="Your position" hint="As issue=option, most important first. Its options go on the agenda.">

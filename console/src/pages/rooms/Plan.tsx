@@ -91,7 +91,7 @@ function Task({ task, open, inside }: { task: TasksFragment["tasks"][number]; op
   const { id: taskId, text, done, seat, freed, owner, claimedBy, blockedBy } = task;
   const [viewer, tick] = [useViewer(), useMutation(TICK)];
   const claim = useAction(async (wanted: boolean) => {
-    if (wanted) await write(CLAIM, { input: { taskId, sessionId: await ownSession() } });
+    if (wanted) await write(CLAIM, { input: { taskId, sessionId: await ownSession() } }, { subject: taskId });
     else await write(RELEASE, { input: { taskId } });
   });
   const mayClaim = !claimedBy && blockedBy.length === 0 && (!owner || owner.id === viewer.id);
