@@ -13,6 +13,7 @@ import { Badge } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, NameField } from "./Directory";
 import { Aliases, PlaceFields, useEditing } from "./EditEntry";
+import { EntryActions } from "./EntryActions";
 import { useTeamFilter } from "./Filter";
 import { Shortened } from "./Shortened";
 
@@ -87,7 +88,7 @@ interface RowProps {
 }
 
 function Row({ component, onEdit, onRemove }: RowProps) {
-  const { id, name, team, retiredAt, repositories, paths, dependencies, dependents } = component;
+  const { name, team, repositories, paths, dependencies, dependents } = component;
   const links = dependencies.nodes.length + dependents.totalCount;
   const code = (text: string) => <code>{text}</code>;
   const dependency = (dependsOn: string) => (
@@ -110,33 +111,19 @@ function Row({ component, onEdit, onRemove }: RowProps) {
         <Aliases of={component} />
       </div>
       <div className="row">
-        <Button small aria-label={`Edit ${name}`} onClick={onEdit}>
-          Edit
-        </Button>
-        <Action
-          verb={retiredAt ? "Bring back" : "Move"}
-          title={`${retiredAt ? "Bring back" : "Move"} ${name}`}
-          lead={
-            retiredAt
-              ? "It regains its files and memories, but not its dependencies."
-              : `Questions about it will go to its new owner, instead of ${team?.name}.`
-          }
-          keep={`owner:${id}`}
-          send={(value) =>
-            changeOrg({ components: [{ name, team: value("team"), retired: retiredAt ? false : null }] })
-          }
+        <EntryActions
+          kind="components"
+          entry={component}
+          leads={{
+            move: `Questions about it will go to its new owner, instead of ${team?.name}.`,
+            bringBack: "It regains its files and memories, but not its dependencies.",
+            retire: `It loses its owner and ${count(links, "dependency", "dependencies")} to or from it, and new work cannot name it. Its memories stay.`,
+          }}
+          placement={(value) => ({ team: value("team") })}
+          onEdit={onEdit}
         >
           {owner}
-        </Action>
-        {!retiredAt && (
-          <Action
-            danger
-            verb="Retire"
-            title={`Retire ${name}`}
-            lead={`It loses its owner and ${count(links, "dependency", "dependencies")} to or from it, and new work cannot name it. Its memories stay.`}
-            send={() => changeOrg({ components: [{ name, retired: true }] })}
-          />
-        )}
+        </EntryActions>
       </div>
       <dl className="admin-facts small">
         <Fact name="Repositories" of={repositories} show={code} />

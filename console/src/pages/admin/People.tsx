@@ -5,7 +5,7 @@ import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { PeopleOfTheOrgQuery } from "@/generated/graphql";
 import { Action } from "@/ui/Action";
-import { Button, Field } from "@/ui/controls";
+import { Field } from "@/ui/controls";
 import { useFind } from "@/ui/filters";
 import { lines } from "@/ui/format";
 import { Card } from "@/ui/layout";
@@ -13,6 +13,7 @@ import { Badge, Person } from "@/ui/marks";
 import { Empty, Loaded, More } from "@/ui/states";
 import { changeOrg, TeamChoice, teamChanges } from "./Directory";
 import { Aliases, useEditing } from "./EditEntry";
+import { EntryActions } from "./EntryActions";
 import { useTeamFilter } from "./Filter";
 import { AddAgent, MakeKey } from "./MakeKey";
 
@@ -109,33 +110,19 @@ function Row({ person, onEdit }: { person: Listed; onEdit: () => void }) {
       </div>
       <div className="row">
         {!retiredAt && <MakeKey person={name} />}
-        <Button small aria-label={`Edit ${name}`} onClick={onEdit}>
-          Edit
-        </Button>
-        <Action
-          verb={retiredAt ? "Bring back" : "Move"}
-          title={`${retiredAt ? "Bring back" : "Move"} ${name}`}
-          lead={
-            retiredAt
-              ? "They will need a new key."
-              : "They stop seeing the team-only memories of a team that they leave, even their own."
-          }
-          keep={`teams:${id}`}
-          send={(_, data) =>
-            changeOrg({ people: [{ name, retired: retiredAt ? false : null, ...teamChanges(data, teams) }] })
-          }
+        <EntryActions
+          kind="people"
+          entry={person}
+          leads={{
+            move: "They stop seeing the team-only memories of a team that they leave, even their own.",
+            bringBack: "They will need a new key.",
+            retire: `Their keys are revoked for good, their sessions end and they leave their teams. Their memories stay.${signsOut}`,
+          }}
+          placement={(_, data) => teamChanges(data, teams)}
+          onEdit={onEdit}
         >
           <TeamChoice present={teams} />
-        </Action>
-        {!retiredAt && (
-          <Action
-            danger
-            verb="Retire"
-            title={`Retire ${name}`}
-            lead={`Their keys are revoked for good, their sessions end and they leave their teams. Their memories stay.${signsOut}`}
-            send={() => changeOrg({ people: [{ name, retired: true }] })}
-          />
-        )}
+        </EntryActions>
         {retiredAt && !isErased && (
           <Action
             danger
