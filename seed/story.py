@@ -1,8 +1,10 @@
 """The story that `mycelium demo` plays. Requests are scripted; results come from a real server and are checked."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
 from mycelium.adapters.client import (
     ChangeAnnounced,
@@ -23,11 +25,23 @@ from mycelium.seed.fleet import footprints
 from mycelium.seed.narrator import Narrator
 from mycelium.seed.stage import Agent, StoryError, expect, first, start_agents
 
-__all__ = ["StoryError", "play"]
+__all__ = ["StoryError", "play", "play_once"]
+
+
+async def play_once(demo: Demo, console: Console, recording: Path) -> None:
+    """Show the recording if there is one, because playing again would store each question, notice and plan twice."""
+    if recording.exists():
+        console.print(Text.from_ansi(recording.read_text("utf-8")), soft_wrap=True)
+        console.print("That is a recording of the first run on this data. A new --data-dir plays the story afresh.")
+        return
+    console.record = True
+    await play(demo, console)
+    recording.write_text(console.export_text(styles=True), "utf-8")
+    console.record = False
 
 
 async def play(demo: Demo, console: Console) -> None:
-    """Play the story, which can be repeated on the same data. Raises StoryError on an unexpected response."""
+    """Play the story, even after a run that was cut short. Raises StoryError on an unexpected response."""
     out, company = Narrator(console), demo.company
     memories = await demo.admin.memories(first=1)
     out.opening(

@@ -214,8 +214,10 @@ def test_no_engine_starts_for_a_server_that_has_already_died():
 
 
 @pytest.mark.long
-def test_the_demo_runs_twice_on_one_folder(tmp_path):
-    for _ in range(2):
+def test_the_demo_runs_twice_on_one_folder_and_plays_its_story_once(tmp_path):
+    for is_repeat in (False, True):
         ended = mycelium("demo", "--once", "--data-dir", tmp_path / "demo data")
         assert (ended.returncode, ended.stderr) == (0, "")
         assert "- [ ]" in ended.stdout
+        assert "3 → 4 reuses" in ended.stdout
+        assert ("a recording" in ended.stdout) == is_repeat

@@ -47,9 +47,9 @@ def demo(
     from mycelium.cli import fleet, local, remote
     from mycelium.seed.company import HUMAN, console_link, load
     from mycelium.seed.fleet import Fleet, FleetError
-    from mycelium.seed.story import play
+    from mycelium.seed.story import play_once
 
-    console = Console()
+    console, data_dir = Console(), data_dir or platformdirs.user_data_path("mycelium") / "demo"
     model = None if once or no_fleet else configured_model()
 
     async def keep_busy(admin: Client) -> None:
@@ -60,7 +60,7 @@ def demo(
 
     async def job(operator: Client) -> None:
         company = await load(operator)
-        await play(company, console)
+        await play_once(company, console, data_dir / "story.txt")
         if once:
             return
         console.print(f"\nOpen the console as {HUMAN} (the link holds an admin's key, good for 8 hours):")
@@ -78,7 +78,7 @@ def demo(
     console.print("Starting the database and loading the model. The first run downloads it (90 MB).", style="dim")
     local.with_own_server(
         job,
-        data_dir=data_dir or platformdirs.user_data_path("mycelium") / "demo",
+        data_dir=data_dir,
         port=port,
         retention_days=None if once or no_fleet or os.environ.get("MYCELIUM_RETENTION_DAYS") else _DEMO_RETENTION_DAYS,
     )
