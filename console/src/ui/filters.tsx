@@ -2,16 +2,23 @@
 import { useEffect, useRef } from "react";
 import { useSearchParams } from "react-router";
 
-/** One parameter of the address. An empty value removes it. */
-export function useParameter(name: string) {
+/** The address's parameters, and a function that changes some and keeps the rest. An empty value removes one. */
+export function useParameters() {
   const [params, setParams] = useSearchParams();
-  const set = (value: string, replace = false) => {
+  const change = (values: Record<string, string>, replace = false) => {
     const next = new URLSearchParams(params);
-    if (value) next.set(name, value);
-    else next.delete(name);
+    for (const [name, value] of Object.entries(values)) {
+      if (value) next.set(name, value);
+      else next.delete(name);
+    }
     setParams(next, { replace });
   };
-  return [params.get(name), set] as const;
+  return [params, change] as const;
+}
+
+export function useParameter(name: string) {
+  const [params, change] = useParameters();
+  return [params.get(name), (value: string, replace = false) => change({ [name]: value }, replace)] as const;
 }
 
 /** Searches as the user types. Returns the text, for `nameContains`, and its input. */

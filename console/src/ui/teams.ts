@@ -4,7 +4,7 @@ import { graphql } from "@/generated";
 import { series } from "./format";
 
 const TEAMS = graphql(`
-  query TeamsToColour($after: String) {
+  query AllTeams($after: String) {
     org {
       teams(first: 500, after: $after) {
         nodes { name }
@@ -14,12 +14,14 @@ const TEAMS = graphql(`
   }
 `);
 
+export const useTeams = () => useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
+
 const HUES = 6;
 const SHADES = ["var(--surface)", "var(--text)"];
 
 /** Returns a function that gives a team the same colour on every page. After six, hues repeat in other shades. */
 export function useTeamColour() {
-  const { data: teams } = useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
+  const { data: teams } = useTeams();
   return useCallback(
     (name: string) => {
       const place = teams?.findIndex((team) => team.name === name) ?? -1;

@@ -1,11 +1,12 @@
 // What the forms for teams, people and components share.
 import { type InputHTMLAttributes, useId, useState } from "react";
-import { useEveryPage, usePages, useQuery } from "@/api/hooks";
+import { useQuery } from "@/api/hooks";
 import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import type { ChangeOrgInput } from "@/generated/graphql";
 import { ErrorsAt, Field } from "@/ui/controls";
 import { Loaded } from "@/ui/states";
+import { useTeams } from "@/ui/teams";
 
 const CHANGE = graphql(`
   mutation ChangeTheOrg($input: ChangeOrgInput!) {
@@ -23,17 +24,9 @@ const SUGGESTIONS = graphql(`
   }
 `);
 
-const TEAMS = graphql(`
-  query TeamsToChooseFrom($after: String) {
-    org { teams(first: 500, after: $after) { nodes { name } pageInfo { hasNextPage endCursor } } }
-  }
-`);
-
 export type Kind = "teams" | "people" | "components";
 
 export const changeOrg = (input: ChangeOrgInput) => write(CHANGE, { input });
-
-export const useTeams = () => useEveryPage(usePages(TEAMS, {}, ({ org }) => org.teams, { quiet: true }));
 
 interface NameProps extends InputHTMLAttributes<HTMLInputElement> {
   label: string;

@@ -2,7 +2,7 @@
 
 import { Button } from "@/ui/controls";
 import { useParameter } from "@/ui/filters";
-import { useTeams } from "./Directory";
+import { useTeams } from "@/ui/teams";
 
 /** A filter kept in `?show=`. Returns the chosen label (by default the first) and the buttons that change it. */
 export function useFilter<Label extends string>(...labels: [Label, ...Label[]]) {

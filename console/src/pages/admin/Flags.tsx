@@ -11,6 +11,7 @@ import { FormDialog } from "@/ui/FormDialog";
 import { Card } from "@/ui/layout";
 import { Badge, MemoryLink, Person, Time } from "@/ui/marks";
 import { Callout, Empty, Loaded, More } from "@/ui/states";
+import { forget } from "../memory/forget";
 import { useFilter } from "./Filter";
 
 const FLAGS = graphql(`
@@ -35,12 +36,6 @@ const OPENS = graphql(`
 const RESOLVE = graphql(`
   mutation ResolveAFlag($input: ResolveFlagInput!) {
     resolveFlag(input: $input) { receipt { ...Verdict } }
-  }
-`);
-
-const FORGET = graphql(`
-  mutation ForgetAFlaggedMemory($input: ForgetInput!) {
-    forget(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -120,7 +115,7 @@ function Flagged({ memory, reason, at, person, onResolve, ...end }: Props) {
                 verb="Forget"
                 title="Forget the memory"
                 lead="Its text, history, lessons, outcomes and flags are deleted. This cannot be undone."
-                send={() => write(FORGET, { input: { memoryId: memory.id } })}
+                send={() => forget(memory.id)}
               >
                 <strong className="prose">{memory.title}</strong>
               </Action>

@@ -122,12 +122,15 @@ export function RotateKey({ keyId, person, ...dialog }: Rotation & { onClose: ()
   );
 }
 
+/** Makes the agent that a form names and describes, and returns its key. */
+export async function makeAgent(value: Values) {
+  const input = { name: value("name"), description: value("description") || null };
+  const { createAgent } = await write(CREATE_AGENT, { input });
+  return { person: input.name, secret: createAgent.key as string };
+}
+
 export function AddAgent() {
-  const add = async (value: Values) => {
-    const input = { name: value("name"), description: value("description") || null };
-    const { createAgent } = await write(CREATE_AGENT, { input });
-    unsavedKey.set({ person: input.name, secret: createAgent.key as string });
-  };
+  const add = async (value: Values) => unsavedKey.set(await makeAgent(value));
   return (
     <Action
       verb="Add"

@@ -1,9 +1,9 @@
 import { ArrowRight, PiggyBank } from "lucide-react";
-import { useSearchParams } from "react-router";
 import { useQuery } from "@/api/hooks";
 import { graphql } from "@/generated";
 import type { WhatReuseSavedQuery } from "@/generated/graphql";
 import { Button } from "@/ui/controls";
+import { useParameters } from "@/ui/filters";
 import { compact, count, duration } from "@/ui/format";
 import { Card, Table } from "@/ui/layout";
 import { Meter, Stats } from "@/ui/marks";
@@ -36,17 +36,12 @@ const RANGES = [
 ] as const;
 
 export default function Savings() {
-  const [params, setParams] = useSearchParams();
+  const [params, change] = useParameters();
   const range = RANGES.find(({ id }) => id === params.get("range")) ?? RANGES[0];
   const tokens = params.get("unit") === "tokens";
   const since = range.days && new Date((Math.ceil(Date.now() / DAY_MS) - range.days) * DAY_MS).toISOString();
   const choice = (name: string, value: string, label: string, chosen: boolean) => (
-    <Button
-      key={value}
-      small
-      aria-pressed={chosen}
-      onClick={() => setParams({ ...Object.fromEntries(params), [name]: value })}
-    >
+    <Button key={value} small aria-pressed={chosen} onClick={() => change({ [name]: value })}>
       {label}
     </Button>
   );

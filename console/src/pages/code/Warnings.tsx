@@ -1,15 +1,14 @@
 import { ShieldCheck, X } from "lucide-react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import { Button, Field } from "@/ui/controls";
+import { useParameters } from "@/ui/filters";
 import { Card } from "@/ui/layout";
 import { Empty } from "@/ui/states";
 import { WarningList } from "./WarningList";
 
 export function Warnings() {
-  const [address, setAddress] = useSearchParams();
+  const [address, set] = useParameters();
   const given = (name: string) => address.get(name) || null;
-  const set = (changes: Record<string, string>) =>
-    setAddress(Object.entries({ ...Object.fromEntries(address), ...changes }).filter(([, value]) => value));
   const [project, file, memoryId, overridden] = [given("project"), given("path"), given("memory"), given("overridden")];
   const filter = {
     mine: Boolean(given("mine")),

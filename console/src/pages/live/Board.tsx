@@ -1,6 +1,6 @@
 import { type CSSProperties, useContext, useState } from "react";
-import { useSearchParams } from "react-router";
 import { Button } from "@/ui/controls";
+import { useParameters } from "@/ui/filters";
 import { count } from "@/ui/format";
 import { Empty } from "@/ui/states";
 import { Diagram } from "./Diagram";
@@ -15,10 +15,8 @@ const KEYED_TEAMS = 8;
 
 export function Board({ components }: { components: Component[] }) {
   const { agents, selected, impact } = useContext(Scene);
-  const [params, setParams] = useSearchParams();
+  const [params, change] = useParameters();
   const team = params.get("team") ?? "";
-  const change = (values: Record<string, string>) =>
-    setParams(Object.entries({ ...Object.fromEntries(params), ...values }).filter(([, value]) => value));
 
   const centre = components.find((each) => each.name === selected);
   const reached = params.has("notice") && impact && new Set(impact.map((each) => each.component.name));

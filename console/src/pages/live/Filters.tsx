@@ -1,5 +1,6 @@
 import { useSearchParams } from "react-router";
 import { Button } from "@/ui/controls";
+import { useParameter } from "@/ui/filters";
 
 /** The key of `choices` that the address has under `name`. By default, the first. */
 export function useChoice<Key extends string>(name: string, choices: Record<Key, string>): Key {
@@ -9,8 +10,7 @@ export function useChoice<Key extends string>(name: string, choices: Record<Key,
 
 /** Buttons that narrow a list. `choices` maps each value to its text. The choice is kept in the address. */
 export function Filters({ name, label, choices }: { name: string; label: string; choices: Record<string, string> }) {
-  const [[params, setParams], chosen] = [useSearchParams(), useChoice(name, choices)];
-  const choose = (key: string) => setParams({ ...Object.fromEntries(params), [name]: key });
+  const [[, choose], chosen] = [useParameter(name), useChoice(name, choices)];
   return (
     <fieldset className="row live-filters" aria-label={label}>
       {Object.entries(choices).map(([key, text]) => (

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
-import { useSearchParams } from "react-router";
 import { Button } from "@/ui/controls";
+import { useParameters } from "@/ui/filters";
 import { Card } from "@/ui/layout";
 
 interface Props {
@@ -14,7 +14,7 @@ interface Props {
 
 /** The side panel for the component or notice that is selected on the map. */
 export function Panel({ title, asked = true, onClose, children }: Props) {
-  const [params, setParams] = useSearchParams();
+  const [, change] = useParameters();
   const [panel, opener] = [useRef<HTMLDivElement>(null), useRef<Element | null>(null)];
   useEffect(() => {
     if (!asked) return;
@@ -22,7 +22,7 @@ export function Panel({ title, asked = true, onClose, children }: Props) {
     panel.current?.focus();
   }, [asked, panel, opener]);
   const close = () => {
-    setParams([...params].filter(([name]) => name !== "component" && name !== "notice"));
+    change({ component: "", notice: "" });
     onClose?.();
     if (opener.current instanceof HTMLElement) opener.current.focus();
   };

@@ -5,6 +5,7 @@ import { write } from "@/api/write";
 import { graphql } from "@/generated";
 import { Action } from "@/ui/Action";
 import { Field, type Values } from "@/ui/controls";
+import { lines } from "@/ui/format";
 
 const END = graphql(`
   mutation EndMySession($input: EndSessionInput!) {
@@ -26,8 +27,6 @@ const TAKERS = graphql(`
     }
   }
 `);
-
-const lines = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
 
 /** What a person can do with an open session of their own. */
 export function SessionActions({ id: sessionId, task }: { id: string; task: string }) {

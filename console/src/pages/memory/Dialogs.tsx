@@ -5,6 +5,7 @@ import type { WholeMemoryFragment } from "@/generated/graphql";
 import { Field } from "@/ui/controls";
 import { FormDialog } from "@/ui/FormDialog";
 import { Amend } from "./Amend";
+import { forget } from "./forget";
 import { LinkMemories } from "./LinkMemories";
 import { Report } from "./Report";
 import { Save } from "./Save";
@@ -12,12 +13,6 @@ import { Save } from "./Save";
 const FLAG = graphql(`
   mutation FlagMemory($input: FlagMemoryInput!) {
     flagMemory(input: $input) { receipt { ...Verdict } }
-  }
-`);
-
-const FORGET = graphql(`
-  mutation ForgetMemory($input: ForgetInput!) {
-    forget(input: $input) { receipt { ...Verdict } }
   }
 `);
 
@@ -70,7 +65,7 @@ export function Dialogs({ dialog, otherId, memory, gone, onClose }: Opened & { g
           verb="Forget for good"
           danger
           onClose={onClose}
-          send={() => write(FORGET, { input: { memoryId } }).then(() => navigate("/recall", { replace: true }))}
+          send={() => forget(memoryId).then(() => navigate("/recall", { replace: true }))}
         />
       );
   }

@@ -5,6 +5,7 @@ import { Button, Field, type Values } from "@/ui/controls";
 import { Dialog } from "@/ui/layout";
 import { unsavedKey } from "@/ui/NewKey";
 import { FormFailure, Submit, WriteForm } from "@/ui/WriteForm";
+import { makeAgent } from "../admin/MakeKey";
 import { usePeople } from "./people";
 import { useRoom } from "./place";
 import { SimulatedHint } from "./SimulatedHint";
@@ -12,12 +13,6 @@ import { SimulatedHint } from "./SimulatedHint";
 export const ADD_MEMBER = graphql(`
   mutation AddToRoom($input: AddRoomMemberInput!) {
     addRoomMember(input: $input) { receipt { ...Verdict } }
-  }
-`);
-
-const CREATE_AGENT = graphql(`
-  mutation MakeNamedAgent($input: CreateAgentInput!) {
-    createAgent(input: $input) { receipt { ...Verdict } key }
   }
 `);
 
@@ -77,11 +72,10 @@ const focus = (input: HTMLInputElement | null) => input?.focus();
 function NewAgent({ onClose, onMade }: Props) {
   const room = useRoom();
   const make = async (value: Values) => {
-    const input = { name: value("name"), description: value("description") || null };
-    const { createAgent } = await write(CREATE_AGENT, { input });
+    const made = await makeAgent(value);
     onClose();
-    unsavedKey.set({ person: input.name, secret: createAgent.key as string });
-    onMade(input.name);
+    unsavedKey.set(made);
+    onMade(made.person);
   };
   return (
     <WriteForm keep={`agent:${room.id}`} send={make}>
