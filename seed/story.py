@@ -1,5 +1,6 @@
 """The story that `mycelium demo` plays. Requests are scripted; results come from a real server and are checked."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -30,13 +31,13 @@ __all__ = ["StoryError", "play", "play_once"]
 
 async def play_once(demo: Demo, console: Console, recording: Path) -> None:
     """Show the recording if there is one, because playing again would store each question, notice and plan twice."""
-    if recording.exists():
-        console.print(Text.from_ansi(recording.read_text("utf-8")), soft_wrap=True)
+    if await asyncio.to_thread(recording.exists):
+        console.print(Text.from_ansi(await asyncio.to_thread(recording.read_text, "utf-8")), soft_wrap=True)
         console.print("That is a recording of the first run on this data. A new --data-dir plays the story afresh.")
         return
     console.record = True
     await play(demo, console)
-    recording.write_text(console.export_text(styles=True), "utf-8")
+    await asyncio.to_thread(recording.write_text, console.export_text(styles=True), "utf-8")
     console.record = False
 
 
