@@ -35,10 +35,8 @@ async def test_a_private_room_is_made_once_and_keeps_its_last_member_but_not_one
     await tab.press("New room")
     await resend(tab, "createRoom", "Create room")
 
-    chosen_operator_key, of_entra = (
-        hashlib.sha256().hexdigest()[:48],
-        "8Q~".join(["Xy1", "k.Tb4-mZq7Lw_9RdVe2nHs5Ju0cGa3Pf6"]),
-    )
+    chosen_operator_key = hashlib.sha256().hexdigest()[:48]
+    of_entra = "8Q~".join(["Xy1", "k.Tb4-mZq7Lw_9RdVe2nHs5Ju0cGa3Pf6"])
     for secret in (co.ana.key, f"myc-operator_{'x' * 43}", chosen_operator_key, of_entra):
         await tab.fill("Message", f"Pasted by mistake:\n{secret}")
         assert secret not in await tab.stored()
