@@ -12,7 +12,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --n
 # uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test clients openapi provider relay console setup lint lint-python lint-console generate release lock
+.PHONY: demo test clients openapi provider relay console setup lint lint-python lint-console generate release upgrade lock
 
 demo: setup
 	$(BIN)/mycelium demo
@@ -78,6 +78,10 @@ generate: setup
 # Records this version's interfaces and a sample of its data, which every later version is tested against.
 release: generate
 	$(BIN)/python -m tests.releases.freeze
+
+# Installs each earlier release from its commit, and tests its data and its programs against this version.
+upgrade: setup
+	$(BIN)/pytest tests/releases/upgrade/check.py
 
 # Needs uv.
 lock:
