@@ -22,8 +22,11 @@ _SERVING = re.compile(r"Serving .*?http://\S+?:(\d+)")
 class ServerProcess:
     """A scratch server. It inherits only the user's embedding settings, so it never touches their database."""
 
-    def __init__(self, data_dir: Path, *flags: str, python: str | Path = sys.executable, **settings: object) -> None:
-        self.data_dir, self._flags, self._python = data_dir, flags, python
+    python = sys.executable
+    """Set it to another installation's, before the start, to run that release."""
+
+    def __init__(self, data_dir: Path, *flags: str, **settings: object) -> None:
+        self.data_dir, self._flags = data_dir, flags
         self.log = data_dir.with_name(f"{data_dir.name}.log")
         self.port = 0
         model = Settings().model_dump(include={"model_dir", "embedding_model", "embedding_tokens"})
@@ -59,7 +62,7 @@ class ServerProcess:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def start(self) -> None:
-        command = [str(self._python), "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
+        command = [self.python, "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("MYCELIUM_")}
         environment |= {f"MYCELIUM_{name.upper()}": str(value) for name, value in self._settings.items()}
         with self.log.open("w") as log:

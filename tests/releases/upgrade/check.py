@@ -63,7 +63,9 @@ def everything(release, server, keys):
 def stored(release, tmp_path_factory):
     """What the release wrote: an export of each org, and its data after `kill -9` and after a clean stop."""
     folder = tmp_path_factory.mktemp("stored")
-    with ServerProcess(folder / "stopped", python=release.python, **STILL) as server:
+    server = ServerProcess(folder / "stopped", **STILL)
+    server.python = release.python
+    with server:
         filling = (release.python, HERE / "in_release/fill.py", server.url, folder)
         keys = json.loads(run(*filling, PYTHONPATH=str(release.folder)))
         for org, people in keys.items():
