@@ -9,8 +9,6 @@ if TYPE_CHECKING:
     from mycelium.adapters.local.git_config import GitConfig
 
 USUAL_BRANCHES = ("main", "master", "trunk", "develop")
-MAX_FILE_BYTES = 1_000_000
-"""The lines of a larger file are not read."""
 
 _MAX_LOCAL_CLONES = 8
 

@@ -8,9 +8,8 @@ from contextlib import suppress
 from typing import IO, cast
 
 from mycelium.adapters.importers.git.log import SMALL_CACHES, History
-from mycelium.adapters.local.repo import MAX_FILE_BYTES
 from mycelium.common.code import diff
-from mycelium.common.code.diff import FileDiff
+from mycelium.common.code.diff import MAX_FILE_BYTES, FileDiff
 
 _MAX_DIFF_BYTES = 4_000_000
 """The files after so much of a commit's diff are given without their lines."""

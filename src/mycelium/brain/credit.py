@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mycelium.brain.latest import Latest
 from mycelium.core.caller import Caller
 from mycelium.graph import Graph, Read, Row
 from mycelium.memory.records import Memory
@@ -14,8 +15,7 @@ from mycelium.memory.trust import MemoryStatus, status
 
 _DAMPING = 0.85
 _ROUNDS = 60  # Leaves an error of 0.85 ** 60, under a ten-thousandth.
-_LATEST = 1_000
-_EVER = -(2**62)
+_LATEST = Latest(1_000)
 
 _REPORTED_AMONG = Read(
     "credit.reported_among",
@@ -30,8 +30,8 @@ _LATEST_REPORTED = Read(
     """
     MATCH (any o:Outcome) WHERE o.created_at >= $since
     WITH o MATCH (o)-[:OF]->(m:Memory) WHERE o.person_id <> m.author_id
-    WITH m, max(o.created_at) AS reported_at ORDER BY reported_at DESC, m.id LIMIT $latest
-    RETURN m.id AS id, m.version AS version, reported_at
+    WITH m, max(o.created_at) AS at ORDER BY at DESC, m.id LIMIT $latest
+    RETURN m.id AS id, m.version AS version, at
     """,
 )
 # Leaves out the texts: they are most of a memory's size, and status and reuse do not depend on them.
@@ -58,8 +58,6 @@ class ReportSummary:
 
 # Cached because every `ask` needs the summaries and few change. Keyed by `require_ci_evidence`, then by memory id.
 _cache: WeakKeyDictionary[Graph, dict[bool, dict[str, ReportSummary]]] = WeakKeyDictionary()
-# For each set of scopes, the time of the oldest of the `_LATEST` reports last read. It bounds the next scan.
-_horizons: WeakKeyDictionary[Graph, dict[tuple[str, ...], int]] = WeakKeyDictionary()
 
 
 async def report_summaries(caller: Caller, ids: Iterable[str]) -> dict[str, ReportSummary]:
@@ -75,15 +73,10 @@ async def standings(caller: Caller, scopes: Sequence[str]) -> dict[str, float]:
 
 
 async def _latest_reported(caller: Caller, scopes: Sequence[str]) -> list[Row]:
-    """The most recently reported memories. Scans from the cached horizon, and rescans all if that gives too few."""
-    horizons, key = _horizons.setdefault(caller.graph, {}), tuple(scopes)
-    for since in dict.fromkeys([horizons.get(key, _EVER), _EVER]):
-        rows = await caller.read(_LATEST_REPORTED, scopes=scopes, since=since, latest=_LATEST)
-        if len(rows) == _LATEST:
-            horizons[key] = min(row["reported_at"] for row in rows)
-            return rows
-    horizons.pop(key, None)
-    return rows
+    async def read(since: int) -> list[Row]:
+        return await caller.read(_LATEST_REPORTED, scopes=scopes, since=since, latest=_LATEST.count)
+
+    return await _LATEST.rows(caller.graph, tuple(scopes), read)
 
 
 async def _cached_summaries(caller: Caller, rows: Iterable[Row]) -> dict[str, ReportSummary]:
