@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright, expect
 
+from tests.console.patience import wait_for_unique_elements
 from tests.support.generated import ROOT
 
 # The headless shell comes first, because it has no windows or profiles to set up and takes a quarter less time.
@@ -38,6 +39,7 @@ _AXE = """async () => {
 }"""
 
 expect.set_options(timeout=30_000)
+wait_for_unique_elements()
 
 
 class Tab:

@@ -97,6 +97,7 @@ async def test_a_memory_is_saved_corrected_and_forgotten(tab, co):
     await proposals.filter(has_text="Retry less").get_by_role("button", name="Dismiss").click()
     await submit(tab, "Dismiss")
     await tab.sees("Dismissed successor")
+    await expect(proposals).to_have_count(1)
     await proposals.get_by_role("button", name="Accept").click()
     await submit(tab, "Accept")
     await tab.sees("This has been superseded.")
