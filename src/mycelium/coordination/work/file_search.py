@@ -30,7 +30,7 @@ _BY_DATE = SpanSearch(
     "Anchor",
     "owner_created_at",
     {"project": "n.project_digest = $project"},
-    "MATCH (n)-[:ANCHORS]->(owner)",
+    "MATCH (n)-[:ANCHORS]->(owner) WHERE NOT owner:Override",
 )
 # An override is left out because it is visible only together with its subject, which is anchored there too.
 _LIST = Listing(
