@@ -5,7 +5,7 @@ import random
 import pytest
 
 from mycelium.resolvers.root import schema
-from tests.support.company import refused, start
+from tests.support.company import imported, refused, start
 from tests.support.edits import PROJECT, change, undoing, work
 
 ODD = ["a b/50% #1?.py", "..hidden/a..b", "café/名前.py", f"{'deep/' * 190}x.py", 'it\'s "$quoted" {a}']
@@ -119,3 +119,13 @@ async def test_every_list_reads_a_blank_project_alike(co):
                     await co.admin.execute(document, {"project": blank})
             else:
                 assert await co.cy.execute(document, {"project": blank}) == await co.cy.execute(document), name
+
+
+async def test_a_file_moves_up_when_its_imported_memory_gets_a_later_date(co):
+    names = "abcdef"
+    await co.admin.import_memories(
+        [imported(name, name, created_at=f"2024-02-0{day}T00:00:00Z") for day, name in enumerate(names, 1)]
+    )
+    await co.admin.anchor_imports(PROJECT, [{"external_id": name, "files": change(name)["files"]} for name in names])
+    await co.admin.update_imports([{"external_id": "a", "revision": "2", "created_at": "2024-03-01T00:00:00Z"}])
+    assert [file.path for file in (await co.cy.files(PROJECT, first=1)).nodes] == ["a"]
