@@ -218,12 +218,13 @@ async def test_callers_without_a_key_are_limited_and_their_neighbours_are_not(st
         assert code_of(await elsewhere.post("/graphql", json=SIMPLE)) == "UNAUTHENTICATED"
 
 
-async def test_the_routes_of_single_sign_on_share_the_limit(server, tmp_path):
+async def test_the_routes_for_signing_in_share_the_limit_and_say_when_to_retry(server, tmp_path):
     with threaded_server(tmp_path, database_url=server.settings.database_url, rate_limit=0.25) as small:
         async with from_address(small, 1) as http:
             paths = ("start", "confirm", "login", "login/key")
             replies = [await http.get("/sso/acme/callback"), *[await http.post(f"/sso/acme/{path}") for path in paths]]
-    assert [reply.status_code for reply in replies] == [404, 429, 429, 429, 429]
+            replies.append(await http.post("/sign-in", json={"key": "wrong"}))
+    assert [reply.status_code for reply in replies] == [404, 429, 429, 429, 429, 429]
     assert all(int(reply.headers["retry-after"]) > 0 for reply in replies[1:])
 
 

@@ -8,11 +8,12 @@ import time
 from dataclasses import dataclass
 
 from cachetools import LRUCache
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Scope
 
 from mycelium.app.rate_limit import RateLimit
-from mycelium.common.errors import Forbidden, RateLimited, Unauthenticated
+from mycelium.common.errors import BadArgument, Forbidden, RateLimited, Unauthenticated
 from mycelium.common.ids import digest
 from mycelium.org.registry import Registry
 from mycelium.resolvers.execution import metrics
@@ -135,6 +136,15 @@ class _Allowance:
 def bearer(header: object) -> str | None:
     scheme, _, key = str(header).strip().partition(" ")
     return key.strip() if scheme.lower() == "bearer" else None
+
+
+async def keyless_body(request: Request, limit: int) -> bytes:
+    """Read the body of a request that has shown no key yet, giving up as soon as it passes `limit` bytes."""
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > limit:
+            raise BadArgument(f"The request body is too large; the limit is {limit:,} bytes.")
+    return body
 
 
 def too_many_requests(refusal: RateLimited) -> Response:

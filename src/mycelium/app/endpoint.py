@@ -19,8 +19,9 @@ from strawberry.types.graphql import OperationType
 
 from mycelium.app import browser, responses, sign_in
 from mycelium.app.admission import Admission
+from mycelium.app.responses import as_graphql
 from mycelium.app.streams import EventStream
-from mycelium.app.websocket import CheckedWebSocket, Handler, as_graphql
+from mycelium.app.websocket import CheckedWebSocket, Handler
 from mycelium.common import limits
 from mycelium.common.errors import LimitExceeded, PublicError, Unauthenticated
 from mycelium.resolvers.execution import metrics

@@ -10,7 +10,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from mycelium.common.errors import RateLimited, Unauthenticated, Unavailable
+from mycelium.common.errors import PublicError, RateLimited, Unauthenticated, Unavailable
+from mycelium.resolvers.execution import metrics
 
 JSON, GRAPHQL_RESPONSE = "application/json", "application/graphql-response+json"
 
@@ -39,6 +40,12 @@ def media_type(accept: str) -> str:
     return GRAPHQL_RESPONSE if wanted and wanted >= qualities.get(JSON, 0) else JSON
 
 
+def as_graphql(refusal: PublicError) -> dict[str, object]:
+    """Count and format an error raised before an operation starts, where the `Errors` extension does not see it."""
+    metrics.count_error(refusal.code)
+    return {"message": str(refusal), "extensions": {"code": refusal.code, **refusal.details}}
+
+
 def graphql_response(answer: dict[str, Any], kind: str, status: int | None = None) -> Response:
     """The response for a GraphQL result. `status` is for a request that HTTP itself refuses."""
     errors = answer.get("errors", ())
@@ -47,7 +54,7 @@ def graphql_response(answer: dict[str, Any], kind: str, status: int | None = Non
         answer = {name: value for name, value in answer.items() if name != "data"}
     content_type = kind if kind == JSON else f"{kind}; charset=utf-8"
     body = json.dumps(answer, separators=(",", ":"))
-    return Response(body, status, {"vary": "accept", **_advice(status, errors)}, content_type)
+    return Response(body, status, {"vary": "accept", **status_headers(status, errors)}, content_type)
 
 
 def _status(answer: dict[str, Any]) -> int:
@@ -66,7 +73,7 @@ def _first_status(errors: Any, statuses: dict[str, int]) -> int | None:
     return next((status for code, status in statuses.items() if code in codes), None)
 
 
-def _advice(status: int, errors: Any) -> dict[str, str]:
+def status_headers(status: int, errors: Any) -> dict[str, str]:
     """The header that HTTP asks for with this status."""
     match status:
         case 401:

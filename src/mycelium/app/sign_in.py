@@ -14,8 +14,8 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from mycelium.app import browser
-from mycelium.app.admission import bearer
+from mycelium.app import browser, responses
+from mycelium.app.admission import bearer, keyless_body
 from mycelium.common import limits
 from mycelium.common.errors import BadArgument, Forbidden, PublicError, RateLimited, Unauthenticated, Unavailable
 from mycelium.common.ids import digest
@@ -23,7 +23,6 @@ from mycelium.core.caller import Caller
 from mycelium.graph import NoGraph
 from mycelium.org import sign_ins
 from mycelium.org.registry import Registry, SignInToken
-from mycelium.resolvers.execution import metrics
 
 PROOF_HEADER = "x-mycelium-sign-in"
 _PROOF = re.compile(r"[\w-]{43}", re.ASCII)
@@ -85,9 +84,8 @@ async def _answer(request: Request) -> Response:
             raise BadArgument("Send the body as JSON, with the header `Content-Type: application/json`.")
         response = await (_sign_in if request.url.path.endswith("/sign-in") else _sign_out)(request)
     except PublicError as refusal:
-        metrics.count_error(refusal.code)
-        error = {"message": str(refusal), "extensions": {"code": refusal.code, **refusal.details}}
-        response = JSONResponse({"errors": [error]}, _STATUSES.get(type(refusal), 400))
+        status, errors = _STATUSES.get(type(refusal), 400), [responses.as_graphql(refusal)]
+        response = JSONResponse({"errors": errors}, status, responses.status_headers(status, errors))
     except ClientDisconnect:
         response = Response(status_code=400)
     response.headers["cache-control"] = "no-store"
@@ -110,10 +108,7 @@ async def _sign_in(request: Request) -> Response:
 
 
 async def _read_form(request: Request) -> _Form:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > limits.KEYLESS_BYTES:
-            raise BadArgument(f"The request body is too large; the limit is {limits.KEYLESS_BYTES:,} bytes.")
+    body = await keyless_body(request, limits.KEYLESS_BYTES)
     with suppress(ValidationError):
         if (form := _Form.model_validate_json(body)).key:
             return form
@@ -179,4 +174,9 @@ def _addressed_origin(request: HTTPConnection) -> str:
 
 def _public_origin(request: HTTPConnection) -> str | None:
     url = request.state.registry.services.settings.public_url
-    return f"{(parts := urlsplit(url)).scheme}://{parts.netloc}" if url else None
+    return origin_of(url) if url else None
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"

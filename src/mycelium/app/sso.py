@@ -8,7 +8,7 @@ import hmac
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, SecretStr, ValidationError
 from starlette.requests import ClientDisconnect, Request
@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from mycelium.app import sign_in, sso_pages
+from mycelium.app.admission import keyless_body
 from mycelium.common.errors import BadArgument, PublicError, RateLimited, Unavailable
 from mycelium.common.ids import digest
 from mycelium.core.caller import Caller, Role
@@ -100,7 +101,7 @@ class _Cookie:
     def __init__(self, janitor: Caller) -> None:
         self._janitor, base = janitor, config.base_url(janitor)
         self._secure = base.startswith("https:")
-        self._name = f"{'__Host-' if self._secure else ''}mycelium-sso-{digest(_origin(base))[:8]}"
+        self._name = f"{'__Host-' if self._secure else ''}mycelium-sso-{digest(sign_in.origin_of(base))[:8]}"
 
     def set(self, response: Response, attempt: _Attempt) -> None:
         value = stored_secrets.encrypt(self._janitor, _COOKIE_PURPOSE, SecretStr(attempt.model_dump_json()))
@@ -118,12 +119,8 @@ class _Cookie:
         response.delete_cookie(self._name, secure=self._secure, httponly=True, samesite="lax")
 
 
-def _origin(url: str) -> str:
-    return f"{(parts := urlsplit(url)).scheme}://{parts.netloc}"
-
-
 def _require_own_origin(request: Request, janitor: Caller, page: str) -> None:
-    if request.headers.get("origin") != _origin(base := config.base_url(janitor)):
+    if request.headers.get("origin") != sign_in.origin_of(base := config.base_url(janitor)):
         raise SsoError("WRONG_ORIGIN", f"This can be confirmed only at {base}/{page}.")
 
 
@@ -171,7 +168,7 @@ async def _confirm(request: Request, janitor: Caller) -> Response:
     if request.method != "POST":
         return sso_pages.code_form(janitor.org.slug)
     _require_own_origin(request, janitor, "confirm")
-    form = dict(parse_qsl((await _body(request)).decode(errors="replace")))
+    form = dict(parse_qsl((await keyless_body(request, _BODY_BYTES)).decode(errors="replace")))
     try:
         login = await login_requests.by_code(janitor, form.get("code", ""))
     except SsoError as error:
@@ -201,13 +198,5 @@ def _address() -> str:
 
 async def _login_form(request: Request) -> _LoginForm:
     with suppress(ValidationError):
-        return _LoginForm.model_validate_json(await _body(request))
+        return _LoginForm.model_validate_json(await keyless_body(request, _BODY_BYTES))
     raise BadArgument('Send a JSON object, as {"machine": "NAME"} or {"secret": "SECRET"}.')
-
-
-async def _body(request: Request) -> bytes:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _BODY_BYTES:
-            raise BadArgument(f"The request body is too large; the limit is {_BODY_BYTES:,} bytes.")
-    return body

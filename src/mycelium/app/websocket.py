@@ -15,11 +15,11 @@ from strawberry.types import ExecutionResult
 from mycelium.app import sign_in
 from mycelium.app.admission import bearer
 from mycelium.app.protocols import SET_TRUSTED
+from mycelium.app.responses import as_graphql
 from mycelium.app.streams import find_error, interruption_reason
 from mycelium.app.traffic import Traffic
 from mycelium.common import limits, tasks
 from mycelium.common.errors import PublicError, RateLimited, Unauthenticated, Unavailable
-from mycelium.resolvers.execution import metrics
 from mycelium.schema.context import Connection
 
 LONGEST_READ = 2 * limits.BODY_BYTES
@@ -151,12 +151,6 @@ class CheckedWebSocket(ASGIWebSocketAdapter):
 
     def _set_trusted(self, trusted: bool) -> None:
         self.ws.scope["extensions"][SET_TRUSTED](trusted)
-
-
-def as_graphql(refusal: PublicError) -> dict[str, object]:
-    """Count and format an error raised before an operation starts, where the `Errors` extension does not see it."""
-    metrics.count_error(refusal.code)
-    return {"message": str(refusal), "extensions": {"code": refusal.code, **refusal.details}}
 
 
 def _message_error(message: object) -> str | None:
