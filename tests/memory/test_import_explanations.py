@@ -25,6 +25,19 @@ async def test_a_memory_keeps_its_proof_and_is_found_by_its_new_text(co):
         await co.admin.explain_imports(SHOP["project"], explanations[:1] * 2)
 
 
+async def test_a_renamed_source_still_says_that_it_quotes_an_outsider(co):
+    await co.admin.import_memories([imported("one", "Parse with the locale", source=SHOP)])
+    explanation = {"external_id": "one", "problem": REPORT, "issue": "#12", "quotes_outsider": True}
+    await co.admin.explain_imports(SHOP["project"], [explanation])
+
+    await co.admin.update_imports(
+        [{"external_id": "one", "revision": "2", "source": SHOP | {"name": "commit def5678"}}]
+    )
+
+    source = (await stored(co, "one")).source
+    assert (source.name, source.issue, source.quotes_outsider) == ("commit def5678", "#12", True)
+
+
 async def test_another_repository_and_an_amended_text_are_left_alone(co):
     await co.admin.import_memories([imported("one", "Parse with the locale", source=SHOP)])
     await co.admin.register_repository("example.com/acme/fork", visibility="PRIVATE")

@@ -65,6 +65,20 @@ async def test_forgetting_a_document_takes_its_earlier_versions_too(co):
     assert (await co.ana.recall("Deploy with the password")).hits == []
 
 
+async def test_an_admin_forgets_the_earlier_versions_of_a_flagged_document_that_only_a_team_sees(co):
+    ci, project = await co.client_for("ben", role="CI"), "example.com/acme/runbooks"
+    await ci.register_repository(project, team="identity")
+    for version in "12":
+        source = SOURCE | {"version": version, "project": project}
+        await ci.import_memories([imported("doc", f"Deploy with the password, take {version}", source=source)])
+    _, latest = sorted((await co.ana.memories()).nodes, key=lambda memory: memory.problem)
+    await co.ana.flag_memory(latest.id, "It holds a password")
+
+    await co.admin.forget(latest.id)
+
+    assert (await co.ana.memories()).nodes == []
+
+
 async def test_a_ci_key_links_two_imports_and_has_no_other_say(co):
     ci = await co.client_for("eli", role="CI")
     await ci.import_memories([imported(name, f"Queue jobs in {name}") for name in ("redis", "kafka")])

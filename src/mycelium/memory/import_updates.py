@@ -200,9 +200,9 @@ def _update(change: Change, update: ImportUpdateInput, memory: Memory) -> None:
         facets.reports_changed(change, [memory.id])
     if successors := list(map(sources.digest_of, update.former_successor_external_ids)):
         change.do(_UNLINK, digest=sources.digest_of(update.external_id), successors=successors)
-    if (source := update.source) and source.record != memory.source:
+    if (source := update.source) and (record := source.record_in_place_of(memory.source)) != memory.source:
         placed = change.caller.directory.components_at(source.project, source.files)[: limits.LIST_ITEMS]
-        changes = {"source": source.record, "component_ids": tuple(c.id for c in placed) or memory.component_ids}
+        changes = {"source": record, "component_ids": tuple(c.id for c in placed) or memory.component_ids}
         change.do(_UNLINK_COMPONENTS, memory=memory.id)
         stored = memory.model_copy(update=changes).model_dump(include={*changes})
         change.do(queries.SET_FIELDS, memory=memory.id, changes=stored)

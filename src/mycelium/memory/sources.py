@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mycelium.common import limits
 from mycelium.common.errors import Rejected
@@ -63,6 +63,13 @@ class SourceInput(Command):
     @property
     def record(self) -> Source:
         return Source(kind=self.kind, name=self.name, url=self.url, quotes_outsider=self.quotes_outsider)
+
+    def record_in_place_of(self, old: Source | None) -> Source:
+        """For a memory whose text stays the same, which keeps what `old` says about where that text came from."""
+        if old is None:
+            return self.record
+        quotes_outsider = old.quotes_outsider or self.quotes_outsider
+        return self.record.model_copy(update={"issue": old.issue, "quotes_outsider": quotes_outsider})
 
 
 @dataclass(frozen=True)
@@ -133,9 +140,14 @@ async def find_imports(caller: Caller, external_ids: Iterable[str], owner_id: st
 
 
 async def earlier_editions(caller: Caller, memory: Memory) -> list[Memory]:
-    """The earlier versions of an imported memory, except those already forgotten."""
+    """The earlier versions of an imported memory, except those already forgotten.
+
+    Includes those that the caller cannot see: an admin may forget a hidden memory once it is flagged.
+    """
     rows = await caller.read(_STORED, digests=[memory.external_digest]) if memory.edition else []
-    return list((await queries.by_id(caller, [row["id"] for row in rows[: memory.edition]])).values())
+    earlier = rows[: memory.edition]
+    reader = replace(caller, extra_scopes=tuple({row["scope"] for row in earlier}))
+    return list((await queries.by_id(reader, [row["id"] for row in earlier])).values())
 
 
 def require_editions(change: Change, external_ids: Iterable[str], known: Mapping[str, Imported]) -> None:
