@@ -10,13 +10,14 @@ from mycelium.rooms import (
     agenda_phase,
     chat,
     membership,
+    missions,
     moves,
-    negotiation_start,
     negotiations,
     notes,
     plan_list,
     plans,
     rooms,
+    session_negotiations,
     tasks,
 )
 from mycelium.rooms.plan_list import PlanStatus
@@ -141,9 +142,9 @@ class Mutations:
     post_message: MessagePayload = write(chat.post_message, "Say something in a room.")
 
     open_negotiation: NegotiationPayload = write(
-        negotiation_start.open_negotiation, "Start working out one plan with others."
+        session_negotiations.open_negotiation, "Start working out one plan with others."
     )
-    start_mission: NegotiationPayload = write(negotiation_start.start_mission, "Have others negotiate a plan.")
+    start_mission: NegotiationPayload = write(missions.start_mission, "Have others negotiate a plan.")
     raise_issues: NegotiationPayload = write(agenda_phase.raise_issues, "Add issues to a negotiation's agenda.")
     state_preferences: NegotiationPayload = write(
         moves.state_preferences, "Say privately what you want in a negotiation."

@@ -11,7 +11,7 @@ from mycelium.gate import Change, Command, Raw, Result, mutation, optional, requ
 from mycelium.gate.audience_fields import TeamField, VisibilityField
 from mycelium.gate.fields import InSession, KnownPerson, LongRemark, Name, chosen_scope
 from mycelium.negotiation.table import MIN_SEATS
-from mycelium.rooms import agenda_phase, chat, negotiation_start, rooms
+from mycelium.rooms import agenda_phase, chat, missions, rooms
 from mycelium.rooms.agenda import Position
 from mycelium.rooms.rooms import TURN_SECONDS, KnownRoom, Room, SilenceRule
 
@@ -53,7 +53,7 @@ async def create_room(change: Change, command: CreateRoom) -> Result:
     rooms.add(change, room)
     chat.require_known_mentions(caller.directory, room.mission or "", "mission")
     if room.mission and len(chat.mentioned(caller.directory, room.mission)) >= MIN_SEATS:
-        await negotiation_start.begin_mission(change, room, room.mission, "mediated", "mission")
+        await missions.begin_mission(change, room, room.mission, "mediated", "mission")
     else:
         rooms.add_caller(change, room)
     return {"room": room.id}
