@@ -112,8 +112,7 @@ class Description:
             ]
         else:
             found = self._in_working_tree(self._checkout.changes(self._base))
-        exempt = (paths.is_generated, paths.is_changelog)
-        return [each for each in found if not any(test(each.whole.path) for test in exempt)][: limits.FILES]
+        return [each for each in found if not paths.is_routinely_shared(each.whole.path)][: limits.FILES]
 
     def _in_working_tree(self, files: Sequence[FileDiff]) -> list[_Changed]:
         """A file that has changed again since git read it keeps only its path. The next scan describes it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.progress import Progress
 
 from mycelium.adapters.client import Client
-from mycelium.common.code.paths import is_changelog, is_generated
+from mycelium.common.code.paths import is_routinely_shared
 from mycelium.eval.collisions.checkouts import (
     DEFAULT_BRANCH,
     Encounter,
@@ -88,7 +88,7 @@ class History:
         listed = git(self._clone, "diff-tree", "-r", "-z", "--name-status", "--find-renames", base, tip)
         fields = iter(listed.split("\0")[:-1])
         changed = [[next(fields) for _ in range(2 if status.startswith("R") else 1)] for status in fields]
-        return {names[0]: names for names in changed if not _is_exempt(names[0])}
+        return {names[0]: names for names in changed if not is_routinely_shared(names[0])}
 
     def _cut_down(self, commit: str, paths: Collection[str]) -> str:
         """A tree with only these files of the commit."""
@@ -109,9 +109,5 @@ class History:
     def _verdict(self, merge: Merge, said: list[Encounter]) -> Verdict:
         options = "--write-tree", "-z", "--name-only", "--no-messages"
         _, *unmerged = git(self._clone, "merge-tree", *options, *merge.parents, accept=(0, 1)).split("\0")
-        return Verdict(merge.id, any(path and not _is_exempt(path) for path in unmerged), bool(merge.shared), said)
-
-
-def _is_exempt(path: str) -> bool:
-    """Lock files and changelogs count neither for the label nor for the same-file rule."""
-    return is_generated(path) or is_changelog(path)
+        conflicts = any(path and not is_routinely_shared(path) for path in unmerged)
+        return Verdict(merge.id, conflicts, bool(merge.shared), said)

@@ -5,7 +5,7 @@ Sharing a component or a person is not enough, as one component may be a whole r
 
 from collections.abc import Sequence
 
-from mycelium.common.code.paths import is_changelog, is_generated
+from mycelium.common.code.paths import is_routinely_shared
 from mycelium.common.ids import digest
 from mycelium.coordination.globs import matches_file
 from mycelium.coordination.overlaps import SIMILAR_TASKS
@@ -138,5 +138,5 @@ async def collect_waiting(change: Change, session: Session, new_files: Sequence[
 
 
 def _telling(paths: Sequence[str]) -> list[str]:
-    """Unrelated work also touches lock files and changelogs."""
-    return [path for path in paths if not (is_generated(path) or is_changelog(path))]
+    """The paths that tell one piece of work from another."""
+    return [path for path in paths if not is_routinely_shared(path)]

@@ -15,6 +15,7 @@ _GENERATED = (
     r"\.(?:lock|lockfile|min\.js|min\.css|js\.map|css\.map|snap|pb\.(?:go|cc|h))$|_pb2(?:_grpc)?\.pyi?$"
     r"|(?:^|/)(?:package-lock\.json|npm-shrinkwrap\.json|packages\.lock\.json|pnpm-lock\.yaml|go(?:\.work)?\.sum)$"
 )
+_CHANGELOG = r"(?:^|/)(?:CHANGELOG[^/]*|(?i:changelog|changes|news)(?:\.(?:md|rst|txt|adoc))?)$"
 
 
 @lru_cache(maxsize=20_000)
@@ -33,6 +34,9 @@ def is_generated(path: str) -> bool:
 
 
 def is_changelog(path: str) -> bool:
-    return (
-        re.search(r"(?:^|/)(?:CHANGELOG[^/]*|(?i:changelog|changes|news)(?:\.(?:md|rst|txt|adoc))?)$", path) is not None
-    )
+    return re.search(_CHANGELOG, path) is not None
+
+
+def is_routinely_shared(path: str) -> bool:
+    """Whether unrelated changes also touch the file, as they do a lock file or a changelog. Sharing it says nothing."""
+    return is_generated(path) or is_changelog(path)

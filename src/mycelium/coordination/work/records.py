@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mycelium.common.code.footprint import path_key
-from mycelium.common.code.paths import is_changelog, is_generated
+from mycelium.common.code.paths import is_routinely_shared
 from mycelium.common.ids import digest, new_id
 from mycelium.coordination.work.inputs import BreakKind, WorkFileInput, WorkInput
 from mycelium.core.caller import Caller
@@ -123,8 +123,7 @@ class WorkFile(Record):
 
     @property
     def is_exempt(self) -> bool:
-        """Unrelated changes all touch lock files and changelogs, and their conflicts are routine."""
-        return is_generated(self.path) or is_changelog(self.path)
+        return is_routinely_shared(self.path)
 
 
 def place_of(project: str, checkout: str | None, branch: str | None) -> str:
