@@ -14,6 +14,7 @@ from pydantic.alias_generators import to_camel
 from mycelium.common import limits
 from mycelium.common.errors import Rejected, quoted
 from mycelium.common.ids import fold
+from mycelium.common.project_keys import project_key
 from mycelium.common.scrubbing import UNCLOSED_PRIVATE, clean, scrub, scrub_with_report
 from mycelium.core import session
 from mycelium.core.caller import Caller
@@ -139,6 +140,12 @@ def _web_address(text: str) -> str:
     return text
 
 
+def require_project_key(text: str) -> str:
+    if not (key := project_key(text)):
+        raise problem("INVALID", f"{quoted(text)} names no repository.")
+    return key
+
+
 LongText = Annotated[str, _text(limits.LONG_TEXT, scrubbed)]
 ShortText = Annotated[str, _text(limits.SHORT_TEXT, scrubbed)]
 Remark = Annotated[str | None, _text(limits.SHORT_TEXT, scrubbed, required=False)]
@@ -148,6 +155,8 @@ Identifier = Annotated[str, _text(limits.IDENTIFIER, lambda text, info: scrubbed
 Name = Annotated[str, _text(limits.NAME, _name)]
 WebAddress = Annotated[Identifier, AfterValidator(_web_address)]
 FilePath = Annotated[Identifier, AfterValidator(relative_path)]
+Project = Annotated[Identifier, AfterValidator(require_project_key)]
+"""A repository's address in any spelling, which becomes its project key."""
 
 Moment = Annotated[datetime, AfterValidator(_default_to_utc)]
 """A time with no zone is taken as UTC."""

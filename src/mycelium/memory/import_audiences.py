@@ -14,8 +14,7 @@ from mycelium.common.project_keys import project_key, written_key
 from mycelium.core.caller import Caller, Role
 from mycelium.core.visibility import ORG, Visibility
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required, transact
-from mycelium.gate.command import problem
-from mycelium.gate.fields import Distinct, Identifier, KnownTeam, home_team
+from mycelium.gate.fields import Distinct, Identifier, KnownTeam, home_team, require_project_key
 from mycelium.graph import Guard, Step, Unscoped
 from mycelium.memory import phrasings
 from mycelium.org import repositories
@@ -114,12 +113,12 @@ _MOVING = Unscoped("repository.moving", "MATCH (r:Repository) WHERE r.moving RET
 
 
 def _names_a_repository(text: str) -> str:
-    if not project_key(text):
-        raise problem("INVALID", f"{quoted(text)} names no repository.")
+    require_project_key(text)
     return text
 
 
 _Address = Annotated[Identifier, AfterValidator(_names_a_repository)]
+"""Unlike `Project`, this stays as it was written."""
 
 
 class SetImportAudience(Command):

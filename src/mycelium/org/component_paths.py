@@ -8,17 +8,10 @@ from pydantic import AfterValidator, Field
 
 from mycelium.common import limits
 from mycelium.common.errors import quoted
-from mycelium.common.project_keys import project_key
 from mycelium.gate.command import problem
-from mycelium.gate.fields import Identifier
+from mycelium.gate.fields import Identifier, Project
 
 _AMBIGUOUS_SET = re.compile(r"\[[^\]]*(\[|--|&&|~~|\|\|)")
-
-
-def _repository(text: str) -> str:
-    if not (key := project_key(text)):
-        raise problem("INVALID", f"{quoted(text)} names no repository.")
-    return key
 
 
 def _is_slow(pattern: str) -> bool:
@@ -47,7 +40,7 @@ def _pattern(text: str) -> str:
 
 
 Repositories = Annotated[
-    list[Annotated[Identifier, AfterValidator(_repository)]],
+    list[Project],
     Field(max_length=limits.LIST_ITEMS),
     AfterValidator(lambda keys: list(dict.fromkeys(keys))),
 ]

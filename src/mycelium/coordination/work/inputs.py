@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field
 from mycelium.common import limits
 from mycelium.gate import Command, optional, optional_list, required
 from mycelium.gate.command import problem
-from mycelium.gate.fields import Count, FilePath, Identifier, Name
-from mycelium.memory.code.inputs import LineHashes, Project
+from mycelium.gate.fields import Count, FilePath, Identifier, Name, Project
+from mycelium.memory.code.inputs import LineHashes
 
 Keys = Annotated[list[Identifier], Field(min_length=1, max_length=2 * limits.LIST_ITEMS)]
 

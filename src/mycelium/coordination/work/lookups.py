@@ -17,10 +17,9 @@ from mycelium.core.paging import Listing, Page
 from mycelium.core.session import AS_NODE, Session
 from mycelium.core.visibility import ORG
 from mycelium.gate import Command, Raw, optional, required
-from mycelium.gate.fields import FilePath, Identifier, Name
+from mycelium.gate.fields import FilePath, Identifier, Name, Project
 from mycelium.graph import Read
 from mycelium.memory.code import file_filter
-from mycelium.memory.code.inputs import Project
 
 _NEARBY = 50
 

@@ -8,10 +8,9 @@ from mycelium.coordination.work.inputs import ChangesInput
 from mycelium.coordination.work.records import PullRequest, Work
 from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, required
-from mycelium.gate.fields import Count, Name, WebAddress
+from mycelium.gate.fields import Count, Name, Project, WebAddress
 from mycelium.graph import Unscoped
 from mycelium.memory.code import file_filter
-from mycelium.memory.code.inputs import Project
 from mycelium.org import repositories
 from mycelium.org.repositories import IMPORTERS, Repository
 

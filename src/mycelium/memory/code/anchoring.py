@@ -7,10 +7,10 @@ from pydantic import Field
 from mycelium.common import limits
 from mycelium.common.errors import Forbidden, InputError, Rejected, quoted
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required
-from mycelium.gate.fields import Identifier
+from mycelium.gate.fields import Identifier, Project
 from mycelium.memory import queries, sources
 from mycelium.memory.code import anchors, drafts
-from mycelium.memory.code.inputs import AnchorsInput, DeadEndInput, Project, StoredFiles, values
+from mycelium.memory.code.inputs import AnchorsInput, DeadEndInput, StoredFiles, values
 from mycelium.memory.queries import KnownMemory
 from mycelium.org.repositories import IMPORTERS
 

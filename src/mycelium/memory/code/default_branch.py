@@ -16,13 +16,13 @@ from mycelium.common.ids import digest, new_id
 from mycelium.core.caller import Caller
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required
 from mycelium.gate.command import problem
-from mycelium.gate.fields import FilePath, Moment, Name
+from mycelium.gate.fields import FilePath, Moment, Name, Project
 from mycelium.graph import Step, Unscoped
 from mycelium.memory import facets, storage
 from mycelium.memory.code import anchors, file_filter, overrides
 from mycelium.memory.code.anchors import Anchor
 from mycelium.memory.code.guard import CodeWarningKind
-from mycelium.memory.code.inputs import LineHashes, Project
+from mycelium.memory.code.inputs import LineHashes
 from mycelium.memory.code.overrides import Override
 from mycelium.memory.records import Memory, MemoryKind
 from mycelium.org.repositories import IMPORTERS

@@ -8,8 +8,7 @@ from mycelium.common.errors import BadArgument
 from mycelium.common.ids import digest
 from mycelium.core.caller import Caller
 from mycelium.gate import Command
-from mycelium.gate.fields import FilePath
-from mycelium.memory.code.inputs import Project
+from mycelium.gate.fields import FilePath, Project
 from mycelium.org import repositories
 
 

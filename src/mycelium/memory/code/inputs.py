@@ -8,11 +8,9 @@ from pydantic import AfterValidator, PlainValidator
 from mycelium.common import limits
 from mycelium.common.code.footprint import FileFootprint, Hashes
 from mycelium.common.code.lines import HASH_LENGTH
-from mycelium.common.errors import quoted
-from mycelium.common.project_keys import project_key
 from mycelium.gate import Command, optional, optional_list, required
 from mycelium.gate.command import problem
-from mycelium.gate.fields import Distinct, FilePath, Identifier, Name
+from mycelium.gate.fields import Distinct, FilePath, Name, Project
 
 _HASHES = re.compile(rf"(?>(?:[0-9a-f]{{{HASH_LENGTH}}}(?: |\Z))*)")
 
@@ -25,12 +23,6 @@ def _hashes(text: str) -> Hashes:
     return frozenset(text.split())
 
 
-def _project(text: str) -> str:
-    if not (key := project_key(text)):
-        raise problem("INVALID", f"{quoted(text)} names no repository.")
-    return key
-
-
 def _within_stored_limits(files: list["FileFootprintInput"]) -> list["FileFootprintInput"]:
     if len(files) > limits.LIST_ITEMS or sum(file.value.hash_count for file in files) > limits.ANCHOR_LINES:
         message = f"A stored footprint may have {limits.LIST_ITEMS} files and {limits.ANCHOR_LINES:,} hashes."
@@ -39,7 +31,6 @@ def _within_stored_limits(files: list["FileFootprintInput"]) -> list["FileFootpr
 
 
 LineHashes = Annotated[Hashes, PlainValidator(_hashes, json_schema_input_type=str)]
-Project = Annotated[Identifier, AfterValidator(_project)]
 
 
 class FileFootprintInput(Command):
