@@ -18,7 +18,7 @@ def _private_to(repository: repositories.Repository) -> str | None:
 
 
 @strawberry.type(description="A repository, or a folder of notes, that memories are imported from.")
-class Repository(Node, prefix="repository", fetch=repositories.listed_by_id):
+class Repository(Node, prefix="repository", fetch=repositories.by_untrusted_id):
     id: strawberry.ID = field("Never changes, unless it turns out to be the same repository as an older one.")
     project: str = field("Its address, as `host/path`.")
     aliases: list[str] = field("The other addresses that it has had.")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from mycelium.common.errors import InputError
-from mycelium.common.ids import only_ids
 from mycelium.core import filters
 from mycelium.core.caller import Caller, Role
 from mycelium.core.notification import LIST_NAME, Notification, NotificationKind
@@ -32,10 +31,7 @@ _CLEAR = Step(
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Notification]:
-    found = await caller.records(
-        Notification, _BY_ID, ids=only_ids(ids), kinds=list(NotificationKind), key=caller.key_id or ""
-    )
-    return {notification.id: notification for notification in found}
+    return await caller.by_id(Notification, _BY_ID, ids, kinds=list(NotificationKind), key=caller.key_id or "")
 
 
 async def notifications(

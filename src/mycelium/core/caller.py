@@ -103,9 +103,10 @@ class Caller:
         """Run a query that returns a node's properties as `node`, and further fields by their names."""
         return [kind.model_validate(row.pop("node") | row) for row in await self.read(query, **parameters)]
 
-    async def by_id(self, kind: type[R], query: Read | Unscoped, ids: Iterable[str]) -> dict[str, R]:
+    async def by_id(self, kind: type[R], query: Read | Unscoped, ids: Iterable[str], **parameters: Any) -> dict[str, R]:
         wanted = only_ids(ids)
-        return {record.id: record for record in await self.records(kind, query, ids=wanted)} if wanted else {}
+        found = await self.records(kind, query, ids=wanted, **parameters) if wanted else []
+        return {record.id: record for record in found}
 
     async def refreshed(self) -> "Caller":
         """A copy with the current directory, and so with the person's current scopes."""

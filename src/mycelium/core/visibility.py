@@ -27,6 +27,11 @@ def visibility_of(scope: str) -> Visibility:
     return Visibility.TEAM if scope.startswith("team_") else Visibility.PRIVATE
 
 
+def narrower(one: str, other: str) -> str:
+    """Of two scopes, the one that fewer people see: a person's before a team's, and either before the org's."""
+    return min({one, other} - {ORG}, default=ORG)  # "person_…" sorts before "team_…".
+
+
 def narrowest(person: Person, *scopes: str) -> str:
     """The scope for data derived from sources with these scopes. Two different restricted scopes make it private."""
     limited = set(scopes) - {ORG}

@@ -6,7 +6,7 @@ from typing import Any
 
 from mycelium.common import limits
 from mycelium.common.errors import Forbidden, Rejected, Unauthenticated
-from mycelium.common.ids import digest, new_id, only_ids
+from mycelium.common.ids import digest, new_id
 from mycelium.core.caller import Caller, Org, Role
 from mycelium.core.directory import Person
 from mycelium.core.paging import Listing, Page
@@ -126,8 +126,7 @@ def holders_of(caller: Caller) -> list[str]:
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Key]:
-    found = await caller.records(Key, _BY_ID, ids=only_ids(ids), holders=holders_of(caller))
-    return {key.id: key for key in found}
+    return await caller.by_id(Key, _BY_ID, ids, holders=holders_of(caller))
 
 
 async def keys(

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from mycelium.common import limits
-from mycelium.common.ids import only_ids
 from mycelium.common.project_keys import project_key
 from mycelium.common.scrubbing import scrub
 from mycelium.core.caller import Caller, Role
@@ -60,14 +59,12 @@ async def visible_addresses(caller: Caller, key: str) -> list[str]:
 
 
 async def by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
-    found = await caller.records(Repository, _BY_ID, ids=only_ids(ids), all=caller.role in IMPORTERS) if ids else []
-    return {repository.id: repository for repository in found}
+    return await caller.by_id(Repository, _BY_ID, ids, all=caller.role in IMPORTERS)
 
 
-async def listed_by_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
-    """Like `by_id`, for ids from anywhere. A CI key gets a hidden repository only by naming its address."""
-    found = await caller.records(Repository, _BY_ID, ids=only_ids(ids), all=caller.role is Role.ADMIN)
-    return {repository.id: repository for repository in found}
+async def by_untrusted_id(caller: Caller, ids: Sequence[str]) -> dict[str, Repository]:
+    """Like `by_id`, for ids that a client sent. A CI key gets a hidden repository only by naming its address."""
+    return await caller.by_id(Repository, _BY_ID, ids, all=caller.role is Role.ADMIN)
 
 
 async def repositories(caller: Caller, first: int, after: str | None, projects: list[str] | None) -> Page[Repository]:

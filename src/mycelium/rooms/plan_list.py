@@ -44,6 +44,4 @@ async def page(
         "open": with_open_tasks or None,
         "current": status and status is PlanStatus.CURRENT,
     }
-    return await _LIST.page(
-        caller, lambda places: plans.by_id(caller, [place.id for place in places]), first, after, given
-    )
+    return await _LIST.page_by_id(caller, plans.by_id, first, after, given)

@@ -15,7 +15,7 @@ from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.paging import Listing, Page
 from mycelium.core.session import Session
-from mycelium.core.visibility import ORG
+from mycelium.core.visibility import narrower
 from mycelium.gate import Change
 from mycelium.graph import Guard, Packed, Read, Record, Step, Time, Unchanged, Unscoped
 from mycelium.memory.code import file_filter
@@ -151,7 +151,7 @@ def _with_findings(change: Change, old: Collision | None, work: Work, other: Wor
         id=f"collision_{digest(ids)[:20]}",
         created_at=change.now,
         work_ids=tuple(ids),
-        scope=min({work.scope, other.scope} - {ORG}, default=ORG),  # The narrower: "person_…" sorts before "team_…".
+        scope=narrower(work.scope, other.scope),
         project=work.project,
         findings=tuple(found),
     )
