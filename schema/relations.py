@@ -70,17 +70,17 @@ def related(roster: RosterOf, find: Callable[[Directory, str], Sequence[Named]],
 class _Pages:
     """A `Fetch` of one page for each owner id. Fields with equal arguments share a loader, and so one query."""
 
-    branches: NestedListing
+    listing: NestedListing
     fetch: Fetch
     first: int
     after: str | None
     live_only: bool = False
 
     async def __call__(self, caller: Caller, ids: Sequence[str]) -> Mapping[str, Any]:
-        return await self.branches.pages(caller, ids, self.fetch, self.first, self.after, live_only=self.live_only)
+        return await self.listing.pages(caller, ids, self.fetch, self.first, self.after, live_only=self.live_only)
 
 
-def sessions(branches: NestedListing, description: str) -> Any:
+def sessions(listing: NestedListing, description: str) -> Any:
     async def resolve(
         root: Any,
         info: Info,
@@ -88,19 +88,19 @@ def sessions(branches: NestedListing, description: str) -> Any:
         after: After = None,
         live_only: Annotated[bool, argument("False lists past sessions too.")] = True,
     ) -> Any:
-        page = await info.context.load(_Pages(branches, session.by_id, first, after, live_only), root.id)
+        page = await info.context.load(_Pages(listing, session.by_id, first, after, live_only), root.id)
         return info.context.count_page(page)
 
     return field(f"{description} Newest first.", resolver=resolve)
 
 
-def memories(branches: NestedListing, description: str) -> Any:
-    return nested(branches, queries.by_id, description)
+def memories(listing: NestedListing, description: str) -> Any:
+    return nested(listing, queries.by_id, description)
 
 
-def nested(branches: NestedListing, fetch: Fetch, description: str) -> Any:
+def nested(listing: NestedListing, fetch: Fetch, description: str) -> Any:
     async def resolve(root: Any, info: Info, first: First = 50, after: After = None) -> Any:
-        page = await info.context.load(_Pages(branches, fetch, first, after), root.id)
+        page = await info.context.load(_Pages(listing, fetch, first, after), root.id)
         return info.context.count_page(page)
 
     return field(f"{description} Newest first.", resolver=resolve)

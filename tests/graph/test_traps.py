@@ -97,7 +97,7 @@ async def test_1_the_threshold_is_set_again_when_an_outside_server_restarts(data
     ids=["clock", "random", "internal id", "index search", "comment"],
 )
 def test_1_and_6_no_write_holds(forbidden):
-    assert "memory.entomb" in WRITES
+    assert "memory.replace_with_tombstone" in WRITES
     assert [name for name, text in WRITES.items() if re.search(forbidden, text, re.I)] == []
 
 

@@ -67,10 +67,12 @@ _IN_FORCE = Read(
     "    ORDER BY n.created_at, size(a.chain)",
 )
 _NEWLY_IN_FORCE = Guard("notice.newly_in_force", f"{_AFFECTING} AND NOT n.id IN $ids")
-_ALREADY_WARNED = Unscoped("notice.heard", "MATCH (:Session {id: $session})<-[:WARNED]-(n:Notice) RETURN n.id AS id")
+_ALREADY_WARNED = Unscoped(
+    "notice.already_warned", "MATCH (:Session {id: $session})<-[:WARNED]-(n:Notice) RETURN n.id AS id"
+)
 _END = Step("notice.end", "MATCH (n:Notice {id: $notice}) SET n.expires_at = $now")
 _CANCEL_BREAKING = Step(
-    "notice.call_off", "MATCH (n:Notice {id: $notice})-[b:BREAKS]->() WHERE n.effective_at > $now DELETE b"
+    "notice.cancel_breaking", "MATCH (n:Notice {id: $notice})-[b:BREAKS]->() WHERE n.effective_at > $now DELETE b"
 )
 _BY_ID = Read(
     "notice.by_id",

@@ -18,13 +18,13 @@ from mycelium.graph import Read, Row, Step
 from mycelium.memory.code import file_filter
 from mycelium.search.log_summary import summarise
 
-# A session's vector is not indexed, as every heartbeat would leave a dead entry. The few live sessions are scanned.
+# A session's vector is in no index: overlap detection scans the live sessions, which are few.
 _SET_TASK = Step(
     "session.set_task",
     "MATCH (s:Session {id: $session}) SET s.cue = null WITH s SET s += $task WITH s SET s.vector = vecf32($vector)",
 )
 _REFRESH = Step(
-    "session.beat",
+    "session.refresh",
     "MATCH (s:Session {id: $session}) SET s.seen_at = $now, s.state = 'LIVE', s.component_ids = $components",
 )
 _TOUCH_COMPONENTS = Step(

@@ -44,11 +44,11 @@ _STILL_WAITING = Guard("inbox.still_waiting", f"{_WAITING_FOR} WHERE (e.id IN $i
 _STOP_WAITING = Step("inbox.stop_waiting", f"{_WAITING_FOR} WHERE e.id IN $ids DELETE e")
 
 _PENDING_IN = "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.awaits IS NOT NULL"
-_PENDING = Unscoped("inbox.owed", f"{_PENDING_IN} RETURN properties(e) AS node ORDER BY e.number")
-_STILL_PENDING = Guard("inbox.still_owed", f"{_PENDING_IN} AND (e.id IN $ids) = $among")
-_CLEAR_PENDING = Step("inbox.owe_nothing", f"{_PENDING_IN} SET e.awaits = null")
+_PENDING = Unscoped("inbox.pending", f"{_PENDING_IN} RETURN properties(e) AS node ORDER BY e.number")
+_STILL_PENDING = Guard("inbox.still_pending", f"{_PENDING_IN} AND (e.id IN $ids) = $among")
+_CLEAR_PENDING = Step("inbox.clear_pending", f"{_PENDING_IN} SET e.awaits = null")
 _MARK_PENDING = Step(
-    "inbox.owe_again",
+    "inbox.mark_pending",
     "MATCH (:Session {id: $session})-[:RECEIVED]->(e:Event) WHERE e.origin = $event.origin SET e += $event",
 )
 _SETTLE = Step("inbox.settle", "MATCH (e:Event) WHERE e.awaits IN $tokens SET e.awaits = null")

@@ -92,7 +92,9 @@ _DELETE_PLAN = Step(
     DETACH DELETE t, p
     """,
 )
-_REPLACE_WITH_TOMBSTONE = Step("memory.entomb", "MATCH (m:Memory {id: $tombstone.id}) SET m = $tombstone")
+_REPLACE_WITH_TOMBSTONE = Step(
+    "memory.replace_with_tombstone", "MATCH (m:Memory {id: $tombstone.id}) SET m = $tombstone"
+)
 _DELETE_ATTEMPTS_EVIDENCE = Step(
     "attempt.delete_evidence", "MATCH (:Attempt {id: $attempt})-[:SHOWN_BY]->(e:Evidence) DETACH DELETE e"
 )

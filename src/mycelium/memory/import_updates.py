@@ -54,9 +54,9 @@ _CHANGE_DATE = Step(
     WITH m MATCH (m)<-[:ANCHORS]-(a:Anchor) SET a.owner_created_at = $at
     """,
 )
-_UNLINK_COMPONENTS = Step("memory.unplace", "MATCH (:Memory {id: $memory})-[e:ABOUT]->() DELETE e")
+_UNLINK_COMPONENTS = Step("memory.unlink_components", "MATCH (:Memory {id: $memory})-[e:ABOUT]->() DELETE e")
 _LINK_COMPONENTS = Step(
-    "memory.place",
+    "memory.link_components",
     """
     MATCH (m:Memory {id: $memory})
     UNWIND m.component_ids AS component

@@ -23,9 +23,9 @@ _MAX_LEARNED = 5
 _RELATED = 0.15
 """The least similarity between a search and the memory. Below it, the search was about some other problem."""
 
-_ADD = Step("wording.note", "MATCH (s:Session {id: $session}) CREATE (s)-[:SEARCHED]->(w:Wording) SET w = $wording")
+_ADD = Step("wording.add", "MATCH (s:Session {id: $session}) CREATE (s)-[:SEARCHED]->(w:Wording) SET w = $wording")
 _OF_SESSION = Unscoped(
-    "wording.noted",
+    "wording.of_session",
     """
     MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording)
     RETURN properties(w) AS node ORDER BY w.created_at DESC LIMIT $limit
@@ -35,7 +35,7 @@ _VECTOR = Read(
     "wording.problem_vector",
     "MATCH (:Memory {id: $memory})<-[:DESCRIBES]-(p) WHERE p.text = $text RETURN p.vector AS vector LIMIT 1",
 )
-_DELETE = Step("wording.settle", "MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording) WHERE w.id IN $ids DELETE w")
+_DELETE = Step("wording.delete", "MATCH (:Session {id: $session})-[:SEARCHED]->(w:Wording) WHERE w.id IN $ids DELETE w")
 DELETE_FOR_MEMORY = Step(
     "wording.delete_near_memory",
     """

@@ -18,7 +18,7 @@ from mycelium.org.edits import ChangeOrg
 from mycelium.org.spec import OrgSpec
 
 _EXPIRE_QUESTIONS = Step(
-    "person.hurry_questions",
+    "person.expire_questions",
     """
     MATCH (q:Question {state: 'ROUTED'}) WHERE any(id IN q.awaited_ids WHERE id IN $rows)
     SET q.deadline = $now, q.version = q.version + 1

@@ -50,14 +50,14 @@ _JOIN = Step(
     """,
 )
 _ADD_MEMBER = Step(
-    "room.admit",
+    "room.add_member",
     """
     MATCH (p:Person {id: $person}) MATCH (r:Room {id: $room})
     MERGE (p)-[m:IN_ROOM]->(r)
     WITH m SET m += $details, m.since = coalesce(m.since, $now)
     """,
 )
-_REMOVE_MEMBER = Step("room.dismiss", "MATCH (:Person {id: $person})-[m:IN_ROOM]->(:Room {id: $room}) DELETE m")
+_REMOVE_MEMBER = Step("room.remove_member", "MATCH (:Person {id: $person})-[m:IN_ROOM]->(:Room {id: $room}) DELETE m")
 
 
 class SilenceRule(StrEnum):

@@ -31,12 +31,12 @@ _STATE = Unscoped(
 _AS_READ = Guard("registry.uptime_as_read", "MATCH (r:Registry) WHERE coalesce(r.served_at, 0) = $served_at")
 _RECORD = Step("registry.record_uptime", "MATCH (r:Registry) SET r.served_at = $now, r.outages = $outages")
 
-_NOT_APPLIED = Guard("outage.not_made_up", "MATCH (o:Org) WHERE coalesce(o.resumed_at, 0) < $end")
-_MARK_APPLIED = Step("outage.mark_made_up", "MATCH (o:Org) SET o.resumed_at = $end")
+_NOT_APPLIED = Guard("outage.not_applied", "MATCH (o:Org) WHERE coalesce(o.resumed_at, 0) < $end")
+_MARK_APPLIED = Step("outage.mark_applied", "MATCH (o:Org) SET o.resumed_at = $end")
 # Extend each deadline by the part of its wait that overlapped the outage. Times are in microseconds.
 _POSTPONE = [
     Step(
-        f"outage.put_off_{label.lower()}s",
+        f"outage.postpone_{label.lower()}s",
         f"""
         MATCH (n:{label}) WHERE {is_open} AND n.deadline > $start AND n.deadline - n.{seconds} * 1000000 < $end
         WITH n, n.deadline - n.{seconds} * 1000000 AS began
@@ -52,7 +52,7 @@ _POSTPONE = [
 # Extend live sessions too. Otherwise they would time out at once, and lose the questions routed to them.
 _POSTPONE.append(
     Step(
-        "outage.put_off_sessions",
+        "outage.postpone_sessions",
         """
         MATCH (s:Session {state: 'LIVE'}) WHERE s.seen_at < $end
         SET s.seen_at = s.seen_at + $end - CASE WHEN s.seen_at > $start THEN s.seen_at ELSE $start END

@@ -11,10 +11,10 @@ from mycelium.org.sso import administration as sso
 
 # Events refer to keys, so the nodes stay. Replacing the digest with the id means that no secret can ever match it.
 _VOID_KEYS = Step(
-    "settle.void_keys", "MATCH (k:Key) SET k.secret_digest = k.id, k.revoked_at = coalesce(k.revoked_at, $now)"
+    "activation.void_keys", "MATCH (k:Key) SET k.secret_digest = k.id, k.revoked_at = coalesce(k.revoked_at, $now)"
 )
 _DESCRIBE = Step(
-    "settle.describe",
+    "activation.describe",
     "MATCH (o:Org) SET o.slug = $slug, o.embedding_model = $model, o.embedding_dimension = $dimension",
 )
 

@@ -26,8 +26,8 @@ _NOT_EXPORTED = sketches.DERIVED | {"Org": ("snapshot", *sketches.DERIVED["Org"]
 _SIZE = Unscoped("export.size", "MATCH (n) RETURN count(n) AS nodes, max(id(n)) AS last")
 _COUNT_EDGES = Unscoped("export.count_edges", "MATCH ()-[e]->() RETURN count(e) AS edges")
 # Stores the totals in the snapshot, so that they are not counted again for each page.
-_STORE_TOTALS = Step("export.note", "MATCH (o:Org) SET o.snapshot = [$nodes, $edges, $last, $time]")
-_TOTALS = Read("export.noted", "MATCH (o:Org) RETURN o.snapshot AS facts")
+_STORE_TOTALS = Step("export.store_totals", "MATCH (o:Org) SET o.snapshot = [$nodes, $edges, $last, $time]")
+_TOTALS = Read("export.totals", "MATCH (o:Org) RETURN o.snapshot AS facts")
 _IN_RANGE = "MATCH (n) WHERE id(n) >= $start AND id(n) < $stop"
 _NODES = Unscoped("export.nodes", f"{_IN_RANGE} RETURN id(n) AS id, labels(n)[0] AS label, properties(n) AS properties")
 # SKIP is safe without ORDER BY: a snapshot never changes, so its rows always come in the same order.
