@@ -33,7 +33,8 @@ from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 
 from mycelium.schema.fields import SHORTCUT, Shortcut
 
-_MOST_PLANS = 300  # For one operation. Fragments can merge into far more selections than its text has.
+_CHARACTERS_PER_FIELD = 3
+"""Bounds the plans that are kept by the document's length, because fragments can multiply its fields."""
 _GENERAL: Any = object()
 """Stands for a value that takes the general path."""
 
@@ -51,14 +52,24 @@ class _Plan:
     fields: GroupedFieldSet
 
 
-_plans: dict[int, dict[Any, _Plan]] = {}
-"""By the operation's `id`, for as long as its document is cached. Nodes are too slow to hash."""
+@dataclass(slots=True)
+class _Kept:
+    """The plans of one document."""
+
+    plans: dict[Any, _Plan]
+    room: int
+    """For how many more fields."""
+
+
+_kept: dict[int, _Kept] = {}
+"""By the `id` of a document's source, for as long as that document is cached."""
 
 
 class Executor(StrawberryGraphQLCoreExecutionContext):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._plans = _plans_for(self.operation)
+        self._kept = _kept_for(self.operation)
+        self._plans = self._kept.plans.copy()
 
     def collect_and_execute_subfields(
         self, return_type: GraphQLObjectType, field_details_list: FieldDetailsList, path: Path, result: Any, _: Any
@@ -78,10 +89,9 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
     def _plan(self, parent: GraphQLObjectType, details: FieldDetailsList) -> _Plan:
         place = (parent, *[id(each.node) for each in details])
         if (plan := self._plans.get(place)) is None:
-            plan = _make_plan(parent, self.collect_subfields(parent, details).grouped_field_set)
-            if len(self._plans) >= _MOST_PLANS:
-                self._plans = {}  # Later ones last only for this execution.
-            self._plans[place] = plan
+            plan = self._plans[place] = _make_plan(parent, self.collect_subfields(parent, details).grouped_field_set)
+            if (size := sum(map(len, plan.fields.values())) + len(details)) <= self._kept.room:
+                self._kept.plans[place], self._kept.room = plan, self._kept.room - size
         return plan
 
     @staticmethod
@@ -89,17 +99,19 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         return values | await resolving
 
 
-def _plans_for(operation: OperationDefinitionNode) -> dict[Any, _Plan]:
-    if not operation.loc or "@" in operation.loc.source.body:  # With `@skip` or `@include`, variables choose fields.
-        return {}
-    if id(operation) not in _plans:
-        _plans[id(operation)] = {}
-        weakref.finalize(operation, _plans.pop, id(operation))
-    return _plans[id(operation)]
+def _kept_for(operation: OperationDefinitionNode) -> _Kept:
+    """Nothing is kept if variables can choose fields, with `@skip` or `@include`."""
+    if not operation.loc or "@" in operation.loc.source.body:
+        return _Kept({}, room=0)
+    if (key := id(source := operation.loc.source)) not in _kept:
+        _kept[key] = _Kept({}, room=len(source.body) // _CHARACTERS_PER_FIELD)
+        weakref.finalize(operation, _kept.pop, key)  # Not on the source, which the plans keep alive.
+    return _kept[key]
 
 
 def _make_plan(parent: GraphQLObjectType, fields: GroupedFieldSet) -> _Plan:
-    blank, plain = dict.fromkeys(fields, _GENERAL), []
+    blank = dict.fromkeys(fields, _GENERAL)
+    plain: list[Any] = []
     for key, details in fields.items():
         if (name := details[0].node.name.value) == "__typename":
             blank[key] = parent.name

@@ -47,6 +47,13 @@ async def test_plain_fields_skip_the_general_path(co, monkeypatch):
     assert general == ["memories", "nodes", "author"]
 
 
+async def test_a_repeated_request_makes_no_plan(co, monkeypatch):
+    await co.admin.import_memories([imported("one", "The pool is exhausted")])
+    first = await co.ana.recall("pool exhausted")
+    monkeypatch.delattr(executor, "_make_plan")
+    assert (await co.ana.recall("pool exhausted")).hits == first.hits != []
+
+
 async def test_variables_choose_the_fields_of_each_request(co):
     query = "query ($named: Boolean!) { viewer { person { id name @include(if: $named) } } }"
     for named in (True, False, True):
@@ -55,7 +62,7 @@ async def test_variables_choose_the_fields_of_each_request(co):
 
 def test_plans_are_freed_with_their_document():
     [operation] = parse("{ viewer { role } }").definitions
-    assert executor._plans_for(operation) is executor._plans[key := id(operation)]
+    assert executor._kept_for(operation) is executor._kept[key := id(operation.loc.source)]
     del operation
     gc.collect()
-    assert key not in executor._plans
+    assert key not in executor._kept

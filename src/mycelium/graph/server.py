@@ -53,7 +53,7 @@ class Server(Redis):
             await self._places.acquire()
         if self._idle:
             return self._idle.pop()
-        pool = self.connection_pool
+        pool: Any = self.connection_pool
         self._all.append(pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None}))
         return self._all[-1]
 
