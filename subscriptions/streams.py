@@ -96,7 +96,8 @@ async def activities(
                     for one in await activity.between(context.caller, feed.position, until, room.id if room else None):
                         yield one
                     feed.position = until
-                    await context.authenticate()
+                    if until < last:
+                        await context.authenticate()
             if room and room.scope not in context.caller.scopes:
                 raise NotFound(f"You may no longer see the room {quoted(room.name)}.")
 

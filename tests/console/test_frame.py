@@ -7,6 +7,18 @@ from tests.console.browsing import PHONE, browsing
 from tests.support.company import Company, start
 from tests.support.servers import OPERATOR_KEY, ServerProcess, eventually
 
+POLLS_IN_HALF_A_MINUTE_AFTER_A_LONG_ABSENCE = """async () => {
+    let [polls, ahead] = [0, 0];
+    const [now, send] = [performance.now.bind(performance), window.fetch];
+    performance.now = () => now() + ahead;
+    window.fetch = (url, options) => ((polls += options.body.includes("query Viewer")), send(url, options));
+    const skip = (ms) => ((ahead += ms), new Promise((done) => setTimeout(done, 300)));  // Outlasts the page's tick.
+    while (!polls) await skip(30 * 60_000);
+    polls = 0;
+    await skip(30_000);
+    return polls;
+}"""
+
 
 async def test_signing_in_and_out_by_keyboard_and_on_a_phone(tab, co):
     page = tab.page
@@ -92,3 +104,23 @@ async def test_it_says_when_the_server_is_gone_and_catches_up_when_it_is_back(br
 
             await expect(tab.role("status", "Connection")).to_have_text("Live")
             await expect(tab.role("alert")).to_have_count(0)
+
+
+async def test_a_page_left_open_asks_less_and_a_hidden_one_hangs_up(tab, co):
+    page = tab.page
+    async with page.expect_websocket() as opened:
+        await tab.sign_in(co.ana.key, "/recall")
+    await expect(tab.role("status", "Connection")).to_have_text("Live")
+
+    async def set_hidden(hidden):
+        change = "Object.defineProperty(document, 'hidden', {value: hidden, configurable: true})"
+        await page.evaluate(f"hidden => {change}.dispatchEvent(new Event('visibilitychange'))", hidden)
+
+    assert await page.evaluate(POLLS_IN_HALF_A_MINUTE_AFTER_A_LONG_ABSENCE) == 0
+    async with page.expect_request(lambda request: "query Viewer" in (request.post_data or "")):
+        await page.mouse.move(50, 50)
+
+    async with (await opened.value).expect_event("close"):
+        await set_hidden(True)
+    async with page.expect_websocket():
+        await set_hidden(False)

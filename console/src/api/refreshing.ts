@@ -1,5 +1,6 @@
 // Keeps every query on the page current, by one rule, so that no page has to know what could change its data.
 import type { Query, QueryClient } from "@tanstack/react-query";
+import { slowdown } from "./attention";
 import { contact, Unreachable } from "./request";
 
 const TICK_MS = 250;
@@ -34,8 +35,9 @@ export function keepCurrent(queries: QueryClient) {
     if (!run) return false;
     if (query.state.error instanceof Unreachable) return performance.now() > retryAt(run);
     if (query.meta?.once) return false;
-    const rest = Math.min(REST.mostMs, Math.max(REST.leastMs, REST.times * (run.end - run.start)));
-    return performance.now() - run.end > (changedAt > run.start ? rest : Math.max(rest, POLL_MS));
+    const rest = Math.min(REST.mostMs, REST.times * (run.end - run.start));
+    const least = slowdown() * (changedAt > run.start ? REST.leastMs : POLL_MS);
+    return performance.now() - run.end > Math.max(rest, least);
   };
   setInterval(() => {
     if (!document.hidden) void queries.refetchQueries({ type: "active", fetchStatus: "idle", predicate: isDue });

@@ -1,4 +1,5 @@
 import { useEffect } from "react";
+import { visible } from "@/api/attention";
 import { queries } from "@/api/hooks";
 import { noteChange } from "@/api/refreshing";
 import { contact } from "@/api/request";
@@ -20,7 +21,13 @@ const LOOKS = {
 export function Pulse() {
   const [socket, { lost }] = [connection.use(), contact.use()];
   const state = lost ? "reconnecting" : socket;
-  useSubscription(PULSE, {}, noteChange);
+  const isVisible = visible.use();
+  useSubscription(PULSE, isVisible ? {} : null, noteChange);
+
+  // A hidden tab does not follow the org, so anything may have changed by the time that it is shown again.
+  useEffect(() => {
+    if (!isVisible) return noteChange;
+  }, [isVisible]);
 
   // On connecting, refetch whatever was missed.
   useEffect(() => {

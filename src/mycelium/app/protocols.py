@@ -70,7 +70,7 @@ class WebSocket(WebSocketsSansIOProtocol):
             extensions[SET_TRUSTED] = self._set_trusted
 
     def schedule_ping(self) -> None:
-        """Ping on whole seconds. Many sockets then share one turn of the event loop, which halves a ping's cost."""
+        """Ping on whole seconds. Many sockets then share one turn of the event loop, which makes each ping cheaper."""
         assert self.ping_interval
         self.ping_timer = self.loop.call_at(round(self.loop.time() + self.ping_interval), self.send_keepalive_ping)
 

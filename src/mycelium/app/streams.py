@@ -35,7 +35,7 @@ class EventStream(SSETransport):
     """One SSE response. Ends lines with LF, as urql cannot parse Strawberry's CRLF."""
 
     def __init__(self, asked: GraphQLRequestData) -> None:
-        super().__init__()
+        super().__init__(heartbeat_interval=20)  # As often as a websocket is pinged.
         self._asked, self._interrupted = asked, False
 
     def encode_next(self, response: GraphQLHTTPResponse, encode_json: JSONEncoder) -> str:
