@@ -64,7 +64,7 @@ def derived(get: Getter, description: str) -> Any:
     return _with_shortcut(Shortcut(resolve, read, reads_ids=False), description)
 
 
-def one(fetch: Fetch, id: Getter, description: str) -> Any:
+def one(fetch: Fetch, id: Getter, description: str, **options: Any) -> Any:
     """A field that loads the record whose id the parent has. Null if the viewer may not see it."""
     read = getter(id)
 
@@ -73,7 +73,7 @@ def one(fetch: Fetch, id: Getter, description: str) -> Any:
             return None
         return info.context.from_directory(fetch, wanted) or info.context.load(fetch, wanted)
 
-    return _with_shortcut(Shortcut(resolve, read, reads_ids=True), description)
+    return _with_shortcut(Shortcut(resolve, read, reads_ids=True), description, **options)
 
 
 def many(fetch: Fetch, ids: Getter, description: str, **options: Any) -> Any:
