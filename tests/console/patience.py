@@ -9,20 +9,21 @@ from functools import wraps
 
 from playwright.async_api import Error, Locator, LocatorAssertions
 
-_TRIES, _PAUSE = 100, 0.2
+_RETRIES, _PAUSE = 100, 0.2
 
 
 def _until_unique(method):
     @wraps(method)
     async def patient(*arguments, **options):
         __tracebackhide__ = True
-        for left in reversed(range(_TRIES)):
+        for _ in range(_RETRIES):
             try:
                 return await method(*arguments, **options)
             except (Error, AssertionError) as error:
-                if not left or "strict mode violation" not in str(error):
+                if "strict mode violation" not in str(error):
                     raise
             await asyncio.sleep(_PAUSE)
+        return await method(*arguments, **options)
 
     return patient
 
