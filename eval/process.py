@@ -28,6 +28,9 @@ def environment_with(**settings: object) -> dict[str, str]:
 class ServerProcess:
     """A scratch server. It inherits only the user's embedding settings, so it never touches their database."""
 
+    python = sys.executable
+    """Set it to another installation's, before the start, to run that release."""
+
     def __init__(self, data_dir: Path, *flags: str, **settings: object) -> None:
         self.data_dir, self._flags = data_dir, flags
         self.log = data_dir.with_name(f"{data_dir.name}.log")
@@ -35,7 +38,7 @@ class ServerProcess:
         model = Settings().model_dump(include={"model_dir", "embedding_model", "embedding_tokens"})
         self._settings = {"operator_key": secrets.token_hex(24), "rate_limit": 0} | model | settings
         self.operator_key = str(self._settings["operator_key"])
-        self.environment = environment_with(**self._settings)
+        self.more_environment: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         self.start()
@@ -70,10 +73,11 @@ class ServerProcess:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def start(self) -> None:
-        command = [sys.executable, "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
+        command = [self.python, "-P", "-m", "mycelium", "serve", "--data-dir", str(self.data_dir)]
+        environment = environment_with(**self._settings) | self.more_environment
         with self.log.open("w") as log:
             command += ["--port", str(self.port), *self._flags]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         while not (serving_at := _SERVING.search(self.log.read_text())):
             if self.process.poll() is not None:
                 raise StartupError(self.log.read_text())

@@ -88,8 +88,8 @@ class Trial:
         proxy = await stack.enter_async_context(Proxy(lambda: asyncio.open_connection("127.0.0.1", server.port)))
         flags = "--workers", str(self._workers)
         server = ServerProcess(self._folder / "data", *flags, public_url=proxy.url, **_SETTINGS)
-        server.environment["SSL_CERT_FILE"] = str(_trusting(provider.certificate))
-        server.environment["TMPDIR"] = str(self._folder)  # A killed server cannot delete its temporary files.
+        server.more_environment["SSL_CERT_FILE"] = str(_trusting(provider.certificate))
+        server.more_environment["TMPDIR"] = str(self._folder)  # A killed server cannot delete its temporary files.
         stack.enter_context(server)
         self._injector = Injector(server, self._workers, proxy, self._random)
         self._lookout = Lookout(server, history, Random(self._seed))

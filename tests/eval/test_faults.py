@@ -51,7 +51,6 @@ def breaches(evidence):
     return {breach for breach, _ in check(evidence)}
 
 
-@pytest.mark.long
 def test_the_faults_break_nothing(trial, evidence):
     assert list(check(evidence)) == []
     struck = [fault for each in evidence.migrations for fault, _ in each.faults] + [one.fault for one in trial.rounds]
