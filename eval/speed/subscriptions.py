@@ -41,7 +41,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
                 session: await _subscribe(sockets, agent, session)
                 for session, agent in progress.track(sessions.items(), description="Subscribing")
             }
-            idle = await idle_percent(server, idle_seconds)
+            idle = sum(await idle_percent(server, idle_seconds))
             each = (worker.memory_info().rss - before) / count
 
             own, plain, arrival = await _start(writer), [], []

@@ -40,4 +40,4 @@ async def test_every_handoff_reaches_its_subscriber(tmp_path):
 
 async def test_idle_orgs_are_measured_at_two_sizes(tmp_path):
     report = await idle_orgs.run(tmp_path, Console(file=io.StringIO()), quick=True)
-    assert list(report.tables[0].rows["Worker and database, % of a core"]) == ["1 orgs", "2 orgs"]
+    assert list(report.tables[0].rows["Database"]) == ["1 orgs", "2 orgs"]
