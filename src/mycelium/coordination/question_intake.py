@@ -1,5 +1,6 @@
 """`ask` and `escalate`: answer a question from memory, join an identical open one, or route it to people."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -14,7 +15,7 @@ from mycelium.core.caller import Caller
 from mycelium.core.visibility import ORG, narrowest
 from mycelium.gate import Change, Command, Result, mutation, optional, optional_list, required
 from mycelium.gate.fields import Distinct, Identifier, KnownComponent, LongText, UsableSession
-from mycelium.graph import Guard, Read, Step, Unscoped
+from mycelium.graph import Guard, Read, Row, Step, Unscoped
 from mycelium.memory import learned_wordings
 from mycelium.memory.hits import Hit, rank
 from mycelium.memory.recall import filter_matches
@@ -94,10 +95,11 @@ async def ask(change: Change, command: Ask) -> Result:
         reply_seconds=command.reply_seconds,
     )
     answers: list[Hit] = []
+    alike = {"scope": asked_scope, "components": component_ids, "words": wording_digest(command.text)}
+    candidates, hits = await asyncio.gather(
+        caller.records(Question, _OPEN_CANDIDATES, **alike), _recalled(caller, command, component_ids)
+    )
     if not command.skip_memory:
-        matches = await filter_matches(caller, command.text, await search(caller, command.text))
-        could_answer = sum(match.relevance >= _LEAST_FOR_SAME_WORDING for match in matches)
-        hits = (await rank(caller, matches, min(_OFFERED + could_answer, _EXAMINED), component_ids)).hits
         answers = await _answers_among(caller, hits, question)
         offered = (answers or hits)[:_OFFERED]
         if session:
@@ -105,15 +107,22 @@ async def ask(change: Change, command: Ask) -> Result:
         scope = narrowest(caller.person, asked_scope, *(hit.memory.scope for hit in answers[:1]))
         question = question.model_copy(update={"matches": tuple(hit.parts.match for hit in offered), "scope": scope})
 
-    if not answers and (existing := await _join_same_question(change, question)):
+    if not answers and (existing := await _join_same_question(change, question, candidates, alike)):
         return {"question": existing.id}
     vector = await caller.services.embedder.one(summarise(command.text))
-    words = wording_digest(question.text)
-    change.do(_ADD, question=question.id, text=question.text, words=words, vector=vector)
+    change.do(_ADD, question=question.id, text=question.text, words=alike["words"], vector=vector)
     _link_asker(change, asker, question)
     escalation.save(change, question if answers else await escalation.route_to_next(change, question), new=True)
     change.log(ActivityKind.QUESTION_ASKED, question.id, question.scope)
     return {"question": question.id}
+
+
+async def _recalled(caller: Caller, command: Ask, component_ids: Sequence[str]) -> Sequence[Hit]:
+    if command.skip_memory:
+        return []
+    matches = await filter_matches(caller, command.text, await search(caller, command.text))
+    could_answer = sum(match.relevance >= _LEAST_FOR_SAME_WORDING for match in matches)
+    return (await rank(caller, matches, min(_OFFERED + could_answer, _EXAMINED), component_ids)).hits
 
 
 def _link_asker(change: Change, asker: Asker, question: Question) -> None:
@@ -149,9 +158,9 @@ def _is_trusted(memory: Memory) -> bool:
     return current is MemoryStatus.VERIFIED or (current is MemoryStatus.CLAIMED and memory.kind is MemoryKind.ANSWER)
 
 
-async def _join_same_question(change: Change, question: Question) -> Question | None:
-    alike = {"scope": question.scope, "components": question.component_ids, "words": wording_digest(question.text)}
-    candidates = await change.caller.records(Question, _OPEN_CANDIDATES, **alike)
+async def _join_same_question(
+    change: Change, question: Question, candidates: Sequence[Question], alike: Row
+) -> Question | None:
     for existing in candidates:
         if question.is_same_as(existing):
             await _join(change, existing, question)

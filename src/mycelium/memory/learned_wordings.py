@@ -1,5 +1,6 @@
 """Recall learns from use: when a session says that a memory worked, its searches that missed it become phrasings."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
@@ -78,7 +79,9 @@ async def learn(change: Change, memory: Memory, session: Session | None, named: 
     if memory.room_id and memory.kind is MemoryKind.NOTE:  # A phrasing would bypass the room's `recallable`.
         return
     caller, embedder = change.caller, change.caller.services.embedder
-    recent = await caller.records(Wording, _OF_SESSION, session=session.id, limit=_MAX_SEARCHES_READ) if session else []
+    if not (session or named):
+        return
+    recent, known = await asyncio.gather(_searches_of(caller, session), phrasings.texts(caller, memory.id))
 
     async def related(text: str) -> bool:
         vector = await embedder.one(text)
@@ -95,9 +98,12 @@ async def learn(change: Change, memory: Memory, session: Session | None, named: 
         missed = [wording.text for wording in answered if wording.weak or wording.found_ids[:1] != (memory.id,)]
 
     scope = narrowest(caller.person, memory.scope, *([session.scope] if session else []))
-    known = await phrasings.texts(caller, memory.id) if missed else []
     fresh = [text for text in dict.fromkeys(missed) if text not in known][:_MAX_LEARNED]
     phrasings.add(change, [phrasings.for_wording(memory, text, scope, await embedder.one(text)) for text in fresh])
+
+
+async def _searches_of(caller: Caller, session: Session | None) -> list[Wording]:
+    return await caller.records(Wording, _OF_SESSION, session=session.id, limit=_MAX_SEARCHES_READ) if session else []
 
 
 async def _problem_vector(caller: Caller, memory: Memory) -> Vector:
