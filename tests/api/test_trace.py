@@ -10,7 +10,7 @@ async def test_a_response_carries_its_cypher_only_on_request(co):
 
     trace = (await co.ana.request(RECALL, trace=True)).extensions["trace"]
 
-    assert [query["name"] for query in trace["queries"]] == ["key.authenticate", "memory.search"]
+    assert [query["name"] for query in trace["queries"]] == ["key.authenticate", "memory.search_words", "memory.search"]
     for query in trace["queries"]:
         assert query["cypher"] == CATALOGUE[query["name"]].text
         assert 0 < query["databaseMs"] <= query["ms"] <= trace["totalMs"]
