@@ -6,13 +6,13 @@ They have similar tasks, one has leased what the other needs, or they share a fi
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from mycelium.common.code.paths import is_changelog, is_generated
+from mycelium.common.code.paths import is_routinely_shared
 from mycelium.common.ids import digest, new_id
 from mycelium.core import inbox
 from mycelium.core.activity import ActivityKind
 from mycelium.core.caller import Caller
 from mycelium.core.session import Session
-from mycelium.core.visibility import ORG, scopes_of
+from mycelium.core.visibility import ORG, narrower, scopes_of
 from mycelium.gate import Change, Lookup
 from mycelium.graph import Read, Record, Row, ScopedGuard, Step, Unchanged
 from mycelium.search.log_summary import summarise
@@ -152,7 +152,7 @@ async def detect(
         "known": [session.id, except_with or session.id],
         "vector": await caller.services.embedder.one(summarise(session.matched_by)),
         "components": session.component_ids,
-        "files": [digest(path) for path in files if not (is_generated(path) or is_changelog(path))],
+        "files": [digest(path) for path in files if not is_routinely_shared(path)],
         "holders": list(leased),
         "project": session.project_key,
         "scope": session.scope,
@@ -193,7 +193,7 @@ async def of_collision(change: Change, one: Session, other: Session, collision_i
         created_at=change.now,
         first_id=other.id,
         second_id=one.id,
-        scope=min({one.scope, other.scope} - {ORG}, default=ORG),
+        scope=narrower(one.scope, other.scope),
         reason=f"Their changes collide in {_first_three(paths)}.",
         similar=False,
         files=tuple(paths),
@@ -222,8 +222,7 @@ def _overlap(change: Change, session: Session, other: Row, leased: Sequence[str]
         created_at=change.now,
         first_id=other["session"],
         second_id=session.id,
-        # The narrower scope, since "person_…" sorts before "team_…".
-        scope=min({session.scope, other["scope"]} - {ORG}, default=ORG),
+        scope=narrower(session.scope, other["scope"]),
         reason=f"{sentence[0].upper()}{sentence[1:]}.",
         similar=likeness >= SIMILAR_TASKS,
         files=tuple(sorted({*files, *leased})),
