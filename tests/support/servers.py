@@ -49,7 +49,7 @@ class ThreadedServer:
 
     async def sweep(self, slug):
         await self.run(janitor.sweep(await self.run(self.registry.janitor(slug))))
-        await self.run(attempt("storing notes", lambda: self.registry.store_notes(slug)))
+        await self.run(attempt("deferred writes", lambda: self.registry.make_deferred_writes(slug)))
 
     def now(self):
         return self.services.clock.now()

@@ -1,4 +1,4 @@
-"""When each key was last used. A request only notes that in memory, and the janitor writes the notes in one batch."""
+"""When each key was last used. A request only notes the time in memory, and the janitor stores those in one batch."""
 
 from datetime import datetime, timedelta
 
@@ -19,7 +19,7 @@ _RECORD = Step(
 
 
 class KeyUsage:
-    """One worker's notes for one org."""
+    """The uses of one org's keys that one worker has seen."""
 
     def __init__(self) -> None:
         self._unwritten: dict[str, datetime] = {}
@@ -32,7 +32,7 @@ class KeyUsage:
         return any(now - self._written_at.get(key, EPOCH) >= RESOLUTION for key in self._unwritten)
 
     async def write(self, graph: Graph, now: datetime) -> None:
-        """Store the notes that are due. If the database refuses, they stay for the next round."""
+        """Store the uses that are due. If the database refuses, they stay for the next round."""
         self._written_at = {key: at for key, at in self._written_at.items() if now - at < RESOLUTION}
         if due := {key: at for key, at in self._unwritten.items() if key not in self._written_at}:
             await graph.do(_RECORD, rows=[{"key": key, "at": at} for key, at in due.items()])

@@ -278,12 +278,12 @@ class Registry:
         directory = await self._directory(tenant, org)
         return Caller(tenant.services, tenant.graph, org, directory, _JANITOR, Role.MEMBER)
 
-    def slugs_with_notes(self) -> list[str]:
-        """The orgs for which this worker has something to store: the use of keys, or that it has written."""
-        now = self.services.clock.now()
-        return [slug for slug, each in self._tenants.items() if each.key_usage.is_due(now) or each.graph.has_note]
+    def slugs_with_deferred_writes(self) -> list[str]:
+        """The orgs for which this worker has something to store: the use of keys, or a request for a sweep."""
+        now, tenants = self.services.clock.now(), self._tenants.items()
+        return [slug for slug, each in tenants if each.key_usage.is_due(now) or each.graph.needs_confirmation]
 
-    async def store_notes(self, slug: str) -> None:
+    async def make_deferred_writes(self, slug: str) -> None:
         if tenant := await self._tenant(slug):  # A write to a deleted org's graph would create it again.
             await tenant.graph.confirm_writes()
             await tenant.key_usage.write(unannounced(tenant.graph), self.services.clock.now())

@@ -119,12 +119,12 @@ class AnnouncingGraph(Graph):
             self._unconfirmed = True
 
     @property
-    def has_note(self) -> bool:
+    def needs_confirmation(self) -> bool:
         return self._unconfirmed and not self._is_covered()
 
     async def confirm_writes(self) -> None:
         """Ask for one more sweep once the announcement no longer covers writes, in case it failed or one was late."""
-        if self.has_note:
+        if self.needs_confirmation:
             self._unconfirmed = False
             try:
                 await _make_due(self._services, [self.name], EPOCH)

@@ -57,7 +57,7 @@ async def running(registry: Registry) -> AsyncIterator[None]:
 class Janitor:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._services = registry, registry.services
-        self._visits, self._notes, self._tidying = Jobs("the chores"), Jobs("storing notes"), Jobs("tidying")
+        self._visits, self._deferred, self._tidying = Jobs("the chores"), Jobs("deferred writes"), Jobs("tidying")
         # These two wait for other servers, so they run beside their org's chores.
         self._slack, self._renewals = Jobs("sending Slack messages"), Jobs("the renewals")
         self._failovers, self._failed_over_at = self._services.database.topology.failovers, EPOCH
@@ -71,15 +71,15 @@ class Janitor:
     async def stop(self) -> None:
         """Renewals that have begun may finish: one that is cut short could lose its new refresh token."""
         self._stopping = True
-        for jobs in (self._visits, self._notes, self._tidying, self._slack):
+        for jobs in (self._visits, self._deferred, self._tidying, self._slack):
             await jobs.stop()
         await self._renewals.stop(REQUEST_SECONDS)
 
     async def start_round(self) -> dict[str, asyncio.Task[bool]]:
         """Start a visit to each org that is due and has none under way. Returns the visits by slug."""
         self._tidying.start("the registry", self._tidy_registry)
-        for slug in self._registry.slugs_with_notes():
-            self._notes.start(slug, partial(self._registry.store_notes, slug))
+        for slug in self._registry.slugs_with_deferred_writes():
+            self._deferred.start(slug, partial(self._registry.make_deferred_writes, slug))
         await schedule.end_rests(self._services, await self._rests_valid_since(), _RESTS_ENDED_AT_ONCE)
         visits = {}
         for org in await schedule.due(self._services):
