@@ -46,7 +46,7 @@ async def test_an_org_rests_when_nobody_writes_to_it_and_a_write_ends_that(worke
     await fall_quiet(worker)
 
     await co.ana.recall("half cents")
-    await server.run(server.registry.store_notes(co.slug))
+    await server.run(server.registry.make_deferred_writes(co.slug))
     await worker.until_all_rest()
     assert (await co.admin.key_by_id((await co.ana.viewer()).key_id)).last_used_at
     assert await worker.round(server.now() + 100 * DAY) == set()
@@ -111,8 +111,8 @@ async def test_a_write_goes_on_without_the_registry_and_is_reported_later(worker
     with monkeypatch.context() as patch:
         patch.setattr(schedule, "_make_due", refuse)
         question = await ask(co)
-    assert co.slug in server.registry.slugs_with_notes()
-    await server.run(server.registry.store_notes(co.slug))
+    assert co.slug in server.registry.slugs_with_deferred_writes()
+    await server.run(server.registry.make_deferred_writes(co.slug))
 
     await worker.round(server.now() + DAY + MINUTE)
     assert (await co.ana.question(question.id)).routes != question.routes

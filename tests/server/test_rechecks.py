@@ -85,7 +85,7 @@ async def test_idle_streams_of_every_kind_cost_no_work_of_their_own_but_count_as
     await idle.rechecks(3, waiters=8)
 
     assert idle.key_checks == 0
-    await server.run(server.registry.store_notes(co.slug))
+    await server.run(server.registry.make_deferred_writes(co.slug))
     assert (await co.admin.key_by_id(key_id)).last_used_at >= later
 
 
