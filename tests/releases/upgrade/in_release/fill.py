@@ -30,8 +30,8 @@ async def through_the_client(url):
         await sample.ben.create_room("incident", visibility="PRIVATE")
         await sample.ben.write_note("incident", "decisions/keys", "Rotate every key")
         return {
-            demo.company.slug: {"admin": demo.admin.key, "mateo": demo.members["mateo"].key},
-            "sample": {name: getattr(sample, name).key for name in ("admin", "ana", "ben", "cy", "dee")},
+            demo.company.slug: {"admin": demo.admin.key},
+            "sample": {name: getattr(sample, name).key for name in ("admin", "ana", "ben", "dee")},
             "toured": {name: getattr(toured, name).key for name in ("admin", "ana", "ben", "cy")},
         }
 
