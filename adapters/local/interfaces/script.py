@@ -186,15 +186,16 @@ class Script(Language):
     def imports(self, node: Node) -> Iterator[tuple[str, Import]]:
         if node.type == "variable_declarator":
             pattern, target = node.child_by_field_name("name"), _required(node.child_by_field_name("value"))
-            if target and pattern and pattern.type == "identifier":
+            if not target:
+                return
+            if pattern and pattern.type == "identifier":
                 yield text(pattern), target
-            for each in children(pattern) if target else ():
+            for each in children(pattern):
                 name = field_text(each, "key") or field_text(each, "left") or text(each)
-                if target:
-                    yield (
-                        field_text(each, "value") or name,
-                        target._replace(names=(*target.names, name), line=line_of(each)),
-                    )
+                yield (
+                    field_text(each, "value") or name,
+                    target._replace(names=(*target.names, name), line=line_of(each)),
+                )
         elif source := field_text(node, "source")[1:-1]:
             whole = Import(source, (), line_of(node), node.type == "export_statement")
             if has_child(node, "*"):

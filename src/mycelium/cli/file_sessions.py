@@ -12,7 +12,7 @@ from mycelium.cli.declaration import found
 from mycelium.cli.default_session import command_line_session
 
 if TYPE_CHECKING:
-    from mycelium.adapters.client import Client, Session
+    from mycelium.adapters.client import Client, Session, Started
 
 
 def project_here() -> str | None:
@@ -70,6 +70,10 @@ async def session_in(client: "Client", named: "Session | None", where: Repo | No
     )
     if started.session.id != named.id:
         remote.warn(f"The files in {where.project} are under {started.session.id}, which ends with {named.id}.")
+    warn_of_overlaps(started)
+    return started.session.id
+
+
+def warn_of_overlaps(started: "Started") -> None:
     for overlap in started.overlaps:
         remote.warn(f"Overlap {render.line(overlap)}")
-    return started.session.id

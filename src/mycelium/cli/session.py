@@ -39,8 +39,7 @@ Files = Annotated[list[str] | None, opt("A file that it touches. Repeatable.", "
 
 def _started(started: "Started") -> str:
     """Print overlaps to standard error and return only the id, so that a script can capture it."""
-    for overlap in started.overlaps:
-        remote.warn(f"Overlap {render.line(overlap)}")
+    file_sessions.warn_of_overlaps(started)
     return started.session.id
 
 
@@ -165,12 +164,12 @@ async def claim(
 ) -> object:
     """Claim files. Exits 1 if someone else holds any of them."""
     named = await file_sessions.load_session(client, session)
-    found = file_sessions.by_repository(
+    places = file_sessions.by_repository(
         patterns, named.project if named else file_sessions.project_here(), every_meaning=True
     )
-    if len(found) > 1:
+    if len(places) > 1:
         remote.fail("These files are in several repositories. Claim each repository's files with a separate command.")
-    [(where, paths)] = found.items()
+    [(where, paths)] = places.items()
     claimed = await client.claim_files(
         await file_sessions.session_in(client, named, where), paths, seconds=seconds, reason=reason
     )
