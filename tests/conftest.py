@@ -6,6 +6,7 @@ import zlib
 from types import SimpleNamespace
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 pytest.register_assert_rewrite("tests.support")
 gc.set_threshold(50_000)  # With Python's default, a worker spends much of its time collecting garbage.
@@ -55,6 +56,15 @@ def no_saved_login(tmp_path_factory, pytestconfig):
                 patch.delenv(name)
         # The secret scanner takes seconds to compile its rules, so all workers and scratch homes share the result.
         patch.setenv("KF_RULE_CACHE_DIR", str(pytestconfig.cache.mkdir("secret-rules")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fixed_examples():
+    """Hypothesis mixes in the constants of all loaded modules, so a seed's examples would depend on what ran before."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "FUZZ_SECONDS" not in os.environ:
+            patch.setattr(providers, "_get_local_constants", providers.Constants)
         yield
 
 
