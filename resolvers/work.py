@@ -72,9 +72,14 @@ class Queries:
     ) -> object:
         return await file_search.files(info.context.caller, first, after, project, path_contains)
 
-    @resolver("A repository's pull requests as last reported. For admins and CI keys.", list[ReportedPullRequest])
-    async def reported_pull_requests(self, info: Info, project: Annotated[str, argument("Its address.")]) -> object:
-        return await pull_requests.reported(info.context.caller, project)
+    @resolver(
+        "A repository's pull requests as last reported, newest first. For admins and CI keys.",
+        Connection[ReportedPullRequest],
+    )
+    async def reported_pull_requests(
+        self, info: Info, project: Annotated[str, argument("Its address.")], first: First = 50, after: After = None
+    ) -> object:
+        return await pull_requests.reported(info.context.caller, first, after, project)
 
 
 @strawberry.type

@@ -230,7 +230,7 @@ class MemoryChanged(InboxEvent):
     successor: Memory | None = one(queries.by_id, lambda event: event.detail["successor"], "What replaces it.")
 
 
-@strawberry.type(description="An admin made a key in your name. If you did not expect that, revoke it.")
+@strawberry.type(description="A key was made in your name. If you did not expect that, revoke it.")
 class KeyCreated(InboxEvent):
     key: Key = _subject(keys.by_id, "The key, without its secret.")
 

@@ -12,6 +12,7 @@ from mycelium.adapters.forge import Forge, Missing, PullRequest, Standing, pull_
 from mycelium.adapters.importers.problems import Problem
 from mycelium.adapters.local.checkout import Checkout
 from mycelium.adapters.local.work_description import Description
+from mycelium.common import limits
 
 _STALE_AFTER = timedelta(days=30)
 _MOST = 200
@@ -32,7 +33,7 @@ async def report(
     """`clone` must have its whole history. Each pull request is stored by itself, so running this again resumes it."""
     project, repository = clone.repo.project, await hub.repository()
     # Read the server first: one that another import reports meanwhile is then not taken for closed.
-    known = {each.number: each for each in await client.reported_pull_requests(project)}
+    known = {each.number: each for each in await reported(client, project)}
     pulls = await _in_flight(hub, repository.default_branch)
     ended = sorted(known.keys() - pulls.keys())
     due = [pull for number, pull in pulls.items() if _is_due(pull, known.get(number))]
@@ -51,6 +52,15 @@ async def report(
                 except (Refused, Rejected) as error:
                     on_problem(Problem(f"pull request {pull.number}", None, f"{error} Skipped."))
     return counts
+
+
+async def reported(client: Client, project: str) -> list[ReportedPullRequest]:
+    found, after, more = list[ReportedPullRequest](), None, True
+    while more:
+        page = await client.reported_pull_requests(project, first=limits.PAGE_SIZE, after=after)
+        found += page.nodes
+        after, more = page.page_info.end_cursor, page.page_info.has_next_page
+    return found
 
 
 async def _in_flight(hub: Forge, default_branch: str) -> Mapping[int, PullRequest]:

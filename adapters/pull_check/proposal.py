@@ -13,6 +13,7 @@ from mycelium.adapters import forge
 from mycelium.adapters.client import Client
 from mycelium.adapters.errors import Refused
 from mycelium.adapters.forge.records import Sha
+from mycelium.adapters.importers import open_pulls
 from mycelium.adapters.local.checkout import Checkout
 
 NO_TOKEN = "There is no token for this repository's host. See docs/reference/pull-requests.md for the variables."
@@ -111,5 +112,5 @@ async def for_collisions(client: Client, proposal: Proposal, own: Checkout) -> C
     default = proposal.default_branch or proposal.base
     if proposal.base == default:
         return own
-    is_stacked = any(each.head == own.default_tip for each in await client.reported_pull_requests(own.repo.project))
+    is_stacked = any(each.head == own.default_tip for each in await open_pulls.reported(client, own.repo.project))
     return ProposedCheckout(own, proposal, default) if is_stacked else None

@@ -36,7 +36,7 @@ SOURCES = [
 ]
 """One list or more for each way of paging."""
 FILLING = ("openNegotiation", "postMessage", "claimFiles", "flagMemory", "changeOrg", "registerRepository")
-FILLING += ("overrideGivenWarning", "completeTask")
+FILLING += ("overrideGivenWarning", "completeTask", "reportPullRequest")
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,13 @@
 
 import gc
 import json
+from datetime import UTC, datetime
+from enum import Enum
+from types import SimpleNamespace
 
 import httpx
-from graphql import parse
+import strawberry
+from graphql import Undefined, parse
 from strawberry import Schema
 
 from mycelium.resolvers.execution import executor
@@ -12,6 +16,7 @@ from mycelium.resolvers.execution.extensions import Documents, Errors, Operation
 from mycelium.resolvers.root import Mutation, Query, schema
 from mycelium.schema.context import Connection
 from mycelium.schema.events import InboxEvent
+from mycelium.schema.fields import derived
 from tests.support.company import imported
 from tests.support.world import World, document
 
@@ -31,6 +36,29 @@ async def test_every_response_is_the_one_that_the_stock_executor_gives(server):
 
     for name, variables in asked:
         assert await answer(schema, name, variables) == await answer(stock, name, variables)
+
+
+async def test_a_wrong_or_missing_value_gives_the_stock_executors_nulls_and_errors():
+    colour = strawberry.enum(Enum("Colour", ["RED"]))
+    kinds = [str, strawberry.ID, int, float, bool, datetime, colour]
+    kinds += [each | None for each in (str, int, colour)] + [list[str], list[int | None], list[float] | None]
+    values = [None, Undefined, "", "RED", "1", 0, 2**31, 1.0, 1.5, float("nan"), True, colour.RED, ValueError("Bad.")]
+    values += [datetime(2026, 1, 1, tzinfo=UTC), [], {}, ("a",), {"a"}, [None], [1, "a"], [1.5, None], [[]]]
+    records = [SimpleNamespace(), *(SimpleNamespace(stored=value) for value in values)]
+
+    def schema_of(kind, **options):
+        fields = {"__annotations__": {"stored": kind, "copy": kind}, "copy": derived("stored", "The same.")}
+        item = strawberry.type(type("Item", (), fields))
+        items = strawberry.field(lambda: records, graphql_type=list[item | None])
+        return Schema(strawberry.type(type("Query", (), {"items": items})), **options)
+
+    for kind in kinds:
+        stock, quick = schema_of(kind), schema_of(kind, execution_context_class=executor.Executor)
+        executor.add_shortcuts(quick._schema)
+        for selected in ("stored __typename", "__typename copy", "again: stored copy stored"):
+            results = [await by.execute(f"{{ items {{ {selected} }} }}") for by in (stock, quick)]
+            expected, got = (json.dumps([each.data, [error.formatted for error in each.errors]]) for each in results)
+            assert got == expected, (kind, selected)
 
 
 async def test_plain_fields_skip_the_general_path(co, monkeypatch):

@@ -5,10 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from mycelium.adapters.importers import open_pulls
+from mycelium.common import limits
 from tests.code.shop import BUG, FIX, HASTY, PAYMENTS, SLOW, Clone
 from tests.code.test_collisions import collisions, kinds, told
 from tests.forge.hosting import OUTSIDER, WRITER
 from tests.importers.repositories import Repository
+from tests.support.edits import PROJECT
 
 
 class HostedShop:
@@ -182,6 +185,15 @@ def test_it_keeps_the_audience_that_the_repository_had_at_a_former_address(shop,
     assert shop.report("--yes") == (1, 1, 0)
 
     assert ["pull request" in each("work", "list") for each in (shop.ben, shop.cy)] == [True, False]
+
+
+async def test_an_import_learns_of_every_reported_one_though_they_fill_many_pages(co, monkeypatch):
+    await co.admin.register_repository(PROJECT, team="payments")
+    for number in range(1, 6):
+        pull = {"url": f"https://example.com/pull/{number}", "head": "abc", "author": "dee"}
+        await co.admin.report_pull_request(project=PROJECT, number=number, files=[], **pull)
+    monkeypatch.setattr(limits, "PAGE_SIZE", 2)
+    assert sorted(each.number for each in await open_pulls.reported(co.admin, PROJECT)) == [1, 2, 3, 4, 5]
 
 
 def test_it_says_what_it_lacks(shop):

@@ -85,21 +85,26 @@ async def test_another_worker_keeps_a_resting_orgs_deadlines_in_turn(worker, co,
         assert (await worker.round(began + days * DAY + 5 * MINUTE), await happened()) == ({co.slug}, True)
 
 
-async def test_a_resting_org_is_visited_for_a_renewal(worker, co, server, monkeypatch):
+@pytest.mark.parametrize("state", ["resting", "stuck in a chore"])
+async def test_a_renewal_starts_on_time(worker, co, server, monkeypatch, state):
     check_at, renewed, save = server.now() + DAY, [], identities.save
 
     async def renew(caller: Caller, identity):
         renewed.append(identity.person_id)
 
     async def was_renewed():
+        await worker.round(max(check_at, server.now()))
         return renewed
 
     monkeypatch.setattr(renewal, "renew", renew)
     monkeypatch.setattr(identities, "save", lambda c, one: save(c, one.model_copy(update={"check_at": check_at})))
     await link_account(server, co.slug, "ana", access_seconds=600)
-    await fall_quiet(worker)
+    if state == "resting":
+        await fall_quiet(worker)
+    else:
+        monkeypatch.setattr(janitor, "purge_if_due", lambda _: asyncio.Event().wait())
+        await worker.round(but=[co.slug])
     assert not renewed
-    assert await worker.round(check_at) == {co.slug}
     await eventually(was_renewed)
 
 

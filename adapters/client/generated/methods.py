@@ -2793,13 +2793,17 @@ class Methods(Connection):
             idempotency_key=idempotency_key,
         )
 
-    async def reported_pull_requests(self, project: str) -> list[ReportedPullRequest]:
-        """A repository's pull requests as last reported. For admins and CI keys.
+    async def reported_pull_requests(
+        self, project: str, *, first: int = 50, after: str | None = None
+    ) -> CountedPage[ReportedPullRequest]:
+        """A repository's pull requests as last reported, newest first. For admins and CI keys.
 
         Args:
             project: Its address.
+            first: The most items to return.
+            after: The `endCursor` of the page before, or the `cursor` of an edge.
         """
-        return await self._run(operations.REPORTED_PULL_REQUESTS, project=project)
+        return await self._run(operations.REPORTED_PULL_REQUESTS, project=project, first=first, after=after)
 
     async def reports(self, id: str, *, first: int = 50, after: str | None = None) -> CountedPage[Outcome] | None:
         """The reports of its use, newest first.

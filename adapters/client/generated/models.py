@@ -1541,7 +1541,7 @@ class Key(Model):
 
 
 class KeyCreated(InboxEvent):
-    """An admin made a key in your name. If you did not expect that, revoke it."""
+    """A key was made in your name. If you did not expect that, revoke it."""
 
     key: Key
     """The key, without its secret."""

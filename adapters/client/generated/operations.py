@@ -464,8 +464,10 @@ REPORT_MERGED: Operation[Receipt] = mutation("reportMerged", Receipt, "receipt")
 REPORT_OUTCOME: Operation[Memory] = mutation("reportOutcome", Memory, "memory")
 REPORT_PULL_REQUEST: Operation[Receipt] = mutation("reportPullRequest", Receipt, "receipt")
 REPORT_WORK: Operation[Work] = mutation("reportWork", Work, "work")
-REPORTED_PULL_REQUESTS: Operation[list[ReportedPullRequest]] = Operation(
-    "query", {"reportedPullRequests": {"project": "String!"}}, list[ReportedPullRequest]
+REPORTED_PULL_REQUESTS: Operation[CountedPage[ReportedPullRequest]] = Operation(
+    "query",
+    {"reportedPullRequests": {"project": "String!", "first": "Int!", "after": "String"}},
+    CountedPage[ReportedPullRequest],
 )
 REPORTS: Operation[CountedPage[Outcome] | None] = Operation(
     "query", {"memory": {"id": "ID!"}, "reports": {"first": "Int!", "after": "String"}}, CountedPage[Outcome] | None

@@ -1,5 +1,7 @@
 """Open pull requests, which an import reports as work. They have no session, and their repository's audience."""
 
+from dataclasses import replace
+
 from mycelium.common.errors import Forbidden, Rejected, quoted
 from mycelium.common.ids import digest
 from mycelium.coordination.work import records, reporting
@@ -7,16 +9,14 @@ from mycelium.coordination.work.collisions import CollisionEnd
 from mycelium.coordination.work.inputs import ChangesInput
 from mycelium.coordination.work.records import PullRequest, Work
 from mycelium.core.caller import Caller
+from mycelium.core.paging import Listing, Page
 from mycelium.gate import Change, Command, Result, mutation, optional, required
 from mycelium.gate.fields import Count, Name, Project, WebAddress
-from mycelium.graph import Unscoped
 from mycelium.memory.code import file_filter
 from mycelium.org import repositories
 from mycelium.org.repositories import IMPORTERS, Repository
 
-_REPORTED = Unscoped(
-    "work.pull_requests", "MATCH (w:Work) WHERE w.repository_id IN $ids RETURN properties(w) AS node LIMIT 1000"
-)
+_REPORTED = Listing(Work, "work.pull_requests", "MATCH (n:Work) WHERE n.repository_id IN $ids")
 
 
 class ReportPullRequest(ChangesInput):
@@ -69,11 +69,13 @@ async def close_pull_request(change: Change, command: ClosePullRequest) -> Resul
     return {}
 
 
-async def reported(caller: Caller, project: str) -> list[Work]:
+async def reported(caller: Caller, first: int, after: str | None, project: str) -> Page[Work]:
+    """They are read with the repository's scope, because a CI key is on no team."""
     if caller.role not in IMPORTERS:
         raise Forbidden("Listing what was imported takes an admin's key, or one with the role CI.")
     found = await repositories.with_keys(caller, [await file_filter.key(caller, project)])
-    return await caller.records(Work, _REPORTED, ids=[each.id for each in found])
+    reader = replace(caller, extra_scopes=tuple(each.scope for each in found))
+    return await _REPORTED.page(reader, first, after, ids=[each.id for each in found])
 
 
 async def _repository(change: Change, project: str) -> Repository:
