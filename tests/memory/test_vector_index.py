@@ -10,7 +10,7 @@ from mycelium.graph import Step, wire
 from mycelium.org.registry import graph_of
 from mycelium.search import candidates, vector_index, vocabulary
 from mycelium.search.sketches import LOG_LENGTH
-from tests.support.company import Company, imported
+from tests.support.company import Company, imported, start
 from tests.support.servers import OPERATOR_KEY, OutsideDatabase, eventually, threaded_server
 
 # They share no word, so only the vector index can lead from one to the other.
@@ -133,3 +133,51 @@ async def test_editing_a_note_sends_workers_only_the_terms_that_changed(co, monk
     assert sorted(fetched) == ["hang", "okapi", "rota", "zebra"]
     vocabulary._copies.clear()
     assert await scores() == caught_up
+
+
+async def test_replaced_phrasings_never_take_the_place_of_a_distant_memory(co):
+    edited = await co.ana.remember("The checklist", "Edit 0")
+    await co.ana.remember(STORED, "Read the EXIF data.")
+    for number in range(1, 8):
+        await co.ana.amend(edited.id, solution=f"Edit {number}")
+        for text in OTHERS[::2]:
+            assert len((await co.ben.recall(text, first=2, method="VECTOR_ONLY")).hits) == 2, (number, text)
+
+
+async def test_the_wordings_of_an_erased_person_leave_the_index(co):
+    await stock(co)
+    shared = await co.ana.remember("Images are displayed upside down", "Flip them.")
+    session = await start(co.cy, "Secret", visibility="PRIVATE")
+    await co.cy.report_outcome(shared.id, True, session_id=session, wordings=[f"{ASKED} {n}" for n in range(3)])
+    assert await best(co.cy) == shared.problem
+
+    await co.admin.change_org(people=[{"name": "cy", "retired": True}])
+    await co.admin.erase_person("cy")
+    await co.admin.change_org(people=[{"name": "cy", "retired": False}])
+
+    assert await best(await co.client_for("cy")) == await best(co.ben)
+
+
+async def test_a_term_that_is_used_again_outlasts_a_forget(co):
+    memory = await co.ana.remember("The zebra hangs", "Feed it.")
+    await co.ana.amend(memory.id, problem="The okapi hangs")
+    await co.ana.amend(memory.id, problem="The zebra hangs")
+    await stock(co)
+    private = await co.ana.remember("Mine", "Alone", visibility="PRIVATE")
+
+    async def relevance():
+        return (await co.ben.recall("zebra dies", first=1)).hits[0].relevance
+
+    before = await relevance()
+    await co.ana.forget(private.id)
+    vocabulary._copies.clear()
+    assert await relevance() == before
+
+
+async def test_texts_without_terms_are_stored_and_found_and_a_blank_one_is_not_embedded(co, server, monkeypatch):
+    for text in ("???", "🔥", "the"):
+        await co.ana.remember(text, "!")
+        assert (await co.ben.recall(text, first=1, method="VECTOR_ONLY")).hits[0].memory.problem == text
+
+    monkeypatch.setattr(server.services.embedder, "one", None)  # Some models have no vector for an empty text.
+    assert (await co.ben.recall(" ")).hits == []

@@ -59,6 +59,10 @@ _STORED = Unscoped(
 _DOOMED = f"\n    {_OF_MEMORIES} WHERE NOT p.id IN $kept"
 _LOG_REMOVAL = Step("phrasing.log_removal", _DOOMED + sketches.LOG_REMOVAL)
 _DELETE = Step("phrasing.delete", f"{_DOOMED} DETACH DELETE p")
+LOG_SCOPED_REMOVAL = Step(
+    "phrasing.log_scoped_removal", f"\n    MATCH (p:ScopedPhrasing) WHERE p.id IN $ids{sketches.LOG_REMOVAL}"
+)
+"""Must come before any other deletion of hidden phrasings, or they would stay in each worker's vector index."""
 
 
 def for_memory(memory: Memory, vector: Vector, scope: str | None = None) -> Phrasing:

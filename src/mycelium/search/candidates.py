@@ -69,10 +69,13 @@ async def search(
     scopes = caller.scopes if scope is None else [ORG, scope]
     nearest = max(nearest, _NEAREST)
     summary = await _off_the_loop_if_long(summarise, text)
+    finding = asyncio.ensure_future(by_code or _no_evidence())
+    if not (text.strip() or await finding):
+        return []
     (vector, near), (query, by_words), evidence = await asyncio.gather(
         _by_meaning(caller, summary, scopes, nearest * _PROPOSED),
         _by_words(caller, text, summary, scopes),
-        by_code or _no_evidence(),
+        finding,
     )
     rows = await caller.read(_SEARCH, vector=vector, near=near, nearest=nearest, by_words=by_words, scopes=scopes)
     if missing := evidence.keys() - {row["id"] for row in rows}:

@@ -7,6 +7,7 @@ filter by scope. This one loads as fast as it can be read, and a search never lo
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -38,11 +39,26 @@ _CHANGES = Unscoped(
 _REMOVED = -1
 
 
+class _View(NamedTuple):
+    """A scope as one search sees it. A thread may read this while the scope grows or is compacted."""
+
+    nodes: np.ndarray
+    sketches: np.ndarray
+    removed: int
+
+    def shortlist(self, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes and sketches that differ from `sketch` in the fewest bits. Removed ones take nobody's place."""
+        size, count = len(self.nodes), _SHORTLIST + self.removed
+        places = np.arange(size) if size <= count else _by_hamming(sketch, self.sketches, count)
+        places = places[self.nodes[places] != _REMOVED]
+        return self.nodes[places], self.sketches[places]
+
+
 class _Scope:
     """The sketches of one scope, in the order of their numbers. The arrays have room to grow, so adding is cheap."""
 
     def __init__(self) -> None:
-        self.size = 0
+        self.size = self.removed = 0
         self.numbers = self.nodes = np.empty(0, np.int64)
         self.sketches = np.empty((0, 0), np.uint8)
 
@@ -60,23 +76,26 @@ class _Scope:
         self.size = end
 
     def remove(self, numbers: np.ndarray) -> None:
-        """A blank sketch is about as far from any query as an unrelated text is, so it crowds nothing out."""
-        places = np.searchsorted(self.numbers[: self.size], numbers).clip(max=self.size - 1)
-        places = places[self.numbers[places] == numbers]
+        """Blank these entries. Dropping them copies the arrays, so that waits until there are many."""
+        places = np.searchsorted(self.numbers[: self.size], numbers)
+        inside = places < self.size
+        places = places[inside][self.numbers[places[inside]] == numbers[inside]]
         self.nodes[places], self.sketches[places] = _REMOVED, 0
+        self.removed += len(places)
+        if self.removed > _SHORTLIST:
+            kept = np.flatnonzero(self.nodes[: self.size] != _REMOVED)
+            self.numbers, self.nodes, self.sketches = self.numbers[kept], self.nodes[kept], self.sketches[kept]
+            self.size, self.removed = len(kept), 0
 
-    def shortlist(self, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes and sketches that differ from `sketch` in the fewest bits."""
-        places = np.arange(self.size) if self.size <= _SHORTLIST else _by_hamming(sketch, self.sketches[: self.size])
-        places = places[self.nodes[places] != _REMOVED]
-        return self.nodes[places], self.sketches[places]
+    def view(self) -> _View:
+        return _View(self.nodes[: self.size], self.sketches[: self.size], self.removed)
 
 
-def _by_hamming(sketch: np.ndarray, sketches: np.ndarray) -> np.ndarray:
+def _by_hamming(sketch: np.ndarray, sketches: np.ndarray, count: int) -> np.ndarray:
     import faiss  # Only a large org needs it, so others are spared its memory and its time to load.
 
     faiss.omp_set_num_threads(1)  # One query has no work for a second thread, which would only spin.
-    _, [places] = faiss.knn_hamming(sketch[np.newaxis], sketches, _SHORTLIST, variant="mc")
+    _, [places] = faiss.knn_hamming(sketch[np.newaxis], sketches, count, variant="mc")
     return np.asarray(places)
 
 
@@ -91,8 +110,8 @@ class VectorIndex:
     async def nearest(self, vector: Vector, scopes: Collection[str], count: int) -> list[int]:
         """The database's ids of about the `count` nearest phrasings in these scopes."""
         asked = centred(vector, self._centre)
-        searched = [self._scopes[scope] for scope in sorted(self._scopes.keys() & set(scopes))]
-        if sum(scope.size for scope in searched) > _MANY:
+        searched = [self._scopes[scope].view() for scope in sorted(self._scopes.keys() & set(scopes))]
+        if sum(len(scope.nodes) for scope in searched) > _MANY:
             return await asyncio.to_thread(_nearest, asked, searched, count)
         return _nearest(asked, searched, count) if searched else []
 
@@ -112,11 +131,12 @@ class VectorIndex:
         if row["scope"]:
             self._scopes[row["scope"]].add(row)
         elif row["numbers"]:
+            numbers = np.array(row["numbers"])
             for scope in self._scopes.values():
-                scope.remove(np.array(row["numbers"]))
+                scope.remove(numbers)
 
 
-def _nearest(asked: np.ndarray, scopes: list[_Scope], count: int) -> list[int]:
+def _nearest(asked: np.ndarray, scopes: list[_View], count: int) -> list[int]:
     """Shortlist by the signs of `asked`, and then rank by its whole values, which is slower but finer."""
     shortlists = [scope.shortlist(np.packbits(asked > 0)) for scope in scopes]
     nodes, sketches = map(np.concatenate, zip(*shortlists, strict=True))

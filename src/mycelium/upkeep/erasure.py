@@ -47,6 +47,8 @@ class _Batches:
         if self.name == "Memory":
             await phrasings.erase(change, ids)
             change.do(_DELETE_SOURCE_STATES, ids=ids)
+        elif self.name == "ScopedPhrasing":  # Wordings that were learned in private for a shared memory.
+            change.do(phrasings.LOG_SCOPED_REMOVAL, ids=ids)
         change.do(self._apply, scopes=scopes, ids=ids)
         return True
 
