@@ -14,7 +14,7 @@ from mycelium.eval.metrics import single
 from mycelium.eval.report import Figures, Report, progress_bars
 from mycelium.eval.speed import restarts
 from mycelium.eval.speed.memories import ScratchOrg, empty_server, padded, real_items
-from mycelium.eval.speed.recall import latency_by_size
+from mycelium.eval.speed.recall import index_accuracy, latency_by_size
 
 _SIZES, _QUICK_SIZES = (100_000, 1_000_000), (20, 200)
 
@@ -37,6 +37,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
 async def measure(orgs: Mapping[int, ScratchOrg], queries: Sequence[Query], progress: Progress) -> Report:
     titles = list(dict.fromkeys(query.title for query in queries))
     rows, [*_, growth] = await latency_by_size(orgs, "Titles", titles, progress)
+    rows |= await index_accuracy(orgs, titles)
     for size, org in orgs.items():
         costs = restarts.sizes(org, size) | {"Restart, s": await restarts.restart(org, signal.SIGTERM)}
         for name, cost in costs.items():

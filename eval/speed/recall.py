@@ -21,11 +21,12 @@ from mycelium.eval.datasets import DatasetError, Query, read_dataset
 from mycelium.eval.report import Figures, Report, Rows, Target, progress_bars
 from mycelium.eval.speed import restarts
 from mycelium.eval.speed.memories import AUTHOR, Item, ScratchOrg, empty_server, padded, real_items, recombined
-from mycelium.eval.speed.timing import Timer, floor_timer, interleave, percentile, ratio, recall_timer
+from mycelium.eval.speed.timing import Timer, floor_timer, found_by_index, interleave, percentile, ratio, recall_timer
 
 _SIZES, _QUICK_SIZES = (1_000, 10_000, 100_000), (20, 200)
 _PACE = 0.15  # Seconds between recalls in the import test. Each starts on time, even if earlier ones are waiting.
 _ROUNDS = 2
+_SCANNED = 40  # Titles for which every vector is compared, which takes seconds at a million.
 _WARM_UP = [f"warm up {number}" for number in range(3)]
 
 Importer = Callable[[Client, list[ImportedMemoryInput]], Awaitable[object]]
@@ -68,6 +69,7 @@ async def measure(
         latency |= rows
         targets += goals
 
+    latency |= await index_accuracy(orgs, titles)
     hidden = await _measure_hidden(orgs[max(orgs)], mixed, titles[timed:][:timed], progress)
     size = list(orgs)[1]
     batch = 20 if quick else limits.IMPORT_BATCH
@@ -118,6 +120,11 @@ async def latency_by_size(
         growth = ratio(times[large, "recall"], times[small, "recall"])
         targets.append(Target(f"{label} at {large:,}, over {small:,}", growth, 1.3, "at most"))
     return rows, targets
+
+
+async def index_accuracy(orgs: Mapping[int, ScratchOrg], titles: Sequence[str]) -> Rows:
+    found = {f"{size:,}": await found_by_index(org, titles[:_SCANNED]) for size, org in orgs.items()}
+    return {"Of the five nearest, share found": found}
 
 
 async def _stream(client: Client, memories: list[ImportedMemoryInput]) -> None:

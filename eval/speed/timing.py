@@ -9,12 +9,14 @@ import numpy as np
 from rich.progress import Progress
 
 from mycelium.adapters.client.generated.operations import RECALL
-from mycelium.eval.metrics import Estimate
+from mycelium.embedding import Vector
+from mycelium.eval.metrics import Estimate, share
 from mycelium.eval.speed.memories import ScratchOrg, embedder
-from mycelium.graph import wire
+from mycelium.graph import Row, wire
 from mycelium.org.registry import org_in
 from mycelium.search import vector_index
 from mycelium.search.log_summary import summarise
+from mycelium.search.vector_index import VectorIndex
 
 K = TypeVar("K")
 
@@ -27,6 +29,9 @@ _PROPOSED = 150
 _NEAREST = """
     UNWIND $near AS node MATCH (p) WHERE id(p) = node
     WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT 50 RETURN p.id"""
+_EXACTLY_NEAREST = (
+    "MATCH (p:Phrasing) WITH p ORDER BY vec.cosineDistance(p.vector, vecf32($vector)) LIMIT 5 RETURN p.id"
+)
 
 
 async def interleave(
@@ -62,20 +67,36 @@ def floor_timer(org: ScratchOrg) -> Timer:
     """Time recall's unavoidable work: one embedding and a search for 50 near vectors, with no HTTP or key check."""
 
     async def timer(text: str) -> float:
-        short, index = (
-            summarise(text),
-            await vector_index.current(replace(org.caller, org=await org_in(org.caller.graph))),
-        )
+        short, index = summarise(text), await _vector_index(org)
         started = time.perf_counter()
-        vector = embed(short)
-        near = await index.nearest(vector, org.caller.scopes, _PROPOSED)
-        await wire.run(org.caller.graph._driver, "floor", _NEAREST, {"vector": vector, "near": near}, write=False)
+        await _nearest(org, index, embed(short))
         return ms_since(started)
 
     return timer
 
 
-def embed(text: str) -> tuple[int, ...]:
+async def found_by_index(org: ScratchOrg, texts: Sequence[str]) -> Estimate:
+    """The share of each text's five nearest vectors, by an exact scan, that the vector index leads to."""
+    index, found = await _vector_index(org), []
+    for vector in map(embed, texts):
+        proposed = await _nearest(org, index, vector)
+        found += [row in proposed for row in await _read(org, _EXACTLY_NEAREST, vector=vector)]
+    return share(found)
+
+
+async def _vector_index(org: ScratchOrg) -> VectorIndex:
+    return await vector_index.current(replace(org.caller, org=await org_in(org.caller.graph)))
+
+
+async def _nearest(org: ScratchOrg, index: VectorIndex, vector: Vector) -> list[Row]:
+    return await _read(org, _NEAREST, vector=vector, near=await index.nearest(vector, org.caller.scopes, _PROPOSED))
+
+
+async def _read(org: ScratchOrg, query: str, **parameters: object) -> list[Row]:
+    return await wire.run(org.caller.graph._driver, "floor", query, parameters, write=False)
+
+
+def embed(text: str) -> Vector:
     """Embed on the calling thread, bypassing the cache."""
     return embedder().compute(text)
 

@@ -13,7 +13,15 @@ from mycelium.eval.metrics import Estimate
 from mycelium.eval.report import Figures, progress_bars
 from mycelium.eval.speed import growth, growth_cases, growth_data, list_data, lists
 from mycelium.eval.speed.memories import empty_server, padded, real_items
-from mycelium.eval.speed.timing import floor_timer, interleave, percentile, ratio, recall_timer, uncached
+from mycelium.eval.speed.timing import (
+    floor_timer,
+    found_by_index,
+    interleave,
+    percentile,
+    ratio,
+    recall_timer,
+    uncached,
+)
 from mycelium.graph import wire
 from mycelium.search.log_summary import summarise
 from tests.support.company import Company
@@ -42,6 +50,7 @@ async def test_padded_memories_are_stored_like_any_other(tmp_path):
         timers = {"recall": recall_timer(stocked), "floor": floor_timer(stocked)}
         times = await interleave(timers, ["pool", "cent"], "Timing", progress)
         assert [len(each) for each in times.values()] == [2, 2]
+        assert (await found_by_index(stocked, ["pool"])).value == 1
 
 
 async def test_each_page_in_the_benchmark_of_lists_is_served_by_an_index(operator, server, monkeypatch):

@@ -14,7 +14,9 @@ from mycelium.adapters.client import Client
 from mycelium.common.settings import DEFAULT_MODEL, Settings
 from mycelium.embedding import Embedder, cosine, models
 from mycelium.embedding.calibration import DEFAULT_LANDMARKS, landmarks, probe_vectors
-from tests.support.company import Company, start
+from mycelium.search import candidates
+from tests.memory.test_vector_index import OTHERS, STORED, best
+from tests.support.company import Company, imported, start
 from tests.support.servers import OPERATOR_KEY, threaded_server
 
 POOL, LAMB = "The Postgres connection pool is exhausted under load", "How long should I roast a leg of lamb?"
@@ -46,7 +48,7 @@ def test_the_recorded_scale_is_the_default_models(default):
     assert landmarks(probe_vectors(default.compute)) == pytest.approx(DEFAULT_LANDMARKS, abs=0.005)
 
 
-async def test_a_model_with_other_cosines_makes_the_same_decisions(narrow_model, tmp_path):
+async def test_a_model_with_other_cosines_makes_the_same_decisions(narrow_model, tmp_path, monkeypatch):
     with threaded_server(tmp_path / "data", embedding_model=str(narrow_model)) as server:
         assert cosine(*map(server.services.embedder.compute, (POOL, LAMB))) > 0.7
         async with Client(server.url, OPERATOR_KEY) as operator:
@@ -61,6 +63,12 @@ async def test_a_model_with_other_cosines_makes_the_same_decisions(narrow_model,
             other = await co.cy.start_session(LAMB)
             assert (other.overlaps, (await co.cy.ask(other.session.id, LAMB)).routes) == ([], [])
             assert (await co.dee.start_session("We run out of Postgres connections under load")).overlaps
+
+            # With room for only two candidates, the sketches must tell the texts apart.
+            monkeypatch.setattr(candidates, "_NEAREST", 2)
+            monkeypatch.setattr(candidates, "_PROPOSED", 1)
+            await co.admin.import_memories([imported(problem, problem) for problem in (*OTHERS, STORED)])
+            assert await best(co.cy) == STORED
 
 
 @pytest.mark.parametrize(
