@@ -21,7 +21,16 @@ from mycelium.eval.datasets import DatasetError, Query, read_dataset
 from mycelium.eval.report import Figures, Report, Rows, Target, progress_bars
 from mycelium.eval.speed import restarts
 from mycelium.eval.speed.memories import AUTHOR, Item, ScratchOrg, empty_server, padded, real_items, recombined
-from mycelium.eval.speed.timing import Timer, floor_timer, found_by_index, interleave, percentile, ratio, recall_timer
+from mycelium.eval.speed.timing import (
+    Timer,
+    embedding_timer,
+    floor_timer,
+    found_by_index,
+    interleave,
+    percentile,
+    ratio,
+    recall_timer,
+)
 
 _SIZES, _QUICK_SIZES = (1_000, 10_000, 100_000), (20, 200)
 _PACE = 0.15  # Seconds between recalls in the import test. Each starts on time, even if earlier ones are waiting.
@@ -104,7 +113,7 @@ async def latency_by_size(
     timers = {
         (size, way): timer(org)
         for size, org in orgs.items()
-        for way, timer in [("recall", recall_timer), ("floor", floor_timer)]
+        for way, timer in [("recall", recall_timer), ("floor", floor_timer), ("embedding", embedding_timer)]
     }
     await interleave(timers, _WARM_UP, "Warming up", progress)
     times = await interleave(timers, texts, label, progress)
@@ -113,6 +122,7 @@ async def latency_by_size(
         f"{label} p50, ms": {f"{size:,}": percentile(times[size, "recall"], 50) for size in orgs},
         f"{label} p95, ms": {f"{size:,}": percentile(times[size, "recall"], 95) for size in orgs},
         f"{label} floor p50, ms": {f"{size:,}": percentile(times[size, "floor"], 50) for size in orgs},
+        f"{label} embedding p50, ms": {f"{size:,}": percentile(times[size, "embedding"], 50) for size in orgs},
         f"{label} p50 over floor": {f"{size:,}": each for size, each in over_floor.items()},
     }
     targets = [Target(f"{label} at {size:,}, over the floor", each, 2, "at most") for size, each in over_floor.items()]

@@ -58,7 +58,7 @@ async def restart(org: ScratchOrg, how: signal.Signals) -> float:
 
 
 async def _fill_log(org: ScratchOrg, real: Sequence[Item]) -> None:
-    """Store memories until the log is about to be rewritten, which is the worst moment for a restart."""
+    """Store memories until the log is about to be rewritten."""
     database = org.caller.graph.database.redis
     limits = await database.config_get("auto-aof-rewrite-*")
     factor, least = 1 + int(limits["auto-aof-rewrite-percentage"]) / 100, int(limits["auto-aof-rewrite-min-size"])

@@ -75,6 +75,16 @@ def floor_timer(org: ScratchOrg) -> Timer:
     return timer
 
 
+def embedding_timer(_: ScratchOrg) -> Timer:
+    async def timer(text: str) -> float:
+        short = summarise(text)
+        started = time.perf_counter()
+        embed(short)
+        return ms_since(started)
+
+    return timer
+
+
 async def found_by_index(org: ScratchOrg, texts: Sequence[str]) -> Estimate:
     """The share of each text's five nearest vectors, by an exact scan, that the vector index leads to."""
     index, found = await _vector_index(org), []
