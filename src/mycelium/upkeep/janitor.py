@@ -83,6 +83,8 @@ class Janitor:
         await schedule.end_rests(self._services, await self._rests_valid_since(), _RESTS_ENDED_AT_ONCE)
         visits = {}
         for org in await schedule.due(self._services):
+            # Not in the visit: a long purge would hold the renewals up, and people would lose their access.
+            self._renewals.start(org.slug, partial(self._renew_due, org.slug))
             if visit := self._visits.start(org.slug, partial(self._visit, org)):
                 visits[org.slug] = visit
                 await asyncio.wait([visit], timeout=_HEAD_START_SECONDS)
@@ -106,7 +108,6 @@ class Janitor:
         janitor = await self._registry.janitor(org.slug)
         if unusable_reason(janitor.org, self._services):
             return
-        self._renewals.start(org.slug, partial(self._renew_due, janitor))
         swept = await sweep(janitor)
         sending = self._slack.start(org.slug, partial(send_due, janitor)) if janitor.org.uses_slack else None
         if not swept or began <= org.active_until or (janitor.org.uses_slack and not await _succeeds_soon(sending)):
@@ -114,13 +115,16 @@ class Janitor:
         if (deadline := await next_deadline(janitor, began)) > began:
             await schedule.rest(self._services, org, began, deadline)
 
-    async def _renew_due(self, janitor: Caller) -> None:
+    async def _renew_due(self, slug: str) -> None:
+        janitor = await self._registry.janitor(slug)
+        if unusable_reason(janitor.org, self._services):
+            return
         slots = asyncio.Semaphore(_RENEWALS_AT_ONCE)
 
         async def renew(identity: Identity) -> None:
             async with slots:
                 if not self._stopping:
-                    await attempt(f"a renewal in {janitor.org.slug}", partial(renewal.renew, janitor, identity))
+                    await attempt(f"a renewal in {slug}", partial(renewal.renew, janitor, identity))
 
         await asyncio.gather(*map(renew, await renewal.due(janitor)))
 
