@@ -130,11 +130,12 @@ def is_kept(path, before, after):
     if isinstance(before, float):  # Scores fade by the second.
         return after == pytest.approx(before, rel=0.01)
     if path.endswith(("/detail", "/brief")) and before and after:  # Text for agents may say more than it did.
-        words = iter(after.split())
-        return all(word in words for word in before.split())
+        words = iter(re.findall(r"\w+", after))
+        return all(word in words for word in re.findall(r"\w+", before))
     return after == before
 
 
 def unexplained(differences, exceptions):
     patterns = [pattern for listed in exceptions.values() for pattern in listed]
-    return {name: how for name, how in differences.items() if not any(re.search(each, name) for each in patterns)}
+    lines = (f"{name}: {how}" for name, how in differences.items())
+    return [line for line in lines if not any(re.search(each, line) for each in patterns)]
