@@ -2,7 +2,7 @@
 
 import pytest
 
-from mycelium.adapters.hooks import commands
+from mycelium.adapters.hooks import commands, texts
 from mycelium.adapters.importers.notes.vocabulary import Verdict
 from mycelium.common.code import diff, footprint
 from mycelium.common.scrubbing import REDACTED, scrub
@@ -72,6 +72,17 @@ def test_a_private_key_with_many_headers_and_no_body():
 def test_a_command_line_with_many_false_starts(start):
     assert commands.only_reads(start) is start.startswith("cat")
     assert commands.check_name(f"make test; {start}") == "make test"
+
+
+def test_a_hook_scrubs_only_the_part_of_a_huge_text_that_it_uses_but_keeps_a_private_span_private(monkeypatch):
+    lengths, log = [], "Compiling one more file\n" * 50_000
+    assert "salary" not in texts.error_in(f"<private>\n{log}KeyError: salary") + texts.task_in(
+        f"<private>salary of\n{log}</private>"
+    )
+    monkeypatch.setattr("mycelium.common.scrubbing.scrub", lambda text: lengths.append(len(text)) or scrub(text))
+    assert texts.error_in(f"{log}KeyError: total") == "KeyError: total"
+    assert texts.task_in(f"Fix the build\n{log}").startswith("Fix the build")
+    assert max(lengths) < len(log) / 4
 
 
 def test_a_reply_that_looks_like_deeply_nested_json():

@@ -19,8 +19,8 @@ from tests.fuzz.readers import hook_input, read_diff, read_hook_input, read_note
 
 pytestmark = harness.MARKS
 
-LENGTH = 20_000
-NOTICEABLE = 0.06
+LENGTH = 8_000
+NOTICEABLE = 0.02
 """Seconds. Below this, the ratio of two times says little."""
 
 
@@ -102,7 +102,7 @@ def slow_line(read, pump):
     try:
         long = cpu_seconds(read, pump.text(LENGTH))
         if long > NOTICEABLE and long > 8 * cpu_seconds(read, pump.text(LENGTH // 4)):
-            cpu_seconds(read, pump.text(3 * LENGTH), cap=6 * long)  # A second look, which also tells where.
+            cpu_seconds(read, pump.text(4 * LENGTH), cap=9 * long)  # A second look, which also tells where.
     except TooSlow as error:
         frame = [each for each in traceback.extract_tb(error.__traceback__) if "/mycelium/" in each.filename][-1]
         return f"{frame.filename}:{frame.lineno}"
