@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from mycelium.adapters.local.text import decode_diff
@@ -106,7 +107,8 @@ def lines_in(content):
 
 def test_what_git_writes_is_read_as_git_means_it(git):
     def check(change, style):
-        before, after = change
+        before, after = ({"unchanged": b"kept\n"} | tree for tree in change)
+        assume(before != after)
         git("fast-import", "--force", input=commits(before, after))
         files = diff.parse(decode_diff(git(*style, "work~..work")))
         finding = [word for word in style if word in ("--no-renames", "--find-copies-harder")]
