@@ -18,12 +18,11 @@ from mycelium.adapters.errors import Refused
 from mycelium.adapters.local import diff_size, folders, git_process
 from mycelium.adapters.local.files import is_reportable
 from mycelium.adapters.local.moves import Moves, last_names
-from mycelium.adapters.local.repo import Repo
+from mycelium.adapters.local.repo import USUAL_BRANCHES, Repo, git_environment
 from mycelium.common.code import diff, footprint
 from mycelium.common.code.diff import MAX_FILE_BYTES, FileDiff, Hunk
 from mycelium.common.code.footprint import FileFootprint, Footprint
 
-_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _RENAME_COMMITS = 300
 """How far back renames are looked for. Older ones have usually reached the anchors through an import."""
 _PATCH = ("--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
@@ -48,11 +47,11 @@ class Checkout:
         return output.decode(errors="replace")
 
     def _output(self, arguments: Sequence[str], input: str, most_bytes: int) -> bytes:
-        # Inside one of git's own hooks, these two are relative to a folder that may not be the root.
-        inherited = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
         command = "-C", str(self.repo.root), "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments
         try:
-            ran = git_process.run(command, inherited | self._settings, input.encode(), self._seconds, most_bytes)
+            ran = git_process.run(
+                command, git_environment() | self._settings, input.encode(), self._seconds, most_bytes
+            )
         except TimeoutExpired:
             raise Refused(f"`git {arguments[0]}` took too long.") from None
         except OSError as error:
@@ -73,9 +72,9 @@ class Checkout:
     @cached_property
     def default_branch(self) -> str | None:
         """The ref of the remote's default branch. Without one, that of a local branch with a usual name."""
-        patterns = [f"refs/{place}/{name}" for name in ("HEAD", *_USUAL_BRANCHES) for place in ("remotes/*", "heads")]
+        patterns = [f"refs/{place}/{name}" for name in ("HEAD", *USUAL_BRANCHES) for place in ("remotes/*", "heads")]
         lines = self.git("for-each-ref", "--format=%(refname) %(symref)", *patterns).splitlines()
-        names = ("HEAD", *_USUAL_BRANCHES)
+        names = ("HEAD", *USUAL_BRANCHES)
         found = [
             (ref.startswith("refs/heads/"), not ref.startswith("refs/remotes/origin/"), names.index(name), link or ref)
             for ref, _, link in (line.partition(" ") for line in lines)
@@ -229,7 +228,7 @@ class Checkout:
     def renames(self) -> dict[str, str]:
         """The path at `base` of each file that recent commits renamed. Cached on disk, as it is too slow for a hook."""
         try:
-            cache = folders.state_dir() / "runs" / f"{self.base}.renames"
+            cache = folders.runs_dir() / f"{self.base}.renames"
         except Refused:
             return {}
         with suppress(OSError, ValueError):

@@ -51,7 +51,7 @@ class Description:
     def __init__(self, checkout: Checkout, *, tip: str | None = None, patch: Sequence[FileDiff] | None = None) -> None:
         self._checkout, self._tip, self._patch = checkout, tip, patch
         self._base = checkout.base_of(tip) if tip else checkout.base
-        self._cache_file = folders.state_dir() / "runs" / f"{checkout.id}.cache"
+        self._cache_file = folders.runs_dir() / f"{checkout.id}.cache"
         self._cached: dict[str, Any] = {}
         self._used: dict[str, Any] = {}
         with suppress(Exception):  # A cache that another version wrote can fail to load in any way.
@@ -115,8 +115,7 @@ class Description:
             )
         else:
             found = self._in_working_tree(self._checkout.changes(self._base))
-        exempt = (paths.is_generated, paths.is_changelog)
-        return list(islice((each for each in found if not any(test(each.whole.path) for test in exempt)), limits.FILES))
+        return list(islice((each for each in found if not paths.is_routinely_shared(each.whole.path)), limits.FILES))
 
     def _in_working_tree(self, files: Sequence[FileDiff]) -> list[_Changed]:
         """A file that has changed again since git read it keeps only its path. The next scan describes it."""

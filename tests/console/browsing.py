@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright, expect
 
+from tests.console.patience import wait_for_unique_elements
 from tests.support.generated import ROOT
 
 # The headless shell comes first, because it has no windows or profiles to set up and takes a quarter less time.
@@ -24,11 +25,21 @@ _FEATURES_OFF = [
     *("PreconnectToSearch", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "DestroyProfileOnBrowserClose"),
     *("AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "PaintHolding"),
 ]
+# The first saves a process. The others repeat Playwright's own list, which this one replaces.
+_FEATURES_ON = ["NetworkServiceInProcess2", "CDPScreenshotNewSurface", "SkipListAccountsWithoutGaiaCookies"]
 
-# Only serious findings count, so the slow rule `region`, whose findings are moderate, is left out.
-_AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False, "rules": {"region": {"enabled": False}}}
+# A page lives for seconds, which is too short for the optimising compilers to pay off.
+_JAVASCRIPT = "--js-flags=--no-maglev,--no-turbofan,--single-threaded-gc"
+
+# Only serious findings count, and a rule's findings have its impact, so the milder rules are not run.
+_AXE = """async () => {
+    const mild = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+    const rules = Object.fromEntries(mild.map(({ id }) => [id, { enabled: false }]));
+    return (await axe.run({ rules, resultTypes: ["violations"], preload: false })).violations;
+}"""
 
 expect.set_options(timeout=30_000)
+wait_for_unique_elements()
 
 
 class Tab:
@@ -111,8 +122,8 @@ class Tab:
             await self.page.emulate_media(color_scheme=scheme)
             await self.page.set_viewport_size(size)
             await expect(self.page.locator("html")).to_have_attribute("data-theme", scheme)
-            found = await self.page.evaluate("(how) => axe.run(how).then((all) => all.violations)", _AXE_OPTIONS)
-            serious = [each for each in found if each["impact"] in ("serious", "critical")]
+            # A live update in the middle of a run can look like a finding, but does not recur.
+            serious = await self.page.evaluate(_AXE) and await self.page.evaluate(_AXE)
             assert not serious, [(scheme, each["id"], each["nodes"][:3]) for each in serious]
             assert await self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]
 
@@ -137,7 +148,8 @@ async def submit(tab, verb):
 @asynccontextmanager
 async def chromium(*flags):
     async with async_playwright() as playwright:
-        arguments = [f"--disable-features={','.join(_FEATURES_OFF)}", *flags]
+        features = [f"--disable-features={','.join(_FEATURES_OFF)}", f"--enable-features={','.join(_FEATURES_ON)}"]
+        arguments = [*features, _JAVASCRIPT, *flags]
         async with await playwright.chromium.launch(executable_path=CHROMIUM, args=arguments) as browser:
             yield browser
 

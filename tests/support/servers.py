@@ -49,7 +49,7 @@ class ThreadedServer:
 
     async def sweep(self, slug):
         await self.run(janitor.sweep(await self.run(self.registry.janitor(slug))))
-        await self.run(attempt("storing notes", lambda: self.registry.store_notes(slug)))
+        await self.run(attempt("deferred writes", lambda: self.registry.make_deferred_writes(slug)))
 
     def now(self):
         return self.services.clock.now()
@@ -205,8 +205,10 @@ def survivors(processes, patience=30):
 
 
 async def eventually(check):
-    """Wait until an async check gives something true, and return that."""
+    """Wait until an async check gives something true, and return that. It asks less often as the wait goes on."""
+    pause = 0.02
     async with asyncio.timeout(60):
         while not (result := await check()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(pause)
+            pause = min(1.3 * pause, 0.25)
     return result
