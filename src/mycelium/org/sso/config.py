@@ -63,10 +63,15 @@ async def require(caller: Caller) -> SsoConfig:
 
 async def current(change: Change, used: SsoConfig) -> SsoConfig:
     """The settings as they are now, guarded. They must name the provider that was just asked, as `used` does."""
-    config = await require(change.caller)
+    config = await _with_same_provider(change.caller, used)
+    change.assume(AS_READ, config)
+    return config
+
+
+async def _with_same_provider(caller: Caller, used: SsoConfig) -> SsoConfig:
+    config = await require(caller)
     if any(getattr(config, name) != getattr(used, name) for name in ("issuer", "client_id", "groups_claim")):
         raise SsoError("SETTINGS_CHANGED", "The org's single sign-on settings have just changed. Try again.")
-    change.assume(AS_READ, config)
     return config
 
 
@@ -83,6 +88,7 @@ def redirect_uri(caller: Caller) -> str:
 
 async def provider_of(caller: Caller, config: SsoConfig) -> Provider:
     secret = await stored_secrets.read(caller, CLIENT_SECRET)
+    await _with_same_provider(caller, config)  # Or a new provider's secret could be sent to the former one.
     if config.has_secret and not secret:
         message = "The client secret is missing, as it is after a restore. An admin must give it again."
         raise SsoError("NO_CLIENT_SECRET", message)
