@@ -107,6 +107,8 @@ def test_what_it_stored_is_shown_as_before(release, stored, source):
         for path, before in stored.shown.items()
         if not is_kept(path, before, shown.get(path, "nothing"))
     }
+    if source == "exported":
+        changed = {path: how for path, how in changed.items() if not is_of_the_move(path, stored.shown)}
     assert not unexplained(changed, release.shown)
 
 
@@ -133,6 +135,13 @@ def is_kept(path, before, after):
         words = iter(re.findall(r"\w+", after))
         return all(word in words for word in re.findall(r"\w+", before))
     return after == before
+
+
+def is_of_the_move(path, shown):
+    """A restore adds a key and a receipt to those lists, and an export cannot hold its own receipts."""
+    if receipt := re.match(r".*/receipts/receipt_\w+", path):
+        return "export" in shown[f"{receipt[0]}/mutation"].lower()
+    return re.search(r"/(keys|receipts)(\(\)/totalCount)?$", path)
 
 
 def unexplained(differences, exceptions):
