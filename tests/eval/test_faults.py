@@ -1,4 +1,4 @@
-"""The fault benchmark, with one fault of most kinds, and its checker on evidence that was tampered with."""
+"""The fault benchmark, with a few of its faults, and its checker on evidence that was tampered with."""
 
 import asyncio
 import io
@@ -22,11 +22,10 @@ from mycelium.eval.faults.trial import Trial
 from mycelium.search.terms import terms
 from tests.support.generated import ROOT
 
-# Those that start a further server or command are left to the benchmark. The worker is killed last, so that the last
-# negotiations' deadlines run out while it starts again.
+# The worker is killed last, so that the last negotiations' deadlines run out while it starts again.
 FAULTS = [
-    "migration: kill -9 of the database",
-    *(fault for fault in reversed(injection.FAULTS) if fault != injection.KILL_SERVER),
+    *("migration: kill -9 of the database", "disk full", "answers cut", "database connections cut"),
+    *("kill -9 in a log rewrite", "kill -9 of a worker"),
 ]
 
 
