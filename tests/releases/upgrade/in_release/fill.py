@@ -14,7 +14,7 @@ from rich.console import Console
 from mycelium.adapters.client import Client
 from mycelium.adapters.client.connection import Connection
 from mycelium.seed import company, story
-from mycelium.seed.fleet import running, working
+from mycelium.seed.fleet import working
 from tests.archive.orgs import fill
 from tests.cli import test_commands
 from tests.cli.shell import Shell
@@ -39,7 +39,7 @@ async def through_the_client(url):
 
 
 def through_the_commands(shell, keys):
-    running.FRESH_FOR = working.FRESH_FOR = timedelta(days=1)  # Or its answers would expire between two looks.
+    working.FRESH_FOR = timedelta(days=1)  # Or its answers would expire between two looks.
     shell("fleet", "--load", "--pace", 0, "--rounds", 40)
     people = {name: shell.with_key(key) for name, key in keys.items()}
     with patch.object(Connection, "subscribe", first_result):  # Or the tours' `--follow` would never end.
