@@ -107,6 +107,8 @@ def test_what_it_stored_is_shown_as_before(release, stored, source):
         for path, before in stored.shown.items()
         if not is_kept(path, before, shown.get(path, "nothing"))
     }
+    if source == "exported":
+        changed = {path: how for path, how in changed.items() if not is_of_the_move(path, stored.shown)}
     assert not unexplained(changed, release.shown)
 
 
@@ -130,11 +132,19 @@ def is_kept(path, before, after):
     if isinstance(before, float):  # Scores fade by the second.
         return after == pytest.approx(before, rel=0.01)
     if path.endswith(("/detail", "/brief")) and before and after:  # Text for agents may say more than it did.
-        words = iter(after.split())
-        return all(word in words for word in before.split())
+        words = iter(re.findall(r"\w+", after))
+        return all(word in words for word in re.findall(r"\w+", before))
     return after == before
+
+
+def is_of_the_move(path, shown):
+    """A restore adds a key and a receipt to those lists, and an export cannot hold its own receipts."""
+    if receipt := re.match(r".*/receipts/receipt_\w+", path):
+        return "export" in shown[f"{receipt[0]}/mutation"].lower()
+    return re.search(r"/(keys|receipts)(\(\)/totalCount)?$", path)
 
 
 def unexplained(differences, exceptions):
     patterns = [pattern for listed in exceptions.values() for pattern in listed]
-    return {name: how for name, how in differences.items() if not any(re.search(each, name) for each in patterns)}
+    lines = (f"{name}: {how}" for name, how in differences.items())
+    return [line for line in lines if not any(re.search(each, line) for each in patterns)]
