@@ -7,12 +7,13 @@ CLIENTS := tests/clients
 FORGE := tests/forge
 SSO := tests/sso
 RELAY := tests/relay
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rfEs
+MARKED := not long
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rfEs -m "$(MARKED)"
 
 # uv compiles nothing as it installs, so with this set each process that a test starts would compile all it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test clients openapi provider relay console setup lint lint-python lint-console generate release upgrade lock
+.PHONY: demo test test-long clients openapi provider relay console setup lint lint-python lint-console generate release upgrade lock
 
 demo: setup
 	$(BIN)/mycelium demo
@@ -25,6 +26,9 @@ test: setup
 	$(PYTEST) --ignore $(CLIENTS)
 	@echo "Left out: $(CLIENTS), the tests that run the real Claude Code and Codex. They need npm, which comes with Node."
 endif
+
+test-long:
+	$(MAKE) test MARKED=long
 
 clients: $(CLIENTS)/node_modules/installed
 

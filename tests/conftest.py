@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import secrets
+import signal
 import zlib
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from hypothesis.internal.conjecture import providers
 pytest.register_assert_rewrite("tests.support")
 gc.set_threshold(50_000)  # With Python's default, a worker spends much of its time collecting garbage.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does, or NumPy's threads would spin.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl-C, as its children would.
 
 from mycelium.adapters.client import Client  # noqa: E402
 from tests.cli.shell import Shell  # noqa: E402

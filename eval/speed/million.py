@@ -1,6 +1,5 @@
 """Measures recall at a million memories against 100,000. It needs about 12 GB of RAM, and half an hour to load."""
 
-import signal
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
@@ -10,7 +9,6 @@ from rich.console import Console
 from rich.progress import Progress
 
 from mycelium.eval.datasets import Query, read_dataset
-from mycelium.eval.metrics import single
 from mycelium.eval.report import Figures, Report, progress_bars
 from mycelium.eval.speed import restarts
 from mycelium.eval.speed.memories import ScratchOrg, empty_server, padded, real_items
@@ -38,8 +36,5 @@ async def measure(orgs: Mapping[int, ScratchOrg], queries: Sequence[Query], prog
     titles = list(dict.fromkeys(query.title for query in queries))
     rows, [*_, growth] = await latency_by_size(orgs, "Titles", titles, progress)
     rows |= await index_accuracy(orgs, titles)
-    for size, org in orgs.items():
-        costs = restarts.sizes(org, size) | {"Restart, s": await restarts.restart(org, signal.SIGTERM)}
-        for name, cost in costs.items():
-            rows.setdefault(name, {})[f"{size:,}"] = single(cost)
+    rows |= await restarts.costs_by_size(orgs, progress)
     return Report([Figures("Recall at a million memories", rows)], [growth])

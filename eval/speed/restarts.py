@@ -21,23 +21,27 @@ _FILLER = 100
 
 
 async def measure(orgs: Mapping[int, ScratchOrg], real: Sequence[Item], progress: Progress, *, quick: bool) -> Report:
-    """`orgs` is keyed by number of memories. Unless `quick`, the largest is also killed when its log is longest."""
+    """`orgs` is keyed by number of memories. The largest is also killed, with a full log unless `quick`."""
+    rows = await costs_by_size(orgs, progress)
+    largest = orgs[max(orgs)]
+    if not quick:
+        await _fill_log(largest, real)
+    os.kill(largest.server.engine_pid, signal.SIGKILL)
+    killed = {"Restart, s": {f"{max(orgs):,}": single(await _restart(largest, signal.SIGKILL))}}
+    worker = single(max(each.value for each in rows["Worker, MB"].values()))
+    tables = [Figures("RAM, disk and restart time", rows), Figures("After kill -9 of server and database", killed)]
+    return Report(tables, [Target("A worker's memory, MB", worker, 500, "at most")])
+
+
+async def costs_by_size(orgs: Mapping[int, ScratchOrg], progress: Progress) -> Rows:
     rows: Rows = {}
     for size, org in progress.track(orgs.items(), description="Restarting"):
-        costs = sizes(org, size) | {"Restart, s": await restart(org, signal.SIGTERM)}
-        if size == max(orgs) and not quick:
-            await _fill_log(org, real)
-            os.kill(org.server.engine_pid, signal.SIGKILL)
-            costs["Restart after kill -9, s"] = await restart(org, signal.SIGKILL)
-        for name, cost in costs.items():
+        for name, cost in (_sizes(org, size) | {"Restart, s": await _restart(org, signal.SIGTERM)}).items():
             rows.setdefault(name, {})[f"{size:,}"] = single(cost)
-    worker = Target(
-        "A worker's memory, MB", single(max(each.value for each in rows["Worker, MB"].values())), 500, "at most"
-    )
-    return Report([Figures("RAM, disk and restart time", rows)], [worker])
+    return rows
 
 
-def sizes(org: ScratchOrg, memories: int) -> dict[str, float]:
+def _sizes(org: ScratchOrg, memories: int) -> dict[str, float]:
     server = org.server
     worker, engine = (psutil.Process(id).memory_info().rss for id in (server.process.pid, server.engine_pid))
     disk = sum(file.stat().st_size for file in server.data_dir.rglob("*") if file.is_file())
@@ -48,7 +52,7 @@ def sizes(org: ScratchOrg, memories: int) -> dict[str, float]:
     }
 
 
-async def restart(org: ScratchOrg, how: signal.Signals) -> float:
+async def _restart(org: ScratchOrg, how: signal.Signals) -> float:
     """The seconds from starting the server again until it has answered a recall."""
     await asyncio.to_thread(org.server.stop, how)
     started = time.perf_counter()

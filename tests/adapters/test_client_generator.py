@@ -199,7 +199,7 @@ def test_a_model_can_be_built_from_the_fields_of_the_first_release():
     [
         ('Seat = ["person"]', 'Seat = ["persn"]', r"\[links\] Seat names persn, .* Did you mean person\?"),
         ('Seat = ["person"]', 'Chair = ["person"]', "Chair, which is not a known type of the schema"),
-        ('Seat = ["person"]', "Revision = []", "Revision, which is not a known model that a method can return"),
+        ('Seat = ["person"]', "LineageLink = []", "LineageLink, which is not a known model that a method can return"),
         ('Seat = ["person"]', 'Seat = ["person:RoomRef"]', "RoomRef is the model of Room, so Person needs another"),
         ('Person = ["teams"]', 'Person = ["owner"]', "cycle: Person -> Person"),
         ('omit = ["files"]', 'omit = ["paths"]', "paths, which is not a known field of Session"),

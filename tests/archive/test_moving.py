@@ -10,6 +10,7 @@ from mycelium.adapters.archive.transfer import restore
 from mycelium.adapters.client import Client, Rejected
 from mycelium.graph.format import FORMAT
 from mycelium.graph.labels import LABELS
+from mycelium.org import drafts
 from mycelium.org.archive import export, restore_batches
 from tests.archive.orgs import (
     AWKWARD,
@@ -159,7 +160,7 @@ async def test_what_a_client_abandons_is_never_seen_and_is_cleaned_up(co, operat
     assert "abandoned" not in await server.run(server.registry.slugs())
 
     server.services.clock.advance(timedelta(minutes=61))
-    await server.run(server.registry.discard_abandoned_drafts())
+    await server.run(drafts.discard_abandoned(server.services))
 
     assert await graphs(server) <= before
     assert await co.ana.viewer()

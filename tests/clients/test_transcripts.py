@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from tests.clients.real import ClaudeCode, Codex
 from tests.clients.scripted import TOKENS, Own
 from tests.connect.laptop import MYCELIUM
@@ -61,6 +63,7 @@ async def imported(client, folder, model=None):
     return json.loads(done.stdout)
 
 
+@pytest.mark.long
 async def test_what_the_clients_wrote_becomes_one_clean_memory_each(tmp_path, server, operator):
     co = await Company.onboard(operator, TEAMS, [])
     await co.dee.remember("Invoice totals are rounded the wrong way", RECALLED)

@@ -92,7 +92,7 @@ async def test_only_a_true_warning_is_recorded_and_a_query_records_none(co):
 
 async def test_every_filter_gives_just_what_its_caller_may_see(co):
     """Someone sees a warning if they see both its session and its memory."""
-    chance, given = random.Random(20), []
+    chance, given, sessions = random.Random(20), [], {}
     audiences = {"ORG": {"ana", "ben", "cy"}, "TEAM": {"ana", "ben"}, "PRIVATE": {"ana"}}
     paths = {visibility: f"{visibility}.py" for visibility in audiences}
     subjects = {each: await fix(co.ana, paths[each], visibility=each) for each in audiences}
@@ -105,11 +105,14 @@ async def test_every_filter_gives_just_what_its_caller_may_see(co):
                 await warn(client, subjects[each], paths[each], branch=branch, session_id=session)
                 facts = {"file": paths[each], "subject_id": subjects[each], "overridden": overridden}
                 given.append((name, branch, readers & audiences[each], facts))
+                sessions[branch] = session
     for name, branch, _, facts in given:  # Each branch has other work beside the edit, so that an override is its own.
         if facts["overridden"]:
             work = undoing(facts["file"])
             work["files"] += [change(f"{branch}-{n}.py")["files"][0] for n in range(3)]
-            await getattr(co, name).override_warning(facts["subject_id"], REASON, work, branch=branch)
+            await getattr(co, name).override_warning(
+                facts["subject_id"], REASON, work, branch=branch, session_id=sessions[branch]
+            )
 
     for _ in range(40):
         reader, mine = chance.choice(["ana", "ben", "cy"]), chance.random() < 0.3

@@ -51,6 +51,7 @@ def listed(tab, heading):
 
 
 @pytest.mark.parametrize(("flags", "view"), [(SOFTWARE_WEBGL, "3D"), (["--disable-3d-apis"], "2D")])
+@pytest.mark.long
 async def test_the_graph_is_drawn_and_answers_the_pointer(server, co, flags, view):
     await co.ana.remember(MARKUP, "Escape it.", components=["auth"])
     async with chromium(*flags) as browser, browsing(browser, server.url) as tab:

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from mycelium.seed.company import HUMAN
@@ -9,6 +10,7 @@ from mycelium.seed.fleet import Fleet
 from tests.support.servers import eventually
 
 
+@pytest.mark.long
 async def test_a_person_warns_answers_and_negotiates_with_the_fleet(tab, demo):
     warnings, person = [], demo.members[HUMAN]
     fleet = Fleet(demo.admin, warn=warnings.append)

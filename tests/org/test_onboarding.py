@@ -79,7 +79,7 @@ async def test_an_org_that_failed_half_way_does_not_exist_and_is_cleared_away(op
 
     created = await operator.create_org("half", TEAMS)
     server.services.clock.advance(timedelta(hours=2))
-    await server.run(server.registry.discard_abandoned_drafts())
+    await server.run(drafts.discard_abandoned(server.services))
 
     assert orphan not in await graphs_of(server, "half")
     assert (await operator.with_key(created.admin_key).org()).slug == "half"

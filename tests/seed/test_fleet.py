@@ -51,7 +51,9 @@ class Watched(Fleet):
 async def census(server):
     async def count():
         janitor = await server.registry.janitor("larkspoke")
-        return {row["kind"]: row["count"] for query in (NODES, EDGES) for row in await janitor.read(query)}
+        counts = {row["kind"]: row["count"] for query in (NODES, EDGES) for row in await janitor.read(query)}
+        counts.pop("PhrasingRemoval", None)  # A log of bounded length, which is too long to fill here.
+        return counts
 
     return await server.run(count())
 
@@ -197,6 +199,7 @@ async def test_the_command_outlives_a_server_restart_and_ends_its_sessions_on_ct
                 assert not (await admin.sessions()).nodes
 
 
+@pytest.mark.long
 async def test_the_fleet_does_everything_follows_its_seed_and_leaves_no_more_behind_as_it_goes_on(tmp_path):
     with threaded_server(tmp_path) as server:
         async with Client(server.url, OPERATOR_KEY) as operator:

@@ -79,6 +79,7 @@ def test_valid_arguments_give_a_whole_answer(world, name):
 
 
 @pytest.mark.parametrize("name", PATHS)
+@pytest.mark.long
 def test_pasted_text_in_any_field_is_taken_or_refused(world, name):
     assert faults(world, name, product(PATHS[name], PASTED)) == []
 

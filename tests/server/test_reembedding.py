@@ -20,7 +20,7 @@ from tests.support.servers import OPERATOR_KEY, mycelium, threaded_server
 POOL = "Postgres connection pool is exhausted under load"
 
 
-@pytest.fixture(params=[384, 128], ids=["same dimension", "another dimension"])
+@pytest.fixture(params=[pytest.param(384, marks=pytest.mark.long), 128], ids=["same dimension", "another dimension"])
 def other_model(request, server, tmp_path):
     """The default model in a folder, altered to give other vectors: its dimensions reversed, and perhaps cut."""
     folder = tmp_path / "model"
