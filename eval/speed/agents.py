@@ -183,7 +183,9 @@ class _Crowd:
         after = cpu_seconds(self.server.engine_pid)
         await asyncio.sleep(seconds)
         background = cpu_seconds(self.server.engine_pid) - after
-        self.bare_queries = (after - before - background) / len(documents)
+        alone = (after - before - background) / len(documents)
+        # Background work may fall in the loops and not in the pause. What the crowd used is an upper bound.
+        self.bare_queries = min(alone, self.database / self.loops)
 
     async def _try_loop(self, agent: Agent, document: Document) -> None:
         try:

@@ -49,28 +49,34 @@ class Ranking:
 
 async def rank(caller: Caller, matches: Sequence[Match], first: int, component_ids: Collection[str] = ()) -> Ranking:
     """The best `first` current memories that the matches lead to. `matches` must be sorted by relevance."""
+    if not (first and matches):
+        return Ranking()
     known: dict[str, Memory] = {}
-    best, taken = Ranking(), 0
-    # Load memories in growing batches, and stop once no remaining match could outscore the last hit.
-    while first and taken < len(matches):
-        if len(best.hits) == first and matches[taken].relevance * ranking.MAX_BOOST < best.hits[-1].score:
+    best, depth = Ranking(), first
+    # Among the closest matches, a superseded one is shown as skipped even if it could not be a hit itself.
+    taken = {match.memory_id for match in matches[: max(2 * first, 10)] if not match.is_plain}
+    considered: list[Match] = []
+    # Load only the memories that could outscore the last hit. While hits are missing, look twice as deep each time.
+    while len(considered) < len(matches):
+        is_full = len(best.hits) == first
+        bar = best.hits[-1].score if is_full else matches[:depth][-1].relevance
+        taken |= {match.memory_id for match in matches if ranking.highest_score(match, component_ids) >= bar}
+        before, considered = len(considered), [match for match in matches if match.memory_id in taken]
+        if is_full and len(considered) == before:
             break
-        start, taken = taken, max(2 * taken, 2 * first, 10, _contenders(matches, first))
-        ids = [match.memory_id for match in matches[start:taken] if match.memory_id not in known]
-        known |= await queries.with_all_successors(caller, ids)
-        sound: list[Hit] = []
-        failed: list[Hit] = []
-        for hit in _ranked(matches[:taken], known, component_ids):
-            if len(sound) < first and not hit.memory.expired:
-                (failed if status(hit.memory) is MemoryStatus.FAILED else sound).append(hit)
-        best = Ranking(sound, failed[:first])
+        new = [match.memory_id for match in considered if match.memory_id not in known]
+        known |= await queries.with_all_successors(caller, new)
+        best, depth = _best(considered, known, first, component_ids), 2 * len(considered)
     return Ranking(best.hits, _with_failed_successors(best, known))
 
 
-def _contenders(matches: Sequence[Match], first: int) -> int:
-    """How many matches could be among the `first` hits, unless some of those have failed or been replaced."""
-    last = matches[:first][-1]
-    return sum(match.relevance * ranking.MAX_BOOST >= last.relevance for match in matches[: 5 * first])
+def _best(matches: Sequence[Match], known: dict[str, Memory], first: int, component_ids: Collection[str]) -> Ranking:
+    sound: list[Hit] = []
+    failed: list[Hit] = []
+    for hit in _ranked(matches, known, component_ids):
+        if len(sound) < first and not hit.memory.expired:
+            (failed if status(hit.memory) is MemoryStatus.FAILED else sound).append(hit)
+    return Ranking(sound, failed[:first])
 
 
 def _with_failed_successors(ranked: Ranking, known: dict[str, Memory]) -> list[Hit]:

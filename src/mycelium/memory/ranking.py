@@ -14,8 +14,6 @@ from mycelium.search.relevance import Match
 _TRUST = {MemoryStatus.VERIFIED: 0.04, MemoryStatus.DISPUTED: -0.04}
 _EFFORT, _REUSE, _COMPONENT = 0.02, 0.02, 0.02
 
-MAX_BOOST = 1 + max(_TRUST.values()) + _EFFORT + _REUSE + _COMPONENT
-
 
 @dataclass(frozen=True)
 class ScoreParts:
@@ -32,6 +30,12 @@ class ScoreParts:
     @property
     def adjustment(self) -> float:
         return self.trust + self.effort + self.reuse + self.component + self.gone
+
+
+def highest_score(match: Match, component_ids: Collection[str]) -> float:
+    """A bound on the score of any hit that the match leads to, known before its memory is loaded."""
+    earned = 0 if match.is_plain else max(_TRUST.values()) + _EFFORT + _REUSE
+    return match.relevance * (1 + earned + _COMPONENT * bool(component_ids))
 
 
 def parts(memory: Memory, match: Match, component_ids: Collection[str]) -> ScoreParts:

@@ -38,7 +38,8 @@ _BY_WORDS = Read(
 _CANDIDATE = """
     MATCH (p)-[:DESCRIBES]->(m:Memory) WHERE p.outdated IS NULL
     RETURN m.id AS id, m.author_id AS author, m.created_at AS created_at, p.terms AS terms, p.counts AS counts,
-           p.learned AS learned, 1 - vec.cosineDistance(p.vector, vecf32($vector)) AS cosine
+           p.learned AS learned, 1 - vec.cosineDistance(p.vector, vecf32($vector)) AS cosine,
+           coalesce(m.effort_minutes, m.attempts) IS NULL AND indegree(m, 'OF', 'SUPERSEDES') = 0 AS is_plain
     """
 _SEARCH = Read(
     "memory.search",
@@ -126,6 +127,7 @@ def _best_matches(
             if phrases
             else None,
             code=by_code.get(row["id"]) or CodeEvidence(),
+            is_plain=row["is_plain"],
         )
         for row, similarity, weights, phrases in zip(rows, similarities, stored, contained, strict=True)
     ]

@@ -55,6 +55,8 @@ class Match:
     crowding: float = 0.0
     """The penalty that `weak_matches.py` gives a match for resembling many other candidates."""
     code: CodeEvidence = field(default_factory=CodeEvidence)
+    is_plain: bool = False
+    """Whether the memory has no outcome, successor or recorded effort, so that ranking may not need to load it."""
     by_words: float = field(init=False)
     """The relevance without the lift from shared code."""
     relevance: float = field(init=False)

@@ -5,6 +5,7 @@ filter by scope. This one loads as fast as it can be read, and a search never lo
 """
 
 import asyncio
+import os
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
@@ -19,7 +20,8 @@ from mycelium.search.sketches import LOG_LENGTH, centred
 
 _SHORTLIST = 1_000
 _NUMBERS_AT_ONCE = 20_000
-_MANY = 200_000  # Sketches. More are compared in a thread, to keep the event loop free.
+_MANY = 200_000  # Sketches. A larger scope is split among threads.
+_THREADS = min(os.cpu_count() or 1, 4)
 
 _IN_RANGE = "WHERE n.number > $after AND n.number <= $until"
 _CHANGES = Unscoped(
@@ -45,6 +47,10 @@ class _View(NamedTuple):
     nodes: np.ndarray
     sketches: np.ndarray
     removed: int
+
+    def parts(self, count: int) -> list["_View"]:
+        split = zip(np.array_split(self.nodes, count), np.array_split(self.sketches, count), strict=True)
+        return [_View(nodes, sketches, self.removed) for nodes, sketches in split]
 
     def shortlist(self, sketch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The nodes and sketches that differ from `sketch` in the fewest bits. Removed ones take nobody's place."""
@@ -111,9 +117,11 @@ class VectorIndex:
         """The database's ids of about the `count` nearest phrasings in these scopes."""
         asked = centred(vector, self._centre)
         searched = [self._scopes[scope].view() for scope in sorted(self._scopes.keys() & set(scopes))]
-        if sum(len(scope.nodes) for scope in searched) > _MANY:
-            return await asyncio.to_thread(_nearest, asked, searched, count)
-        return _nearest(asked, searched, count) if searched else []
+        sketch = np.packbits(asked > 0)
+        large = (part for scope in searched if len(scope.nodes) > _MANY for part in scope.parts(_THREADS))
+        shortlists = [scope.shortlist(sketch) for scope in searched if len(scope.nodes) <= _MANY]
+        shortlists += await asyncio.gather(*(asyncio.to_thread(part.shortlist, sketch) for part in large))
+        return _best_of(shortlists, asked, count) if shortlists else []
 
     def has_missed_removals(self, org: Org) -> bool:
         return org.last_phrasing - max(self._last, self._removals_known_to) >= LOG_LENGTH
@@ -136,9 +144,8 @@ class VectorIndex:
                 scope.remove(numbers)
 
 
-def _nearest(asked: np.ndarray, scopes: list[_View], count: int) -> list[int]:
-    """Shortlist by the signs of `asked`, and then rank by its whole values, which is slower but finer."""
-    shortlists = [scope.shortlist(np.packbits(asked > 0)) for scope in scopes]
+def _best_of(shortlists: list[tuple[np.ndarray, np.ndarray]], asked: np.ndarray, count: int) -> list[int]:
+    """Rank by the whole values of `asked`, which is slower but finer than by its signs."""
     nodes, sketches = map(np.concatenate, zip(*shortlists, strict=True))
     likeness = np.einsum("ij,j->i", np.unpackbits(sketches, axis=1, count=len(asked)).astype(np.float32), asked)
     return [*map(int, nodes[np.argsort(-likeness, kind="stable")[:count]])]
