@@ -34,6 +34,9 @@ from mycelium.memory.reports import Outcome
 from mycelium.memory.sources import SourceInput
 from mycelium.search.log_summary import summarise
 
+_DESCRIBED_AT_ONCE = 20
+"""Tokenising holds the interpreter's lock, so a whole import's at once would stall every request for half a second."""
+
 _ADD = Step(
     "memory.add",
     """
@@ -176,13 +179,9 @@ class NewMemory:
 async def store(change: Change, drafts: Sequence[NewMemory]) -> None:
     """Add memories to a change. Their lineage may point at each other and at stored memories."""
     memories = [draft.memory for draft in drafts]
-    try:
-        vectors = await change.caller.services.embedder.many([summarise(memory.problem) for memory in memories])
-    except EmbeddingFailed as failure:
-        path = drafts[failure.position].path
-        raise Rejected.at(*path, code="EMBEDDING_FAILED", message=f"{failure} Nothing was stored.") from failure
-    scopes = [draft.phrasing_scope for draft in drafts]
-    described = await asyncio.to_thread(lambda: list(map(phrasings.for_memory, memories, vectors, scopes)))
+    described: list[phrasings.Phrasing] = []
+    for start in range(0, len(drafts), _DESCRIBED_AT_ONCE):
+        described += await _describe(change, drafts[start : start + _DESCRIBED_AT_ONCE])
 
     linked = {id for m in memories for id in (*m.supersedes_ids, *m.builds_on_ids)} - {m.id for m in memories}
     if linked:
@@ -197,6 +196,16 @@ async def store(change: Change, drafts: Sequence[NewMemory]) -> None:
         merged={draft.memory.id for draft in drafts if draft.is_merged},
     )
     change.do_each(lineage.BUILD_ON, [(memory.id, old) for memory in memories for old in memory.builds_on_ids])
+
+
+async def _describe(change: Change, drafts: Sequence[NewMemory]) -> list[phrasings.Phrasing]:
+    memories, scopes = [draft.memory for draft in drafts], [draft.phrasing_scope for draft in drafts]
+    try:
+        vectors = await change.caller.services.embedder.many([summarise(memory.problem) for memory in memories])
+    except EmbeddingFailed as failure:
+        path = drafts[failure.position].path
+        raise Rejected.at(*path, code="EMBEDDING_FAILED", message=f"{failure} Nothing was stored.") from failure
+    return await asyncio.to_thread(lambda: list(map(phrasings.for_memory, memories, vectors, scopes)))
 
 
 def add_memories(change: Change, memories: Sequence[Memory]) -> None:
