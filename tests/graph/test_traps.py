@@ -14,7 +14,7 @@ from redis.retry import Retry
 import mycelium
 import mycelium.resolvers.root  # Fills the catalogue.
 from mycelium.adapters.client import Client, Rejected
-from mycelium.graph import Guard, Step, Transaction, embedded
+from mycelium.graph import Guard, Step, Transaction, Unscoped, embedded
 from mycelium.graph.cypher import CATALOGUE
 from mycelium.graph.engine import LOG_STATEMENTS_ONLY
 from mycelium.graph.format import _RANGE_INDEXES
@@ -226,3 +226,29 @@ async def test_10_a_deadlocked_embedded_engine_is_restarted(tmp_path, monkeypatc
 
         assert await eventually(graphs) == [b"one"]
     assert "deadlocked" in caplog.text
+
+
+_GROW = Step("test.grow", "UNWIND range(1, 20000) AS n CREATE (:Activity)")
+_DOOMED = Step("test.doomed", "MATCH (p:Person) WITH p LIMIT 1 CREATE (p)-[:WROTE]->(:FixDraft {id: 'doomed'})")
+_DELETIONS = [
+    Step("test.delete_by_index", "MATCH (d:FixDraft {id: 'doomed'}) DETACH DELETE d"),
+    Step("test.delete_unlabelled", "MATCH (:Person)-[:WROTE]->(part) DETACH DELETE part"),
+]
+_DRAFTS = Unscoped("test.drafts", "MATCH (n:FixDraft) RETURN id(n) AS node")
+
+
+@pytest.mark.parametrize("deletion", _DELETIONS, ids=lambda step: step.name)
+@pytest.mark.parametrize("at_once", [False, True], ids=["in an earlier write", "in the same write"])
+async def test_11_a_node_deleted_after_the_graph_has_grown_leaves_its_label(server, co, deletion, at_once):
+    graph = (await server.run(server.registry.janitor(co.slug))).graph
+    await server.run(graph.do(deletion))  # Its plan is then cached from before the label existed.
+    await server.run(graph.do(_DOOMED))
+    transaction = Transaction("delete")
+    if at_once:
+        transaction.do(_GROW)
+    else:
+        await server.run(graph.do(_GROW))
+    transaction.do(deletion)
+
+    assert await server.run(graph.commit(transaction))
+    assert await server.run(graph.read(_DRAFTS)) == []

@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from textwrap import dedent, indent
 from typing import Any
 
+from mycelium.graph.labels import LABELS
 from mycelium.graph.scoping import restrict
 
 CATALOGUE: dict[str, "Cypher"] = {}
 
 _PARAMETER = re.compile(r"\$(\w+)")
+_DELETED = re.compile(r"\bDELETE (\w+(?:, \w+)*)")
 
 
 class Cypher:
@@ -107,6 +109,24 @@ def _subquery(part: Cypher, prefix: str, ending: str) -> str:
     return f"CALL {{\n{indent(body, '  ')}\n}}"
 
 
+@cache
+def _labels_deleted_by(step: Step) -> frozenset[str]:
+    """A node that is matched without a label may have any."""
+    names = re.findall(r"\w+", " ".join(_DELETED.findall(step.text)))
+    nodes = [name for name in names if not re.search(rf"\[{name}[:\]]", step.text)]
+    return frozenset(label for node in nodes for label in re.findall(rf"\({node}:(\w+)", step.text) or LABELS)
+
+
+def _scan_of(labels: Iterable[str], prefix: str) -> str:
+    """A subquery that reads one node of each label, to precede a step that deletes such nodes.
+
+    FalkorDB resizes a label's matrix only when that is read. If the graph has grown since, a deleted node stays in it,
+    and the next node to get its id appears to have that label too: engine fault 11.
+    """
+    scans = "\n  WITH count(n) AS seen ".join(f"MATCH (n:{label}) WITH n LIMIT 1" for label in sorted(labels))
+    return f"CALL {{\n  {scans}\n  RETURN count(n) AS {prefix}_seen\n}}"
+
+
 class Transaction:
     """Guards, then steps, sent as one query: all the steps happen, or none.
 
@@ -169,7 +189,12 @@ class Transaction:
             merged[count] = rows
         if counts:
             lines.append(f"WITH {', '.join(counts)} WHERE {' AND '.join(f'{c} = ${c}' for c in counts)}")
+        scanned = frozenset[str]()
         for number, (step, parameters) in enumerate(self._steps):
+            if unscanned := _labels_deleted_by(step) - scanned:
+                lines.append(_scan_of(unscanned, f"s{number}"))
             add(step, parameters, f"s{number}")
+            may_grow = "CREATE" in step.text or "MERGE" in step.text
+            scanned = frozenset() if may_grow else scanned | unscanned
         lines.append("RETURN true AS committed")
         return "\n".join(lines), merged
