@@ -168,3 +168,10 @@ async def empty_server(folder: Path, teams: list[TeamInput] | None = None) -> As
                 yield ScratchOrg(server, client, await Registry(services).caller(client.key))
             finally:
                 await database.close()
+
+
+@asynccontextmanager
+async def padded_server(folder: Path, real: Sequence[Item], size: int, progress: Progress) -> AsyncIterator[ScratchOrg]:
+    async with empty_server(folder) as org:
+        await org.add(padded(real, size), size, progress)
+        yield org

@@ -11,7 +11,7 @@ from rich.progress import Progress
 from mycelium.eval.datasets import Query, read_dataset
 from mycelium.eval.report import Figures, Report, progress_bars
 from mycelium.eval.speed import restarts
-from mycelium.eval.speed.memories import ScratchOrg, empty_server, padded, real_items
+from mycelium.eval.speed.memories import ScratchOrg, padded_server, real_items
 from mycelium.eval.speed.recall import index_accuracy, latency_by_size
 
 _SIZES, _QUICK_SIZES = (100_000, 1_000_000), (20, 200)
@@ -25,8 +25,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
         real = await real_items(dataset.documents[: 40 if quick else None], progress)
         orgs = {}
         for size in _QUICK_SIZES if quick else _SIZES:
-            orgs[size] = await stack.enter_async_context(empty_server(scratch / str(size)))
-            await orgs[size].add(padded(real, size), size, progress)
+            orgs[size] = await stack.enter_async_context(padded_server(scratch / str(size), real, size, progress))
         report = await measure(orgs, dataset.queries[: 10 if quick else 200], progress)
     console.print("", report)
     return report

@@ -20,7 +20,16 @@ from mycelium.eval.corpus import SOLUTION
 from mycelium.eval.datasets import DatasetError, Query, read_dataset
 from mycelium.eval.report import Figures, Report, Rows, Target, progress_bars
 from mycelium.eval.speed import restarts
-from mycelium.eval.speed.memories import AUTHOR, Item, ScratchOrg, empty_server, padded, real_items, recombined
+from mycelium.eval.speed.memories import (
+    AUTHOR,
+    Item,
+    ScratchOrg,
+    empty_server,
+    padded,
+    padded_server,
+    real_items,
+    recombined,
+)
 from mycelium.eval.speed.timing import (
     Timer,
     embedding_timer,
@@ -49,8 +58,7 @@ async def run(folder: Path, console: Console, *, quick: bool) -> Report:
         real = await real_items(dataset.documents[: 40 if quick else None], progress)
         orgs = {}
         for size in _QUICK_SIZES if quick else _SIZES:
-            orgs[size] = await stack.enter_async_context(empty_server(scratch / str(size)))
-            await orgs[size].add(padded(real, size), size, progress)
+            orgs[size] = await stack.enter_async_context(padded_server(scratch / str(size), real, size, progress))
         mixed = await stack.enter_async_context(empty_server(scratch / "mixed"))
         await mixed.add(padded(real, size), size, progress, mixed.half_hidden)
         report = await measure(orgs, mixed, real, dataset.queries, progress, quick=quick)
